@@ -1,0 +1,39 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    depguard:
+      rules:
+        go-git:
+          files: ["!**/gitsrc/**"]
+          deny:
+            - pkg: github.com/go-git
+              desc: only gitsrc reads repositories
+        tablewriter:
+          files: ["!**/report/**"]
+          deny:
+            - pkg: github.com/olekukonko/tablewriter
+              desc: only report draws tables
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

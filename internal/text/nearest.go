@@ -1,0 +1,73 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Nearest returns up to limit names that word may have been meant as, best
+// first: those that hold it, and those within a few edits of it.
+func Nearest(word string, names []string, limit int) []string {
+	type scored struct {
+		name             string
+		distance, shared int
+	}
+	word = strings.ToLower(word)
+	allowed := max(2, len(word)/3)
+	var near []scored
+	for _, name := range names {
+		lower := strings.ToLower(name)
+		d := 1
+		switch {
+		case lower == word:
+			d = 0
+		case len(word) > 2 && strings.Contains(lower, word):
+		case max(len(lower)-len(word), len(word)-len(lower)) > allowed:
+			continue
+		default:
+			d = distance(word, lower)
+		}
+		if d <= allowed {
+			near = append(near, scored{name, d, sharedPrefix(word, lower)})
+		}
+	}
+	slices.SortFunc(near, func(a, b scored) int {
+		return cmp.Or(a.distance-b.distance, b.shared-a.shared, len(a.name)-len(b.name), strings.Compare(b.name, a.name))
+	})
+	var best []string
+	for _, s := range slices.Compact(near) {
+		if len(best) == limit {
+			break
+		}
+		best = append(best, s.name)
+	}
+	return best
+}
+
+func sharedPrefix(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// distance is the Levenshtein distance of a and b, in bytes.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

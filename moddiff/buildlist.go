@@ -1,0 +1,107 @@
+package moddiff
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+)
+
+// Scope is how much of a module's dependencies a [BuildList] holds.
+type Scope string
+
+// The scopes. The last two apply replacements and ask no [Source].
+const (
+	ScopeAll    Scope = "all"    // the build list
+	ScopeGoMod  Scope = "gomod"  // what go.mod requires
+	ScopeDirect Scope = "direct" // that, without "// indirect"
+)
+
+// A BuildList is the dependencies of a module, or of a workspace, at one
+// revision. Callers must not change it.
+type BuildList struct {
+	Path    string   // the main module's path; "go.work" for a workspace
+	Dir     string   // the directory of its go.mod or go.work
+	Members []string // the main modules' paths: one, or those of the workspace
+	Scope   Scope
+
+	Go, Toolchain       string // those lines, or ""
+	GoPos, ToolchainPos Position
+
+	Modules []Module // sorted by path, without the main modules
+
+	Requires []Requirement // the lines of go.mod, in order
+	Replaces []Replacement
+	Excludes []module.Version
+
+	// Files names what the selection read from the file system, or looked for.
+	// While they stay as they are, so does the list.
+	Files []string
+
+	Warnings []Warning       // untidy and unknown
+	Missing  []*MissingError // only under [Options.AllowIncomplete]
+
+	graph *graph
+}
+
+// A Module is one entry of a build list.
+type Module struct {
+	Path, Version string
+	Replace       module.Version // zero if there is none; without Version for a directory
+	Relation      Relation
+}
+
+// String returns the module's line in the output of `go list -m all`.
+func (m Module) String() string {
+	s := m.Path + " " + m.Version
+	if m.Replace.Path != "" {
+		s += " => " + spaced(m.Replace)
+	}
+	return s
+}
+
+// A Requirement is a require line of a main module.
+type Requirement struct {
+	Path, Version string
+	Indirect      bool
+	Pos           Position
+}
+
+// A Replacement is a replace line of a main module or of go.work.
+type Replacement struct {
+	Old     module.Version // without Version if it covers the whole path
+	New     module.Version // without Version for a directory
+	Outside bool           // New is a directory outside the file system
+	Pos     Position
+}
+
+// Lookup returns the entry that go.mod files ask for by the given path.
+func (l *BuildList) Lookup(path string) (Module, bool) {
+	i, ok := slices.BinarySearchFunc(l.Modules, path, func(m Module, path string) int {
+		return strings.Compare(m.Path, path)
+	})
+	if !ok {
+		return Module{}, false
+	}
+	return l.Modules[i], true
+}
+
+// String returns the list as `go list -m all` prints it.
+func (l *BuildList) String() string {
+	var b strings.Builder
+	for _, path := range l.Members {
+		b.WriteString(path + "\n")
+	}
+	for _, m := range l.Modules {
+		b.WriteString(m.String() + "\n")
+	}
+	return b.String()
+}
+
+// spaced writes m as go.mod does: its path, then its version if it has one.
+func spaced(m module.Version) string {
+	if m.Version == "" {
+		return m.Path
+	}
+	return m.Path + " " + m.Version
+}

@@ -1,0 +1,190 @@
+package moddiff
+
+import (
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/module"
+)
+
+// A Drift is how the dependencies of one module, or of one workspace, moved.
+type Drift struct {
+	Path string // the module's path on the newer side that has it
+	Dir  string // its directory there, from the root of the file system
+
+	Go, Toolchain Change // the lines of those names, changed or not
+
+	// Rows are in the order of release notes: by the bytes of Path + ":".
+	Added, Changed, Removed []*Row
+
+	Warnings []Warning
+
+	// Missing lists the go.mod files that could not be had on either side.
+	// If there are any, rows may be absent or wrong.
+	Missing []*MissingError
+
+	Causes []*Cause // set by [Explain]; largest first
+	Vulns  []Vuln   // set by the caller
+}
+
+// Rows returns the added, changed and removed rows, in that order.
+func (d *Drift) Rows() []*Row { return slices.Concat(d.Added, d.Changed, d.Removed) }
+
+// A Change is a value on both sides. A side that lacks it has "".
+type Change struct{ From, To string }
+
+// Changed reports whether the sides differ.
+func (c Change) Changed() bool { return c.From != c.To }
+
+// A Row is one module that was added, changed or removed. It is about what is
+// built: a replaced module stands under its replacement's path and version.
+type Row struct {
+	Path     string
+	From, To Side // From is zero in an added row, To in a removed one
+
+	Kind      Kind // only in a changed row
+	Downgrade bool
+	Relation  Relation // on the newer side that has the module
+
+	// A major move is an added row with MovedFrom and a removed row with
+	// MovedTo. Each names the path of the other.
+	MovedFrom, MovedTo string
+
+	// Chain is set by [Explain]. It leads from a requirement of go.mod to this
+	// row's selected version, before replacement: at TO, or at FROM if the row
+	// is removed or a downgrade.
+	Chain []module.Version
+
+	Commits []Commit // set by the caller; oldest first
+}
+
+// Required returns the path by which go.mod files ask for the row's module, on
+// the newer side that has it. It differs from Path under a replacement by a fork.
+func (r *Row) Required() string {
+	if r.To.Version == "" {
+		return r.From.selected(r.Path).Path
+	}
+	return r.To.selected(r.Path).Path
+}
+
+// A Side is what is built for a row at one revision.
+type Side struct {
+	Version  string
+	Replaces module.Version // what was asked for, under a replacement
+}
+
+// selected returns the side's node in the module graph.
+func (s Side) selected(rowPath string) module.Version {
+	if s.Replaces.Path != "" {
+		return s.Replaces
+	}
+	return module.Version{Path: rowPath, Version: s.Version}
+}
+
+// Kind is the size of a change of version.
+type Kind string
+
+// A change is KindCommit if either side is a pseudo-version. Otherwise it is
+// named for the highest part of the version that differs.
+const (
+	KindMajor      Kind = "major"
+	KindMinor      Kind = "minor"
+	KindPatch      Kind = "patch"
+	KindPrerelease Kind = "prerelease"
+	KindCommit     Kind = "commit"
+)
+
+// Relation is how the main module comes to depend on a module.
+type Relation string
+
+// The relations, nearest first.
+const (
+	Direct     Relation = "direct"     // required by go.mod
+	Indirect   Relation = "indirect"   // required by go.mod, and marked "// indirect"
+	Transitive Relation = "transitive" // only in the build list
+)
+
+// A Cause is one edit that rows follow from.
+type Cause struct {
+	Kind   CauseKind
+	Module string // the path that the edit is about; "" for [CauseGo]
+	Change        // the version, replacement or go line before and after
+	Rows   []*Row
+}
+
+// CauseKind is the sort of edit that a [Cause] is.
+type CauseKind string
+
+// The kinds of cause.
+const (
+	CauseDirect    CauseKind = "direct"    // a direct requirement moved, came or went
+	CauseIndirect  CauseKind = "indirect"  // an indirect one did, and no direct one asks for it
+	CauseReplace   CauseKind = "replace"   // a replacement did
+	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
+	CauseExclude   CauseKind = "exclude"   // an exclusion came or went
+	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
+)
+
+// A Commit is a commit that moved a row. Its subject is untrusted text.
+type Commit struct {
+	ID          string
+	Subject     string
+	PullRequest int // 0 if the message names none
+}
+
+// A Vuln is an entry of a vulnerability database that a drift fixes or
+// introduces. Its summary and aliases are untrusted text.
+type Vuln struct {
+	ID      string
+	Fixed   bool   // otherwise introduced
+	Module  string // a row's path, "stdlib" or "toolchain"
+	Aliases []string
+	Summary string
+}
+
+// A Warning is something that the rows hide.
+type Warning struct {
+	Code    WarningCode
+	Module  string   // the path that it is about, if any
+	Message string   // one line, without the position
+	Pos     Position // the line that it is about, if any
+}
+
+// String returns the message, after the position if there is one.
+func (w Warning) String() string {
+	if w.Pos.File == "" {
+		return w.Message
+	}
+	return w.Pos.String() + ": " + w.Message
+}
+
+// WarningCode names a kind of [Warning]. Later releases may add more.
+type WarningCode string
+
+// The kinds of warning.
+const (
+	WarnMasked  WarningCode = "masked"  // a requirement moved, but a replacement keeps what is built
+	WarnReplace WarningCode = "replace" // a replacement was added, removed or changed
+	WarnUntidy  WarningCode = "untidy"  // go.mod lists a version lower than the one selected
+	WarnGo      WarningCode = "go"      // the go or toolchain line changed
+	WarnUnknown WarningCode = "unknown" // a directive of a newer Go was passed over
+)
+
+// A Position is a place in a file of a revision.
+type Position struct {
+	Revision string // [Options.Name]
+	File     string // from the root of the file system
+	Line     int    // 0 for the file as a whole
+}
+
+// String returns a form that editors can follow: "v1.4.1: sub/go.mod:12".
+func (p Position) String() string {
+	s := p.File
+	if p.Line > 0 {
+		s = fmt.Sprintf("%s:%d", s, p.Line)
+	}
+	if p.Revision != "" {
+		s = p.Revision + ": " + s
+	}
+	return s
+}

@@ -1,0 +1,3 @@
+package moddiff
+
+type graph struct{}

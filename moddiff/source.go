@@ -1,0 +1,45 @@
+package moddiff
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/mod/module"
+)
+
+// A Source gives the go.mod files of published module versions.
+// It is called from many goroutines at once.
+type Source interface {
+	// GoMod returns the go.mod of m. If sum is not empty, it is the "h1:" hash
+	// that go.sum has for the file. A source may use it to choose between
+	// copies and may fail with a [*ChecksumError]; the caller checks the
+	// result in any case.
+	//
+	// The text of any other error is shown under the chain of requirements
+	// that leads to m. It has one line for each place that was asked.
+	GoMod(ctx context.Context, m module.Version, sum string) ([]byte, error)
+}
+
+// A Prefetcher is a [Source] that can start on files before they are asked for.
+type Prefetcher interface {
+	// Prefetch names go.mod files that will probably be needed, with their
+	// hashes. It returns at once, does not change sums, and a wrong guess has
+	// no effect on any result.
+	Prefetch(ctx context.Context, sums map[module.Version]string)
+}
+
+// A ChecksumError reports a go.mod that differs from what go.sum recorded.
+// [Options.AllowIncomplete] never passes over one.
+type ChecksumError struct {
+	Module    module.Version
+	Want, Got string
+	Origin    string // where the file came from, if known
+}
+
+func (e *ChecksumError) Error() string {
+	origin := e.Origin
+	if origin == "" {
+		origin = "the file"
+	}
+	return fmt.Sprintf("checksum mismatch: go.sum has %s\n%s has %s", e.Want, origin, e.Got)
+}
