@@ -67,6 +67,12 @@ func (r *Row) Required() string {
 	return r.To.selected(r.Path).Path
 }
 
+// Concerns reports whether the row stands under the given path, or for a
+// module of that path that is replaced.
+func (r *Row) Concerns(path string) bool {
+	return r.Path == path || r.From.Replaces.Path == path || r.To.Replaces.Path == path
+}
+
 // A Side is what is built for a row at one revision.
 type Side struct {
 	Version  string
@@ -102,27 +108,6 @@ const (
 	Direct     Relation = "direct"     // required by go.mod
 	Indirect   Relation = "indirect"   // required by go.mod, and marked "// indirect"
 	Transitive Relation = "transitive" // only in the build list
-)
-
-// A Cause is one edit that rows follow from.
-type Cause struct {
-	Kind   CauseKind
-	Module string // the path that the edit is about; "" for [CauseGo]
-	Change        // the version, replacement or go line before and after
-	Rows   []*Row
-}
-
-// CauseKind is the sort of edit that a [Cause] is.
-type CauseKind string
-
-// The kinds of cause.
-const (
-	CauseDirect    CauseKind = "direct"    // a direct requirement moved, came or went
-	CauseIndirect  CauseKind = "indirect"  // an indirect one did, and no direct one asks for it
-	CauseReplace   CauseKind = "replace"   // a replacement did
-	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
-	CauseExclude   CauseKind = "exclude"   // an exclusion came or went
-	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
 )
 
 // A Commit is a commit that moved a row. Its subject is untrusted text.

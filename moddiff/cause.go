@@ -1,0 +1,64 @@
+package moddiff
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
+)
+
+// A Cause is one edit that rows follow from.
+type Cause struct {
+	Kind    CauseKind
+	Module  string // the path that the edit is about; "" for [CauseGo]
+	Change         // the version, replacement or go line before and after
+	Rows    []*Row
+	Commits []Commit // those that made the edit; set by the caller
+}
+
+// CauseKind is the sort of edit that a [Cause] is.
+type CauseKind string
+
+// The kinds of cause.
+const (
+	CauseDirect    CauseKind = "direct"    // a direct requirement moved, came or went
+	CauseIndirect  CauseKind = "indirect"  // an indirect one did, and no direct one asks for it
+	CauseReplace   CauseKind = "replace"   // a replacement did
+	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
+	CauseExclude   CauseKind = "exclude"   // an exclusion came or went
+	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
+)
+
+// String words the cause for a person. It may hold a directory's name, which
+// is untrusted text.
+func (c *Cause) String() string {
+	switch c.Kind {
+	case CauseIndirect:
+		return fmt.Sprintf("%s %s (indirect)", c.Module, c.movement())
+	case CauseReplace:
+		return fmt.Sprintf("replace %s => %s", c.Module, c.movement())
+	case CauseDirectory:
+		return fmt.Sprintf("%s: the go.mod in %s changed", c.Module, c.To)
+	case CauseExclude:
+		return fmt.Sprintf("exclude %s %s", c.Module, c.movement())
+	case CauseGo:
+		return fmt.Sprintf("go %s, which changes graph pruning", c.movement())
+	}
+	return c.Module + " " + c.movement()
+}
+
+func (c *Cause) movement() string {
+	short := func(s string) string {
+		i := strings.LastIndex(s, " ") + 1
+		return s[:i] + text.Version(s[i:])
+	}
+	switch {
+	case c.From == "":
+		return short(c.To) + " added"
+	case c.To == "":
+		return short(c.From) + " removed"
+	case !c.Changed():
+		return short(c.To)
+	}
+	return short(c.From) + " → " + short(c.To)
+}

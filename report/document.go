@@ -1,0 +1,139 @@
+// Package report prints a drift as markdown, as a table and as JSON.
+// It decides nothing, and text from repositories and servers stays text in all three.
+package report
+
+import (
+	"slices"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A Report is everything that one comparison found.
+type Report struct {
+	Scope    moddiff.Scope
+	From, To Revision
+	Modules  []*moddiff.Drift
+
+	// Warnings are about the range as a whole. Each module has its own.
+	Warnings []moddiff.Warning
+
+	// Failure says why the range could not be compared at all.
+	// A report with one is incomplete.
+	Failure string
+
+	Explained    bool // the modules have Causes, and their rows Chain and Commits
+	VulnsChecked bool // the modules have Vulns, so that none means none
+
+	Checklist *Checklist // the release checklist, if it was run
+	Why       []Why      // the answer about one module, if that was the question
+}
+
+// A Revision is one end of the range.
+type Revision struct {
+	Name   string // as the user would write it
+	Commit string // the full hash; "" for the working tree or a published version
+}
+
+// Complete reports whether every go.mod that the comparison needed was had.
+func (r *Report) Complete() bool {
+	return r.Failure == "" && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return len(d.Missing) > 0 })
+}
+
+// AllWarnings returns the report's warnings and then its modules', with one of
+// code "incomplete" for each thing that could not be had.
+func (r *Report) AllWarnings() []moddiff.Warning {
+	const incomplete moddiff.WarningCode = "incomplete"
+	all := slices.Clone(r.Warnings)
+	if r.Failure != "" {
+		all = append(all, moddiff.Warning{Code: incomplete, Message: r.Failure})
+	}
+	for _, d := range r.Modules {
+		all = append(all, d.Warnings...)
+		for _, m := range d.Missing {
+			all = append(all, moddiff.Warning{Code: incomplete, Module: m.Module.Path, Message: m.Error()})
+		}
+	}
+	return all
+}
+
+// A Checklist is the outcome of the release checklist.
+type Checklist struct {
+	Preset     string
+	Rules      []Rule // every rule, also those that are off
+	Findings   []Finding
+	NotChecked []NotChecked
+	Identical  bool // both ends of the range are the same files
+}
+
+// A Rule is one item of a [Checklist].
+type Rule struct {
+	Name    string
+	Summary string
+	Level   string // "error", "warning" or "off"
+}
+
+// A Finding is one breach of a [Rule].
+type Finding struct {
+	Rule    string
+	Level   string // "error", "warning" or "allowed"
+	Module  string
+	Message string // what was found and what to do; untrusted text
+	Pos     moddiff.Position
+}
+
+// NotChecked names a rule that was not evaluated, or not for every module.
+type NotChecked struct {
+	Rule   string
+	Reason string // untrusted text
+}
+
+// Options say how to print. The zero value gives plain release notes.
+type Options struct {
+	// HeaderLevel is the level of the Dependencies heading; 0 means 2.
+	HeaderLevel int
+
+	// Omit names lists whose heading is left out. Their rows must be gone already.
+	Omit []List
+
+	Links LinkStyle
+
+	// Private reports whether a module's path must not be sent to a public
+	// site. Nil means that none is private.
+	Private func(path string) bool
+
+	// PullRequestURL returns the page of a pull request. Nil means unknown.
+	PullRequestURL func(number int) string
+
+	Width int  // of the terminal, for tables; 0 means unlimited
+	Color bool // for tables
+}
+
+// List names one of a section's three lists.
+type List string
+
+// The lists, as their headings spell them.
+const (
+	Added   List = "Added"
+	Changed List = "Changed"
+	Removed List = "Removed"
+)
+
+type namedRows struct {
+	name List
+	rows []*moddiff.Row
+}
+
+// lists sorts rows into the lists that opts keeps.
+func (opts Options) lists(rows []*moddiff.Row) []namedRows {
+	lists := []namedRows{{name: Added}, {name: Changed}, {name: Removed}}
+	for _, row := range rows {
+		i := 1
+		if row.From.Version == "" {
+			i = 0
+		} else if row.To.Version == "" {
+			i = 2
+		}
+		lists[i].rows = append(lists[i].rows, row)
+	}
+	return slices.DeleteFunc(lists, func(l namedRows) bool { return slices.Contains(opts.Omit, l.name) })
+}

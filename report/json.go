@@ -1,0 +1,238 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+	"unicode"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// JSON writes the report as one document, with full versions.
+// docs/report.schema.json describes it. Later releases only add fields.
+func JSON(w io.Writer, r *Report, opts Options) error {
+	return writeJSON(w, newJSONReport(r, opts))
+}
+
+func writeJSON[T jsonReport | []jsonReport](w io.Writer, document T) error {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(document); err != nil {
+		return err
+	}
+	// The encoder escapes only the controls below space. JSON is printed on terminals too.
+	data := b.Bytes()
+	for {
+		i := bytes.IndexFunc(data, func(r rune) bool {
+			return r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+		})
+		if i < 0 {
+			_, err := w.Write(data)
+			return err
+		}
+		r := bytes.Runes(data[i:min(i+4, len(data))])[0]
+		if _, err := fmt.Fprintf(w, `%s\u%04x`, data[:i], r); err != nil {
+			return err
+		}
+		data = data[i+len(string(r)):]
+	}
+}
+
+// In these types omitzero leaves out a nil slice and keeps an empty one:
+// "not asked for" differs from "none".
+type (
+	jsonReport struct {
+		Schema     int              `json:"schema"`
+		Scope      moddiff.Scope    `json:"scope"`
+		Complete   bool             `json:"complete"`
+		From       jsonRevision     `json:"from"`
+		To         jsonRevision     `json:"to"`
+		Modules    []jsonModule     `json:"modules"`
+		Warnings   []jsonWarning    `json:"warnings"`
+		Findings   []jsonFinding    `json:"findings,omitzero"`
+		NotChecked []jsonNotChecked `json:"not_checked,omitzero"`
+		Why        []jsonWhy        `json:"why,omitempty"`
+	}
+	jsonRevision struct {
+		Name   string `json:"revision"`
+		Commit string `json:"commit,omitempty"`
+	}
+	jsonModule struct {
+		Path      string      `json:"path"`
+		Dir       string      `json:"dir"`
+		Go        jsonChange  `json:"go,omitzero"`
+		Toolchain jsonChange  `json:"toolchain,omitzero"`
+		Added     []jsonRow   `json:"added"`
+		Changed   []jsonRow   `json:"changed"`
+		Removed   []jsonRow   `json:"removed"`
+		Vulns     []jsonVuln  `json:"vulns,omitzero"`
+		Causes    []jsonCause `json:"causes,omitzero"`
+	}
+	jsonChange struct {
+		From string `json:"from,omitempty"`
+		To   string `json:"to,omitempty"`
+	}
+	jsonRow struct {
+		Path      string           `json:"path"`
+		From      jsonSide         `json:"from,omitzero"`
+		To        jsonSide         `json:"to,omitzero"`
+		Kind      moddiff.Kind     `json:"kind,omitempty"`
+		Downgrade *bool            `json:"downgrade,omitempty"`
+		Relation  moddiff.Relation `json:"relation"`
+		MovedFrom string           `json:"moved_from,omitempty"`
+		MovedTo   string           `json:"moved_to,omitempty"`
+		Link      string           `json:"link,omitempty"`
+		Chain     []string         `json:"chain,omitempty"`
+		Commits   []jsonCommit     `json:"commits,omitzero"`
+	}
+	jsonSide struct {
+		Version  string      `json:"version"`
+		Commit   string      `json:"commit,omitempty"`
+		Time     string      `json:"time,omitempty"`
+		Replaces jsonVersion `json:"replaces,omitzero"`
+	}
+	jsonVersion struct {
+		Path    string `json:"path"`
+		Version string `json:"version,omitempty"`
+	}
+	jsonCommit struct {
+		ID          string `json:"commit"`
+		Subject     string `json:"subject"`
+		PullRequest int    `json:"pull_request,omitempty"`
+	}
+	jsonCause struct {
+		Kind   moddiff.CauseKind `json:"kind"`
+		Module string            `json:"module,omitempty"`
+		jsonChange
+		Rows []string `json:"rows"`
+	}
+	jsonVuln struct {
+		ID      string   `json:"id"`
+		Status  string   `json:"status"`
+		Module  string   `json:"module"`
+		Aliases []string `json:"aliases"`
+		Summary string   `json:"summary,omitempty"`
+	}
+	jsonWarning struct {
+		Code    moddiff.WarningCode `json:"code"`
+		Message string              `json:"message"`
+	}
+	jsonFinding struct {
+		Rule    string `json:"rule"`
+		Level   string `json:"level"`
+		Module  string `json:"module,omitempty"`
+		Message string `json:"message"`
+	}
+	jsonNotChecked struct {
+		Rule   string `json:"rule"`
+		Reason string `json:"reason"`
+	}
+	jsonWhy struct {
+		Dir    string        `json:"dir"`
+		Module string        `json:"module"`
+		From   jsonSelection `json:"from,omitzero"`
+		To     jsonSelection `json:"to,omitzero"`
+	}
+	jsonSelection struct {
+		Version     string      `json:"version"`
+		Replacement jsonVersion `json:"replacement,omitzero"`
+		Chain       []string    `json:"chain"`
+	}
+)
+
+// each converts a slice, and never returns nil.
+func each[S, T any](in []S, convert func(S) T) []T {
+	out := make([]T, len(in))
+	for i, v := range in {
+		out[i] = convert(v)
+	}
+	return out
+}
+
+func newJSONReport(r *Report, opts Options) jsonReport {
+	doc := jsonReport{
+		Schema: 1, Scope: r.Scope, Complete: r.Complete(),
+		From: jsonRevision(r.From), To: jsonRevision(r.To),
+		Modules:  each(r.Modules, func(d *moddiff.Drift) jsonModule { return newJSONModule(d, r, opts) }),
+		Warnings: each(r.AllWarnings(), func(w moddiff.Warning) jsonWarning { return jsonWarning{w.Code, w.String()} }),
+		Why: each(r.Why, func(w Why) jsonWhy {
+			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From), newJSONSelection(w.To)}
+		}),
+	}
+	if c := r.Checklist; c != nil {
+		doc.Findings = each(c.Findings, func(f Finding) jsonFinding { return jsonFinding{f.Rule, f.Level, f.Module, f.Message} })
+		doc.NotChecked = each(c.NotChecked, func(n NotChecked) jsonNotChecked { return jsonNotChecked(n) })
+	}
+	return doc
+}
+
+func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
+	newRow := func(row *moddiff.Row) jsonRow {
+		j := jsonRow{
+			Path: row.Path, From: newJSONSide(row.From), To: newJSONSide(row.To),
+			Kind: row.Kind, Relation: row.Relation, MovedFrom: row.MovedFrom, MovedTo: row.MovedTo,
+			Link: Link(row, opts), Chain: each(row.Chain, module.Version.String),
+		}
+		if row.Kind != "" {
+			j.Downgrade = &row.Downgrade
+		}
+		if r.Explained {
+			j.Commits = each(row.Commits, func(c moddiff.Commit) jsonCommit { return jsonCommit(c) })
+		}
+		return j
+	}
+	m := jsonModule{
+		Path: d.Path, Dir: d.Dir, Go: jsonChange(d.Go), Toolchain: jsonChange(d.Toolchain),
+		Added: each(d.Added, newRow), Changed: each(d.Changed, newRow), Removed: each(d.Removed, newRow),
+	}
+	if r.VulnsChecked {
+		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln {
+			return jsonVuln{v.ID, vulnStatus(v), v.Module, append([]string{}, v.Aliases...), v.Summary}
+		})
+	}
+	if r.Explained {
+		m.Causes = each(d.Causes, func(c *moddiff.Cause) jsonCause {
+			return jsonCause{c.Kind, c.Module, jsonChange(c.Change), each(c.Rows, func(row *moddiff.Row) string { return row.Path })}
+		})
+	}
+	return m
+}
+
+func newJSONSide(s moddiff.Side) jsonSide {
+	j := jsonSide{Version: s.Version, Commit: text.Revision(s.Version), Replaces: jsonVersion(s.Replaces)}
+	if t, ok := commitTime(s.Version); ok {
+		j.Time = t.Format(time.RFC3339)
+	}
+	return j
+}
+
+func newJSONSelection(s Selection) jsonSelection {
+	if s.Version == "" {
+		return jsonSelection{}
+	}
+	return jsonSelection{s.Version, jsonVersion(s.Replace), each(s.Chain, module.Version.String)}
+}
+
+// commitTime returns the time in a pseudo-version.
+func commitTime(version string) (time.Time, bool) {
+	if text.Revision(version) == "" {
+		return time.Time{}, false
+	}
+	t, err := module.PseudoVersionTime(version)
+	return t, err == nil
+}
+
+func vulnStatus(v moddiff.Vuln) string {
+	if v.Fixed {
+		return "fixed"
+	}
+	return "introduced"
+}

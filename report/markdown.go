@@ -1,0 +1,184 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+const (
+	nothingChanged   = "_Nothing has changed._"
+	incompleteNotice = "This report is incomplete: rows may be missing or wrong."
+	vulnsByVersion   = "A match is by version, not by reachable code."
+	vulnsByGoLine    = "The go or toolchain line is a minimum, not proof of what built the release."
+)
+
+// Markdown writes the "Dependencies" section of Kubernetes-style release
+// notes: one section for each module. Warnings are not part of it.
+func Markdown(w io.Writer, r *Report, opts Options) error {
+	m := markdown{opts: opts}
+	m.report(r, cmp.Or(opts.HeaderLevel, 2))
+	_, err := m.WriteTo(w)
+	return err
+}
+
+type markdown struct {
+	bytes.Buffer
+	opts Options
+}
+
+func (m *markdown) line(parts ...string) {
+	for _, p := range parts {
+		m.WriteString(p)
+	}
+	m.WriteByte('\n')
+}
+
+func (m *markdown) heading(level int, title string) {
+	if m.Len() > 0 {
+		m.line()
+	}
+	m.line(strings.Repeat("#", min(level, 6)), " ", title)
+}
+
+func (m *markdown) report(r *Report, level int) {
+	if r.Failure != "" {
+		m.heading(level, "Dependencies")
+		m.heading(level+1, "Incomplete")
+		m.line("_", incompleteNotice, "_")
+		m.line("- ", text.Code(firstLine(r.Failure)))
+	}
+	for _, d := range r.Modules {
+		title := "Dependencies"
+		if len(r.Modules) > 1 {
+			title += " of " + d.Path
+		}
+		m.heading(level, title)
+		for _, list := range m.opts.lists(d.Rows()) {
+			m.heading(level+1, string(list.name))
+			m.rows(list.rows)
+		}
+		if r.Explained {
+			m.heading(level+1, "Causes")
+			m.causes(d.Causes)
+		}
+		if r.VulnsChecked {
+			m.heading(level+1, "Vulnerabilities")
+			m.vulns(d.Vulns)
+		}
+		if len(d.Missing) > 0 {
+			m.heading(level+1, "Incomplete")
+			m.line("_", incompleteNotice, "_")
+			for _, missing := range d.Missing {
+				m.line("- ", text.Code(firstLine(missing.Error())))
+			}
+		}
+	}
+}
+
+func (m *markdown) rows(rows []*moddiff.Row) {
+	if len(rows) == 0 {
+		m.line(nothingChanged)
+	}
+	for _, row := range rows {
+		if link := Link(row, m.opts); link != "" {
+			m.line("- ", row.Path, ": [", versions(row), "](", link, ")")
+		} else {
+			m.line("- ", row.Path, ": ", versions(row))
+		}
+	}
+}
+
+// versions returns "v1.0.0 → v1.1.0", or the row's one version.
+func versions(row *moddiff.Row) string {
+	from, to := text.Version(row.From.Version), text.Version(row.To.Version)
+	if from == "" || to == "" {
+		return from + to
+	}
+	return from + " → " + to
+}
+
+func (m *markdown) causes(causes []*moddiff.Cause) {
+	if len(causes) == 0 {
+		m.line(nothingChanged)
+	}
+	for _, c := range causes {
+		title := c.String()
+		if c.Kind == moddiff.CauseReplace || c.Kind == moddiff.CauseDirectory {
+			title = text.Code(title) // unlike a module's path, a directory's can hold anything
+		}
+		m.line("- ", title, " (", text.Count(len(c.Rows), "row"), ")")
+		for _, commit := range c.Commits {
+			m.line("  - By ", m.commit(commit))
+		}
+		for _, list := range m.opts.lists(c.Rows) {
+			paths := make([]string, len(list.rows))
+			for i, row := range list.rows {
+				paths[i] = row.Path
+			}
+			if len(paths) > 0 {
+				m.line("  - ", string(list.name), ": ", strings.Join(paths, ", "))
+			}
+		}
+	}
+}
+
+func (m *markdown) commit(c moddiff.Commit) string {
+	s := strings.TrimSpace(text.Hash(c.ID) + " " + text.Code(c.Subject))
+	switch {
+	case c.PullRequest == 0:
+		return s
+	case m.opts.PullRequestURL == nil:
+		return fmt.Sprintf("%s (#%d)", s, c.PullRequest)
+	}
+	return fmt.Sprintf("%s ([#%d](%s))", s, c.PullRequest, m.opts.PullRequestURL(c.PullRequest))
+}
+
+func (m *markdown) vulns(vulns []moddiff.Vuln) {
+	if len(vulns) == 0 {
+		m.line("_None is fixed or introduced._")
+	}
+	for _, v := range vulns {
+		status := "Introduced"
+		if v.Fixed {
+			status = "Fixed"
+		}
+		id := text.Code(v.ID)
+		if isGoVulnID(v.ID) {
+			id = v.ID
+			if m.opts.Links == LinkAll {
+				id = "[" + id + "](https://pkg.go.dev/vuln/" + id + ")"
+			}
+		}
+		if len(v.Aliases) > 0 {
+			id += " (" + text.Code(strings.Join(v.Aliases, ", ")) + ")"
+		}
+		m.line(strings.TrimSuffix(fmt.Sprintf("- %s: %s in %s: %s", status, id, v.Module, text.Code(v.Summary)), ": "))
+	}
+	m.line()
+	m.line("_", vulnCaveats(vulns), "_")
+}
+
+func isGoVulnID(id string) bool {
+	number, ok := strings.CutPrefix(id, "GO-")
+	return ok && strings.Trim(number, "0123456789-") == ""
+}
+
+func vulnCaveats(vulns []moddiff.Vuln) string {
+	for _, v := range vulns {
+		if v.Module == "stdlib" || v.Module == "toolchain" {
+			return vulnsByVersion + " " + vulnsByGoLine
+		}
+	}
+	return vulnsByVersion
+}
+
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(s, "\n")
+	return line
+}

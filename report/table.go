@@ -1,0 +1,218 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// Table writes the report for a person at a terminal. It keeps to opts.Width
+// where it can without cutting a path or a version.
+func Table(w io.Writer, r *Report, opts Options) error {
+	t := table{grid: grid{opts: opts}}
+	var rows []*moddiff.Row
+	for _, d := range r.Modules {
+		rows = append(rows, d.Rows()...)
+	}
+	t.measure(rows)
+	if r.Failure != "" {
+		t.paragraph("", alarm, incompleteNotice)
+		t.paragraph("  ", plain, text.Line(firstLine(r.Failure)))
+	}
+	for i, d := range r.Modules {
+		if i > 0 {
+			t.line("")
+		}
+		t.module(r, d)
+	}
+	return t.writeTo(w)
+}
+
+// A table lays out rows. A path or a version that is too wide for its column
+// gets a line of its own, so that one long name does not widen every row.
+type table struct {
+	grid
+	pathWidth, versionWidth int
+}
+
+func (t *table) measure(rows []*moddiff.Row) {
+	if t.opts.Width <= 0 {
+		t.pathWidth, t.versionWidth = math.MaxInt, math.MaxInt
+		return
+	}
+	longest, change, relation := len("MODULE"), len("CHANGE"), len("RELATION")
+	for _, row := range rows {
+		word, _ := changeOf(row)
+		longest, change, relation = max(longest, len(row.Path)), max(change, len(word)), max(relation, len(row.Relation))
+	}
+	room := t.opts.Width - change - relation - 4*gap
+	t.versionWidth = (room - min(longest, room*55/100)) / 2
+	from, to := len("FROM"), len("TO")
+	for _, row := range rows {
+		if f, g := t.version(row.From.Version), t.version(row.To.Version); t.fits(f, g) {
+			from, to = max(from, f.width()), max(to, g.width())
+		}
+	}
+	t.pathWidth = room - from - to
+}
+
+func (t *table) module(r *Report, d *moddiff.Drift) {
+	t.paragraph("", bold, fmt.Sprintf("%s %s → %s: %s", d.Path, text.Line(r.From.Name), text.Line(r.To.Name), t.totals(d)))
+	if len(d.Missing) > 0 {
+		t.paragraph("", alarm, incompleteNotice)
+	}
+	for _, l := range []struct {
+		name string
+		moddiff.Change
+	}{{"go", d.Go}, {"toolchain", d.Toolchain}} {
+		if l.Changed() {
+			t.line(t.opts.paint(yellow, text.Line(fmt.Sprintf("%s %s → %s", l.name, cmp.Or(l.From, "none"), cmp.Or(l.To, "none")))))
+		}
+	}
+	if rows := d.Rows(); len(rows) > 0 {
+		t.line("")
+		if t.versionWidth >= len("v0.0.0") {
+			t.row(each([]string{"MODULE", "FROM", "TO", "CHANGE", "RELATION"}, func(s string) string { return t.opts.paint(faint, s) })...)
+		}
+		if r.Explained {
+			t.causes(d.Causes)
+		} else {
+			t.drift(rows)
+		}
+	}
+	if r.VulnsChecked {
+		t.vulns(d.Vulns)
+	}
+}
+
+func (t *table) totals(d *moddiff.Drift) string {
+	var counts []string
+	for _, list := range t.opts.lists(d.Rows()) {
+		counts = append(counts, fmt.Sprintf("%d %s", len(list.rows), strings.ToLower(string(list.name))))
+	}
+	return strings.Join(counts, ", ")
+}
+
+func (t *table) causes(causes []*moddiff.Cause) {
+	for _, c := range causes {
+		t.line("")
+		t.paragraph("", bold, fmt.Sprintf("%s: %s", text.Line(c.String()), text.Count(len(c.Rows), "row")))
+		for _, commit := range c.Commits {
+			t.paragraph("  ", faint, "by "+commitLine(commit))
+		}
+		t.drift(c.Rows)
+	}
+}
+
+func commitLine(c moddiff.Commit) string {
+	s := text.Hash(c.ID) + " " + text.Line(c.Subject)
+	if number := fmt.Sprintf("#%d", c.PullRequest); c.PullRequest > 0 && !strings.Contains(c.Subject, number) {
+		s += " (" + number + ")"
+	}
+	return s
+}
+
+// drift adds rows, the nearest relation first.
+func (t *table) drift(rows []*moddiff.Row) {
+	rows = slices.Clone(rows)
+	slices.SortStableFunc(rows, func(a, b *moddiff.Row) int {
+		// The relations' names happen to sort as they are near.
+		return cmp.Or(cmp.Compare(a.Relation, b.Relation), strings.Compare(a.Path, b.Path))
+	})
+	for _, row := range rows {
+		t.oneRow(row)
+	}
+}
+
+func (t *table) oneRow(row *moddiff.Row) {
+	word, st := changeOf(row)
+	change, relation := t.opts.paint(st, word), string(row.Relation)
+	from, to := t.version(row.From.Version), t.version(row.To.Version)
+	if !t.fits(from, to) {
+		t.line(row.Path)
+		t.paragraph("  ", st, fmt.Sprintf("%s → %s  %s  %s", from, to, word, relation))
+		return
+	}
+	path := row.Path
+	if len(path) > t.pathWidth {
+		t.line(path)
+		path = ""
+	}
+	t.row(path, from.top, to.top, change, relation)
+	if from.below != "" || to.below != "" {
+		t.row("", t.opts.paint(faint, from.below), t.opts.paint(faint, to.below), "", "")
+	}
+}
+
+// A versionCell is a version on one line, or a hash with its date below it.
+type versionCell struct{ top, below string }
+
+func (c versionCell) width() int     { return max(len(c.top), len(c.below)) }
+func (c versionCell) String() string { return strings.TrimSpace(c.top + " " + c.below) }
+
+func (t *table) version(v string) versionCell {
+	c := versionCell{top: cmp.Or(text.Version(v), "-")}
+	if when, ok := commitTime(v); ok {
+		c.below = when.Format(time.DateOnly)
+	}
+	if len(c.String()) <= t.versionWidth {
+		return versionCell{top: c.String()}
+	}
+	return c
+}
+
+func (t *table) fits(from, to versionCell) bool {
+	return max(from.width(), to.width(), len("v0.0.0")) <= t.versionWidth
+}
+
+// changeOf words a row's kind of change. Capitals make it stand out without colour.
+func changeOf(row *moddiff.Row) (string, style) {
+	switch {
+	case row.Downgrade:
+		return "DOWNGRADE", alarm
+	case row.MovedFrom != "":
+		return "MAJOR new", alarm
+	case row.MovedTo != "":
+		return "MAJOR old", alarm
+	case row.Kind == moddiff.KindMajor:
+		return "MAJOR", alarm
+	case row.From.Version == "":
+		return "added", green
+	case row.To.Version == "":
+		return "removed", red
+	}
+	return string(row.Kind), plain
+}
+
+func (t *table) vulns(vulns []moddiff.Vuln) {
+	t.line("")
+	fixed := 0
+	for _, v := range vulns {
+		if v.Fixed {
+			fixed++
+		}
+	}
+	t.paragraph("", bold, fmt.Sprintf("Vulnerabilities: %d fixed, %d introduced", fixed, len(vulns)-fixed))
+	for _, v := range vulns {
+		st := alarm
+		if v.Fixed {
+			st = green
+		}
+		t.paragraph("  ", st, text.Line(fmt.Sprintf("%s %s in %s", vulnStatus(v), v.ID, v.Module)))
+		about := v.Summary
+		if len(v.Aliases) > 0 {
+			about += " (" + strings.Join(v.Aliases, ", ") + ")"
+		}
+		if about != "" {
+			t.paragraph("    ", plain, text.Line(about))
+		}
+	}
+	t.paragraph("", faint, vulnCaveats(vulns))
+}
