@@ -1,0 +1,111 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+const (
+	maxRefusal = 64 << 10
+	largeBody  = 1 << 20
+)
+
+// A TooLargeError reports content beyond a limit of size.
+type TooLargeError struct{ Limit int64 }
+
+func (e *TooLargeError) Error() string {
+	if e.Limit%(1<<20) != 0 {
+		return fmt.Sprintf("too large: the limit is %d bytes", e.Limit)
+	}
+	return fmt.Sprintf("too large: the limit is %d MiB", e.Limit>>20)
+}
+
+// ReadAll is [io.ReadAll], but fails with a [*TooLargeError] as soon as r
+// has given more than limit bytes.
+func ReadAll(r io.Reader, limit int64) ([]byte, error) {
+	return readAll(r, limit, 0, func() error { return nil })
+}
+
+// readAll calls large once, before it holds more than largeBody. It collects
+// pieces, since growing one slice would take several times the limit to refuse.
+func readAll(r io.Reader, limit, expected int64, large func() error) ([]byte, error) {
+	var pieces [][]byte
+	var total int64
+	for size := min(max(expected+1, 512), largeBody); ; size = min(2*size, largeBody) {
+		if total >= largeBody && large != nil {
+			if err := large(); err != nil {
+				return nil, err
+			}
+			large = nil
+		}
+		piece := make([]byte, min(size, limit+1-total))
+		var n int
+		var err error
+		for n < len(piece) && err == nil {
+			var more int
+			more, err = r.Read(piece[n:])
+			n += more
+		}
+		pieces, total = append(pieces, piece[:n]), total+int64(n)
+		switch {
+		case total > limit:
+			return nil, &TooLargeError{limit}
+		case err == nil:
+		case !errors.Is(err, io.EOF):
+			return nil, err
+		case len(pieces) == 1:
+			return pieces[0], nil
+		default:
+			return bytes.Join(pieces, nil), nil
+		}
+	}
+}
+
+// readBody reads large bodies one at a time, so that a server which answers
+// every request without end costs the limit once.
+func (c *Client) readBody(resp *http.Response, limit int64) ([]byte, error) {
+	if resp.ContentLength > limit {
+		return nil, &TooLargeError{limit}
+	}
+	held := false
+	defer func() {
+		if held {
+			<-c.large
+		}
+	}()
+	return readAll(resp.Body, limit, resp.ContentLength, func() error {
+		ctx := resp.Request.Context()
+		select {
+		case c.large <- struct{}{}:
+			held = true
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	})
+}
+
+// refusal reads a reply whose status is its message, so a broken body is no error.
+func refusal(resp *http.Response) *Response {
+	reply := head(resp)
+	reply.Body, _ = io.ReadAll(io.LimitReader(resp.Body, maxRefusal))
+	return reply
+}
+
+// A faultReader remembers whether reading failed.
+type faultReader struct {
+	io.ReadCloser
+	fault error
+}
+
+func (r *faultReader) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.fault = err
+	}
+	return n, err
+}

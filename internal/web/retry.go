@@ -1,0 +1,131 @@
+package web
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+// maxRetryAfter is the longest pause that a server may ask for.
+const maxRetryAfter = time.Minute
+
+// A lasting error is one that another attempt would meet again.
+type lasting struct{ error }
+
+func (e lasting) Unwrap() error { return e.error }
+
+// retry sends req until it gets a 2xx reply that read accepts, or a final
+// answer. The caller closes the body.
+func (c *Client) retry(req *http.Request, once bool, read func(*http.Response) error) (*http.Response, error) {
+	repeatable, err := retryablehttp.FromRequest(req)
+	if err != nil {
+		return nil, err
+	}
+	repeatable.SetResponseHandler(func(resp *http.Response) error {
+		if !succeeded(resp) {
+			return nil
+		}
+		err := read(resp)
+		if err != nil {
+			resp.Body.Close() // or the library would wait to drain it
+		}
+		return err
+	})
+	client := retryablehttp.Client{
+		HTTPClient:   c.http(),
+		RetryWaitMin: c.opts.Backoff,
+		RetryMax:     c.opts.Retries,
+		CheckRetry:   worthRetrying,
+		Backoff:      pause,
+		ErrorHandler: giveUp,
+	}
+	if once {
+		client.RetryMax = 0
+	}
+	return client.Do(repeatable)
+}
+
+func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, error) {
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	if err != nil {
+		if isLasting(err) {
+			return false, nil
+		}
+		return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
+	}
+	if resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode < 500 {
+		return false, nil
+	}
+	if wait := retryAfter(resp); wait > maxRetryAfter {
+		return false, fmt.Errorf("%s, and Retry-After asks for %v (the longest wait is %v): try again later",
+			StatusText(resp.StatusCode), wait.Round(time.Second), maxRetryAfter)
+	}
+	return true, nil
+}
+
+func isLasting(err error) bool {
+	var (
+		marked   lasting
+		tooLarge *TooLargeError
+		dns      *net.DNSError
+		cert     *tls.CertificateVerificationError
+	)
+	return errors.As(err, &marked) || errors.As(err, &tooLarge) || errors.As(err, &cert) ||
+		errors.As(err, &dns) && dns.IsNotFound || errors.Is(err, http.ErrSchemeMismatch)
+}
+
+// pause adds jitter, so that requests which failed together do not return together.
+func pause(first, _ time.Duration, attempt int, resp *http.Response) time.Duration {
+	wait := time.Duration(float64(first) * math.Pow(3, float64(attempt)))
+	wait += rand.N(wait/4 + 1)
+	if resp == nil || succeeded(resp) {
+		return wait
+	}
+	return max(wait, retryAfter(resp))
+}
+
+// retryAfter reads the header for any status; the library does so only for 429 and 503.
+func retryAfter(resp *http.Response) time.Duration {
+	value := resp.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	when, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	// The server's own clock is the better measure of its own date.
+	if now, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+		return when.Sub(now)
+	}
+	return time.Until(when)
+}
+
+func giveUp(resp *http.Response, err error, attempts int) (*http.Response, error) {
+	if err == nil {
+		return resp, nil
+	}
+	if resp != nil {
+		resp.Body.Close()
+	}
+	if marked, ok := errors.AsType[lasting](err); ok {
+		err = marked.error
+	} else {
+		err = Cause(err)
+	}
+	if attempts > 1 {
+		err = fmt.Errorf("%w (%d attempts)", err, attempts)
+	}
+	return nil, err
+}
