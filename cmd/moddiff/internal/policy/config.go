@@ -1,0 +1,82 @@
+package policy
+
+import (
+	"go/version"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/report"
+)
+
+// ConfigName is the name of a config, beside go.mod or at the repository's root.
+const ConfigName = ".moddiff.yaml"
+
+// A Config is a team's departures from the presets. A nil Config has none.
+type Config struct {
+	levels map[string]string // by rule
+	allow  []allowance
+}
+
+// An allowance lets findings of one rule pass.
+type allowance struct {
+	rule    string
+	module  string // patterns as in GOPRIVATE
+	version string // "" for any
+	reason  string
+}
+
+func (c *Config) level(r rule, preset Preset) string {
+	switch {
+	case c != nil && c.levels[r.name] != "":
+		return c.levels[r.name]
+	case preset == Minor:
+		return r.minor
+	}
+	return r.patch
+}
+
+// judge gives a hit its level.
+func (c *Config) judge(r rule, preset Preset, h hit) report.Finding {
+	f := report.Finding{Rule: r.name, Level: c.level(r, preset), Module: h.module, Message: h.message, Pos: h.pos}
+	if c == nil {
+		return f
+	}
+	for _, a := range c.allow {
+		if a.rule == r.name && a.covers(h) {
+			f.Level, f.Message = levelAllowed, f.Message+" Allowed: "+a.reason
+			break
+		}
+	}
+	return f
+}
+
+func (a allowance) covers(h hit) bool {
+	named := slices.ContainsFunc(append([]string{h.module, h.required}, h.aliases...), func(name string) bool {
+		return name != "" && module.MatchPrefixPatterns(a.module, name)
+	})
+	return named && (a.version == "" || spells(a.version, h.version))
+}
+
+// spells reports whether written is the version v: whole, or by a
+// pseudo-version's hash as reports show it.
+func spells(written, v string) bool {
+	if isHash(written) && module.IsPseudoVersion(v) {
+		rev, err := module.PseudoVersionRev(v)
+		return err == nil && (strings.HasPrefix(rev, written) || strings.HasPrefix(written, rev))
+	}
+	return bare(written) == bare(v)
+}
+
+func isVersion(s string) bool {
+	return isHash(s) || semver.IsValid("v"+bare(s)) || version.IsValid("go"+bare(s)) || s == "default"
+}
+
+func isHash(s string) bool { return len(s) >= 7 && strings.Trim(s, "0123456789abcdef") == "" }
+
+// bare strips a version of a module or of Go to what people agree on.
+func bare(v string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(v, "go"), "v"), "+incompatible")
+}

@@ -1,0 +1,197 @@
+// Package policy decides which moves of dependencies a release should not make.
+package policy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// A Preset gives each rule the level that suits a kind of release.
+type Preset string
+
+// The presets.
+const (
+	Patch Preset = "patch"
+	Minor Preset = "minor"
+)
+
+// ParsePreset returns the preset of that name.
+func ParsePreset(name string) (Preset, error) {
+	if p := Preset(name); p == Patch || p == Minor {
+		return p, nil
+	}
+	return "", fmt.Errorf("unknown preset %q: use patch or minor", name)
+}
+
+// PresetFor returns Minor for vX.Y.0 and its pre-releases, also as the tag of a
+// module in a directory, and Patch for any other name.
+func PresetFor(release string) Preset {
+	v := semver.Canonical("v" + strings.TrimPrefix(path.Base(release), "v"))
+	if v != "" && strings.TrimSuffix(v, semver.Prerelease(v)) == semver.MajorMinor(v)+".0" {
+		return Minor
+	}
+	return Patch
+}
+
+// The levels. A rule has one of the first three, a finding one of the first two or the last.
+const (
+	levelError   = "error"
+	levelWarning = "warning"
+	levelOff     = "off"
+	levelAllowed = "allowed"
+)
+
+// severity orders levels: the lower, the graver.
+func severity(level string) int {
+	return slices.Index([]string{levelError, levelWarning, levelAllowed, levelOff}, level)
+}
+
+// A Module is one main module, or one workspace, at both ends of a range.
+type Module struct {
+	Drift    *moddiff.Drift
+	From, To *moddiff.BuildList // nil at an end that lacks it
+	Config   *Config            // nil if it has none
+}
+
+// Options say how to check.
+type Options struct {
+	Preset Preset
+
+	// Vulns is whether each Drift's Vulns were looked up.
+	Vulns bool
+
+	// Latest returns the go.mod of a module's latest version, retracted or not.
+	// It is called from many goroutines at once, and is nil under --offline.
+	Latest func(ctx context.Context, path string) (version string, gomod []byte, err error)
+
+	// Keep, if not nil, says which dependencies to check.
+	Keep func(path string) bool
+}
+
+// A Result is a filled checklist. The caller sets its Identical.
+type Result struct {
+	report.Checklist
+
+	// LookupFailed is whether a rule went unchecked for want of a go.mod,
+	// rather than by the user's choice.
+	LookupFailed bool
+}
+
+// Failed reports whether the release should be held back.
+func (r *Result) Failed(strict bool) bool {
+	return strict && r.LookupFailed || slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+		return f.Level == levelError || strict && f.Level == levelWarning
+	})
+}
+
+// Check applies every rule to every module. It fails only if ctx ends.
+//
+// Findings are sorted by level, then by rule. A rule for which the modules'
+// configs differ is listed at its gravest level.
+func Check(ctx context.Context, modules []Module, opts Options) (*Result, error) {
+	subjects := make([]*subject, len(modules))
+	for i, m := range modules {
+		subjects[i] = newSubject(m, opts)
+	}
+	latest, err := lookUp(ctx, subjects, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range subjects {
+		s.latest = latest
+	}
+	result := &Result{Checklist: report.Checklist{Preset: string(opts.Preset)}}
+	for _, r := range rules() {
+		result.apply(r, subjects, opts)
+	}
+	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int {
+		return cmp.Compare(severity(a.Level), severity(b.Level))
+	})
+	return result, nil
+}
+
+func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
+	gravest := levelOff
+	var active []*subject
+	for _, s := range subjects {
+		level := s.Config.level(rule, opts.Preset)
+		if level != levelOff {
+			active = append(active, s)
+		}
+		if severity(level) < severity(gravest) {
+			gravest = level
+		}
+	}
+	r.Rules = append(r.Rules, report.Rule{Name: rule.name, Summary: rule.summary, Level: gravest})
+	switch {
+	case gravest == levelOff:
+		return
+	case rule.needs == needsVulns && !opts.Vulns:
+		r.skip(rule, "needs --vulns")
+		return
+	case rule.needs == needsLatest && opts.Latest == nil:
+		r.skip(rule, "needs the network, and --offline is set")
+		return
+	}
+	for _, s := range active {
+		for _, h := range rule.find(s) {
+			if h.pos.File == "" {
+				h.pos = s.position(h.required)
+			}
+			if h.required == "" || s.keep(h.module) {
+				r.Findings = append(r.Findings, s.Config.judge(rule, opts.Preset, h))
+			}
+		}
+	}
+	if gaps := gaps(rule, active); len(gaps) > 0 {
+		r.skip(rule, strings.Join(gaps, "; "))
+		r.LookupFailed = true
+	}
+}
+
+func (r *Result) skip(rule rule, reason string) {
+	r.NotChecked = append(r.NotChecked, report.NotChecked{Rule: rule.name, Reason: reason})
+}
+
+// gaps says what kept a rule from seeing everything that it is about.
+func gaps(rule rule, subjects []*subject) []string {
+	var missing, asked []string
+	for _, s := range subjects {
+		for _, m := range s.Drift.Missing {
+			missing = append(missing, m.Module.Path)
+		}
+		if rule.asks != nil {
+			for _, c := range rule.asks(s) {
+				asked = append(asked, c.Path)
+			}
+		}
+	}
+	var gaps []string
+	if len(missing) > 0 && rule.needs != needsGoMod {
+		gaps = append(gaps, "the build list is incomplete without the go.mod of "+some(missing))
+	}
+	if failure := subjects[0].latest.failure(asked); failure != "" {
+		gaps = append(gaps, failure)
+	}
+	return gaps
+}
+
+// some names the first few of paths, and counts the rest.
+func some(paths []string) string {
+	const named = 3
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	if len(paths) <= named {
+		return strings.Join(paths, ", ")
+	}
+	return strings.Join(paths[:named], ", ") + " and " + text.Count(len(paths)-named, "other module")
+}

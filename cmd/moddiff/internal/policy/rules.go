@@ -1,0 +1,263 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"go/version"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A rule is one line of the checklist. Its name is in users' files for good.
+type rule struct {
+	name         string
+	summary      string // what holds if it finds nothing
+	patch, minor string // its level in each preset
+	needs        need
+	find         func(*subject) []hit
+	asks         func(*subject) []candidate // under needsLatest, what to look up
+}
+
+// A need is the most that a rule has to know.
+type need int
+
+const (
+	needsGoMod need = iota
+	needsBuildList
+	needsLatest
+	needsVulns
+)
+
+// The rules about the main module's own lines, and so about no dependency.
+const (
+	ruleGoVersion = "go-version"
+	ruleToolchain = "toolchain"
+)
+
+func rules() []rule {
+	return []rule{
+		{"downgrade", "No lower version is built", levelError, levelWarning, needsBuildList, downgrades, nil},
+		{ruleGoVersion, "The language version does not rise", levelError, levelWarning, needsGoMod, raisedGo, nil},
+		{"major", "No module moves to another major version", levelError, levelWarning, needsBuildList, majorMoves, nil},
+		{"retracted", "No newly selected version is retracted", levelError, levelError, needsLatest, retractions, newlySelected},
+		{"vulnerability", "No known vulnerability is introduced", levelError, levelError, needsVulns, vulnerabilities, nil},
+		{"local-replace", "No replace points outside the repository", levelError, levelError, needsGoMod, localReplaces, nil},
+		{"masked", "No replace undoes a requirement's move", levelWarning, levelWarning, needsBuildList, masked, nil},
+		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsBuildList, untidy, nil},
+		{"replace", "No replace is added, removed or changed", levelWarning, levelWarning, needsGoMod, replaced, nil},
+		{"deprecated", "No added or changed requirement is deprecated", levelWarning, levelWarning, needsLatest, deprecations, newlyRequired},
+		{"unreleased", "No direct requirement moves to an unreleased version", levelWarning, levelWarning, needsBuildList, unreleased, nil},
+		{"minor", "No direct requirement moves by a minor version", levelWarning, levelOff, needsBuildList, minorMoves, nil},
+		{"added", "No direct requirement is new", levelWarning, levelOff, needsGoMod, newDirect, nil},
+		{ruleToolchain, "The toolchain line stays as it was", levelWarning, levelOff, needsGoMod, changedToolchain, nil},
+	}
+}
+
+func downgrades(s *subject) (hits []hit) {
+	for _, row := range s.Drift.Changed {
+		if !row.Downgrade {
+			continue
+		}
+		message := fmt.Sprintf("%s goes down from %s to %s", row.Path, row.From.Version, row.To.Version)
+		switch {
+		case row.To.Replaces.Path != "":
+			message += fmt.Sprintf(" through a replace. Remove the replace, or raise it to %s.", row.From.Version)
+		case row.From.Replaces.Path != "":
+			message += fmt.Sprintf(" now that no replace holds it. Restore the replace, or require %s.", row.From.Version)
+		default:
+			message += fmt.Sprintf(". To keep the higher version, run go get %s@%s.", row.Path, row.From.Version)
+		}
+		hits = append(hits, rowHit(row, message))
+	}
+	return hits
+}
+
+func raisedGo(s *subject) []hit {
+	const assumed = "1.16" // by the go command, for a go.mod without the line
+	from, to := cmp.Or(s.Drift.Go.From, assumed), cmp.Or(s.Drift.Go.To, assumed)
+	if !s.onBothSides() || version.Compare(version.Lang("go"+to), version.Lang("go"+from)) <= 0 {
+		return nil
+	}
+	return []hit{{
+		module: s.Drift.Path, version: to, aliases: []string{"go"}, pos: s.To.GoPos,
+		message: fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. "+
+			"Restore it, or make this a minor release and say so in the notes.", from, to),
+	}}
+}
+
+func changedToolchain(s *subject) []hit {
+	change := s.Drift.Toolchain
+	if !s.onBothSides() || !change.Changed() {
+		return nil
+	}
+	what := fmt.Sprintf("changes from %s to %s", change.From, change.To)
+	switch {
+	case change.From == "":
+		what = "is new: " + change.To
+	case change.To == "":
+		what = "is gone: it was " + change.From
+	}
+	return []hit{{
+		module: s.Drift.Path, version: change.To, aliases: []string{"toolchain"}, pos: s.To.ToolchainPos,
+		message: "The toolchain line " + what + ". Make sure that the release is built with the Go you intend, or undo it.",
+	}}
+}
+
+func majorMoves(s *subject) (hits []hit) {
+	const advice = " Undo the move, or make sure that it breaks nothing for your users."
+	for _, row := range s.arrivals() {
+		switch {
+		case row.MovedFrom != "":
+			h := rowHit(row, fmt.Sprintf("%s gives way to another major version, %s %s.", row.MovedFrom, row.Path, row.To.Version)+advice)
+			h.aliases = []string{row.MovedFrom}
+			hits = append(hits, h)
+		case crosses(row, semver.Major):
+			hits = append(hits, rowHit(row, fmt.Sprintf("%s moves by a major version, from %s to %s.", row.Path, row.From.Version, row.To.Version)+advice))
+		}
+	}
+	return hits
+}
+
+func minorMoves(s *subject) (hits []hit) {
+	for _, row := range s.Drift.Changed {
+		// A move to a pseudo-version is for the rule "unreleased" to report.
+		if row.Relation == moddiff.Direct && !module.IsPseudoVersion(row.To.Version) &&
+			crosses(row, semver.MajorMinor) && !crosses(row, semver.Major) {
+			hits = append(hits, rowHit(row, fmt.Sprintf("%s moves by a minor version, from %s to %s. "+
+				"Read its release notes, or stay on %s.x.", row.Path, row.From.Version, row.To.Version, semver.MajorMinor(row.From.Version))))
+		}
+	}
+	return hits
+}
+
+// crosses reports whether a row's versions differ in the given prefix. A
+// pseudo-version counts as the tag that it follows; one that follows none says
+// nothing about the size of a move.
+func crosses(row *moddiff.Row, prefix func(string) string) bool {
+	untagged := func(v string) bool {
+		base, err := module.PseudoVersionBase(v)
+		return v == "" || module.IsPseudoVersion(v) && (err != nil || base == "")
+	}
+	from, to := row.From.Version, row.To.Version
+	return !untagged(from) && !untagged(to) && prefix(from) != prefix(to)
+}
+
+func unreleased(s *subject) (hits []hit) {
+	for _, row := range s.arrivals() {
+		if row.Relation != moddiff.Direct || semver.Prerelease(row.To.Version) == "" {
+			continue
+		}
+		kind := "pre-release"
+		if module.IsPseudoVersion(row.To.Version) {
+			kind = "pseudo-version"
+		}
+		hits = append(hits, rowHit(row, fmt.Sprintf("%s is now at the %s %s. Use a release of it, if there is one.", row.Path, kind, row.To.Version)))
+	}
+	return hits
+}
+
+// newDirect reads the lists rather than the rows, where a fork of an old
+// requirement looks new, and an indirect one that became direct does not show.
+func newDirect(s *subject) (hits []hit) {
+	if s.To == nil {
+		return nil
+	}
+	wasDirect := func(path string) bool {
+		if s.From == nil {
+			return false
+		}
+		m, _ := s.From.Lookup(path)
+		return m.Relation == moddiff.Direct
+	}
+	movedFrom := map[string]string{}
+	for _, row := range s.Drift.Added {
+		movedFrom[row.Required()] = row.MovedFrom
+	}
+	for _, m := range s.To.Modules {
+		if m.Relation == moddiff.Direct && !wasDirect(m.Path) && !wasDirect(movedFrom[m.Path]) {
+			hits = append(hits, hit{
+				module: m.Path, version: m.Version, required: m.Path, pos: s.requires[m.Path],
+				message: fmt.Sprintf("%s %s is a new direct requirement. Review it and its licence, or leave it for a minor release.", m.Path, m.Version),
+			})
+		}
+	}
+	return hits
+}
+
+func vulnerabilities(s *subject) (hits []hit) {
+	rows := map[string]*moddiff.Row{}
+	for _, row := range s.arrivals() {
+		rows[row.Path] = row
+	}
+	for _, v := range s.Drift.Vulns {
+		if v.Fixed || s.To == nil {
+			continue
+		}
+		h := hit{module: v.Module, version: s.To.Go, pos: s.To.GoPos}
+		if row := rows[v.Module]; row != nil {
+			h = rowHit(row, "")
+		} else if s.To.Toolchain != "" {
+			h.version, h.pos = s.To.Toolchain, s.To.ToolchainPos
+		}
+		h.message = fmt.Sprintf("%s %s brings in %s%s. Move to a version that fixes it, or show with govulncheck that the code is not reached.",
+			v.Module, h.version, v.ID, quoted(v.Summary))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+func localReplaces(s *subject) (hits []hit) {
+	if s.To == nil {
+		return nil
+	}
+	for _, r := range s.To.Replaces {
+		if r.Outside {
+			hits = append(hits, hit{
+				module: r.Old.Path, version: s.selected(r.Old.Path).Version, required: r.Old.Path, pos: r.Pos,
+				message: fmt.Sprintf("%s is replaced by %s, a directory outside the repository that nobody else has. "+
+					"Remove the replace, and require a published version.", r.Old.Path, r.New.Path),
+			})
+		}
+	}
+	return hits
+}
+
+func masked(s *subject) []hit {
+	return s.warned(s.Drift.Warnings, moddiff.WarnMasked, "Move or remove the replace, so that the change takes effect.")
+}
+
+func replaced(s *subject) []hit {
+	return s.warned(s.Drift.Warnings, moddiff.WarnReplace, "Make sure that it is meant: those who import this module build without its replacements.")
+}
+
+// untidy looks at TO alone: the last release can no longer be mended.
+func untidy(s *subject) []hit {
+	if s.To == nil {
+		return nil
+	}
+	return s.warned(s.To.Warnings, moddiff.WarnUntidy, "Run go mod tidy.")
+}
+
+func (s *subject) warned(warnings []moddiff.Warning, code moddiff.WarningCode, advice string) (hits []hit) {
+	for _, w := range warnings {
+		if w.Code != code {
+			continue
+		}
+		m := s.selected(w.Module)
+		h := hit{module: w.Module, version: m.Version, required: w.Module, message: strings.TrimSuffix(w.Message, ".") + ". " + advice}
+		if code == moddiff.WarnReplace && m.Replace.Version != "" {
+			h.version = m.Replace.Version
+		}
+		// The line of a replace that was removed is one of FROM.
+		if code != moddiff.WarnReplace || s.To != nil && slices.ContainsFunc(s.To.Replaces, func(r moddiff.Replacement) bool { return r.Pos == w.Pos }) {
+			h.pos = w.Pos
+		}
+		hits = append(hits, h)
+	}
+	return hits
+}

@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A subject is a Module, indexed for the rules.
+type subject struct {
+	Module
+	keep     func(path string) bool
+	latest   latestFiles
+	requires map[string]moddiff.Position            // at TO
+	replaces map[module.Version]moddiff.Replacement // at TO, by their left side
+}
+
+func newSubject(m Module, opts Options) *subject {
+	s := &subject{
+		Module:   m,
+		keep:     opts.Keep,
+		requires: map[string]moddiff.Position{},
+		replaces: map[module.Version]moddiff.Replacement{},
+	}
+	if s.keep == nil {
+		s.keep = func(string) bool { return true }
+	}
+	if m.To != nil {
+		for _, r := range m.To.Requires {
+			s.requires[r.Path] = r.Pos
+		}
+		for _, r := range m.To.Replaces {
+			s.replaces[r.Old] = r
+		}
+	}
+	return s
+}
+
+// A hit is a finding before the config has had its say.
+type hit struct {
+	module   string
+	version  string   // at TO, for an allowance to match
+	required string   // the path that go.mod has for module; "" if that is no dependency
+	aliases  []string // further names that an allowance may use
+	message  string
+	pos      moddiff.Position // by default, the line that decides on required
+}
+
+func rowHit(row *moddiff.Row, message string) hit {
+	return hit{module: row.Path, version: row.To.Version, required: row.Required(), message: message}
+}
+
+// arrivals returns the rows that have a new version at TO.
+func (s *subject) arrivals() []*moddiff.Row { return slices.Concat(s.Drift.Added, s.Drift.Changed) }
+
+// onBothSides reports whether the module's own lines can be compared.
+func (s *subject) onBothSides() bool { return s.From != nil && s.To != nil }
+
+// selected returns the entry for a path at TO, or the zero Module.
+func (s *subject) selected(required string) moddiff.Module {
+	if s.To == nil {
+		return moddiff.Module{}
+	}
+	m, _ := s.To.Lookup(required)
+	return m
+}
+
+// position returns the line that decides what is built for a path: its replace,
+// else its require, else the file as a whole.
+func (s *subject) position(required string) moddiff.Position {
+	for _, old := range []module.Version{{Path: required, Version: s.selected(required).Version}, {Path: required}} {
+		if r, ok := s.replaces[old]; ok {
+			return r.Pos
+		}
+	}
+	if pos, ok := s.requires[required]; ok {
+		return pos
+	}
+	list, name := cmp.Or(s.To, s.From), "go.mod"
+	if list.Path == "go.work" {
+		name = list.Path
+	}
+	return moddiff.Position{Revision: list.GoPos.Revision, File: path.Join(list.Dir, name)}
+}
