@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 )
 
 const (
@@ -27,10 +28,27 @@ func (e *TooLargeError) Error() string {
 // ReadAll is [io.ReadAll], but fails with a [*TooLargeError] as soon as r
 // has given more than limit bytes.
 func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	return readAll(r, limit, 0, func() error { return nil })
+	return readAll(r, limit, 0, nil)
 }
 
-// readAll calls large once, before it holds more than largeBody. It collects
+// ReadFile is [os.ReadFile] under a limit, for a server's files on a local disk.
+func ReadFile(name string, limit int64) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit {
+		return nil, &TooLargeError{limit}
+	}
+	return readAll(f, limit, info.Size(), nil)
+}
+
+// readAll calls large, if set, before it holds more than largeBody. It collects
 // pieces, since growing one slice would take several times the limit to refuse.
 func readAll(r io.Reader, limit, expected int64, large func() error) ([]byte, error) {
 	var pieces [][]byte

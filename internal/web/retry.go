@@ -25,7 +25,7 @@ func (e lasting) Unwrap() error { return e.error }
 
 // retry sends req until it gets a 2xx reply that read accepts, or a final
 // answer. The caller closes the body.
-func (c *Client) retry(req *http.Request, once bool, read func(*http.Response) error) (*http.Response, error) {
+func (c *Client) retry(req *http.Request, p Policy, read func(*http.Response) error) (*http.Response, error) {
 	repeatable, err := retryablehttp.FromRequest(req)
 	if err != nil {
 		return nil, err
@@ -43,12 +43,14 @@ func (c *Client) retry(req *http.Request, once bool, read func(*http.Response) e
 	client := retryablehttp.Client{
 		HTTPClient:   c.http(),
 		RetryWaitMin: c.opts.Backoff,
-		RetryMax:     c.opts.Retries,
+		RetryMax:     c.opts.Retries - p.Spent,
 		CheckRetry:   worthRetrying,
 		Backoff:      pause,
-		ErrorHandler: giveUp,
+		ErrorHandler: func(resp *http.Response, err error, attempts int) (*http.Response, error) {
+			return giveUp(resp, err, p.Spent+attempts)
+		},
 	}
-	if once {
+	if p.Once {
 		client.RetryMax = 0
 	}
 	return client.Do(repeatable)
@@ -59,22 +61,26 @@ func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, e
 		return false, ctx.Err()
 	}
 	if err != nil {
-		if isLasting(err) {
+		if Lasting(err) {
 			return false, nil
 		}
 		return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
 	}
-	if resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode < 500 {
+	if !Passing(resp.StatusCode) {
 		return false, nil
 	}
-	if wait := retryAfter(resp); wait > maxRetryAfter {
-		return false, fmt.Errorf("%s, and Retry-After asks for %v (the longest wait is %v): try again later",
-			StatusText(resp.StatusCode), wait.Round(time.Second), maxRetryAfter)
+	if wait := RetryAfter(resp.Header); wait > maxRetryAfter {
+		return false, lasting{fmt.Errorf("%s, and Retry-After asks for %v (the longest wait is %v): try again later",
+			StatusText(resp.StatusCode), wait.Round(time.Second), maxRetryAfter)}
 	}
 	return true, nil
 }
 
-func isLasting(err error) bool {
+// Passing reports whether a status is worth another attempt.
+func Passing(status int) bool { return status == http.StatusTooManyRequests || status >= 500 }
+
+// Lasting reports whether another attempt would meet the same error.
+func Lasting(err error) bool {
 	var (
 		marked   lasting
 		tooLarge *TooLargeError
@@ -92,12 +98,13 @@ func pause(first, _ time.Duration, attempt int, resp *http.Response) time.Durati
 	if resp == nil || succeeded(resp) {
 		return wait
 	}
-	return max(wait, retryAfter(resp))
+	return max(wait, RetryAfter(resp.Header))
 }
 
-// retryAfter reads the header for any status; the library does so only for 429 and 503.
-func retryAfter(resp *http.Response) time.Duration {
-	value := resp.Header.Get("Retry-After")
+// RetryAfter returns the pause that a reply asks for, if any.
+// The library would look only after 429 and 503.
+func RetryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
@@ -106,7 +113,7 @@ func retryAfter(resp *http.Response) time.Duration {
 		return 0
 	}
 	// The server's own clock is the better measure of its own date.
-	if now, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+	if now, err := http.ParseTime(header.Get("Date")); err == nil {
 		return when.Sub(now)
 	}
 	return time.Until(when)
@@ -120,7 +127,7 @@ func giveUp(resp *http.Response, err error, attempts int) (*http.Response, error
 		resp.Body.Close()
 	}
 	if marked, ok := errors.AsType[lasting](err); ok {
-		err = marked.error
+		err = marked
 	} else {
 		err = Cause(err)
 	}

@@ -9,7 +9,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -38,7 +40,7 @@ func newHTTPClient(opts Options) *http.Client {
 		IdleConnTimeout:        90 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
 	}
-	return &http.Client{Transport: &watchdog{transport, opts.Stall, opts.Log}, CheckRedirect: checkRedirect}
+	return &http.Client{Transport: &watchdog{next: transport, stall: opts.Stall, log: opts.Log}, CheckRedirect: checkRedirect}
 }
 
 // checkRedirect is stricter than net/http, which sends credentials on to other
@@ -71,6 +73,7 @@ type watchdog struct {
 	next  *http.Transport
 	stall time.Duration
 	log   *slog.Logger
+	hosts sync.Map // host → channel that closes when the first request has its connection
 }
 
 type stallError time.Duration
@@ -89,7 +92,7 @@ func (w *watchdog) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 
 	start := time.Now()
-	resp, err := w.next.RoundTrip(req)
+	resp, err := w.send(req)
 	body.timer.Stop()
 	if err != nil {
 		err = body.explain(err)
@@ -100,6 +103,29 @@ func (w *watchdog) RoundTrip(req *http.Request) (*http.Response, error) {
 	w.report(req, start, StatusText(resp.StatusCode))
 	body.next, resp.Body = resp.Body, body
 	return resp, nil
+}
+
+// send lets the first request to an HTTPS host connect alone. Until the
+// transport has seen that a host speaks HTTP/2, it dials for every request, and
+// a burst would make a hundred handshakes to use one.
+func (w *watchdog) send(req *http.Request) (*http.Response, error) {
+	if req.URL.Scheme != "https" {
+		return w.next.RoundTrip(req)
+	}
+	ctx := req.Context()
+	entry, known := w.hosts.LoadOrStore(req.URL.Host, make(chan struct{}))
+	connected := entry.(chan struct{})
+	if known {
+		select {
+		case <-connected:
+		case <-ctx.Done():
+		}
+		return w.next.RoundTrip(req)
+	}
+	open := sync.OnceFunc(func() { close(connected) })
+	defer open()
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { open() }}
+	return w.next.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
 }
 
 func (w *watchdog) report(req *http.Request, start time.Time, result string) {

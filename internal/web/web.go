@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -38,6 +39,7 @@ type Options struct {
 type Client struct {
 	opts  Options
 	http  func() *http.Client
+	used  atomic.Bool
 	large chan struct{} // held while a large body is read
 }
 
@@ -47,11 +49,12 @@ func New(opts Options) *Client {
 	opts.Retries = max(cmp.Or(opts.Retries, DefaultRetries), 0)
 	opts.Backoff = cmp.Or(opts.Backoff, 150*time.Millisecond)
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	return &Client{
-		opts:  opts,
-		http:  sync.OnceValue(func() *http.Client { return newHTTPClient(opts) }),
-		large: make(chan struct{}, 1),
-	}
+	c := &Client{opts: opts, large: make(chan struct{}, 1)}
+	c.http = sync.OnceValue(func() *http.Client {
+		c.used.Store(true)
+		return newHTTPClient(opts)
+	})
+	return c
 }
 
 // HTTP returns the client underneath, for requests that must not be repeated.
@@ -60,7 +63,11 @@ func New(opts Options) *Client {
 func (c *Client) HTTP() *http.Client { return c.http() }
 
 // Close closes the connections that are not in use.
-func (c *Client) Close() { c.http().Transport.(*watchdog).next.CloseIdleConnections() }
+func (c *Client) Close() {
+	if c.used.Load() {
+		c.http().Transport.(*watchdog).next.CloseIdleConnections()
+	}
+}
 
 // A Response is a whole reply, of any status.
 type Response struct {
@@ -82,6 +89,7 @@ func StatusText(status int) string {
 type Policy struct {
 	Limit int64 // of the body; 0 for [MaxBody]
 	Once  bool  // make no second attempt
+	Spent int   // attempts that the caller has already made
 
 	// Check, if set, judges each reply of status 2xx. Its error counts as a
 	// passing fault, so it is returned only when the retries are spent.
@@ -96,7 +104,7 @@ func (c *Client) Do(req *http.Request) (*Response, error) { return c.DoWith(req,
 // DoWith is [Client.Do] under a policy.
 func (c *Client) DoWith(req *http.Request, p Policy) (*Response, error) {
 	var reply *Response
-	resp, err := c.retry(req, p.Once, func(resp *http.Response) (err error) {
+	resp, err := c.retry(req, p, func(resp *http.Response) (err error) {
 		reply = head(resp)
 		if reply.Body, err = c.readBody(resp, cmp.Or(p.Limit, MaxBody)); err != nil || p.Check == nil {
 			return err
@@ -119,7 +127,7 @@ func (c *Client) DoWith(req *http.Request, p Policy) (*Response, error) {
 // afresh. Any other error of read is returned at once. The Response has a Body
 // only for a status other than 2xx.
 func (c *Client) Stream(req *http.Request, read func(*http.Response) error) (*Response, error) {
-	resp, err := c.retry(req, false, func(resp *http.Response) error {
+	resp, err := c.retry(req, Policy{}, func(resp *http.Response) error {
 		body := &faultReader{ReadCloser: resp.Body}
 		resp.Body = body
 		switch err := read(resp); {

@@ -1,0 +1,144 @@
+package modsource
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moddiff/moddiff/internal/environ"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/web"
+)
+
+// goTimeout is long, because the go command shows no progress while it clones.
+const goTimeout = 5 * time.Minute
+
+// fromRouteEnd follows a route past its last proxy. The query is a version, or "latest".
+func (s *Source) fromRouteEnd(ctx context.Context, r *route, path, query string) (version string, gomod []byte, err error) {
+	place := "direct"
+	switch r.end {
+	case endOff:
+		return "", nil, errors.New("GOPROXY=off: downloads are turned off")
+	case endPrivate:
+		place = "direct (private by GOPRIVATE or GONOPROXY)"
+	}
+	if s.cfg.Offline {
+		err = errOffline
+	} else {
+		version, gomod, err = s.goList(ctx, path, query)
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("%s: %w", place, err)
+	}
+	return version, gomod, nil
+}
+
+// goList has the go command fetch a go.mod from the module's own repository.
+// Unlike "go mod download", "go list -m" makes no zip of the module.
+func (s *Source) goList(ctx context.Context, path, query string) (version string, gomod []byte, err error) {
+	if err := s.goCommands.Acquire(ctx, 1); err != nil {
+		return "", nil, err
+	}
+	defer s.goCommands.Release(1)
+	if err := s.slots.Acquire(ctx, 1); err != nil {
+		return "", nil, err
+	}
+	defer s.guess(false)
+	defer s.slots.Release(1)
+	ctx, cancel := context.WithTimeoutCause(ctx, goTimeout, fmt.Errorf("the go command timed out after %v", goTimeout))
+	defer cancel()
+
+	args := []string{"list", "-m", "-json"}
+	if query == "latest" {
+		args = append(args, "-retracted") // the latest version may retract itself
+	}
+	out, err := s.runGo(ctx, []string{"GOPROXY=direct", "GOSUMDB=off"}, append(args, path+"@"+query)...)
+	if err != nil {
+		return "", nil, err
+	}
+	var listed struct{ Version, GoMod string }
+	if json.Unmarshal(out, &listed) != nil || listed.GoMod == "" {
+		return "", nil, errors.New("the go command named no go.mod")
+	}
+	if query != "latest" && listed.Version != query {
+		return "", nil, fmt.Errorf("the go command takes it for another version, %q", listed.Version)
+	}
+	gomod, err = web.ReadFile(listed.GoMod, maxGoMod)
+	return listed.Version, gomod, err
+}
+
+// runGo runs the go command in an empty module of its own, where it can neither
+// read nor change the user's tree, and where it asks no questions.
+func (s *Source) runGo(ctx context.Context, settings []string, args ...string) ([]byte, error) {
+	program, err := environ.LookPath(s.cfg.Environ, "go")
+	if err != nil {
+		return nil, errors.New("this needs the go command, which is not on PATH")
+	}
+	dir, err := os.MkdirTemp(environ.Get(s.cfg.Environ, "TMPDIR"), "moddiff-go-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module moddiff.invalid\n\ngo 1.16\n"), 0o600); err != nil {
+		return nil, err
+	}
+
+	flags := "-mod=mod" // an empty GOFLAGS would let the "go env -w" file speak
+	if slices.Contains(strings.Fields(s.settings.Get("GOFLAGS")), "-modcacherw") {
+		flags += " -modcacherw"
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = dir, &stderr, 200*time.Millisecond
+	cmd.Env = slices.Concat(slices.DeleteFunc(slices.Clone(s.cfg.Environ), namesRepository), settings, []string{
+		"GOFLAGS=" + flags, "GO111MODULE=on", "GOWORK=off", "GOTOOLCHAIN=local", "PWD=" + dir,
+		"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
+	})
+	s.cfg.Log.DebugContext(ctx, "go "+strings.Join(args, " "))
+	out, err := cmd.Output()
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay): // a child, such as an ssh master, lives on
+		return out, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case stderr.Len() > 0:
+		return nil, errors.New(oneLine(stderr.String()))
+	}
+	return nil, fmt.Errorf("the go command failed: %w", err)
+}
+
+// namesRepository finds what git sets for a hook. It would turn the git that
+// the go command runs on the user's repository.
+func namesRepository(entry string) bool {
+	switch key, _, _ := strings.Cut(entry, "="); key {
+	case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_PREFIX", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH":
+		return true
+	}
+	return false
+}
+
+// oneLine makes a program's complaint one line of bounded length, without the users of URLs.
+func oneLine(complaint string) string {
+	words := strings.Fields(complaint)
+	for i, word := range words {
+		scheme, rest, ok := strings.Cut(word, "://")
+		authority, _, _ := strings.Cut(rest, "/")
+		if at := strings.LastIndexByte(authority, '@'); ok && at >= 0 {
+			words[i] = scheme + "://" + rest[at+1:]
+		}
+	}
+	line := strings.Join(words, " ")
+	if limit := 1000; len(line) > limit {
+		line = line[:limit] + "…"
+	}
+	return text.Line(line)
+}

@@ -1,0 +1,162 @@
+package modsource
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+var (
+	errOffline  = errors.New("not asked while offline")
+	errInsecure = errors.New("refusing to send credentials over insecure HTTP: use an https:// URL")
+	errUnframed = errors.New("the reply has no length, and may be cut short")
+)
+
+// A proxy is one URL of GOPROXY.
+type proxy struct {
+	name       string        // for messages, without secrets
+	dir        string        // of a file:// proxy
+	url        *url.URL      // of any other, without its user
+	user       *url.Userinfo // from the URL or netrc
+	anyFailure bool          // it is followed by "|"
+	down       atomic.Bool   // it has failed through all retries, and not answered since
+}
+
+// A request is for one file of a proxy.
+type request struct {
+	file  string
+	limit int64
+	check func([]byte) (proven bool, err error) // proven: certainly whole
+}
+
+type reply struct {
+	data     []byte // never nil
+	doubtful bool   // nothing shows that it is whole, so it must not be kept
+}
+
+type statusError struct {
+	status    int
+	notBefore time.Time // by Retry-After
+	anonymous bool
+}
+
+func (e *statusError) Error() string {
+	text := web.StatusText(e.status)
+	if e.anonymous && (e.status == http.StatusUnauthorized || e.status == http.StatusForbidden) {
+		text += " (no credentials were sent: they come from netrc or the URL, over HTTPS only)"
+	}
+	return text
+}
+
+func (e *statusError) Is(target error) bool {
+	return target == fs.ErrNotExist && (e.status == http.StatusNotFound || e.status == http.StatusGone)
+}
+
+// get asks a proxy for a file that is needed. If a guess has failed there,
+// earlier is its error, and it counts as the first attempt.
+func (s *Source) get(ctx context.Context, p *proxy, req request, earlier error) (reply, error) {
+	if p.dir != "" {
+		return p.read(req)
+	}
+	if s.cfg.Offline {
+		return reply{}, errOffline
+	}
+	// While a proxy before "|" is down, each file would pay for all the retries.
+	policy := web.Policy{Limit: req.limit, Once: p.anyFailure && p.down.Load()}
+	if _, large := errors.AsType[*web.TooLargeError](earlier); earlier != nil && !large {
+		if final(earlier) {
+			return reply{}, earlier
+		}
+		policy.Spent = 1
+	}
+	if refusal, ok := errors.AsType[*statusError](earlier); ok {
+		select {
+		case <-time.After(time.Until(refusal.notBefore)):
+		case <-ctx.Done():
+		}
+	}
+
+	if err := s.slots.Acquire(ctx, 1); err != nil {
+		return reply{}, err
+	}
+	s.guess(true)
+	got, err := s.exchange(ctx, p, req, policy)
+	s.slots.Release(1)
+	s.guess(false)
+	if ctx.Err() == nil {
+		p.down.Store(err != nil && !final(err))
+	}
+	return got, err
+}
+
+// final reports whether err is a proxy's last word on a file.
+func final(err error) bool {
+	if refusal, ok := errors.AsType[*statusError](err); ok {
+		return !web.Passing(refusal.status)
+	}
+	return web.Lasting(err)
+}
+
+// exchange makes one HTTP request, with its retries. The caller holds a slot.
+//
+// Two kinds of reply are believed only when they come twice: one that differs
+// from go.sum, and one that has neither a hash nor a length to show it whole.
+func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web.Policy) (reply, error) {
+	if p.user != nil && p.url.Scheme != "https" {
+		return reply{}, errInsecure
+	}
+	httpReq, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.JoinPath(req.file).String(), nil)
+	if err != nil {
+		return reply{}, web.Cause(err)
+	}
+	if p.user != nil {
+		password, _ := p.user.Password()
+		httpReq.SetBasicAuth(p.user.Username(), password)
+	}
+
+	var got reply
+	var verdict error
+	policy.Check = func(resp *web.Response) error {
+		repeated := got.data != nil && bytes.Equal(got.data, resp.Body)
+		proven, err := req.check(resp.Body)
+		got = reply{resp.Body, resp.Unframed && !proven}
+		_, mismatch := errors.AsType[*moddiff.ChecksumError](err)
+		switch {
+		case mismatch && repeated && !resp.Unframed:
+			verdict, err = err, nil
+		case err == nil && got.doubtful && !repeated:
+			err = errUnframed
+		}
+		return err
+	}
+	resp, err := s.client.DoWith(httpReq, policy)
+	switch {
+	case err != nil:
+		return reply{}, err
+	case resp.Status != http.StatusOK:
+		return reply{}, &statusError{resp.Status, time.Now().Add(web.RetryAfter(resp.Header)), p.user == nil}
+	case verdict != nil:
+		return reply{}, verdict
+	}
+	return got, nil
+}
+
+func (p *proxy) read(req request) (reply, error) {
+	data, err := web.ReadFile(filepath.Join(p.dir, filepath.FromSlash(req.file)), req.limit)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = &fs.PathError{Op: "read", Path: req.file, Err: e.Err}
+	}
+	if err == nil {
+		_, err = req.check(data)
+	}
+	return reply{data: data}, err
+}

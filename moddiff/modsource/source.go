@@ -1,0 +1,262 @@
+// Package modsource finds the go.mod files of published module versions, under
+// the go command's own settings. It asks, in this order:
+//
+//  1. Go's module cache, which it only reads.
+//  2. Its own cache.
+//  3. The repository's own tags, through [Config.Sibling].
+//  4. The proxies of GOPROXY, unless the module is private.
+//  5. The go command, for "direct" and for private modules.
+//
+// A file is checked against its go.sum hash wherever it comes from. The
+// checksum database is never asked.
+package modsource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/moddiff/moddiff/internal/cache"
+	"github.com/moddiff/moddiff/internal/goenv"
+	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/internal/gosum"
+)
+
+const (
+	defaultConcurrency = 128
+	maxGoCommands      = 4 // at once; each may clone a repository
+	cacheKind          = "mod"
+)
+
+// Config says where a [Source] may look.
+type Config struct {
+	// Environ is the environment, as [os.Environ] gives it. Go's settings, their
+	// files, netrc, HTTPS_PROXY and the go command are found through it alone.
+	Environ []string
+
+	// DefaultProxy is the GOPROXY to use when Go's settings have none.
+	DefaultProxy string
+
+	// CacheDir holds the source's own cache, which processes may share.
+	// If it is empty, nothing is kept.
+	CacheDir string
+
+	// Offline forbids the network and the go command. A file:// proxy is still read.
+	Offline bool
+
+	// Concurrency is the most requests in flight at once; 0 means a default.
+	Concurrency int
+
+	// Log, if set, gets a debug line for each request and command. None holds a secret.
+	Log *slog.Logger
+
+	// Sibling, if set, returns the go.mod at the repository's own tag for m, or
+	// an error that is [fs.ErrNotExist]. It is asked with remote false before
+	// GOPROXY, and with remote true, which lets it fetch the tag, after it. It
+	// is asked only when go.sum has a hash, and believed only when that matches.
+	// It is called from many goroutines at once.
+	Sibling func(ctx context.Context, m module.Version, remote bool) ([]byte, error)
+}
+
+// A Source is a [moddiff.Source] and a [moddiff.Prefetcher].
+// It is safe for concurrent use.
+type Source struct {
+	cfg        Config
+	settings   *goenv.Settings
+	modCache   func() string
+	route      func() (*route, error)
+	cache      *cache.Cache
+	client     *web.Client
+	slots      *semaphore.Weighted // one for each request in flight
+	goCommands *semaphore.Weighted
+	guesses    guesses
+	downloads  atomic.Int64
+}
+
+// New returns a source. It reads nothing yet: a setting is read, and found
+// wrong, only when a file needs it. Call [Source.Close] after the last use.
+func New(cfg Config) *Source {
+	if cfg.Concurrency <= 0 {
+		cfg.Concurrency = defaultConcurrency
+	}
+	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
+	s := &Source{
+		cfg:        cfg,
+		settings:   goenv.New(cfg.Environ),
+		cache:      cache.Open(cfg.CacheDir),
+		client:     web.New(web.Options{Environ: cfg.Environ, Log: cfg.Log}),
+		slots:      semaphore.NewWeighted(int64(cfg.Concurrency)),
+		goCommands: semaphore.NewWeighted(maxGoCommands),
+	}
+	s.modCache = sync.OnceValue(s.settings.ModCache)
+	s.route = sync.OnceValues(s.readRoute)
+	return s
+}
+
+// GoMod returns the go.mod of m, whose version must be canonical. If sum is not
+// empty, the result has that hash, and a file with another is a
+// [*moddiff.ChecksumError]. Any other error has a line for each place that was asked.
+func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	want, err := newWanted(m, sum)
+	if err != nil {
+		return nil, err
+	}
+	if data, found, err := s.fromGoCache(want); found {
+		return data, err
+	}
+	var answers []error
+	if data, ok := s.cache.Get(cacheKind, m.String()); ok {
+		if _, err = want.check(data, "moddiff's cache"); err == nil {
+			return data, nil
+		}
+		answers = append(answers, err) // it stands only if no better copy is found
+	} else if s.cfg.Offline {
+		answers = append(answers, errors.New("the caches of Go and of moddiff: not there"))
+	}
+	for _, ask := range []func(context.Context, wanted) ([]byte, error){s.fromLocalTag, s.download} {
+		data, err := ask(ctx, want)
+		if data != nil {
+			return data, nil
+		}
+		answers = append(answers, err)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return nil, summary(answers)
+}
+
+// Private reports whether GOPRIVATE, GONOPROXY or GONOSUMDB matches the module
+// path, so that it should be named to no public service.
+func (s *Source) Private(path string) bool {
+	for _, key := range []string{"GOPRIVATE", "GONOPROXY", "GONOSUMDB"} {
+		if module.MatchPrefixPatterns(s.settings.Get(key), path) {
+			return true
+		}
+	}
+	return false
+}
+
+// Downloads returns how many go.mod files have come from proxies and from the
+// go command so far.
+func (s *Source) Downloads() int { return int(s.downloads.Load()) }
+
+// Close abandons guesses, finishes writing to the cache, and keeps the cache
+// within its bounds. It does not wait for the network.
+func (s *Source) Close() {
+	s.guesses.stop()
+	s.client.Close()
+	s.cache.Trim()
+}
+
+// fromGoCache passes over a file that is no go.mod at all, unless go.sum shows
+// it to be wrong: then the go command fails too, and the user should know.
+func (s *Source) fromGoCache(want wanted) (data []byte, found bool, err error) {
+	if s.modCache() == "" {
+		return nil, false, nil
+	}
+	name := filepath.Join(s.modCache(), "cache", "download", filepath.FromSlash(want.file))
+	data, readErr := web.ReadFile(name, maxGoMod)
+	if want.sum == "" || readErr != nil {
+		return data, readErr == nil && wellFormed(data) == nil, nil
+	}
+	if got := gosum.Hash(data); got != want.sum {
+		return nil, true, &moddiff.ChecksumError{Module: want.Version, Want: want.sum, Got: got, Origin: name}
+	}
+	return data, true, nil
+}
+
+func (s *Source) fromLocalTag(ctx context.Context, want wanted) ([]byte, error) {
+	return s.fromTag(ctx, want, false)
+}
+
+// fromTag returns neither a file nor an error if there is no such tag.
+func (s *Source) fromTag(ctx context.Context, want wanted, remote bool) ([]byte, error) {
+	if s.cfg.Sibling == nil || want.sum == "" || remote && s.cfg.Offline {
+		return nil, nil
+	}
+	data, err := s.cfg.Sibling(ctx, want.Version, remote)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("the repository's own tag: %w", err)
+	case gosum.Hash(data) != want.sum:
+		return nil, errors.New("the repository's own tag: its go.mod is not the one that go.sum names")
+	}
+	s.keep(want, data)
+	return data, nil
+}
+
+// download asks the places that may need the network.
+func (s *Source) download(ctx context.Context, want wanted) ([]byte, error) {
+	route, routeErr := s.routeTo(want.Path)
+	data, earlier := s.guesses.claim(ctx, want)
+	if data != nil {
+		return data, nil
+	}
+	got, answers, exhausted := route.walk(func(i int, p *proxy) (reply, error) {
+		return s.get(ctx, p, want.request(p), earlier.at(i))
+	})
+	if got.data != nil {
+		s.downloaded(want, got)
+		return got.data, nil
+	}
+	data, err := s.fromTag(ctx, want, true)
+	if data != nil {
+		return data, nil
+	}
+	answers = append(answers, routeErr, err)
+	if exhausted && route.end != endOfList {
+		_, data, err := s.fromRouteEnd(ctx, route, want.Path, want.Version.Version)
+		if err == nil {
+			_, err = want.check(data, "the go command")
+		}
+		if err == nil {
+			s.downloaded(want, reply{data: data})
+			return data, nil
+		}
+		answers = append(answers, err)
+	}
+	return nil, summary(answers)
+}
+
+func (s *Source) downloaded(want wanted, got reply) {
+	s.downloads.Add(1)
+	if !got.doubtful {
+		s.keep(want, got.data)
+	}
+}
+
+// keep leaves out a file that declares another path and has no hash to vouch
+// for it. It may be a fork's, but as well a server's mistake.
+func (s *Source) keep(want wanted, data []byte) {
+	if want.sum != "" || modfile.ModulePath(data) == want.Path {
+		s.cache.Put(cacheKind, want.String(), data)
+	}
+}
+
+// summary returns the last checksum error, which nothing may hide, or else all answers.
+func summary(answers []error) error {
+	result := errors.Join(answers...)
+	for _, err := range answers {
+		if mismatch, ok := errors.AsType[*moddiff.ChecksumError](err); ok {
+			result = mismatch
+		}
+	}
+	return result
+}

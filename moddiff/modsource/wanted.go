@@ -1,0 +1,81 @@
+package modsource
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/internal/gosum"
+)
+
+const maxGoMod = 16 << 20 // the go command's own limit
+
+// A wanted is a go.mod whose path and version are safe in a file name, a URL
+// and a command line.
+type wanted struct {
+	module.Version
+	sum  string // from go.sum, or ""
+	file string // its name in the layout of a proxy
+}
+
+func newWanted(m module.Version, sum string) (wanted, error) {
+	path, err := module.EscapePath(m.Path)
+	if err != nil {
+		return wanted{}, err
+	}
+	if m.Version == "" || module.CanonicalVersion(m.Version) != m.Version {
+		return wanted{}, fmt.Errorf("%q is not a full version such as v1.2.3", m.Version)
+	}
+	version, err := module.EscapeVersion(m.Version)
+	if err != nil {
+		return wanted{}, err
+	}
+	return wanted{m, sum, path + "/@v/" + version + ".mod"}, nil
+}
+
+func (w wanted) request(p *proxy) request {
+	return request{file: w.file, limit: maxGoMod, check: func(data []byte) (bool, error) { return w.check(data, p.name) }}
+}
+
+// check judges a copy of the file. It is proven if go.sum vouches for it.
+func (w wanted) check(data []byte, origin string) (proven bool, err error) {
+	got := gosum.Hash(data)
+	if got == w.sum {
+		return true, nil
+	}
+	if err := wellFormed(data); err != nil {
+		return false, err
+	}
+	if w.sum != "" {
+		return false, &moddiff.ChecksumError{Module: w.Version, Want: w.sum, Got: got, Origin: origin}
+	}
+	return false, nil
+}
+
+// wellFormed says what data is instead, if it is not a go.mod.
+// It quotes nothing: a page from a gateway may hold a secret.
+func wellFormed(data []byte) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return errors.New("the reply is empty, not a go.mod")
+	}
+	if isHTML(data) {
+		return errors.New("the reply is an HTML page, not a go.mod: does the server want a login?")
+	}
+	file, err := modfile.ParseLax("go.mod", data, nil)
+	if list, ok := errors.AsType[modfile.ErrorList](err); ok && len(list) > 0 && modfile.ModulePath(data) != "" {
+		return fmt.Errorf("the reply is not a valid go.mod, and may be cut short: %s", text.Line(list[0].Error()))
+	}
+	if err != nil || file.Module == nil || file.Module.Mod.Path == "" {
+		return errors.New("the reply is not a go.mod: it has no module line")
+	}
+	return nil
+}
+
+func isHTML(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("<"))
+}
