@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
 // Scope is how much of a module's dependencies a [BuildList] holds.
@@ -38,10 +40,11 @@ type BuildList struct {
 	// While they stay as they are, so does the list.
 	Files []string
 
-	Warnings []Warning       // untidy and unknown
+	Warnings []Warning       // about this revision alone
 	Missing  []*MissingError // only under [Options.AllowIncomplete]
 
-	graph *graph
+	main  *mainModules
+	graph *mvs.Graph // nil if the list came from a Store
 }
 
 // A Module is one entry of a build list.

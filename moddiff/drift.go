@@ -157,7 +157,7 @@ const (
 
 // A Position is a place in a file of a revision.
 type Position struct {
-	Revision string // [Options.Name]
+	Revision string // [Tree.Name]
 	File     string // from the root of the file system
 	Line     int    // 0 for the file as a whole
 }

@@ -18,7 +18,7 @@ func (e *FileError) Unwrap() error { return e.Err }
 
 // A MissingError reports a dependency whose go.mod could not be had.
 type MissingError struct {
-	Revision string           // [Options.Name]
+	Revision string           // [Tree.Name]
 	Module   module.Version   // as it was required
 	Replace  module.Version   // its replacement, if any
 	Chain    []module.Version // who requires it, from a main module on

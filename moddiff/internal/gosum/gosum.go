@@ -20,17 +20,15 @@ func Hash(data []byte) string {
 	return sum
 }
 
-// A SyntaxError reports a line of a go.sum that cannot be used.
-type SyntaxError struct {
+// A BadLine is a line of a go.sum that cannot be used.
+type BadLine struct {
 	Line    int
 	Problem string
 }
 
-func (e *SyntaxError) Error() string { return e.Problem }
-
 // Parse adds the "h1:" hashes of go.mod files in data to sums.
 // It passes over hashes of whole modules and of other algorithms.
-func Parse(data []byte, sums map[module.Version]string) error {
+func Parse(data []byte, sums map[module.Version]string) *BadLine {
 	n := 0
 	for line := range strings.Lines(string(data)) {
 		n++
@@ -39,7 +37,7 @@ func Parse(data []byte, sums map[module.Version]string) error {
 			continue
 		}
 		if len(fields) < 3 || len(fields) > 3 && !strings.HasPrefix(fields[3], "//") {
-			return &SyntaxError{n, "malformed line: want a module, a version and a hash"}
+			return &BadLine{n, "malformed line: want a module, a version and a hash"}
 		}
 		version, ok := strings.CutSuffix(fields[1], "/go.mod")
 		if !ok || !strings.HasPrefix(fields[2], "h1:") {
@@ -47,7 +45,7 @@ func Parse(data []byte, sums map[module.Version]string) error {
 		}
 		m := module.Version{Path: fields[0], Version: version}
 		if old, ok := sums[m]; ok && old != fields[2] {
-			return &SyntaxError{n, fmt.Sprintf("checksum mismatch: a second, different hash for the go.mod of %s %s", m.Path, m.Version)}
+			return &BadLine{n, fmt.Sprintf("checksum mismatch: a second, different hash for the go.mod of %s %s", m.Path, m.Version)}
 		}
 		sums[m] = fields[2]
 	}

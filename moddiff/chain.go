@@ -1,0 +1,84 @@
+package moddiff
+
+import (
+	"slices"
+
+	"golang.org/x/mod/module"
+)
+
+// Chain returns requirements that lead to the selected version of a module, as
+// in `go mod graph`: the first is a requirement of go.mod, each requires the
+// next, and the last is that version. It starts at a direct requirement if one
+// leads there. It is nil if the list lacks the module or came from a [Store].
+func (l *BuildList) Chain(path string) []module.Version {
+	m, ok := l.Lookup(path)
+	if !ok || l.graph == nil {
+		return nil
+	}
+	return newChains(l, func(string) bool { return false }).to(module.Version{Path: m.Path, Version: m.Version})
+}
+
+// chains holds one chain of requirements to every version in a graph.
+type chains struct {
+	parent map[module.Version]module.Version // zero at the head of a chain
+	known  map[module.Version][]module.Version
+}
+
+// newChains prefers chains from direct requirements that moved, then from the
+// other direct ones, then from indirect ones; and among those the shortest.
+func newChains(l *BuildList, moved func(path string) bool) *chains {
+	var movedDirect, direct, indirect, raised []module.Version
+	for _, member := range l.Members {
+		for _, m := range l.graph.Requires(module.Version{Path: member}) {
+			switch line := l.main.required[m.Path]; {
+			case line.Version != m.Version:
+				raised = append(raised, m) // go.mod is untidy, and something else asks for this
+			case line.Indirect:
+				indirect = append(indirect, m)
+			case moved(m.Path):
+				movedDirect = append(movedDirect, m)
+			default:
+				direct = append(direct, m)
+			}
+		}
+	}
+
+	c := &chains{parent: map[module.Version]module.Version{}, known: map[module.Version][]module.Version{}}
+	claim := func(versions []module.Version, parent module.Version) []module.Version {
+		return slices.DeleteFunc(versions, func(m module.Version) bool {
+			_, taken := c.parent[m]
+			if !taken {
+				c.parent[m] = parent
+			}
+			return taken
+		})
+	}
+	spread := func(queue []module.Version) {
+		for ; len(queue) > 0; queue = queue[1:] {
+			queue = append(queue, claim(l.graph.Requires(queue[0]), queue[0])...)
+		}
+	}
+	var head module.Version
+	direct = claim(direct, head) // no chain leads through a direct requirement
+	spread(claim(movedDirect, head))
+	spread(direct)
+	spread(claim(indirect, head))
+	spread(claim(raised, head))
+	return c
+}
+
+// to returns the chain that ends at m.
+func (c *chains) to(m module.Version) []module.Version { return slices.Clip(c.build(m)) }
+
+// build lets a chain grow in place for the first version that continues it,
+// so that the chains along one deep path take linear memory.
+func (c *chains) build(m module.Version) []module.Version {
+	if m.Path == "" || c.known[m] != nil {
+		return c.known[m]
+	}
+	parent := c.parent[m]
+	before := c.build(parent)
+	c.known[parent] = slices.Clip(before)
+	c.known[m] = append(before, m)
+	return c.known[m]
+}

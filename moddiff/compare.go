@@ -1,0 +1,157 @@
+package moddiff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/text"
+)
+
+// Compare returns how the dependencies moved from one build list to another.
+// A nil list stands for a module that does not exist on that side: everything
+// is then added, or removed.
+func Compare(from, to *BuildList) *Drift {
+	both := from != nil && to != nil
+	newer := cmp.Or(to, from, new(BuildList))
+	from, to = cmp.Or(from, new(BuildList)), cmp.Or(to, new(BuildList))
+	d := &Drift{
+		Path: newer.Path, Dir: newer.Dir,
+		Go: Change{from.Go, to.Go}, Toolchain: Change{from.Toolchain, to.Toolchain},
+		Missing: slices.Concat(from.Missing, to.Missing),
+	}
+
+	before, after := builtFrom(from), builtFrom(to)
+	for len(before) > 0 || len(after) > 0 {
+		var path string
+		if len(after) == 0 || len(before) > 0 && before[0].path < after[0].path {
+			path = before[0].path
+		} else {
+			path = after[0].path
+		}
+		d.addRows(path, take(&before, path), take(&after, path))
+	}
+	for _, rows := range [][]*Row{d.Added, d.Changed, d.Removed} {
+		slices.SortStableFunc(rows, func(a, b *Row) int { return strings.Compare(a.Path+":", b.Path+":") })
+	}
+	d.pairMajorMoves()
+
+	if both {
+		d.Warnings = slices.Concat(goWarnings(from, to), replaceWarnings(from, to), maskedWarnings(from, to))
+	}
+	d.Warnings = slices.Concat(d.Warnings, from.Warnings, to.Warnings)
+	return d
+}
+
+// built is a module as it is built: under its replacement's path and version.
+type built struct {
+	path string
+	Side
+	relation Relation
+}
+
+func (m Module) built() built {
+	if m.Replace.Path == "" {
+		return built{m.Path, Side{Version: m.Version}, m.Relation}
+	}
+	return built{m.Replace.Path, Side{m.Replace.Version, module.Version{Path: m.Path, Version: m.Version}}, m.Relation}
+}
+
+// builtFrom returns what a list builds, sorted by path. Directories have no place in it.
+func builtFrom(l *BuildList) []built {
+	all := make([]built, 0, len(l.Modules))
+	for _, m := range l.Modules {
+		if b := m.built(); b.Version != "" {
+			all = append(all, b)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b built) int { return strings.Compare(a.path, b.path) })
+	return all
+}
+
+// take cuts the entries with the given path from the front of sorted.
+func take(sorted *[]built, path string) []built {
+	n := 0
+	for n < len(*sorted) && (*sorted)[n].path == path {
+		n++
+	}
+	taken := (*sorted)[:n:n]
+	*sorted = (*sorted)[n:]
+	return taken
+}
+
+// addRows compares what is built under one path. That is one module at most,
+// unless several are replaced by the path; then the likeliest are paired first.
+func (d *Drift) addRows(path string, before, after []built) {
+	for _, belongTogether := range [...]func(a, b built) bool{
+		func(a, b built) bool { return a.selected(path).Path == b.selected(path).Path },
+		func(a, b built) bool { return sameCode(a.Version, b.Version) },
+		func(built, built) bool { return true },
+	} {
+		before = slices.DeleteFunc(before, func(a built) bool {
+			i := slices.IndexFunc(after, func(b built) bool { return belongTogether(a, b) })
+			if i < 0 {
+				return false
+			}
+			if b := after[i]; !sameCode(a.Version, b.Version) {
+				d.Changed = append(d.Changed, &Row{
+					Path: path, From: a.Side, To: b.Side, Relation: b.relation,
+					Kind: kindOf(a.Version, b.Version), Downgrade: semver.Compare(b.Version, a.Version) < 0,
+				})
+			}
+			after = slices.Delete(after, i, i+1)
+			return true
+		})
+	}
+	for _, a := range before {
+		d.Removed = append(d.Removed, &Row{Path: path, From: a.Side, Relation: a.relation})
+	}
+	for _, b := range after {
+		d.Added = append(d.Added, &Row{Path: path, To: b.Side, Relation: b.relation})
+	}
+}
+
+// sameCode reports whether two versions are one, or pseudo-versions of one commit.
+func sameCode(a, b string) bool {
+	return a == b || text.Revision(a) != "" && text.Revision(a) == text.Revision(b)
+}
+
+func kindOf(from, to string) Kind {
+	release := func(v string) string { return strings.TrimSuffix(semver.Canonical(v), semver.Prerelease(v)) }
+	switch {
+	case text.Revision(from) != "" || text.Revision(to) != "":
+		return KindCommit
+	case semver.Major(from) != semver.Major(to):
+		return KindMajor
+	case semver.MajorMinor(from) != semver.MajorMinor(to):
+		return KindMinor
+	case release(from) != release(to):
+		return KindPatch
+	}
+	return KindPrerelease
+}
+
+// pairMajorMoves links added and removed rows whose paths differ only in their
+// major version. Of several, the highest on each side go together.
+func (d *Drift) pairMajorMoves() {
+	highestFirst := func(rows []*Row) []*Row {
+		return slices.SortedStableFunc(slices.Values(rows), func(a, b *Row) int {
+			return semver.Compare(b.From.Version+b.To.Version, a.From.Version+a.To.Version)
+		})
+	}
+	removed := map[string][]*Row{}
+	for _, row := range d.Removed {
+		prefix, _, _ := module.SplitPathVersion(row.Path)
+		removed[prefix] = append(removed[prefix], row)
+	}
+	for _, row := range highestFirst(d.Added) {
+		prefix, _, _ := module.SplitPathVersion(row.Path)
+		if candidates := highestFirst(removed[prefix]); len(candidates) > 0 {
+			row.MovedFrom, candidates[0].MovedTo = candidates[0].Path, row.Path
+			removed[prefix] = candidates[1:]
+		}
+	}
+}

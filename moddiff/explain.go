@@ -1,0 +1,211 @@
+package moddiff
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"golang.org/x/mod/module"
+)
+
+// Explain sets d.Causes, so that every row stands under exactly one cause, and
+// the Chain of every row. The lists are those that [Compare] made d from. It
+// fails only if one of them came from a [Store].
+func Explain(d *Drift, from, to *BuildList) error {
+	e := &explainer{rows: map[string][]*Row{}, causes: map[*Row]edit{}}
+	for _, l := range []*BuildList{from, to} {
+		if l != nil && l.graph == nil {
+			return errors.New("cannot explain a build list that was not resolved with its graph")
+		}
+	}
+	e.from.BuildList, e.to.BuildList = cmp.Or(from, noModule()), cmp.Or(to, noModule())
+	e.from.chains, e.to.chains = newChains(e.from.BuildList, e.moved), newChains(e.to.BuildList, e.moved)
+	e.pruningChanged = from != nil && to != nil && !to.main.workspace &&
+		from.main.members[from.Path].Pruned != to.main.members[to.Path].Pruned
+
+	rows := d.Rows()
+	for _, row := range rows {
+		here, _, target := e.sides(row)
+		row.Chain = here.chains.to(target)
+		e.rows[target.Path] = append(e.rows[target.Path], row)
+	}
+	byEdit := map[edit]*Cause{}
+	d.Causes = nil
+	for _, row := range rows {
+		key := e.cause(row)
+		if byEdit[key] == nil {
+			byEdit[key] = &Cause{Kind: key.kind, Module: key.module, Change: key.Change}
+			d.Causes = append(d.Causes, byEdit[key])
+		}
+		byEdit[key].Rows = append(byEdit[key].Rows, row)
+	}
+	SortCauses(d.Causes)
+	return nil
+}
+
+// SortCauses puts causes in the order of [Drift.Causes]. It is for callers that
+// drop rows after [Explain].
+func SortCauses(causes []*Cause) {
+	slices.SortStableFunc(causes, func(a, b *Cause) int {
+		return cmp.Or(len(b.Rows)-len(a.Rows), cmp.Compare(a.Module, b.Module))
+	})
+}
+
+// noModule stands for the side on which a module does not exist.
+func noModule() *BuildList {
+	mm := newMainModules("")
+	mm.list.main, mm.workspace = mm, true
+	_, _ = mm.selectWith(listedOnly{}) // an empty workspace has nothing to fail on
+	return mm.list
+}
+
+// An edit is the identity of a Cause.
+type edit struct {
+	kind   CauseKind
+	module string
+	Change
+}
+
+type explainer struct {
+	from, to       side
+	pruningChanged bool
+	rows           map[string][]*Row // by the path that is required
+	causes         map[*Row]edit     // zero while it is being worked out
+}
+
+type side struct {
+	*BuildList
+	chains *chains
+}
+
+// sides returns the side with the version that the other lacks, the other, and that version.
+func (e *explainer) sides(row *Row) (here, there side, target module.Version) {
+	if row.To.Version == "" || row.Downgrade {
+		return e.from, e.to, row.From.selected(row.Path)
+	}
+	return e.to, e.from, row.To.selected(row.Path)
+}
+
+func (e *explainer) moved(path string) bool { return e.requirement(path).Changed() }
+
+// requirement returns the edit of a path's require line.
+func (e *explainer) requirement(path string) edit {
+	before, after := e.from.main.required[path], e.to.main.required[path]
+	kind := CauseDirect
+	if cmp.Or(after, before).Indirect {
+		kind = CauseIndirect
+	}
+	return edit{kind, path, Change{before.Version, after.Version}}
+}
+
+func (e *explainer) cause(row *Row) edit {
+	if c, ok := e.causes[row]; ok {
+		return c
+	}
+	e.causes[row] = edit{}
+	here, there, target := e.sides(row)
+	c, ok := e.replaced(target.Path)
+	if !ok {
+		c, ok = e.firstBreak(row.Chain, here, there)
+	}
+	if n := len(row.Chain); !ok && n > 1 {
+		// Nothing on the chain was edited, so the other side only lists the
+		// last link but one. Whatever made this side load it is the cause.
+		if route := here.graph.LoadedBy(row.Chain[n-2]); len(route) > 0 {
+			c, ok = e.firstBreak(slices.Concat(route[1:], row.Chain[n-2:]), here, there)
+		}
+	}
+	if !ok {
+		c = e.requirement(row.Chain[0].Path)
+	}
+	e.causes[row] = c
+	return c
+}
+
+// firstBreak finds why a chain of one side does not hold on the other. It goes
+// from the end: the nearest break explains most.
+func (e *explainer) firstBreak(chain []module.Version, here, there side) (edit, bool) {
+	head := e.requirement(chain[0].Path)
+	for i, m := range slices.Backward(chain) {
+		if i < len(chain)-1 {
+			if c, ok := e.rewired(m); ok {
+				return c, true
+			}
+			if c, ok := e.rowCause(m, here); ok {
+				return c, true
+			}
+			if there.graph.Listed(m) && !there.graph.Loaded(m) {
+				if e.pruningChanged {
+					return edit{kind: CauseGo, Change: Change{e.from.Go, e.to.Go}}, true
+				}
+				if !head.Changed() && e.moved(m.Path) {
+					return e.requirement(m.Path), true
+				}
+			}
+		}
+		if there.main.excluded[m] {
+			if there.BuildList == e.to.BuildList {
+				return edit{CauseExclude, m.Path, Change{To: m.Version}}, true
+			}
+			return edit{CauseExclude, m.Path, Change{From: m.Version}}, true
+		}
+	}
+	return head, head.Changed()
+}
+
+// rowCause returns the cause of m's own row, if m is selected here and has one.
+func (e *explainer) rowCause(m module.Version, here side) (edit, bool) {
+	if selected, _ := here.Lookup(m.Path); selected.Version == m.Version {
+		for _, row := range e.rows[m.Path] {
+			if c := e.cause(row); c.kind != "" {
+				return c, true
+			}
+		}
+	}
+	return edit{}, false
+}
+
+// replaced returns the edit of a replacement that changes what is built for a
+// path which both sides have.
+func (e *explainer) replaced(path string) (edit, bool) {
+	before, inFrom := e.from.Lookup(path)
+	after, inTo := e.to.Lookup(path)
+	if !inFrom || !inTo || sameTarget(before.Replace, after.Replace) {
+		return edit{}, false
+	}
+	for _, v := range []string{before.Version, after.Version} {
+		m := module.Version{Path: path, Version: v}
+		if !sameTarget(e.from.main.replacement(m).New, e.to.main.replacement(m).New) {
+			return replaceEdit(path, before.Replace, after.Replace), true
+		}
+	}
+	return edit{}, false
+}
+
+// rewired returns the edit that gives m another go.mod on each side.
+func (e *explainer) rewired(m module.Version) (edit, bool) {
+	_, inFrom := e.from.Lookup(m.Path)
+	_, inTo := e.to.Lookup(m.Path)
+	before, after := e.from.main.replacement(m), e.to.main.replacement(m)
+	switch {
+	case !inFrom || !inTo:
+	case !sameTarget(before.New, after.New):
+		if c, ok := e.replaced(m.Path); ok {
+			return c, true
+		}
+		return replaceEdit(m.Path, before.New, after.New), true
+	case after.dir != "" && e.from.main.directories[before.dir] != e.to.main.directories[after.dir]:
+		return edit{CauseDirectory, m.Path, Change{after.New.Path, after.New.Path}}, true
+	}
+	return edit{}, false
+}
+
+func replaceEdit(path string, before, after module.Version) edit {
+	word := func(m module.Version) string {
+		if m.Path == path {
+			return m.Version
+		}
+		return spaced(m)
+	}
+	return edit{CauseReplace, path, Change{word(before), word(after)}}
+}

@@ -1,0 +1,148 @@
+package moddiff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff/internal/gosum"
+)
+
+// maxFetches bounds the goroutines that wait on a source. How many of them
+// reach the network at once is the source's business.
+const maxFetches = 256
+
+// A fetcher gets and parses each published go.mod once, in the background.
+type fetcher struct {
+	source Source
+
+	mu      sync.Mutex
+	fetches map[fetchKey]*fetch
+	queue   []*fetch
+	workers int
+}
+
+// A fetchKey has a sum only for a second try: when revisions' go.sum files
+// disagree, the first answer may not hold for all of them.
+type fetchKey struct {
+	module module.Version
+	sum    string
+}
+
+type fetch struct {
+	ctx    context.Context // of the first to ask
+	module module.Version
+	want   string // the hash that was asked for, or ""
+
+	done    chan struct{}
+	got     string
+	summary *summary
+	err     error
+	invalid bool // err is about the file's content
+}
+
+func (f *fetcher) prefetch(ctx context.Context, sums map[module.Version]string) {
+	if p, ok := f.source.(Prefetcher); ok {
+		p.Prefetch(ctx, sums)
+	}
+}
+
+func (f *fetcher) start(ctx context.Context, key fetchKey, want string) *fetch {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if job := f.fetches[key]; job != nil && !job.abandoned() {
+		return job
+	}
+	job := &fetch{ctx: ctx, module: key.module, want: want, done: make(chan struct{})}
+	f.fetches[key] = job
+	f.queue = append(f.queue, job)
+	if f.workers < maxFetches {
+		f.workers++
+		go f.work()
+	}
+	return job
+}
+
+func (f *fetcher) work() {
+	for {
+		f.mu.Lock()
+		if len(f.queue) == 0 {
+			f.workers--
+			f.mu.Unlock()
+			return
+		}
+		job := f.queue[0]
+		f.queue = f.queue[1:]
+		f.mu.Unlock()
+		job.run(f.source)
+	}
+}
+
+func (job *fetch) run(source Source) {
+	defer close(job.done)
+	if job.err = job.ctx.Err(); job.err != nil {
+		return
+	}
+	data, err := source.GoMod(job.ctx, job.module, job.want)
+	if err != nil {
+		job.err = err
+		return
+	}
+	if job.got = gosum.Hash(data); job.want != "" && job.got != job.want {
+		job.err = &ChecksumError{Module: job.module, Want: job.want, Got: job.got}
+		return
+	}
+	if len(data) > maxGoMod {
+		job.err = fmt.Errorf("it is over the limit of %d MiB", maxGoMod>>20)
+	} else {
+		job.summary, job.err = parseSummary(data)
+	}
+	job.invalid = job.err != nil
+}
+
+// abandoned reports whether the job failed after the one who asked gave up.
+// That says nothing about the file.
+func (job *fetch) abandoned() bool {
+	select {
+	case <-job.done:
+		return job.err != nil && job.ctx.Err() != nil
+	default:
+		return false
+	}
+}
+
+// holdsFor reports whether the job's outcome is also that of asking with sum.
+func (job *fetch) holdsFor(sum string) bool {
+	if job.want == sum {
+		return true
+	}
+	if job.err == nil {
+		return sum == "" || sum == job.got
+	}
+	_, mismatch := errors.AsType[*ChecksumError](job.err)
+	return sum == "" && !mismatch
+}
+
+// get returns the finished fetch of m. It fails only if ctx ends first.
+func (f *fetcher) get(ctx context.Context, m module.Version, sum string) (*fetch, error) {
+	key := fetchKey{module: m}
+	for ctx.Err() == nil {
+		job := f.start(ctx, key, sum)
+		select {
+		case <-job.done:
+		case <-ctx.Done():
+			continue
+		}
+		switch {
+		case job.abandoned():
+		case job.holdsFor(sum):
+			return job, nil
+		default:
+			key.sum = "=" + sum
+		}
+	}
+	return nil, ctx.Err()
+}

@@ -1,3 +1,0 @@
-package moddiff
-
-type graph struct{}

@@ -1,0 +1,98 @@
+package moddiff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff/internal/mvs"
+)
+
+// A loader shows selection the graph as the main modules' replace and exclude
+// lines make it, and words what goes wrong.
+type loader struct {
+	ctx             context.Context
+	fetcher         *fetcher
+	tree            *Tree
+	main            *mainModules
+	sums            map[module.Version]string
+	allowIncomplete bool
+	missing         map[module.Version]bool
+}
+
+// actual returns the published version whose go.mod counts for m.
+func actual(m module.Version, r replacement) module.Version {
+	if r.New.Path != "" {
+		return r.New
+	}
+	return m
+}
+
+func (l *loader) Expect(m module.Version) {
+	if r := l.main.replacement(m); r.dir == "" {
+		m = actual(m, r)
+		l.fetcher.start(l.ctx, fetchKey{module: m}, l.sums[m])
+	}
+}
+
+func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
+	r := l.main.replacement(m)
+	failure := func(err error) MissingError {
+		return MissingError{Revision: l.tree.Name, Module: m, Replace: r.New, Chain: g.LoadedBy(m), Outside: r.Outside, Err: err}
+	}
+	if r.dir != "" {
+		name := path.Join(r.dir, "go.mod")
+		f := l.tree.modFile(name)
+		if f.err != nil {
+			return l.passOver(failure(f.err))
+		}
+		l.main.directories[r.dir] = f.hash
+		s, err := f.summary()
+		if err != nil {
+			return mvs.Summary{}, l.tree.syntaxError(name, err)
+		}
+		return l.main.withoutExcluded(s.Summary), nil
+	}
+
+	published := actual(m, r)
+	f, err := l.fetcher.get(l.ctx, published, l.sums[published])
+	if err != nil {
+		return mvs.Summary{}, err
+	}
+	const requireAnother = "Require another version, or replace it. To compare go.mod alone, use --scope gomod."
+	switch _, mismatch := errors.AsType[*ChecksumError](f.err); {
+	case mismatch:
+		return mvs.Summary{}, &invalidError{failure(f.err), "One of the two was altered. Find out which before you trust either."}
+	case f.invalid:
+		return mvs.Summary{}, &invalidError{failure(f.err), requireAnother}
+	case f.err != nil:
+		return l.passOver(failure(f.err))
+	case f.summary.path == "":
+		return mvs.Summary{}, &invalidError{failure(errors.New("it has no module line")), requireAnother}
+	case f.summary.path != m.Path && f.summary.path != published.Path:
+		err := fmt.Errorf("it declares its path as %q, but was required as %q", f.summary.path, m.Path)
+		return mvs.Summary{}, &invalidError{failure(err), "Require it by the path that it declares, or replace it."}
+	}
+	return l.main.withoutExcluded(f.summary.Summary), nil
+}
+
+// passOver notes a go.mod that cannot be had, if that is allowed.
+func (l *loader) passOver(missing MissingError) (mvs.Summary, error) {
+	if err := l.ctx.Err(); err != nil {
+		return mvs.Summary{}, err
+	}
+	if !l.allowIncomplete {
+		return mvs.Summary{}, &missing
+	}
+	if l.missing == nil {
+		l.missing = map[module.Version]bool{}
+	}
+	if !l.missing[missing.Module] { // an untidy module's graph is walked more than once
+		l.missing[missing.Module] = true
+		l.main.list.Missing = append(l.main.list.Missing, &missing)
+	}
+	return mvs.Summary{}, nil
+}

@@ -1,0 +1,226 @@
+package moddiff
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/moddiff/internal/mvs"
+)
+
+// mainModules is what one go.mod, or a go.work and its members, say about selection.
+type mainModules struct {
+	list      *BuildList // filled with their lines, but not yet with Modules
+	workspace bool
+	members   map[string]mvs.Summary // by path, without excluded requirements
+	sumFiles  []string
+
+	replaces map[module.Version]replacement // by Old
+	override map[module.Version]replacement // those of go.work, which beat the rest
+	excluded map[module.Version]bool
+	required map[string]Requirement // the highest line of each path; direct if any line is
+
+	directories map[string][sha256.Size]byte // the hash of the go.mod in each one that was loaded
+}
+
+type replacement struct {
+	Replacement
+	dir string // of a directory: its name in the tree
+}
+
+func newMainModules(dir string) *mainModules {
+	return &mainModules{
+		list:     &BuildList{Dir: dir},
+		members:  map[string]mvs.Summary{},
+		replaces: map[module.Version]replacement{},
+		excluded: map[module.Version]bool{},
+		required: map[string]Requirement{},
+
+		directories: map[string][sha256.Size]byte{},
+	}
+}
+
+func loadModule(t *Tree, dir string) (*mainModules, error) {
+	mm := newMainModules(dir)
+	f, err := mm.addMember(t, dir, mm.replaces)
+	if err != nil {
+		return nil, err
+	}
+	mm.list.Path = f.Module.Mod.Path
+	mm.setGo(t, f.Syntax.Name, f.Go, f.Toolchain)
+	mm.finish()
+	return mm, nil
+}
+
+// addMember reads the go.mod in dir, and puts its replacements into replaces.
+func (mm *mainModules) addMember(t *Tree, dir string, replaces map[module.Version]replacement) (*modfile.File, error) {
+	name := path.Join(dir, "go.mod")
+	f, warnings, err := parseStrictly(t, name, modfile.Parse)
+	if err != nil {
+		return nil, err
+	}
+	if f.Module == nil {
+		return nil, t.errorf(name, 0, "no module line\nAdd one, with go mod edit -module=PATH.")
+	}
+	self := f.Module.Mod.Path
+	if err := checkPath(t, name, f.Module.Syntax, self); err != nil {
+		return nil, err
+	}
+	if _, ok := mm.members[self]; ok {
+		return nil, t.errorf(name, f.Module.Syntax.Start.Line, "module %s is in the workspace twice\nTake one of them out of go.work.", self)
+	}
+
+	l := mm.list
+	l.Members = append(l.Members, self)
+	l.Files = append(l.Files, name)
+	l.Warnings = append(l.Warnings, warnings...)
+	mm.sumFiles = append(mm.sumFiles, path.Join(dir, "go.sum"))
+	s := mvs.Summary{Pruned: isPruned(f.Go)}
+	for _, r := range f.Require {
+		if err := checkPath(t, name, r.Syntax, r.Mod.Path); err != nil {
+			return nil, err
+		}
+		s.Requires = append(s.Requires, r.Mod)
+		l.Requires = append(l.Requires, Requirement{r.Mod.Path, r.Mod.Version, r.Indirect, t.position(name, r.Syntax.Start.Line)})
+	}
+	mm.members[self] = s
+	for _, x := range f.Exclude {
+		if !mm.excluded[x.Mod] {
+			mm.excluded[x.Mod] = true
+			l.Excludes = append(l.Excludes, x.Mod)
+		}
+	}
+	return f, mm.addReplacements(t, name, f.Replace, replaces)
+}
+
+func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Replace, into map[module.Version]replacement) error {
+	for _, line := range lines {
+		r := replacement{Replacement: Replacement{Old: line.Old, New: line.New, Pos: t.position(file, line.Syntax.Start.Line)}}
+		if err := checkPath(t, file, line.Syntax, r.Old.Path); err != nil {
+			return err
+		}
+		switch {
+		case r.New.Version != "":
+			if err := checkPath(t, file, line.Syntax, r.New.Path); err != nil {
+				return err
+			}
+		case t.Published:
+			mm.list.Warnings = append(mm.list.Warnings, Warning{
+				Code: WarnReplace, Module: r.Old.Path, Pos: r.Pos,
+				Message: "a published version lacks the directory " + r.New.Path + ", so " + r.Old.Path + " counts as it does for importers: unreplaced",
+			})
+			continue
+		default:
+			r.dir = join(path.Dir(file), r.New.Path)
+			r.Outside = isOutside(r.dir)
+		}
+		if earlier, ok := into[r.Old]; ok {
+			if earlier.New != r.New {
+				return conflict(earlier, r, "Keep one of them.")
+			}
+			continue
+		}
+		into[r.Old] = r
+	}
+	return nil
+}
+
+func conflict(a, b replacement, fix string) error {
+	at := func(r replacement) string {
+		return "\n  " + Position{File: r.Pos.File, Line: r.Pos.Line}.String() + ": " + spaced(r.New)
+	}
+	return &FileError{b.Pos, fmt.Errorf("conflicting replacements for %s%s%s\n%s", spaced(b.Old), at(a), at(b), fix)}
+}
+
+// checkPath also keeps markup and control characters out of every report.
+func checkPath(t *Tree, file string, line *modfile.Line, modulePath string) error {
+	if err := module.CheckImportPath(modulePath); err != nil {
+		return t.errorf(file, line.Start.Line, "%w\nCorrect that line.", err)
+	}
+	return nil
+}
+
+func (mm *mainModules) setGo(t *Tree, file string, goLine *modfile.Go, toolchain *modfile.Toolchain) {
+	l := mm.list
+	l.GoPos, l.ToolchainPos = t.position(file, 0), t.position(file, 0)
+	if goLine != nil {
+		l.Go, l.GoPos.Line = goLine.Version, goLine.Syntax.Start.Line
+	}
+	if toolchain != nil {
+		l.Toolchain, l.ToolchainPos.Line = toolchain.Name, toolchain.Syntax.Start.Line
+	}
+}
+
+// finish derives what needs every member's lines.
+func (mm *mainModules) finish() {
+	l := mm.list
+	slices.Sort(l.Members)
+	for self, s := range mm.members {
+		mm.members[self] = mm.withoutExcluded(s)
+	}
+	for _, r := range l.Requires {
+		if mm.excluded[module.Version{Path: r.Path, Version: r.Version}] {
+			continue
+		}
+		if other, ok := mm.required[r.Path]; ok {
+			indirect := r.Indirect && other.Indirect
+			if semver.Compare(other.Version, r.Version) >= 0 {
+				r = other
+			}
+			r.Indirect = indirect
+		}
+		mm.required[r.Path] = r
+	}
+	for _, r := range slices.Concat(inOrder(mm.override), inOrder(mm.replaces)) {
+		l.Replaces = append(l.Replaces, r.Replacement)
+		if r.dir != "" {
+			l.Files = append(l.Files, path.Join(r.dir, "go.mod"))
+		}
+	}
+	slices.Sort(l.Files)
+	l.Files = slices.Compact(l.Files)
+}
+
+func inOrder(replaces map[module.Version]replacement) []replacement {
+	return slices.SortedFunc(maps.Values(replaces), func(a, b replacement) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
+	})
+}
+
+func (mm *mainModules) withoutExcluded(s mvs.Summary) mvs.Summary {
+	isExcluded := func(m module.Version) bool { return mm.excluded[m] }
+	if len(mm.excluded) > 0 && slices.ContainsFunc(s.Requires, isExcluded) {
+		s.Requires = slices.DeleteFunc(slices.Clone(s.Requires), isExcluded)
+	}
+	return s
+}
+
+// replacement returns what stands in for m; its New is zero if nothing does.
+func (mm *mainModules) replacement(m module.Version) replacement {
+	for _, replaces := range [...]map[module.Version]replacement{mm.override, mm.replaces} {
+		if r, ok := replaces[m]; ok {
+			return r
+		}
+		if r, ok := replaces[module.Version{Path: m.Path}]; ok {
+			return r
+		}
+	}
+	return replacement{}
+}
+
+func (mm *mainModules) relation(modulePath string) Relation {
+	switch r, ok := mm.required[modulePath]; {
+	case !ok:
+		return Transitive
+	case r.Indirect:
+		return Indirect
+	}
+	return Direct
+}

@@ -1,0 +1,175 @@
+package moddiff
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/moddiff/internal/gosum"
+	"github.com/moddiff/moddiff/moddiff/internal/mvs"
+)
+
+// ErrNoModule reports that the directory has no go.mod or, for
+// [Options.Workspace], no go.work.
+var ErrNoModule = errors.New("no such file")
+
+// A Resolver computes build lists. It asks its source for each go.mod once and
+// remembers the answer, a failure too, so use one for both sides of a
+// comparison and a new one for the next job. It is safe for concurrent use.
+type Resolver struct {
+	fetcher fetcher
+}
+
+// NewResolver returns a resolver that reads dependencies' go.mod files from
+// source, which may be nil if [ScopeAll] is never asked for.
+func NewResolver(source Source) *Resolver {
+	return &Resolver{fetcher{source: source, fetches: map[fetchKey]*fetch{}}}
+}
+
+// Options say what to resolve. The zero value gives the build list of one module.
+type Options struct {
+	Scope     Scope // "" means ScopeAll
+	Workspace bool  // read the directory's go.work instead of its go.mod
+
+	// AllowIncomplete lists a dependency's go.mod that cannot be had in
+	// [BuildList.Missing], where it would be a [*MissingError].
+	AllowIncomplete bool
+
+	// Store keeps complete results for later runs. A list that comes from it
+	// has no graph, so leave it nil for [Explain] and [BuildList.Chain].
+	Store Store
+}
+
+// Resolve returns the build list of the module in dir, a slash-separated path
+// in the tree. With [ScopeAll] that is what `GOWORK=off go list -mod=mod -m all`
+// prints there. Every go.mod from the source is checked against the go.sum.
+//
+// The error is [ErrNoModule] if there is no module, a [*FileError] if one of
+// the tree's files is at fault, and a [*MissingError] if a dependency's go.mod
+// cannot be had.
+func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Options) (*BuildList, error) {
+	dir = path.Clean(dir)
+	load, file := loadModule, path.Join(dir, "go.mod")
+	if opts.Workspace {
+		load, file = loadWorkspace, path.Join(dir, "go.work")
+	}
+	if errors.Is(t.modFile(file).err, fs.ErrNotExist) {
+		return nil, t.errorf(file, 0, "%w", ErrNoModule)
+	}
+	mm, err := load(t, dir)
+	if err != nil {
+		return nil, err
+	}
+	l := mm.list
+	l.Scope, l.main = cmp.Or(opts.Scope, ScopeAll), mm
+
+	var selected []module.Version
+	switch l.Scope {
+	case ScopeAll:
+		selected, err = r.selectAll(ctx, t, mm, opts)
+	case ScopeGoMod, ScopeDirect:
+		selected, err = mm.selectWith(listedOnly{})
+	default:
+		err = fmt.Errorf("unknown scope %q", l.Scope)
+	}
+	if errors.Is(err, mvs.ErrTooLarge) {
+		err = t.errorf(file, 0, "%w\nTo compare go.mod alone, use --scope gomod.", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	l.Modules = make([]Module, 0, len(selected))
+	for _, m := range selected {
+		if relation := mm.relation(m.Path); l.Scope != ScopeDirect || relation == Direct {
+			l.Modules = append(l.Modules, Module{m.Path, m.Version, mm.replacement(m).New, relation})
+		}
+	}
+	if !opts.Workspace { // a member's go.mod is tidy for itself, whatever the others require
+		l.warnUntidy()
+	}
+	return l, nil
+}
+
+func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts Options) ([]module.Version, error) {
+	if r.fetcher.source == nil {
+		return nil, errors.New("a whole build list needs a Source")
+	}
+	sumFiles := make([][]byte, len(mm.sumFiles))
+	for i, name := range mm.sumFiles {
+		var err error
+		if sumFiles[i], err = t.read(name, maxGoSum); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	key := ""
+	if opts.Store != nil {
+		key = storeKey(t, mm, sumFiles)
+		if selected, ok := loadStored(opts.Store, key); ok {
+			return selected, nil
+		}
+	}
+
+	sums := map[module.Version]string{}
+	for i, data := range sumFiles {
+		if bad := gosum.Parse(data, sums); bad != nil {
+			return nil, t.errorf(mm.sumFiles[i], bad.Line, "%s\nRestore the file, or delete it and run go mod tidy.", bad.Problem)
+		}
+	}
+	r.fetcher.prefetch(ctx, sums)
+	selected, err := mm.selectWith(&loader{
+		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range selected {
+		// A version that is only listed has met no other check on its way to a report.
+		if err := module.CheckImportPath(m.Path); err != nil {
+			return nil, t.errorf(mm.list.GoPos.File, 0, "a dependency requires a module with a %w\nTo compare go.mod alone, use --scope gomod.", err)
+		}
+	}
+	if key != "" && len(mm.list.Missing) == 0 {
+		store(opts.Store, key, selected)
+	}
+	return selected, nil
+}
+
+// selectWith runs version selection, and keeps its graph in the list.
+func (mm *mainModules) selectWith(loader mvs.Loader) ([]module.Version, error) {
+	var err error
+	if l := mm.list; mm.workspace {
+		l.graph, err = mvs.Workspace(mm.members, loader)
+	} else {
+		l.graph, err = mvs.Module(l.Path, mm.members[l.Path], loader)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return mm.list.graph.BuildList(), nil
+}
+
+// listedOnly is the loader of the scopes that look no further than go.mod.
+type listedOnly struct{}
+
+func (listedOnly) Expect(module.Version) {}
+func (listedOnly) Load(*mvs.Graph, module.Version) (mvs.Summary, error) {
+	return mvs.Summary{}, nil
+}
+
+func (l *BuildList) warnUntidy() {
+	for _, r := range l.Requires {
+		if m, ok := l.Lookup(r.Path); ok && semver.Compare(r.Version, m.Version) < 0 {
+			l.Warnings = append(l.Warnings, Warning{
+				Code: WarnUntidy, Module: r.Path, Pos: r.Pos,
+				Message: fmt.Sprintf("%s is listed at %s, but %s is selected; run go mod tidy", r.Path, r.Version, m.Version),
+			})
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package moddiff
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Size limits. The first is the go command's own.
+const (
+	maxGoMod = 16 << 20
+	maxGoSum = 64 << 20
+)
+
+// A Tree is the files of one revision. It reads each go.mod once, however many
+// modules need it, so the files must not change while it is in use.
+type Tree struct {
+	// FS is rooted at the repository, so that "../sibling" can be followed.
+	// Only an error that is [fs.ErrNotExist] counts as an absent file.
+	FS fs.FS
+
+	// Name stands before file names in errors and warnings.
+	Name string
+
+	// Outside opens the directory of a replacement that leaves FS. The name is
+	// absolute, or starts with "..". If it is nil, none is followed.
+	Outside func(dir string) fs.FS
+
+	// Published says that FS holds a published version, which has no sibling
+	// directories. Replacements by a directory are passed over, with a warning.
+	Published bool
+
+	files sync.Map // name → *treeFile
+}
+
+// A treeFile is a go.mod or go.work, cleaned.
+type treeFile struct {
+	once sync.Once
+	data []byte
+	hash [sha256.Size]byte
+	err  error
+
+	summary func() (*summary, error) // as a dependency
+}
+
+// modFile returns the go.mod or go.work of that name, which may be outside FS.
+func (t *Tree) modFile(name string) *treeFile {
+	entry, ok := t.files.Load(name)
+	if !ok {
+		entry, _ = t.files.LoadOrStore(name, new(treeFile))
+	}
+	f := entry.(*treeFile)
+	f.once.Do(func() {
+		f.data, f.err = t.read(name, maxGoMod)
+		f.hash = sha256.Sum256(f.data)
+		f.summary = sync.OnceValues(func() (*summary, error) { return parseSummary(f.data) })
+	})
+	return f
+}
+
+var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")
+
+// read returns a file's cleaned text. Its errors are of type *FileError.
+func (t *Tree) read(name string, limit int64) ([]byte, error) {
+	fsys, inner := t.FS, name
+	if isOutside(name) {
+		if t.Outside == nil {
+			return nil, t.errorf(name, 0, "%w", errOutside)
+		}
+		fsys, inner = t.Outside(path.Dir(name)), path.Base(name)
+	}
+	data, err := readLimited(fsys, inner, limit)
+	if err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == inner {
+			err = pathErr.Err
+		}
+		return nil, t.errorf(name, 0, "%w", err)
+	}
+	return t.clean(name, data)
+}
+
+func readLimited(fsys fs.FS, name string, limit int64) ([]byte, error) {
+	info, err := fs.Stat(fsys, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("the file has %d bytes, which is over the limit of %d MiB", info.Size(), limit>>20)
+	}
+	return fs.ReadFile(fsys, name)
+}
+
+// clean undoes what editors add, and refuses by name what is not the file's text.
+func (t *Tree) clean(name string, data []byte) ([]byte, error) {
+	has := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	switch {
+	case has("\xff\xfe") || has("\xfe\xff") || len(data) > 3 && (data[0]|data[2] == 0 || data[1]|data[3] == 0) && data[0]|data[1] != 0:
+		return nil, t.errorf(name, 0, "the file is UTF-16\nSave it as UTF-8.")
+	case has("version https://git-lfs.") || has("version https://hawser."):
+		return nil, t.errorf(name, 0, "the file is a Git LFS pointer, not its content\nTake it out of Git LFS in .gitattributes, and commit the file itself.")
+	}
+	if bytes.IndexByte(data, '\n') < 0 {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	n := 0
+	for line := range bytes.Lines(data) {
+		n++
+		if len(line) >= 7 && strings.IndexByte("<=>|", line[0]) >= 0 && bytes.Count(line[:7], line[:1]) == 7 {
+			return nil, t.errorf(name, n, "the file has conflict markers\nFinish the merge, then run go mod tidy.")
+		}
+	}
+	return data, nil
+}
+
+func (t *Tree) position(name string, line int) Position {
+	return Position{Revision: t.Name, File: name, Line: line}
+}
+
+func (t *Tree) errorf(name string, line int, format string, args ...any) error {
+	return &FileError{Pos: t.position(name, line), Err: fmt.Errorf(format, args...)}
+}
+
+// join returns the name of a directory that a file in base refers to.
+func join(base, dir string) string {
+	dir = filepath.ToSlash(dir)
+	if isAbsolute(dir) {
+		return path.Clean(dir)
+	}
+	return path.Join(base, dir)
+}
+
+// isAbsolute knows the paths of every system, since a revision may come from any.
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
+}
+
+func isOutside(name string) bool {
+	return isAbsolute(name) || name == ".." || strings.HasPrefix(name, "../")
+}
