@@ -1,0 +1,133 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// An api is the part of a forge's API that a [Client] needs, for one pull request.
+// A method makes one request, and does not repeat it.
+type api interface {
+	user(ctx context.Context) (login string, err error)
+	pull(ctx context.Context) (Pull, error)
+	// list returns a page of comments, oldest first, and the next page or 0.
+	list(ctx context.Context, page int) (comments []comment, next int, err error)
+	create(ctx context.Context, body string) (comment, error)
+	update(ctx context.Context, id int64, body string) error
+	remove(ctx context.Context, id int64) error
+}
+
+type comment struct {
+	id     int64
+	author string
+	bot    bool
+	body   string
+	url    string // "" if the API does not say
+}
+
+// A Client talks to the forge about one pull request.
+type Client struct {
+	api    api
+	target Target
+	sleep  func(context.Context, time.Duration) error
+}
+
+// Connect returns a client that sends the job's token, if there is one, to the
+// job's API and nowhere else. The transport must not repeat requests.
+func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
+	if err := j.Check(); err != nil {
+		return nil, err
+	}
+	root, err := parseAPI(j.API)
+	if err != nil {
+		return nil, err
+	}
+	hc := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
+	c := &Client{target: j.Target, sleep: sleep}
+	switch j.Kind {
+	case GitHub:
+		c.api, err = newGitHub(hc, j.Target)
+	case GitLab:
+		c.api = newGitLab(hc, j.Target)
+	case Gitea:
+		c.api = newGitea(hc, j.Target)
+	}
+	return c, err
+}
+
+// Pull asks the forge for the pull request's commits.
+func (c *Client) Pull(ctx context.Context) (Pull, error) {
+	var p Pull
+	err := c.retry(ctx, func() (err error) {
+		p, err = c.api.pull(ctx)
+		return err
+	})
+	if err != nil {
+		return Pull{}, c.explain(ctx, "cannot get the commits of", err)
+	}
+	return p, nil
+}
+
+const (
+	maxRetries = 3
+	maxWait    = 90 * time.Second // for all retries of one step
+)
+
+// retry runs step again while it fails in a way that may pass.
+func (c *Client) retry(ctx context.Context, step func() error) error {
+	var waited time.Duration
+	for tries := 0; ; tries++ {
+		err := step()
+		f, ok := errors.AsType[*failure](err)
+		if !ok || !f.passing || tries == maxRetries {
+			return err
+		}
+		wait := max(f.wait, time.Second<<tries/2)
+		if wait > maxWait-waited {
+			return err
+		}
+		waited += wait
+		if err := c.sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// explain words an error for the user: what failed, the request, and the way out.
+func (c *Client) explain(ctx context.Context, problem string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	f, ok := errors.AsType[*failure](err)
+	if !ok {
+		return fmt.Errorf("%s %s\n  %w", problem, c.target, err)
+	}
+	var advice string
+	switch {
+	case f.limited && f.wait > 0:
+		advice = fmt.Sprintf("\nThe token has hit a rate limit. Run the job again in %s.", f.wait.Round(time.Second))
+	case f.limited:
+		advice = "\nThe token has hit a rate limit. Run the job again in a few minutes."
+	case f.status == http.StatusUnauthorized:
+		advice = "\nThe token is missing, wrong or expired. " + c.target.Kind.tokenAdvice()
+	case f.status == http.StatusForbidden:
+		advice = "\n" + c.target.Kind.tokenAdvice()
+	case f.status == http.StatusNotFound:
+		advice = "\nCheck --api-url, --project and --pr, and that the token may see the project."
+	case f.passing:
+		advice = "\nRunning the job again is safe."
+	}
+	return fmt.Errorf("%s %s\n  %w%s", problem, c.target, f, advice)
+}

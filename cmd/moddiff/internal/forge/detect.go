@@ -1,0 +1,172 @@
+package forge
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/environ"
+)
+
+// A Job is what the environment and the flags say about the place of a run.
+type Job struct {
+	Target
+	Pull    Pull   // zero unless the CI job runs for Target
+	Summary string // the file of the step summary, if the CI system has one
+
+	ci  Kind // whose CI this is
+	env variables
+}
+
+// Detect reads the variables of the forges' CI systems. The fields of flags
+// that are set win over them. The result may be incomplete: no API is assumed,
+// so that a forgotten flag does not send a company's token to a public forge.
+func Detect(env []string, flags Target) (*Job, error) {
+	job := &Job{env: env}
+	var err error
+	switch {
+	case job.env.get("GITLAB_CI", "CI_API_V4_URL") != "":
+		err = job.readGitLab()
+	case job.env.get("GITHUB_ACTIONS", "GITEA_ACTIONS", "FORGEJO_ACTIONS", "GITHUB_EVENT_PATH", "FORGEJO_EVENT_PATH") != "":
+		err = job.readActions()
+	}
+	if err != nil {
+		return nil, err
+	}
+	job.ci = job.Kind
+	job.Summary = job.env.actions("STEP_SUMMARY")
+	job.override(flags)
+	return job, nil
+}
+
+func (j *Job) override(flags Target) {
+	if flags.Kind != "" && flags.Kind != j.Kind && (flags.Kind == GitLab || j.Kind == GitLab) {
+		j.Target, j.Pull = Target{}, Pull{} // one forge's CI, commenting on another
+	}
+	if flags.Number != 0 && flags.Number != j.Number {
+		j.Pull = Pull{}
+	}
+	j.API = strings.TrimRight(cmp.Or(flags.API, j.API), "/")
+	j.Kind = cmp.Or(flags.Kind, j.Kind, kindOfAPI(j.API))
+	j.Project = cmp.Or(flags.Project, j.Project)
+	j.Number = cmp.Or(flags.Number, j.Number)
+}
+
+// kindOfAPI knows a forge by the version in its API's root.
+func kindOfAPI(api string) Kind {
+	switch api = strings.TrimRight(api, "/"); {
+	case strings.HasSuffix(api, "/api/v1"):
+		return Gitea
+	case strings.HasSuffix(api, "/api/v3") || api == "https://api.github.com":
+		return GitHub
+	case strings.HasSuffix(api, "/api/v4"):
+		return GitLab
+	}
+	return ""
+}
+
+func (j *Job) readGitLab() error {
+	get := j.env.get
+	j.Kind, j.API = GitLab, get("CI_API_V4_URL")
+	if server := get("CI_SERVER_URL"); j.API == "" && server != "" {
+		j.API = strings.TrimRight(server, "/") + "/api/v4"
+	}
+	// A fork's pipeline runs in the fork, so CI_PROJECT_* comes last.
+	j.Project = get("CI_MERGE_REQUEST_PROJECT_ID", "CI_MERGE_REQUEST_PROJECT_PATH", "CI_PROJECT_ID", "CI_PROJECT_PATH")
+	iid := get("CI_MERGE_REQUEST_IID")
+	if iid == "" {
+		return nil
+	}
+	var err error
+	if j.Number, err = strconv.Atoi(iid); err != nil {
+		return fmt.Errorf("CI_MERGE_REQUEST_IID is %q, which is not a number", iid)
+	}
+	j.Pull = Pull{
+		Head:      get("CI_COMMIT_SHA"),
+		Branch:    get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+		Base:      get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"),
+		MergeBase: get("CI_MERGE_REQUEST_DIFF_BASE_SHA"),
+	}
+	// Only a pipeline for merged results or a merge train sets this variable.
+	if source := get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"); source != "" && source != j.Pull.Head {
+		j.Pull.Head, j.Pull.Merge = source, j.Pull.Head
+	}
+	return nil
+}
+
+// readActions reads the variables of GitHub Actions, which the runners of
+// Gitea and Forgejo set as well.
+func (j *Job) readActions() error {
+	get := j.env.actions
+	j.Kind, j.API, j.Project = GitHub, get("API_URL"), get("REPOSITORY")
+	if j.env.get("GITEA_ACTIONS", "FORGEJO_ACTIONS", "FORGEJO_EVENT_PATH") != "" || kindOfAPI(j.API) == Gitea {
+		j.Kind = Gitea
+	}
+	if server := strings.TrimRight(get("SERVER_URL"), "/"); j.API == "" && j.Kind == Gitea && server != "" {
+		j.API = server + "/api/v1" // older runners leave it out
+	}
+	if name := get("EVENT_PATH"); name != "" {
+		if err := j.readEvent(name); err != nil {
+			return fmt.Errorf("cannot read the job's event (GITHUB_EVENT_PATH): %w", err)
+		}
+	}
+	if rest, ok := strings.CutPrefix(get("REF"), "refs/pull/"); ok {
+		number, name, _ := strings.Cut(rest, "/")
+		if j.Number == 0 {
+			j.Number, _ = strconv.Atoi(number) // left at 0, it is reported as missing
+		}
+		switch name {
+		case "merge":
+			j.Pull.Merge = get("SHA")
+		case "head":
+			j.Pull.Head = cmp.Or(j.Pull.Head, get("SHA"))
+		}
+	}
+	j.Pull.Branch = cmp.Or(j.Pull.Branch, get("BASE_REF"))
+	return nil
+}
+
+// pullJSON is a pull request in the events and the API of GitHub and Gitea.
+type pullJSON struct {
+	Number     int
+	Base, Head struct{ Ref, SHA string }
+}
+
+func (p pullJSON) pull() Pull { return Pull{Head: p.Head.SHA, Branch: p.Base.Ref, Base: p.Base.SHA} }
+
+// readEvent takes commits and a number from the event, and never a URL.
+func (j *Job) readEvent(name string) error {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	var event struct {
+		Number      int
+		PullRequest *pullJSON `json:"pull_request"`
+		Issue       struct {
+			Number      int
+			PullRequest *struct{} `json:"pull_request"`
+		}
+	}
+	if err := json.Unmarshal(data, &event); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	switch {
+	case event.PullRequest != nil:
+		j.Number, j.Pull = cmp.Or(event.PullRequest.Number, event.Number), event.PullRequest.pull()
+	case event.Issue.PullRequest != nil:
+		j.Number = event.Issue.Number
+	}
+	return nil
+}
+
+type variables []string
+
+// get returns the first of the variables that is set, without the space that pasting a secret adds.
+func (v variables) get(names ...string) string { return strings.TrimSpace(environ.Get(v, names...)) }
+
+// actions returns a variable of GitHub Actions, or Forgejo's copy of it.
+func (v variables) actions(suffix string) string { return v.get("GITHUB_"+suffix, "FORGEJO_"+suffix) }

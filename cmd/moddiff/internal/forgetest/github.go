@@ -1,0 +1,105 @@
+package forgetest
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+// GitHub starts a stand-in for GitHub Enterprise Server, whose API differs from
+// that of github.com only in its root.
+func GitHub(tb testing.TB) *Server {
+	s := new(Server)
+	mux := http.NewServeMux()
+	fail := func(w http.ResponseWriter, status int, message string) {
+		reply(w, status, object{"message": message, "documentation_url": "https://docs.github.com/rest", "status": fmt.Sprint(status)})
+	}
+	const notForIntegrations = "Resource not accessible by integration"
+	handle := func(pattern string, handler func(w http.ResponseWriter, r *http.Request, login string)) {
+		method, path, _ := strings.Cut(pattern, " ")
+		mux.HandleFunc(method+" /api/v3"+path, func(w http.ResponseWriter, r *http.Request) {
+			token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+			login := map[string]string{
+				UserToken: "maintainer", AppToken: "deps[bot]", JobToken: "github-actions[bot]", ReaderToken: "github-actions[bot]",
+			}[token]
+			w.Header().Set("X-RateLimit-Remaining", "4999")
+			switch {
+			case login == "":
+				fail(w, http.StatusUnauthorized, "Bad credentials")
+			case token == ReaderToken && method != http.MethodGet:
+				fail(w, http.StatusForbidden, notForIntegrations)
+			case r.PathValue("id") != "" && s.find(r) < 0:
+				fail(w, http.StatusNotFound, "Not Found")
+			default:
+				handler(w, r, login)
+			}
+		})
+	}
+	valid := func(w http.ResponseWriter, body string) bool {
+		if body != "" && utf8.RuneCountInString(body) <= 65536 {
+			return true
+		}
+		reply(w, http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{
+			{"resource": "IssueComment", "code": "unprocessable", "field": "data", "message": "Body is too long (maximum is 65536 characters)"},
+		}})
+		return false
+	}
+
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { fail(w, http.StatusNotFound, "Not Found") })
+	handle("GET /user", func(w http.ResponseWriter, _ *http.Request, login string) {
+		if strings.HasSuffix(login, "[bot]") {
+			fail(w, http.StatusForbidden, notForIntegrations)
+			return
+		}
+		reply(w, http.StatusOK, gitHubUser(login))
+	})
+	handle(fmt.Sprintf("GET /repos/%s/pulls/%d", Project, Number), func(w http.ResponseWriter, _ *http.Request, _ string) {
+		reply(w, http.StatusOK, object{"number": Number, "base": object{"ref": s.pull.branch, "sha": s.pull.base}, "head": object{"sha": s.pull.head}})
+	})
+	comments := fmt.Sprintf("/repos/%s/issues/%d/comments", Project, Number)
+	handle("GET "+comments, func(w http.ResponseWriter, r *http.Request, _ string) {
+		page, next := paginate(r, s.comments, 30, gitHubComment)
+		if next != 0 {
+			link := fmt.Sprintf("%s/repositories/1/issues/%d/comments?per_page=%s&page=", s.API, Number, r.FormValue("per_page"))
+			w.Header().Set("Link", fmt.Sprintf(`<%s1>; rel="first", <%s%d>; rel="next"`, link, link, next))
+		}
+		reply(w, http.StatusOK, page)
+	})
+	handle("POST "+comments, func(w http.ResponseWriter, r *http.Request, login string) {
+		if body := sentBody(r); valid(w, body) {
+			reply(w, http.StatusCreated, gitHubComment(s.add(login, body)))
+		}
+	})
+	// Whoever may write to a repository may also edit other people's comments.
+	handle("PATCH /repos/"+Project+"/issues/comments/{id}", func(w http.ResponseWriter, r *http.Request, _ string) {
+		if body := sentBody(r); valid(w, body) {
+			c := &s.comments[s.find(r)]
+			c.Body = body
+			reply(w, http.StatusOK, gitHubComment(*c))
+		}
+	})
+	handle("DELETE /repos/"+Project+"/issues/comments/{id}", func(w http.ResponseWriter, r *http.Request, _ string) {
+		i := s.find(r)
+		s.comments = slices.Delete(s.comments, i, i+1)
+		w.WriteHeader(http.StatusNoContent)
+	})
+	s.start(tb, "/api/v3", mux)
+	return s
+}
+
+func gitHubUser(login string) object {
+	if strings.HasSuffix(login, "[bot]") {
+		return object{"login": login, "type": "Bot"}
+	}
+	return object{"login": login, "type": "User"}
+}
+
+func gitHubComment(c Comment) object {
+	return object{
+		"id": c.ID, "user": gitHubUser(c.Author), "body": c.Body,
+		"html_url": fmt.Sprintf("https://forge.example/%s/pull/%d#issuecomment-%d", Project, Number, c.ID),
+	}
+}
