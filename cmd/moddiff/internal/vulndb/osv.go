@@ -1,0 +1,114 @@
+package vulndb
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+)
+
+// An entry is the part of an OSV record that matching needs.
+type entry struct {
+	ID        string
+	Withdrawn string
+	Aliases   []string
+	Summary   string
+	Affected  []affected
+}
+
+type affected struct {
+	Package  struct{ Ecosystem, Name string }
+	Ranges   []versionRange
+	Versions []string
+}
+
+type versionRange struct {
+	Type   string
+	Events []event
+}
+
+// An event has exactly one field set.
+type event struct {
+	Introduced   string
+	Fixed        string
+	LastAffected string `json:"last_affected"`
+	Limit        string
+}
+
+func (e event) version() string { return cmp.Or(e.Introduced, e.Fixed, e.LastAffected, e.Limit) }
+
+// decodeEntry refuses what it could only misread.
+func decodeEntry(data []byte, id string) (*entry, error) {
+	e := new(entry)
+	if err := unmarshal(data, e); err != nil {
+		return nil, err
+	}
+	switch {
+	case e.ID != id:
+		return nil, fmt.Errorf("its id is %.50q", e.ID)
+	case e.Withdrawn != "":
+		e.Affected = nil
+	case len(e.Affected) == 0:
+		return nil, errors.New("it names no affected module")
+	}
+	e.Affected = slices.DeleteFunc(e.Affected, func(a affected) bool { return cmp.Or(a.Package.Ecosystem, "Go") != "Go" })
+	for i := range e.Affected {
+		a := &e.Affected[i]
+		// Go's own ordering is that of SemVer; a range of commits says nothing about versions.
+		a.Ranges = slices.DeleteFunc(a.Ranges, func(r versionRange) bool { return r.Type != "SEMVER" && r.Type != "ECOSYSTEM" })
+		for _, r := range a.Ranges {
+			for _, ev := range r.Events {
+				if !semver.IsValid(withV(ev.version())) && ev.Limit != "*" {
+					return nil, fmt.Errorf("a range has %.50q, which is not a version", ev.version())
+				}
+			}
+		}
+	}
+	return e, nil
+}
+
+func withV(version string) string { return "v" + strings.TrimPrefix(version, "v") }
+
+// affects reports whether the entry covers that version of a module.
+func (e *entry) affects(path, version string) bool {
+	return slices.ContainsFunc(e.Affected, func(a affected) bool {
+		if a.Package.Name != path {
+			return false
+		}
+		// Like govulncheck, take an entry that bounds nothing to cover everything.
+		return len(a.Ranges) == 0 && len(a.Versions) == 0 ||
+			slices.ContainsFunc(a.Versions, func(v string) bool { return semver.Compare(withV(v), version) == 0 }) ||
+			slices.ContainsFunc(a.Ranges, func(r versionRange) bool { return r.contains(version) })
+	})
+}
+
+// contains needs no order among the events: the version is affected if the
+// nearest "introduced" at or below it is not closed on the way up to it.
+func (r versionRange) contains(version string) bool {
+	if len(r.Events) == 0 {
+		return true
+	}
+	var start string // "" sorts below every version
+	introduced, limited, belowLimit := false, false, false
+	for _, e := range r.Events {
+		switch v := withV(e.version()); {
+		case e.Introduced == "0": // below v0.0.0 too, where pseudo-versions are
+			introduced = true
+		case e.Introduced != "" && semver.Compare(v, version) <= 0:
+			if introduced = true; semver.Compare(v, start) > 0 {
+				start = v
+			}
+		case e.Limit != "":
+			limited, belowLimit = true, belowLimit || e.Limit == "*" || semver.Compare(version, v) < 0
+		}
+	}
+	closes := func(e event) bool {
+		v := withV(e.version())
+		return e.Fixed != "" && semver.Compare(start, v) < 0 && semver.Compare(v, version) <= 0 ||
+			e.LastAffected != "" && semver.Compare(start, v) <= 0 && semver.Compare(v, version) < 0
+	}
+	return introduced && (!limited || belowLimit) && !slices.ContainsFunc(r.Events, closes)
+}
