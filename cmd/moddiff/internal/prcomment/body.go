@@ -1,0 +1,198 @@
+// Package prcomment words a report as the comment on a pull request.
+//
+// The comment names no commit and no line number, so it stays the same, and
+// is not updated, for as long as the drift does.
+package prcomment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// Options say how to word a comment.
+type Options struct {
+	Marker string // the first line
+	Key    string // which of several comments this is; "" for the only one
+	Limit  int    // in bytes; at least 4096
+	Links  report.Options
+}
+
+// HasNews reports whether the range is worth a new comment. A finding alone is
+// not, since it may be about something that the base has too.
+func HasNews(r *report.Report) bool {
+	return !r.Complete() || slices.ContainsFunc(r.Modules, moved)
+}
+
+func moved(d *moddiff.Drift) bool {
+	hidden := func(w moddiff.Warning) bool { return w.Code == moddiff.WarnMasked || w.Code == moddiff.WarnReplace }
+	return len(d.Rows()) > 0 || d.Go.Changed() || d.Toolchain.Changed() || slices.ContainsFunc(d.Warnings, hidden)
+}
+
+// Body returns the comment. If it would be over the limit, the folded rows lose
+// their links, and then lines are left out, the folded ones first.
+func Body(r *report.Report, opts Options) string {
+	c := compose(r, opts, opts.Links)
+	if body := c.render(c.lines, ""); len(body) <= opts.Limit {
+		return body
+	}
+	c = compose(r, opts, report.Options{})
+	tooLong := func(n int) bool { return len(c.render(n, c.leftOut(n))) > opts.Limit }
+	n := c.lines
+	if tooLong(n) {
+		n = sort.Search(n, func(n int) bool { return tooLong(n + 1) })
+	}
+	return c.render(n, c.leftOut(n))
+}
+
+// A comment is its parts before it is known how many lines fit.
+type comment struct {
+	head, foot string
+	lists      []*list
+	lines      int
+}
+
+// A list is a run of lines of which a comment may show only the first.
+type list struct {
+	section     string // the heading that it stands under, shared with its neighbours
+	open, close string
+	noun        string // what a line is
+	folded      bool
+	lines       []string
+	ranks       []int // for each line, how many of the comment's lines matter more
+}
+
+func compose(r *report.Report, opts Options, foldedLinks report.Options) *comment {
+	c := &comment{head: opts.Marker + "\n" + totals(r, opts.Key) + "\n", foot: footer(r)}
+	c.lists = append(c.lists, gaps(r), findings(r))
+	for _, d := range r.Modules {
+		lists := append([]*list{vulns(d), direct(d, opts.Links)}, folds(d, foldedLinks)...)
+		if len(r.Modules) > 1 {
+			for _, l := range lists {
+				l.section = "\n#### " + code(d.Path) + "\n"
+			}
+		}
+		c.lists = append(c.lists, lists...)
+	}
+	// The lists take turns, so that a long one does not crowd out the others.
+	for _, folded := range []bool{false, true} {
+		waiting := slices.DeleteFunc(slices.Clone(c.lists), func(l *list) bool { return l.folded != folded })
+		for len(waiting) > 0 {
+			waiting = slices.DeleteFunc(waiting, func(l *list) bool { return len(l.ranks) == len(l.lines) })
+			for _, l := range waiting {
+				l.ranks = append(l.ranks, c.lines)
+				c.lines++
+			}
+		}
+	}
+	return c
+}
+
+// shown returns how many of the list's lines are among a comment's first n.
+func (l *list) shown(n int) int { return sort.SearchInts(l.ranks, n) }
+
+// render returns the comment with the n lines that matter most.
+func (c *comment) render(n int, note string) string {
+	var b strings.Builder
+	b.WriteString(c.head)
+	section := ""
+	for _, l := range c.lists {
+		shown := l.shown(n)
+		if shown == 0 {
+			continue
+		}
+		if l.section != section {
+			section = l.section
+			b.WriteString(section)
+		}
+		b.WriteString("\n" + l.open)
+		for _, line := range l.lines[:shown] {
+			b.WriteString(line + "\n")
+		}
+		if rest := len(l.lines) - shown; rest > 0 {
+			fmt.Fprintf(&b, "\n_… and %s._\n", text.Count(rest, "more "+l.noun))
+		}
+		b.WriteString(l.close)
+	}
+	return b.String() + note + c.foot
+}
+
+// leftOut says what a comment of n lines lacks.
+func (c *comment) leftOut(n int) string {
+	counts := map[string]int{}
+	var parts []string
+	for _, l := range c.lists {
+		counts[l.noun] += len(l.lines) - l.shown(n)
+	}
+	for _, noun := range []string{nounGap, nounFinding, nounVuln, nounRow} {
+		if counts[noun] > 0 {
+			parts = append(parts, text.Count(counts[noun], noun))
+		}
+	}
+	if slices.ContainsFunc(c.lists, func(l *list) bool { return l.folded && l.shown(n) > 0 }) {
+		parts = append(parts, "the links of the folded rows")
+	}
+	return "\n**Left out to fit the size limit of a comment:** " + strings.Join(parts, ", ") +
+		". To see everything, run `moddiff --explain` and `moddiff check` on the range `BASE...HEAD`.\n"
+}
+
+// totals returns the comment's first visible line.
+func totals(r *report.Report, key string) string {
+	title := "**Dependencies:** "
+	if key != "" {
+		title = "**Dependencies** (" + code(key) + "): "
+	}
+	var added, changed, removed int
+	for _, d := range r.Modules {
+		added, changed, removed = added+len(d.Added), changed+len(d.Changed), removed+len(d.Removed)
+	}
+	line := fmt.Sprintf("%s%d added, %d changed, %d removed", title, added, changed, removed)
+	if !HasNews(r) {
+		line = title + "no change. This pull request leaves them as they are."
+	}
+	levels := map[string]int{}
+	for _, f := range checklist(r).Findings {
+		levels[f.Level]++
+	}
+	for _, level := range []string{"error", "warning"} {
+		if levels[level] > 0 {
+			line += " · " + text.Count(levels[level], level)
+		}
+	}
+	if !r.Complete() {
+		line += " · **incomplete: rows may be missing or wrong**"
+	}
+	return line
+}
+
+func checklist(r *report.Report) *report.Checklist { return cmp.Or(r.Checklist, &report.Checklist{}) }
+
+// footer says what the comment rests on, and what was not looked at.
+func footer(r *report.Report) string {
+	if !HasNews(r) {
+		return ""
+	}
+	line := "moddiff compared " + map[moddiff.Scope]string{
+		moddiff.ScopeAll: "the whole build list", moddiff.ScopeGoMod: "what `go.mod` requires", moddiff.ScopeDirect: "the direct requirements",
+	}[cmp.Or(r.Scope, moddiff.ScopeAll)]
+	if list := r.Checklist; list != nil {
+		line += ", and ran its checks with the preset " + code(list.Preset)
+	}
+	line += "."
+	var rules []string
+	for _, n := range checklist(r).NotChecked {
+		if rule := code(n.Rule); !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+	}
+	if len(rules) > 0 {
+		line += " Not checked: " + strings.Join(rules, ", ") + "; the job's log says why."
+	}
+	return "\n<sub>" + line + "</sub>\n"
+}

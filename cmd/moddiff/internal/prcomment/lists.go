@@ -1,0 +1,177 @@
+package prcomment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+const (
+	nounGap     = "missing go.mod file"
+	nounFinding = "finding"
+	nounVuln    = "vulnerability report"
+	nounRow     = "row"
+
+	tableHead = "| Module | Version | Change |\n| --- | --- | --- |\n"
+)
+
+// gaps names the files that the comparison had to do without.
+func gaps(r *report.Report) *list {
+	l := &list{noun: nounGap, open: "**Could not be read**\n\n"}
+	for _, d := range r.Modules {
+		for _, m := range d.Missing {
+			if line := "- The `go.mod` of " + code(m.Module.Path+" "+m.Module.Version); !slices.Contains(l.lines, line) {
+				l.lines = append(l.lines, line)
+			}
+		}
+	}
+	return l
+}
+
+func findings(r *report.Report) *list {
+	l := &list{noun: nounFinding, open: "**Findings**\n\n"}
+	for _, level := range []struct{ name, label string }{{"error", "❌ **error**"}, {"warning", "⚠️ **warning**"}, {"allowed", "☑️ allowed"}} {
+		for _, f := range checklist(r).Findings {
+			if f.Level != level.name {
+				continue
+			}
+			about := f.Rule
+			if len(r.Modules) > 1 && f.Pos.File != "" {
+				about += ", in " + code(f.Pos.File)
+			}
+			l.lines = append(l.lines, fmt.Sprintf("- %s (%s): %s", level.label, about, prose(f.Message)))
+		}
+	}
+	return l
+}
+
+// vulns lists what the drift introduces, and then what it fixes.
+func vulns(d *moddiff.Drift) *list {
+	l := &list{noun: nounVuln, open: "**Vulnerabilities** (matched by version, not by reachable code)\n\n"}
+	for _, status := range []string{"Introduces", "Fixes"} {
+		for _, v := range d.Vulns {
+			if v.Fixed == (status == "Fixes") {
+				line := fmt.Sprintf("- %s %s in %s: %s", status, code(v.ID), code(v.Module), prose(v.Summary))
+				l.lines = append(l.lines, strings.TrimSuffix(line, ": "))
+			}
+		}
+	}
+	return l
+}
+
+// direct is the table of what go.mod itself says.
+func direct(d *moddiff.Drift, links report.Options) *list {
+	l := &list{noun: nounRow, open: "**Direct changes**\n\n" + tableHead}
+	for _, line := range []struct {
+		name string
+		moddiff.Change
+	}{{"go", d.Go}, {"toolchain", d.Toolchain}} {
+		if line.Changed() {
+			l.lines = append(l.lines, cells("`"+line.name+"` line", code(cmp.Or(line.From, "none")+" → "+cmp.Or(line.To, "none")), "changed"))
+		}
+	}
+	rows := slices.DeleteFunc(d.Rows(), func(row *moddiff.Row) bool { return row.Relation != moddiff.Direct })
+	l.lines = append(l.lines, tableRows(rows, links)...)
+	return l
+}
+
+// folds has the rows that are not direct, under their causes.
+func folds(d *moddiff.Drift, links report.Options) []*list {
+	var lists []*list
+	fold := func(title string, rows []*moddiff.Row) {
+		if len(rows) == 0 {
+			return
+		}
+		lists = append(lists, &list{
+			noun: nounRow, folded: true, lines: tableRows(rows, links),
+			open:  fmt.Sprintf("<details><summary>%s %s</summary>\n\n%s", text.Count(len(rows), "module"), title, tableHead),
+			close: "\n</details>\n",
+		})
+	}
+	rest := map[*moddiff.Row]bool{}
+	for _, row := range d.Rows() {
+		rest[row] = row.Relation != moddiff.Direct
+	}
+	take := func(rows []*moddiff.Row) (taken []*moddiff.Row) {
+		for _, row := range rows {
+			if rest[row] {
+				taken, rest[row] = append(taken, row), false
+			}
+		}
+		return taken
+	}
+	var alone []*moddiff.Row // each is its own cause, which a fold would only repeat
+	for _, c := range d.Causes {
+		if rows := take(c.Rows); c.Kind == moddiff.CauseIndirect && len(rows) == 1 && rows[0].Concerns(c.Module) {
+			alone = append(alone, rows...)
+		} else {
+			fold("because of "+htmlCode(c.String()), rows)
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b *list) int { return len(b.lines) - len(a.lines) })
+	fold("whose own <code>// indirect</code> line was edited", alone)
+	fold("not required directly", take(d.Rows()))
+	if len(lists) > 0 {
+		lists[0].open = "**Indirect changes**\n\n" + lists[0].open
+	}
+	return lists
+}
+
+// tableRows puts downgrades and major moves first, where a cut does not reach them.
+func tableRows(rows []*moddiff.Row, links report.Options) []string {
+	var striking, plain []string
+	for _, row := range slices.SortedStableFunc(slices.Values(rows), func(a, b *moddiff.Row) int { return strings.Compare(a.Path, b.Path) }) {
+		module := code(row.Path)
+		if asked := row.Required(); asked != row.Path {
+			module += " in place of " + code(asked)
+		}
+		if word, strikes := change(row); strikes {
+			striking = append(striking, cells(module, versions(row, links), "**"+word+"**"))
+		} else {
+			plain = append(plain, cells(module, versions(row, links), word))
+		}
+	}
+	return append(striking, plain...)
+}
+
+func change(row *moddiff.Row) (word string, strikes bool) {
+	switch {
+	case row.Downgrade:
+		return "downgrade", true
+	case row.MovedFrom != "":
+		return "major, added", true
+	case row.MovedTo != "":
+		return "major, removed", true
+	case row.From.Version == "":
+		return "added", false
+	case row.To.Version == "":
+		return "removed", false
+	}
+	return string(row.Kind), row.Kind == moddiff.KindMajor
+}
+
+func versions(row *moddiff.Row, links report.Options) string {
+	from, to := text.Version(row.From.Version), text.Version(row.To.Version)
+	s := from + to
+	if from != "" && to != "" {
+		s = from + " → " + to
+	}
+	if url := report.Link(row, links); url != "" {
+		return link(s, url)
+	}
+	return code(s)
+}
+
+func cells(cells ...string) string {
+	for i, cell := range cells {
+		if strings.Contains(cell, "|") {
+			cells[i] = text.Cell(cell)
+		}
+	}
+	return "| " + strings.Join(cells, " | ") + " |"
+}
