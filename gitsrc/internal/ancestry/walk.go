@@ -1,0 +1,114 @@
+// Package ancestry answers questions about the graph of commits.
+//
+// Dates only order a walk so that it ends early. No answer depends on them being right,
+// and none is given if a commit that it depends on cannot be had.
+package ancestry
+
+import (
+	"container/heap"
+	"context"
+	"slices"
+
+	"github.com/moddiff/moddiff/gitsrc/internal/object"
+)
+
+// A Graph gives commits with their true parents.
+type Graph interface {
+	// Peek returns a commit if it is at hand.
+	Peek(id object.ID) (object.Commit, bool)
+	// Load returns a commit or says why it cannot. If it has
+	// to fetch, it also takes others, which may soon be needed.
+	Load(ctx context.Context, id object.ID, others []object.ID) (object.Commit, error)
+}
+
+// marks says from which starting points a commit was reached.
+type marks uint64
+
+// A walk hands marks down from commits to their parents, the newest commit first.
+type walk struct {
+	graph  Graph
+	marks  map[object.ID]marks
+	queue  queue
+	pushed int
+}
+
+type item struct {
+	id     object.ID
+	commit object.Commit
+	loaded bool // if not, commit holds only the time of a child
+	order  int
+}
+
+func newWalk(g Graph) *walk { return &walk{graph: g, marks: map[object.ID]marks{}} }
+
+// mark adds marks to a commit, and queues it if one is new. A commit that is not
+// at hand waits at the given time, since the walk may end before it is needed.
+func (w *walk) mark(id object.ID, m marks, time int64) {
+	if w.marks[id]&m == m {
+		return
+	}
+	w.marks[id] |= m
+	commit, loaded := w.graph.Peek(id)
+	if !loaded {
+		commit.Time = time
+	}
+	w.pushed++
+	heap.Push(&w.queue, &item{id, commit, loaded, w.pushed})
+}
+
+// pending reports whether the marks of a queued commit satisfy f.
+func (w *walk) pending(f func(marks) bool) bool {
+	return slices.ContainsFunc(w.queue, func(it *item) bool { return f(w.marks[it.id]) })
+}
+
+// step takes the newest commit off the queue, and hands its parents the marks that visit returns.
+// If that commit is not at hand, step loads it instead. It drops one that it
+// cannot load, which is an error only if the commit's marks satisfy needed.
+func (w *walk) step(ctx context.Context, needed func(marks) bool, visit func(*item) marks) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	it := w.queue[0]
+	heap.Pop(&w.queue)
+	if it.loaded {
+		m := visit(it)
+		for _, parent := range it.commit.Parents {
+			w.mark(parent, m, it.commit.Time)
+		}
+		return nil
+	}
+	var others []object.ID
+	for _, other := range w.queue {
+		if !other.loaded {
+			others = append(others, other.id)
+		}
+	}
+	commit, err := w.graph.Load(ctx, it.id, others)
+	if err == nil {
+		it.commit, it.loaded = commit, true
+		heap.Push(&w.queue, it)
+	} else if needed(w.marks[it.id]) {
+		return err
+	}
+	return nil
+}
+
+// A queue is a heap of commits: the newest first, and as in git the first of equals.
+type queue []*item
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(x any)   { *q = append(*q, x.(*item)) }
+
+func (q queue) Less(i, j int) bool {
+	if a, b := q[i].commit.Time, q[j].commit.Time; a != b {
+		return a > b
+	}
+	return q[i].order < q[j].order
+}
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

@@ -1,0 +1,90 @@
+// Package remote reads references and objects from another repository, asking for as little as it can.
+package remote
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/moddiff/moddiff/gitsrc/internal/config"
+	"github.com/moddiff/moddiff/gitsrc/internal/layout"
+	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/odb"
+	"github.com/moddiff/moddiff/gitsrc/internal/process"
+	"github.com/moddiff/moddiff/gitsrc/internal/refs"
+)
+
+// ErrNotServed says that the remote answered, but does not have or give an object.
+var ErrNotServed = errors.New("the remote does not have it")
+
+// A Remote is another repository. It is safe for concurrent use.
+// Its Lookup may give the object behind an annotated tag in place of the tag.
+type Remote interface {
+	refs.Store
+	// Fetch brings objects into the store. The caller sees there whether they came.
+	Fetch(ctx context.Context, need Need) error
+	Close() error
+}
+
+// A Kind says what is likely to be read after the objects of a Need.
+type Kind int
+
+// The kinds of need.
+const (
+	Snapshots  Kind = iota // commits, and then their files
+	History                // commits, and then their ancestors
+	AllHistory             // commits, and all their ancestors
+	Objects                // trees and blobs, and nothing more
+	Subtrees               // trees, and then all trees below them
+)
+
+// A Need is a set of missing objects.
+type Need struct {
+	Kind    Kind
+	IDs     []object.ID
+	Commits []object.ID // that hold the trees and blobs, for a server that gives only whole commits
+}
+
+// Settings are what a Remote works with.
+type Settings struct {
+	Store       *odb.Store
+	Config      *config.Config
+	Env         process.Env
+	Dir         string // from which relative paths count
+	Name        string // of the remote in Config, or ""
+	Interactive bool
+	Log         *slog.Logger
+}
+
+// Open prepares to read the repository at an address to which insteadOf was applied. It sends nothing yet.
+func Open(address string, s Settings) (Remote, error) {
+	if dir, ok := LocalPath(address, s.Dir); ok {
+		return openDirectory(dir, s)
+	}
+	u, err := parseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	return openServer(u, s)
+}
+
+// A directory is a remote on this machine. Its objects are read where they are.
+type directory struct{ refs.Store }
+
+func openDirectory(dir string, s Settings) (Remote, error) {
+	l, err := layout.At(dir)
+	if errors.Is(err, layout.ErrNotRepository) {
+		return nil, errors.New("there is no git repository") // not to be taken for the user's own
+	} else if err != nil {
+		return nil, err
+	}
+	store, err := refs.Open(l, s.Env)
+	if err != nil {
+		return nil, err
+	}
+	s.Store.AddDir(l.ObjectDirs[0], l.Format)
+	return directory{store}, nil
+}
+
+func (directory) Fetch(context.Context, Need) error { return nil }
+func (directory) Close() error                      { return nil }

@@ -1,0 +1,166 @@
+package gitsrc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/odb"
+	"github.com/moddiff/moddiff/gitsrc/internal/remote"
+)
+
+// A missingError says that an object is not in the store. With a cause, it also could not be fetched.
+type missingError struct {
+	id     object.ID
+	where  string
+	cause  error
+	advice string
+}
+
+func (e *missingError) Error() string {
+	return fmt.Sprintf("git object %s is missing from %s: %v%s", e.id, e.where, e.cause, e.advice)
+}
+
+// Is passes on the cause, but for one that would make the object pass for a missing file.
+func (e *missingError) Is(target error) bool {
+	return target != fs.ErrNotExist && errors.Is(e.cause, target)
+}
+
+// local reads an object from the store. If it is not there, the error is a bare *missingError.
+func (r *Repo) local(id object.ID) (object.Object, error) {
+	o, err := r.objects.Read(r.rewrite.of(id))
+	if errors.Is(err, odb.ErrMissing) {
+		err = &missingError{id: r.rewrite.of(id)}
+	}
+	return o, err
+}
+
+// localAs is local for an object whose type is known.
+func (r *Repo) localAs(t object.Type, id object.ID) ([]byte, error) {
+	o, err := r.local(id)
+	if err == nil && o.Type != t {
+		err = fmt.Errorf("git object %s is a %s, not a %s", id, o.Type, t)
+	}
+	return o.Data, err
+}
+
+// fetching calls read, which uses only the store, until it finds nothing missing.
+// Each missing object is fetched as the first of like's.
+func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func() (T, error)) (T, error) {
+	var last object.ID
+	for {
+		result, err := read()
+		missing, ok := errors.AsType[*missingError](err)
+		if !ok {
+			return result, err
+		}
+		o := r.origin()
+		missing.where = o.String()
+		if !o.active() || missing.id == last {
+			missing.cause = errors.New("it is damaged, and \"git fsck\" tells how")
+			return result, missing
+		}
+		need := like
+		need.IDs, last = append([]object.ID{missing.id}, like.IDs...), missing.id
+		if missing.cause = o.fetch(ctx, need); missing.cause != nil {
+			missing.advice = o.objectAdvice(need)
+			return result, missing
+		}
+	}
+}
+
+func (o *origin) objectAdvice(need remote.Need) string {
+	switch {
+	case need.Kind == remote.Objects || need.Kind == remote.Subtrees:
+		return o.advice("--refetch --no-filter", "")
+	case o.shallow:
+		return o.advice("--unshallow --tags", "")
+	}
+	return o.advice("", need.IDs[0].String())
+}
+
+func damaged(t object.Type, id object.ID, err error) error {
+	return fmt.Errorf("the git %s %s is damaged: %w", t, id, err)
+}
+
+func (r *Repo) localTree(id object.ID) (object.Tree, error) {
+	if tree, ok := r.trees.Get(id); ok {
+		return tree, nil
+	}
+	format := object.Format(len(id))
+	data, err := r.localAs(object.TypeTree, id)
+	if err != nil {
+		// git knows the empty tree without storing it.
+		if id == format.Sum(object.Object{Type: object.TypeTree}) {
+			return nil, nil
+		}
+		return nil, err
+	}
+	tree, err := object.ParseTree(data, format)
+	if err != nil {
+		return nil, damaged(object.TypeTree, id, err)
+	}
+	r.trees.Put(id, tree, len(data)+40*cap(tree))
+	return tree, nil
+}
+
+func (r *Repo) localCommit(id object.ID) (object.Commit, error) {
+	if c, ok := r.commits.Get(id); ok {
+		return c, nil
+	}
+	c, _, err := r.localCommitAndMessage(id)
+	if err == nil {
+		r.commits.Put(id, c, 64+48*len(c.Parents))
+	}
+	return c, err
+}
+
+func (r *Repo) localCommitAndMessage(id object.ID) (object.Commit, []byte, error) {
+	data, err := r.localAs(object.TypeCommit, id)
+	if err != nil {
+		return object.Commit{}, nil, err
+	}
+	c, message, err := object.ParseCommit(data)
+	if err != nil {
+		return c, nil, damaged(object.TypeCommit, id, err)
+	}
+	if parents, ok := r.rewrite.grafts[id]; ok {
+		c.Parents = parents
+	}
+	return c, message, nil
+}
+
+func (r *Repo) commit(ctx context.Context, id object.ID, like remote.Need) (object.Commit, error) {
+	return fetching(ctx, r, like, func() (object.Commit, error) { return r.localCommit(id) })
+}
+
+// localPeel follows annotated tags to the object behind them.
+func (r *Repo) localPeel(id object.ID) (object.ID, object.Type, error) {
+	const maxNesting = 100 // a replaced tag can lead back to itself
+	for range maxNesting {
+		o, err := r.local(id)
+		if err != nil || o.Type != object.TypeTag {
+			return id, o.Type, err
+		}
+		target, err := object.ParseTag(o.Data)
+		if err != nil {
+			return "", 0, damaged(o.Type, id, err)
+		}
+		id = target
+	}
+	return "", 0, fmt.Errorf("the tag %s is nested more than %d deep", id, maxNesting)
+}
+
+// parseHashes reads commits as callers name them.
+func parseHashes(hashes ...string) ([]object.ID, error) {
+	ids := make([]object.ID, len(hashes))
+	for i, hash := range hashes {
+		var ok bool
+		if ids[i], ok = object.ParseID(hash); !ok {
+			return nil, fmt.Errorf("%q is not the full hash of a commit", hash)
+		}
+	}
+	return ids, nil
+}

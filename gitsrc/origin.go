@@ -1,0 +1,172 @@
+package gitsrc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/moddiff/moddiff/gitsrc/internal/config"
+	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/remote"
+)
+
+var (
+	errOffline  = errors.New("nothing is fetched offline")
+	errNoRemote = errors.New("there is no remote to fetch from")
+)
+
+// An origin is the remote that has what the repository lacks: the clone's own,
+// or the whole of a remote repository. Its errors begin with its address.
+type origin struct {
+	repo      *Repo
+	config    *config.Config
+	broken    error // why the settings could not be read
+	name, url string
+
+	shallow      bool
+	sparing      bool // objects were left on the remote on purpose
+	noTags       bool // cloned with --no-tags
+	singleBranch bool // other branches, and the tags on them, were left there
+
+	mu     sync.Mutex
+	remote remote.Remote
+}
+
+func (r *Repo) findOrigin() *origin {
+	o := &origin{repo: r, shallow: r.layout.Shallow()}
+	if o.config, o.broken = r.config(); o.broken != nil {
+		o.sparing = true // it may be, and so the error is shown where it matters
+		return o
+	}
+	c := o.config
+	names := []string{"origin", c.Get("branch." + r.branch() + ".remote")}
+	for name := range c.Subsections("remote", "url") {
+		names = append(names, name)
+	}
+	promisor := func(name string) bool {
+		return c.Bool("remote."+name+".promisor", false) || name == c.Get("extensions.partialclone")
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return c.Get("remote."+name+".url") == "" })
+	o.sparing = o.shallow || slices.ContainsFunc(names, promisor)
+	if len(names) == 0 {
+		return o
+	}
+	o.name = names[0]
+	o.url = c.All("remote." + o.name + ".url")[0]
+	o.noTags = c.Get("remote."+o.name+".tagopt") == "--no-tags"
+	specs := c.All("remote." + o.name + ".fetch")
+	o.singleBranch = specs != nil && !slices.ContainsFunc(specs, func(spec string) bool { return strings.Contains(spec, "*") })
+	return o
+}
+
+// String names the kind of repository, for errors.
+func (o *origin) String() string {
+	switch {
+	case o.shallow:
+		return "this shallow clone"
+	case o.repo.layout == nil || o.url == "":
+		return "the repository"
+	case o.sparing:
+		return "this partial clone"
+	}
+	return "this clone"
+}
+
+// advice returns a line that gives the git command which fetches what is missing.
+func (o *origin) advice(flags, refspec string) string {
+	if o.repo.layout == nil || o.broken != nil {
+		return ""
+	}
+	return "\nTo get it, run: " + strings.Join(strings.Fields("git fetch "+flags+" "+cmp.Or(o.name, "URL")+" "+refspec), " ")
+}
+
+// active reports whether an object that is missing may just not have been fetched yet.
+func (o *origin) active() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.sparing || o.remote != nil
+}
+
+func (o *origin) connect() (remote.Remote, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.remote != nil {
+		return o.remote, nil
+	}
+	r := o.repo
+	s := remote.Settings{
+		Store: r.objects, Config: o.config, Env: r.opts.Environ, Name: o.name,
+		Interactive: r.opts.Interactive, Log: r.opts.Log,
+	}
+	if l := r.layout; l != nil {
+		s.Dir = cmp.Or(l.WorkTree, l.GitDir)
+		// git refuses another user's repository, since its settings can name programs to run.
+		if l.Foreign() && !o.config.Trusts(s.Dir) {
+			s.Config = o.config.WithoutLocalCommands()
+		}
+	}
+	var err error
+	o.remote, err = remote.Open(o.config.RewriteURL(o.url), s)
+	return o.remote, err
+}
+
+func (o *origin) ask(f func(remote.Remote) error) error {
+	switch {
+	case o.broken != nil:
+		return o.broken
+	case o.url == "":
+		return errNoRemote
+	case o.repo.opts.Offline:
+		return errOffline
+	}
+	rem, err := o.connect()
+	if err == nil {
+		err = f(rem)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", remote.Redact(o.config.RewriteURL(o.url)), err)
+	}
+	return nil
+}
+
+// Lookup implements refs.Store.
+func (o *origin) Lookup(ctx context.Context, name string) (id object.ID, err error) {
+	err = o.ask(func(rem remote.Remote) (err error) {
+		id, err = rem.Lookup(ctx, name)
+		return err
+	})
+	return id, err
+}
+
+// Names implements refs.Store.
+func (o *origin) Names(ctx context.Context, prefix string) (names []string, err error) {
+	err = o.ask(func(rem remote.Remote) (err error) {
+		names, err = rem.Names(ctx, prefix)
+		return err
+	})
+	return names, err
+}
+
+// fetch succeeds only if the first object of the need is then in the store.
+func (o *origin) fetch(ctx context.Context, need remote.Need) error {
+	return o.ask(func(rem remote.Remote) error {
+		err := rem.Fetch(ctx, need)
+		if o.repo.objects.Has(need.IDs[0]) {
+			return nil
+		}
+		return cmp.Or(err, remote.ErrNotServed)
+	})
+}
+
+func (o *origin) close() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.remote == nil {
+		return nil
+	}
+	return o.remote.Close()
+}

@@ -1,0 +1,56 @@
+package gitsrc
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/remote"
+)
+
+// Prefetch says that these paths of these commits are about to be read. Whatever of them
+// is on a remote is fetched together, in one request for each level of directories. It does
+// nothing in a complete repository, and leaves any failure for the later read to report.
+func (r *Repo) Prefetch(ctx context.Context, commits, paths []string) {
+	ids, err := parseHashes(commits...)
+	if err != nil || r.opts.Offline || !r.origin().active() {
+		return
+	}
+	absent := slices.DeleteFunc(slices.Clone(ids), r.objects.Has)
+	if len(absent) > 0 && r.origin().fetch(ctx, remote.Need{Kind: remote.Snapshots, IDs: absent}) != nil {
+		return
+	}
+	for len(ids) > 0 {
+		missing := map[object.ID]bool{}
+		ids = slices.DeleteFunc(ids, func(id object.ID) bool { return !r.noteMissing(id, paths, missing) })
+		need := remote.Need{Kind: remote.Objects, IDs: slices.Sorted(maps.Keys(missing)), Commits: ids}
+		if len(ids) > 0 && r.origin().fetch(ctx, need) != nil {
+			return
+		}
+	}
+}
+
+// noteMissing adds the first missing object on the way to each path, and reports whether there was one.
+func (r *Repo) noteMissing(id object.ID, paths []string, missing map[object.ID]bool) (found bool) {
+	commit, err := r.localCommit(id)
+	if err != nil {
+		return false
+	}
+	for _, name := range paths {
+		e, err := r.localEntry(commit.Tree, name)
+		next := r.rewrite.of(e.ID)
+		if m, ok := errors.AsType[*missingError](err); ok {
+			next = m.id
+		} else if err != nil || e.Mode == filemode.Dir {
+			continue
+		}
+		if missing[next] || !r.objects.Has(next) {
+			missing[next], found = true, true
+		}
+	}
+	return found
+}

@@ -1,0 +1,91 @@
+package gitsrc
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+const tagPrefix = "refs/tags/"
+
+// tagLists holds the tags, which are read once for a Repo.
+type tagLists struct {
+	local, all memo[[]string]
+	releases   sync.Map // of a releaseKey, its releaseLine
+}
+
+// A memo keeps the first result that is not an error.
+type memo[T any] struct {
+	mu    sync.Mutex
+	value T
+	known bool
+}
+
+func (m *memo[T]) get(compute func() (T, error)) (_ T, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.known {
+		m.value, err = compute()
+		m.known = err == nil
+	}
+	return m.value, err
+}
+
+// Tags returns the sorted names of all tags, without "refs/tags/". For a shallow, single-branch or
+// tagless clone they include the remote's, and it is an error if those cannot be had.
+func (r *Repo) Tags(ctx context.Context) ([]string, error) {
+	names, err := r.tagNames(ctx, r.lacksTags(ctx) || r.origin().singleBranch)
+	return slices.Clone(names), err
+}
+
+// LocalTags is [Repo.Tags] without asking a clone's remote.
+func (r *Repo) LocalTags(ctx context.Context) ([]string, error) {
+	names, err := r.tagNames(ctx, false)
+	return slices.Clone(names), err
+}
+
+// lacksTags reports whether the remote may have tags, even on the clone's own commits, that the clone lacks.
+// "git fetch --no-tags" leaves no trace but that there are none.
+func (r *Repo) lacksTags(ctx context.Context) bool {
+	if r.layout == nil {
+		return false
+	}
+	o := r.origin()
+	if o.shallow || o.noTags || o.broken != nil {
+		return true
+	}
+	names, _ := r.tagNames(ctx, false)
+	return len(names) == 0 && o.url != ""
+}
+
+// lacksRefs reports whether the clone was made to leave things on its remote.
+func (r *Repo) lacksRefs(ctx context.Context) bool {
+	return r.origin().sparing || r.origin().singleBranch || r.lacksTags(ctx)
+}
+
+func (r *Repo) tagNames(ctx context.Context, withRemote bool) ([]string, error) {
+	local, err := r.tags.local.get(func() ([]string, error) {
+		if r.layout == nil {
+			return r.origin().Names(ctx, tagPrefix)
+		}
+		return r.refs.Names(ctx, tagPrefix)
+	})
+	if err != nil || !withRemote {
+		return local, err
+	}
+	return r.tags.all.get(func() ([]string, error) {
+		o := r.origin()
+		names, err := o.Names(ctx, tagPrefix)
+		if err != nil {
+			advice := o.advice("--tags", "")
+			if o.shallow {
+				advice = o.advice("--unshallow --tags", "")
+			}
+			return nil, fmt.Errorf("the full list of tags is missing from %s: %w%s", o, err, advice)
+		}
+		names = append(names, local...)
+		slices.Sort(names)
+		return slices.Compact(names), nil
+	})
+}
