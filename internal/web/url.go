@@ -28,7 +28,10 @@ func Redact(rawURL string) string {
 		}
 	}
 	if at := strings.LastIndexByte(rest[:end], '@'); at >= 0 && !strings.HasPrefix(rest, "/") {
-		if query := strings.IndexByte(rest[:at], '?'); query < 0 || !strings.Contains(rest[query:at], "=") {
+		// Only an @ in the query of a well-formed URL is known not to end one.
+		if u, err := url.Parse("//" + rest); err == nil && strings.Contains(u.RawQuery, "@") {
+			rest = u.Host + u.EscapedPath()
+		} else {
 			rest = rest[at+1:]
 		}
 	}
