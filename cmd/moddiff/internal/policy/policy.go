@@ -36,8 +36,8 @@ func ParsePreset(name string) (Preset, error) {
 // PresetFor returns Minor for vX.Y.0 and its pre-releases, also as the tag of a
 // module in a directory, and Patch for any other name.
 func PresetFor(release string) Preset {
-	v := semver.Canonical("v" + strings.TrimPrefix(path.Base(release), "v"))
-	if v != "" && strings.TrimSuffix(v, semver.Prerelease(v)) == semver.MajorMinor(v)+".0" {
+	v := "v" + strings.TrimPrefix(path.Base(release), "v")
+	if semver.IsValid(v) && strings.TrimSuffix(v, semver.Prerelease(v)+semver.Build(v)) == semver.MajorMinor(v)+".0" {
 		return Minor
 	}
 	return Patch
@@ -138,6 +138,9 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 		return
 	case rule.needs == needsVulns && !opts.Vulns:
 		r.skip(rule, "needs --vulns")
+		return
+	case rule.needs == needsGraph && cmp.Or(active[0].To, active[0].From).Scope != moddiff.ScopeAll:
+		r.skip(rule, "needs --scope all")
 		return
 	case rule.needs == needsLatest && opts.Latest == nil:
 		r.skip(rule, "needs the network, and --offline is set")

@@ -27,8 +27,9 @@ type rule struct {
 type need int
 
 const (
-	needsGoMod need = iota
-	needsBuildList
+	needsGoMod     need = iota
+	needsBuildList      // of any scope
+	needsGraph
 	needsLatest
 	needsVulns
 )
@@ -48,7 +49,7 @@ func rules() []rule {
 		{"vulnerability", "No known vulnerability is introduced", levelError, levelError, needsVulns, vulnerabilities, nil},
 		{"local-replace", "No replace points outside the repository", levelError, levelError, needsGoMod, localReplaces, nil},
 		{"masked", "No replace undoes a requirement's move", levelWarning, levelWarning, needsBuildList, masked, nil},
-		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsBuildList, untidy, nil},
+		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsGraph, untidy, nil},
 		{"replace", "No replace is added, removed or changed", levelWarning, levelWarning, needsGoMod, replaced, nil},
 		{"deprecated", "No added or changed requirement is deprecated", levelWarning, levelWarning, needsLatest, deprecations, newlyRequired},
 		{"unreleased", "No direct requirement moves to an unreleased version", levelWarning, levelWarning, needsBuildList, unreleased, nil},
@@ -240,7 +241,7 @@ func untidy(s *subject) []hit {
 	if s.To == nil {
 		return nil
 	}
-	return s.warned(s.To.Warnings, moddiff.WarnUntidy, "Run go mod tidy.")
+	return s.warned(s.To.Warnings, moddiff.WarnUntidy, "") // the warning has the advice
 }
 
 func (s *subject) warned(warnings []moddiff.Warning, code moddiff.WarningCode, advice string) (hits []hit) {
@@ -249,7 +250,7 @@ func (s *subject) warned(warnings []moddiff.Warning, code moddiff.WarningCode, a
 			continue
 		}
 		m := s.selected(w.Module)
-		h := hit{module: w.Module, version: m.Version, required: w.Module, message: strings.TrimSuffix(w.Message, ".") + ". " + advice}
+		h := hit{module: w.Module, version: m.Version, required: w.Module, message: strings.TrimSpace(w.Message + ". " + advice)}
 		if code == moddiff.WarnReplace && m.Replace.Version != "" {
 			h.version = m.Replace.Version
 		}

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	"golang.org/x/mod/module"
@@ -80,9 +79,7 @@ func (s *subject) position(required string) moddiff.Position {
 	if pos, ok := s.requires[required]; ok {
 		return pos
 	}
-	list, name := cmp.Or(s.To, s.From), "go.mod"
-	if list.Path == "go.work" {
-		name = list.Path
-	}
-	return moddiff.Position{Revision: list.GoPos.Revision, File: path.Join(list.Dir, name)}
+	file := cmp.Or(s.To, s.From).GoPos
+	file.Line = 0
+	return file
 }

@@ -1,0 +1,100 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestConfigAsPeopleSaveIt(t *testing.T) {
+	const clean = `version: 1
+rules:
+  minor: off
+  added: error
+allow:
+  - rule: downgrade
+    module: x.io/a
+    version: v1.0.0
+    reason: It is broken.
+`
+	want := &Config{
+		levels: map[string]string{"minor": "off", "added": "error"},
+		allow:  []allowance{{"downgrade", "x.io/a", "v1.0.0", "It is broken."}},
+	}
+	var wide []byte
+	for _, unit := range utf16.Encode([]rune("\ufeff" + clean)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	for name, data := range map[string]string{
+		"clean":           clean,
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"BOM":             "\ufeff" + clean,
+		"UTF-16":          string(wide),
+		"trailing spaces": strings.ReplaceAll(clean, "\n", " \t\n"),
+		"no last newline": strings.TrimSpace(clean),
+		"markers":         "# ours\n---\n" + clean + "---\n",
+		"quotes":          strings.NewReplacer(": 1", `: "1"`, "off", "'off'").Replace(clean),
+		"folded":          strings.Replace(clean, "It is broken.", ">\n      It is\n      broken.", 1),
+		"JSON":            `{"rules": {"minor": "off", "added": "error"}, "allow": [{"rule": "downgrade", "module": "x.io/a", "version": "v1.0.0", "reason": "It is broken."}], "version": 1}`,
+	} {
+		got, err := ParseConfig("f", []byte(data))
+		if diff := cmp.Diff(want, got, cmp.AllowUnexported(Config{}, allowance{})); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestAnchors(t *testing.T) {
+	c := mustParse(t, "rules:\nallow:\n- {rule: minor, module: a.io, reason: &why Agreed}\n- {rule: added, module: a.io, reason: *why}")
+	if c.allow[1].reason != "Agreed" {
+		t.Errorf("got %+v", c.allow)
+	}
+}
+
+func TestConfigErrors(t *testing.T) {
+	const v1, entry = "version: 1\n", "version: 1\nallow:\n- rule: major\n"
+	for data, want := range map[string]string{
+		"":                       "f:1: the version is missing",
+		"# to do\nrules: {}":     "f:2: the version is missing",
+		"later: x\nversion: 2":   "f:2: the file has version 2, and this moddiff reads only version 1",
+		"version: one":           `f:1: unknown version "one"`,
+		"version:":               `f:1: unknown version ""`,
+		"verison: 1":             "f:1: unknown key \"verison\"\nDid you mean \"version\"?",
+		"- a":                    "f:1: the file must be lines of the form",
+		v1 + "ignore: []":        "f:2: unknown key \"ignore\"\nThe keys are version, rules, allow.",
+		v1 + v1:                  `f:2: key "version" is already set on line 1`,
+		v1 + "---\nrules: {}":    "f:2: a second YAML document",
+		v1 + "rules:\n\tmajor:":  "f:3: not valid YAML",
+		v1 + "rules: [major]":    "f:2: rules must be lines of the form",
+		v1 + "rules: &a {a: *a}": `f:2: unknown rule "a"`,
+
+		v1 + "rules:\n  downgrades: off":            "f:3: unknown rule \"downgrades\"\nDid you mean \"downgrade\"?",
+		v1 + "rules:\n  go_version: off":            "f:3: unknown rule \"go_version\"\nDid you mean \"go-version\"?",
+		v1 + "rules:\n  major: warn":                "f:3: unknown level \"warn\"\nDid you mean \"warning\"?",
+		v1 + "rules:\n  major: false":               "f:3: unknown level \"false\"\nThe levels are error, warning, off.",
+		v1 + "rules:\n  major:":                     `f:3: unknown level ""`,
+		v1 + "rules:\n  major: off\n  major: error": `f:4: rule "major" is already set on line 3`,
+
+		v1 + "allow:\n  rule: major":                        "f:3: allow must be a list",
+		v1 + "allow:\n- module: a.io":                       "f:3: this entry of allow has no rule",
+		v1 + "allow:\n- rule: mayor":                        "f:3: unknown rule \"mayor\"\nDid you mean \"major\"?",
+		entry + "  reason: x":                               "f:3: this entry of allow has no module",
+		entry + "  module: a.io":                            "f:3: this entry of allow has no reason",
+		entry + "  module: a.io\n  reason: ' '":             "f:3: this entry of allow has no reason",
+		entry + "  module: a.io\n  reasons: x":              "f:5: unknown key \"reasons\"\nDid you mean \"reason\"?",
+		entry + "  module: [a.io]":                          "f:4: module must be one value",
+		entry + "  module: 'a.io/['":                        `f:4: "a.io/[" is not a module pattern`,
+		entry + "  module: a.io/...":                        `f:4: "a.io/..." is not a module pattern`,
+		entry + "  module: a.io@v1.0.0":                     `f:4: "a.io@v1.0.0" is not a module pattern`,
+		entry + "  module: *.io":                            "f:4: not valid YAML",
+		entry + "  module: a.io\n  version: '>=1'":          `f:5: ">=1" is not a version`,
+		v1 + "#" + strings.Repeat(" ", MaxConfigSize):       "f: larger than 1 MiB",
+		entry + "  module: a.io\n  reason: x\n  version: ~": `f:6: "" is not a version`,
+	} {
+		if _, err := ParseConfig("f", []byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%.80q:\n got %v\nwant %s", data, err, want)
+		}
+	}
+}
