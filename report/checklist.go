@@ -1,0 +1,238 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/moddiff/moddiff/internal/text"
+)
+
+const identicalNotice = "Both ends of the range are the same files, so there was nothing to compare."
+
+// An outcome is what became of one rule. The gravest comes first.
+type outcome int
+
+const (
+	failed outcome = iota
+	warned
+	unchecked
+	allowed
+	uncompared // it found nothing in a range that holds nothing
+	passed
+	off
+)
+
+// An item is a rule with what it found.
+type item struct {
+	Rule
+	outcome  outcome
+	findings []Finding
+	gap      string // why it was not checked, or not for every module
+}
+
+// items returns the checklist's rules, the gravest outcome first.
+func (c *Checklist) items() []item {
+	items := each(c.Rules, func(rule Rule) item {
+		it := item{Rule: rule, outcome: passed}
+		if rule.Level == "off" {
+			it.outcome = off
+		} else if c.Identical {
+			it.outcome = uncompared
+		}
+		for _, n := range c.NotChecked {
+			if n.Rule == rule.Name {
+				it.outcome, it.gap = unchecked, n.Reason
+			}
+		}
+		for _, f := range c.Findings {
+			if f.Rule == rule.Name {
+				it.outcome, it.findings = min(it.outcome, f.outcome()), append(it.findings, f)
+			}
+		}
+		return it
+	})
+	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(a.outcome, b.outcome) })
+	return items
+}
+
+func (f Finding) outcome() outcome {
+	switch f.Level {
+	case "error":
+		return failed
+	case "warning":
+		return warned
+	}
+	return allowed
+}
+
+// place returns the finding's file and line. The revision is always TO.
+func (f Finding) place() string {
+	f.Pos.Revision = ""
+	return f.Pos.String()
+}
+
+// totals returns "1 error, 2 warnings, 1 rule not checked".
+func (c *Checklist) totals() string {
+	count := map[outcome]int{}
+	for _, f := range c.Findings {
+		count[f.outcome()]++
+	}
+	if c.Identical && len(c.Findings) == 0 {
+		return "nothing to check"
+	}
+	s := text.Count(count[failed], "error") + ", " + text.Count(count[warned], "warning")
+	if count[allowed] > 0 {
+		s += fmt.Sprintf(", %d allowed", count[allowed])
+	}
+	if len(c.NotChecked) > 0 {
+		s += ", " + text.Count(len(c.NotChecked), "rule") + " not checked"
+	}
+	return s
+}
+
+// subject names what was checked.
+func (r *Report) subject() string {
+	what := text.Count(len(r.Modules), "module")
+	if len(r.Modules) == 1 {
+		what = r.Modules[0].Path
+	}
+	return text.Line(fmt.Sprintf("%s %s → %s", what, r.From.Name, r.To.Name))
+}
+
+// ChecklistTable writes r.Checklist, which must be set, for a person at a terminal.
+func ChecklistTable(w io.Writer, r *Report, opts Options) error {
+	c, g := r.Checklist, grid{opts: opts}
+	g.paragraph("", bold, fmt.Sprintf("%s, as a %s release", r.subject(), c.Preset))
+	if c.Identical {
+		g.paragraph("", yellow, identicalNotice)
+	}
+	if !r.Complete() {
+		g.paragraph("", alarm, incompleteNotice)
+	}
+	g.line("")
+	g.row(opts.paint(faint, "RESULT"), opts.paint(faint, "RULE"), opts.paint(faint, "DETAIL"))
+	room := opts.Width - len("not checked") - len("local-replace") - 2*gap
+	for _, it := range c.items() {
+		word, st := it.outcome.word()
+		detail, gapShown := "", false
+		switch {
+		case len(it.findings) > 0:
+			detail = text.Count(len(it.findings), "finding")
+		case it.outcome == passed:
+			detail = it.Summary
+		case it.outcome == unchecked && len(it.gap) <= max(room, len("needs --vulns")):
+			detail, gapShown = text.Line(it.gap), true
+		}
+		cells := []string{opts.paint(st, word), it.Name}
+		for _, line := range fold(detail, room) {
+			g.row(cells[0], cells[1], line)
+			cells = []string{"", ""}
+		}
+		for _, f := range it.findings {
+			message := f.Message
+			if f.outcome() != it.outcome {
+				message = f.Level + ": " + message
+			}
+			g.paragraph("  ", plain, text.Line(f.place()+": "+message))
+		}
+		if it.gap != "" && len(it.findings) > 0 {
+			g.paragraph("  ", plain, "Partly not checked: "+text.Line(it.gap))
+		} else if it.gap != "" && !gapShown {
+			g.paragraph("  ", plain, text.Line(it.gap))
+		}
+	}
+	g.line("")
+	g.paragraph("", bold, c.totals())
+	return g.writeTo(w)
+}
+
+// word names an outcome. Capitals make it stand out without colour.
+func (o outcome) word() (string, style) {
+	switch o {
+	case failed:
+		return "ERROR", alarm
+	case warned:
+		return "WARNING", yellow
+	case unchecked:
+		return "not checked", yellow
+	case allowed:
+		return "allowed", plain
+	case uncompared:
+		return "-", faint
+	case passed:
+		return "ok", green
+	}
+	return "off", faint
+}
+
+// ChecklistMarkdown writes r.Checklist, which must be set, as a task list for a
+// release issue. A box is ticked only if its rule was checked and holds.
+func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
+	c, m := r.Checklist, markdown{opts: opts}
+	m.heading(cmp.Or(opts.HeaderLevel, 2), "Dependency checklist")
+	m.line()
+	m.line(inert(r.subject()), ", as a ", c.Preset, " release: ", c.totals(), ".")
+	if c.Identical {
+		m.line()
+		m.line("**", identicalNotice, "**")
+	}
+	if !r.Complete() {
+		m.line()
+		m.line("**", incompleteNotice, "**")
+	}
+	m.line()
+	var disabled []string
+	for _, it := range c.items() {
+		box, about := "[ ]", it.Summary
+		switch it.outcome {
+		case off:
+			disabled = append(disabled, text.Code(it.Name))
+			continue
+		case unchecked:
+			about = "not checked: " + inert(it.gap)
+		case uncompared:
+			about = "nothing to compare"
+		case passed:
+			box = "[x]"
+		case allowed:
+			box, about = "[x]", text.Count(len(it.findings), "allowed finding")
+		default:
+			about = text.Count(len(it.findings), "finding")
+		}
+		m.line("- ", box, " ", text.Code(it.Name), ": ", about)
+		for _, f := range it.findings {
+			m.line("  - **", f.Level, "** at ", text.Code(f.place()), ": ", inert(f.Message))
+		}
+		if it.gap != "" && it.outcome != unchecked {
+			m.line("  - Partly not checked: ", inert(it.gap))
+		}
+	}
+	if len(disabled) > 0 {
+		m.line()
+		m.line("Off: ", strings.Join(disabled, ", "), ".")
+	}
+	_, err := m.WriteTo(w)
+	return err
+}
+
+// inert makes untrusted sentences safe within a line of markdown. Each word in
+// which a forge could find markup, a mention or a link becomes a code span.
+func inert(s string) string {
+	words := strings.Fields(text.Line(s))
+	for i, word := range words {
+		core := strings.TrimRight(strings.TrimLeft(word, `("`), `.,;:!?)"`)
+		lower := strings.ToLower(core)
+		active := strings.ContainsFunc(core, func(r rune) bool {
+			return r < unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`.,;-+/'"()=?`, r)
+		})
+		if active || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") {
+			before, after, _ := strings.Cut(word, core)
+			words[i] = before + text.Code(core) + after
+		}
+	}
+	return strings.Join(words, " ")
+}
