@@ -1,0 +1,126 @@
+package changelog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// A Verdict is how one module's section compares with its drift.
+type Verdict struct {
+	Module string
+	Place  string // of the section's heading, as "file:line"; "" if there is no section
+	Rows   int    // that the drift has
+
+	Missing, Extra, Wrong []Difference
+}
+
+// A Difference is one row on which the notes and the drift disagree.
+type Difference struct {
+	Path         string
+	Place        string // of the row; "" if it is missing
+	Written, Due Entry  // the first is zero for a missing row, the second for an extra one
+}
+
+// An Entry is what is said of a module.
+type Entry struct {
+	List     string // Added, Changed or Removed
+	Versions string // "v1.0.0" or "v1.0.0 → v1.1.0"
+}
+
+// True reports whether the section is there and has exactly the drift's rows.
+func (v Verdict) True() bool { return v.Place != "" && len(v.Missing)+len(v.Extra)+len(v.Wrong) == 0 }
+
+// True reports whether every verdict is.
+func True(verdicts []Verdict) bool {
+	return !slices.ContainsFunc(verdicts, func(v Verdict) bool { return !v.True() })
+}
+
+// Check compares the notes with each module of the report. If asked is not nil,
+// it says which of the notes' rows the report was to cover.
+func (n *Notes) Check(r *report.Report, asked func(list report.List, path string) bool) ([]Verdict, error) {
+	sections, err := n.sections(r.Modules)
+	if err != nil {
+		return nil, err
+	}
+	verdicts := make([]Verdict, len(r.Modules))
+	for i, drift := range r.Modules {
+		verdicts[i] = Verdict{Module: drift.Path, Rows: len(drift.Rows())}
+		s := sections[i]
+		if s == nil {
+			continue
+		}
+		var written []row
+		for _, p := range s.parts {
+			written = append(written, n.rows(p, drift)...)
+		}
+		if asked != nil {
+			written = slices.DeleteFunc(written, func(r row) bool { return !asked(report.List(r.list), r.path) })
+		}
+		verdicts[i].Place = n.place(s.heading.start)
+		n.compare(&verdicts[i], written, dueRows(drift))
+	}
+	return verdicts, nil
+}
+
+// dueRows returns the drift's rows, with whole versions.
+func dueRows(drift *moddiff.Drift) (rows []row) {
+	for i, list := range [][]*moddiff.Row{drift.Added, drift.Changed, drift.Removed} {
+		for _, r := range list {
+			rows = append(rows, row{list: partNames()[i], path: r.Path, versions: strings.Fields(r.From.Version + " " + r.To.Version)})
+		}
+	}
+	return rows
+}
+
+// compare pairs rows by path. A path has several where two modules are replaced
+// by it, so the true rows pair off first.
+func (d *document) compare(v *Verdict, written, due []row) {
+	unpaired := map[string][]row{}
+	for _, r := range written {
+		unpaired[r.path] = append(unpaired[r.path], r)
+	}
+	take := func(path string, fits func(row) bool) (row, bool) {
+		i := slices.IndexFunc(unpaired[path], fits)
+		if i < 0 {
+			return row{}, false
+		}
+		r := unpaired[path][i]
+		unpaired[path] = slices.Delete(unpaired[path], i, i+1)
+		return r, true
+	}
+	due = slices.DeleteFunc(due, func(want row) bool {
+		_, ok := take(want.path, func(r row) bool { return r.list == want.list && slices.EqualFunc(r.versions, want.versions, spells) })
+		return ok
+	})
+	for _, want := range due {
+		got, ok := take(want.path, func(row) bool { return true })
+		if !ok {
+			v.Missing = append(v.Missing, Difference{Path: want.path, Due: want.entry(text.Version)})
+			continue
+		}
+		spell := text.Version
+		if slices.ContainsFunc(got.versions, func(v string) bool { return text.Revision(v) != "" }) {
+			spell = whole // or a wrong date would not show
+		}
+		v.Wrong = append(v.Wrong, Difference{want.path, d.place(got.line), got.entry(whole), want.entry(spell)})
+	}
+	for _, r := range written {
+		if _, ok := take(r.path, func(left row) bool { return left.line == r.line }); ok {
+			v.Extra = append(v.Extra, Difference{Path: r.path, Place: d.place(r.line), Written: r.entry(whole)})
+		}
+	}
+}
+
+func whole(version string) string { return version }
+
+func (r row) entry(spell func(string) string) Entry {
+	versions := make([]string, len(r.versions))
+	for i, v := range r.versions {
+		versions[i] = spell(v)
+	}
+	return Entry{r.list, strings.Join(versions, " → ")}
+}
