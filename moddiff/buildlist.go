@@ -43,8 +43,9 @@ type BuildList struct {
 	Warnings []Warning       // about this revision alone
 	Missing  []*MissingError // only under [Options.AllowIncomplete]
 
+	// Both are nil if the list was resolved with a Store.
 	main  *mainModules
-	graph *mvs.Graph // nil if the list came from a Store
+	graph *mvs.Graph
 }
 
 // A Module is one entry of a build list.

@@ -9,7 +9,7 @@ import (
 // Chain returns requirements that lead to the selected version of a module, as
 // in `go mod graph`: the first is a requirement of go.mod, each requires the
 // next, and the last is that version. It starts at a direct requirement if one
-// leads there. It is nil if the list lacks the module or came from a [Store].
+// leads there. It is nil if the list lacks the module or was resolved with a [Store].
 func (l *BuildList) Chain(path string) []module.Version {
 	m, ok := l.Lookup(path)
 	if !ok || l.graph == nil {

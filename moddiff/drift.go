@@ -30,6 +30,17 @@ type Drift struct {
 // Rows returns the added, changed and removed rows, in that order.
 func (d *Drift) Rows() []*Row { return slices.Concat(d.Added, d.Changed, d.Removed) }
 
+// Filter drops the rows that keep refuses, and the causes that are then left without any.
+func (d *Drift) Filter(keep func(*Row) bool) {
+	drop := func(row *Row) bool { return !keep(row) }
+	d.Added, d.Changed, d.Removed = slices.DeleteFunc(d.Added, drop), slices.DeleteFunc(d.Changed, drop), slices.DeleteFunc(d.Removed, drop)
+	d.Causes = slices.DeleteFunc(d.Causes, func(c *Cause) bool {
+		c.Rows = slices.DeleteFunc(c.Rows, drop)
+		return len(c.Rows) == 0
+	})
+	sortCauses(d.Causes)
+}
+
 // A Change is a value on both sides. A side that lacks it has "".
 type Change struct{ From, To string }
 

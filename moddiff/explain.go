@@ -10,7 +10,7 @@ import (
 
 // Explain sets d.Causes, so that every row stands under exactly one cause, and
 // the Chain of every row. The lists are those that [Compare] made d from. It
-// fails only if one of them came from a [Store].
+// fails only if one of them was resolved with a [Store].
 func Explain(d *Drift, from, to *BuildList) error {
 	e := &explainer{rows: map[string][]*Row{}, causes: map[*Row]edit{}}
 	for _, l := range []*BuildList{from, to} {
@@ -20,7 +20,7 @@ func Explain(d *Drift, from, to *BuildList) error {
 	}
 	e.from.BuildList, e.to.BuildList = cmp.Or(from, noModule()), cmp.Or(to, noModule())
 	e.from.chains, e.to.chains = newChains(e.from.BuildList, e.moved), newChains(e.to.BuildList, e.moved)
-	e.pruningChanged = from != nil && to != nil && !to.main.workspace &&
+	e.pruningChanged = from != nil && to != nil && !from.main.workspace && !to.main.workspace &&
 		from.main.members[from.Path].Pruned != to.main.members[to.Path].Pruned
 
 	rows := d.Rows()
@@ -39,13 +39,11 @@ func Explain(d *Drift, from, to *BuildList) error {
 		}
 		byEdit[key].Rows = append(byEdit[key].Rows, row)
 	}
-	SortCauses(d.Causes)
+	sortCauses(d.Causes)
 	return nil
 }
 
-// SortCauses puts causes in the order of [Drift.Causes]. It is for callers that
-// drop rows after [Explain].
-func SortCauses(causes []*Cause) {
+func sortCauses(causes []*Cause) {
 	slices.SortStableFunc(causes, func(a, b *Cause) int {
 		return cmp.Or(len(b.Rows)-len(a.Rows), cmp.Compare(a.Module, b.Module))
 	})

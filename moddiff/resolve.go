@@ -41,8 +41,8 @@ type Options struct {
 	// [BuildList.Missing], where it would be a [*MissingError].
 	AllowIncomplete bool
 
-	// Store keeps complete results for later runs. A list that comes from it
-	// has no graph, so leave it nil for [Explain] and [BuildList.Chain].
+	// Store keeps complete results for later runs. With one, the list is
+	// without its graph, so leave it nil for [Explain] and [BuildList.Chain].
 	Store Store
 }
 
@@ -93,6 +93,9 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	}
 	if !opts.Workspace { // a member's go.mod is tidy for itself, whatever the others require
 		l.warnUntidy()
+	}
+	if opts.Store != nil {
+		l.main, l.graph = nil, nil
 	}
 	return l, nil
 }

@@ -118,6 +118,17 @@ const (
 	Removed List = "Removed"
 )
 
+// ListOf returns the list that a row stands in.
+func ListOf(row *moddiff.Row) List {
+	switch {
+	case row.From.Version == "":
+		return Added
+	case row.To.Version == "":
+		return Removed
+	}
+	return Changed
+}
+
 type namedRows struct {
 	name List
 	rows []*moddiff.Row
@@ -127,12 +138,7 @@ type namedRows struct {
 func (opts Options) lists(rows []*moddiff.Row) []namedRows {
 	lists := []namedRows{{name: Added}, {name: Changed}, {name: Removed}}
 	for _, row := range rows {
-		i := 1
-		if row.From.Version == "" {
-			i = 0
-		} else if row.To.Version == "" {
-			i = 2
-		}
+		i := slices.IndexFunc(lists, func(l namedRows) bool { return l.name == ListOf(row) })
 		lists[i].rows = append(lists[i].rows, row)
 	}
 	return slices.DeleteFunc(lists, func(l namedRows) bool { return slices.Contains(opts.Omit, l.name) })

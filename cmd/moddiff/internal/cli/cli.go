@@ -1,0 +1,220 @@
+// Package cli is the moddiff command: a file for each subcommand, and for each
+// step that several of them share.
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/vulndb"
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/cache"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/modsource"
+)
+
+// A Process is all that a run knows of the world.
+type Process struct {
+	Args, Environ  []string
+	Dir            string // "" for the current directory
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	Version, DefaultProxy string // as stamped into the binary, or ""
+}
+
+// Exit codes.
+const (
+	exitDone     = 0
+	exitFailed   = 1
+	exitNoAnswer = 2
+)
+
+// errCheckFailed ends a command with exit code 1, after its report.
+var errCheckFailed = errors.New("a check failed")
+
+// An app is one run.
+type app struct {
+	Process
+	flags   flags
+	out     bytes.Buffer // reaches stdout whole, unless the command fails
+	console console
+	log     *slog.Logger
+
+	cache    *cache.Cache
+	source   *modsource.Source
+	resolver *moddiff.Resolver
+	siblings siblings
+	lists    sync.Map // listKey → func() (*moddiff.BuildList, error)
+	vulnDB   func() (*vulndb.DB, error)
+
+	skipCommits bool // --explain gives causes, but walks no history
+
+	repo *gitsrc.Repo // nil until openRepository succeeds
+	base location
+}
+
+// Run runs the command line, and returns the exit code.
+func Run(ctx context.Context, p Process) int {
+	a := &app{Process: p, console: console{w: p.Stderr}}
+	root := a.command()
+	root.SetArgs(append([]string{}, p.Args...)) // cobra reads os.Args if this is nil
+
+	done := make(chan error, 1)
+	go func() {
+		defer close(done)
+		defer a.close()
+		done <- root.ExecuteContext(ctx)
+	}()
+	var err error
+	select {
+	case err = <-done:
+		<-done
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(time.Second): // reading stdin, say, cannot be cancelled
+		}
+	}
+
+	a.console.stopProgress()
+	switch {
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	case err == nil || errors.Is(err, errCheckFailed):
+		if _, werr := a.out.WriteTo(p.Stdout); werr != nil {
+			err = fmt.Errorf("cannot write the report: %w", werr)
+		}
+		a.console.flushWarnings()
+	}
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errCheckFailed):
+		return exitFailed
+	}
+	a.console.print("moddiff: " + err.Error() + wayOut(err))
+	return exitNoAnswer
+}
+
+// Command returns the tree of commands, for generating manuals.
+func Command(version string) *cobra.Command {
+	return (&app{Process: Process{Version: version}}).command()
+}
+
+func (a *app) command() *cobra.Command {
+	root := a.diffCommand()
+	root.AddCommand(
+		a.listCommand(),
+		a.whyCommand(),
+		a.historyCommand(),
+		a.cacheCommand(),
+	)
+	a.Version = version(a.Version)
+	root.Version = a.Version
+	root.SetVersionTemplate("moddiff {{.Version}}\n")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetIn(a.Stdin)
+	root.SetOut(&a.out)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%w", err) })
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return a.start(cmd) }
+	a.addGlobalFlags(root)
+	return root
+}
+
+// start checks the flags and sets up what the commands share. It does no I/O
+// beyond asking for the current directory.
+func (a *app) start(cmd *cobra.Command) error {
+	if err := a.flags.validate(); err != nil {
+		return usageError(cmd, "%w", err)
+	}
+	if a.Dir == "" {
+		var err error
+		if a.Dir, err = os.Getwd(); err != nil {
+			return fmt.Errorf("cannot find the current directory: %w", err)
+		}
+	}
+	a.console.quiet = a.flags.quiet
+	a.log = slog.New(slog.DiscardHandler)
+	if a.flags.debug {
+		a.log = slog.New(slog.NewTextHandler(&a.console, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	a.cache = cache.Open(a.cacheDir())
+	a.source = modsource.New(modsource.Config{
+		Environ: a.Environ, DefaultProxy: a.DefaultProxy, CacheDir: a.cacheDir(),
+		Offline: a.flags.offline, Concurrency: a.flags.concurrency, Log: a.log, Sibling: a.siblingGoMod,
+	})
+	a.resolver = moddiff.NewResolver(a.source)
+	a.vulnDB = sync.OnceValues(a.openVulnDB)
+	if !a.flags.quiet && isTerminal(a.Stderr) && cmd.Name() != cobra.ShellCompRequestCmd {
+		a.console.startProgress(a.source.Downloads)
+	}
+	return nil
+}
+
+func (a *app) close() {
+	if a.source != nil {
+		a.source.Close()
+		a.cache.Trim()
+	}
+	if a.repo != nil {
+		_ = a.repo.Close() // it was only read
+	}
+}
+
+func (a *app) cacheDir() string {
+	if dir := cache.Dir(a.Environ); dir != "" {
+		return a.path(dir)
+	}
+	return ""
+}
+
+// path returns the absolute name of a file that the user named.
+func (a *app) path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(a.Dir, name)
+}
+
+func usageError(cmd *cobra.Command, format string, args ...any) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage.", fmt.Errorf(format, args...), cmd.CommandPath())
+}
+
+// between is [cobra.RangeArgs] with an error that shows the usage line.
+func between(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageError(cmd, "an argument is missing: %s", cmd.UseLine())
+		case len(args) > most:
+			return usageError(cmd, "too many arguments (%s): %s", strings.Join(args, " "), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// wayOut returns advice for those errors of the library that can only be got around with a flag.
+func wayOut(err error) string {
+	missing, ok := errors.AsType[*moddiff.MissingError](err)
+	if !ok {
+		return ""
+	}
+	advice := "If the module is private, add it to GOPRIVATE."
+	if missing.Replace.Path != "" && missing.Replace.Version == "" {
+		advice = "Replace it by a directory that is in the repository."
+	}
+	return "\n" + advice + " To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete."
+}

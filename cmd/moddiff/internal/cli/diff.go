@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/moddiff/moddiff/report"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "moddiff [flags] [RANGE]",
+		Short: "Tell how a Go module's dependencies moved between two git revisions",
+		Long: `moddiff tells how a Go module's dependencies moved between two git revisions.
+It compares whole build lists, as "go list -m all" prints them, and needs no
+checkout, git or Go.
+
+` + rangeHelp + `
+
+The exit code is 0 when done, 1 when a check fails, and 2 when there is no answer.`,
+		Example: `  moddiff                               since the previous release
+  moddiff v1.4.0 v1.4.1 --link >deps.md the section for the release notes
+  moddiff main...HEAD --explain         what this branch moves, and why
+  moddiff --to v1.4.1 --vulns           what a release fixed
+  moddiff -m ./... v1.4.0 v1.4.1        every module of the repository
+  moddiff -r github.com/owner/repo v1.4.0 v1.4.1
+  moddiff golang.org/x/tools@v0.30.0 v0.31.0`,
+		Args:              between(0, 2),
+		ValidArgsFunction: a.completeRevisions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.compareArgs(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			a.console.warn(c.report.AllWarnings()...)
+			if err := (printer[*report.Report]{report.Table, report.Markdown, report.JSON}).print(a, c.report, a.printOptions(c)); err != nil {
+				return err
+			}
+			return a.exitCode(c.report.Modules)
+		},
+	}
+	a.addRangeFlags(cmd)
+	a.addFormatFlag(cmd)
+	a.addMarkdownFlags(cmd)
+	a.addRowFlags(cmd)
+	a.addExplainFlag(cmd)
+	a.addVulnFlags(cmd)
+	a.addExitCodeFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// flags holds the flags that several commands have. Each command offers only
+// the groups that it heeds.
+type flags struct {
+	repository      string
+	modules         []string
+	workspace       bool
+	scope           string
+	offline         bool
+	allowIncomplete bool
+	concurrency     int
+	debug, quiet    bool
+	color           string
+
+	from, to string
+	release  string
+
+	format      string
+	link        string
+	headerLevel int
+
+	filter, include, exclude []string
+
+	explain bool
+	vulns   bool
+	vulndb  string
+
+	exitCode bool
+}
+
+// Output formats.
+const (
+	formatTable    = "table"
+	formatMarkdown = "markdown"
+	formatJSON     = "json"
+)
+
+const (
+	defaultHeaderLevel = 2
+	listNames          = "added,changed,removed"
+)
+
+func (a *app) addGlobalFlags(root *cobra.Command) {
+	f, set := &a.flags, root.PersistentFlags()
+	f.scope, f.color, f.headerLevel = string(moddiff.ScopeAll), "auto", defaultHeaderLevel
+	set.StringVarP(&f.repository, "repository", "r", "", "the repository: a `path`, a URL or github.com/owner/repo (default: the one here)")
+	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`ectory; repeatable; ./... for all below (default: the nearest)")
+	set.BoolVar(&f.workspace, "workspace", false, "resolve go.work as one build list")
+	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct"}}, "scope", "the build list, what go.mod requires, or that without // indirect")
+	set.BoolVar(&f.offline, "offline", false, "use no network at all")
+	set.BoolVar(&f.allowIncomplete, "allow-incomplete", false, "report although a go.mod cannot be had, marked as incomplete")
+	set.IntVarP(&f.concurrency, "concurrency", "c", 0, "make at most `N` requests at once")
+	set.BoolVarP(&f.debug, "debug", "d", false, "log each request and command on stderr")
+	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no warnings, notes or progress")
+	set.Var(&choice{&f.color, []string{"auto", "always", "never"}}, "color", "when tables have colour; auto honours NO_COLOR")
+	complete(root, "module", a.completeModules)
+	completeChoices(root, "scope", "color")
+}
+
+func (a *app) addRangeFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&a.flags.from, "from", "f", "", "the older `revision` (default: the previous release)")
+	cmd.Flags().StringVarP(&a.flags.to, "to", "t", "", "the newer `revision` (default: the working tree)")
+	complete(cmd, "from", a.completeRevisions)
+	complete(cmd, "to", a.completeRevisions)
+}
+
+func (a *app) addReleaseFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.flags.release, "release", "", "treat TO as the release of this `name`, before its tag exists")
+}
+
+// addFormatFlag offers the three formats, and any others that the command writes itself.
+func (a *app) addFormatFlag(cmd *cobra.Command, others ...string) {
+	formats := append([]string{formatTable, formatMarkdown, formatJSON}, others...)
+	cmd.Flags().VarP(&choice{&a.flags.format, formats}, "format", "o", "the output (default: table on a terminal, else markdown)")
+	completeChoices(cmd, "format")
+}
+
+func (a *app) addMarkdownFlags(cmd *cobra.Command) {
+	cmd.Flags().VarP(&choice{&a.flags.link, []string{"all", "github", "none"}}, "link", "l", "link versions; github links only github.com/ modules")
+	cmd.Flags().Lookup("link").NoOptDefVal = "all"
+	cmd.Flags().IntVarP(&a.flags.headerLevel, "header-level", "i", defaultHeaderLevel, "level `N` of the Dependencies heading")
+	completeChoices(cmd, "link")
+}
+
+// addRowFlags offers --filter and the patterns.
+func (a *app) addRowFlags(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&a.flags.filter, "filter", nil, "show only these `lists`: any of "+listNames)
+	complete(cmd, "filter", cobra.FixedCompletions(strings.Split(listNames, ","), cobra.ShellCompDirectiveNoFileComp))
+	a.addPatternFlags(cmd)
+}
+
+func (a *app) addPatternFlags(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&a.flags.include, "include", nil, "keep only modules that match these `patterns`, written as in GOPRIVATE")
+	cmd.Flags().StringSliceVar(&a.flags.exclude, "exclude", nil, "drop modules that match these `patterns`")
+}
+
+func (a *app) addExplainFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.flags.explain, "explain", false, "add each row's cause, commits and pull requests")
+}
+
+func (a *app) addVulnFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.flags.vulns, "vulns", false, "look up the vulnerabilities that are fixed and introduced")
+	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "", "the database's `URL` or directory; implies --vulns (default: GOVULNDB, else Go's)")
+}
+
+func (a *app) addExitCodeFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if there is any row")
+}
+
+func (f *flags) validate() error {
+	f.vulns = f.vulns || f.vulndb != ""
+	if f.headerLevel < 1 || f.headerLevel > 5 {
+		return fmt.Errorf("--header-level is %d, but must be from 1 to 5: markdown has six levels, and the lists need one", f.headerLevel)
+	}
+	if f.concurrency < 0 {
+		return errors.New("--concurrency cannot be negative")
+	}
+	for i, name := range f.filter {
+		f.filter[i] = strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(strings.Split(listNames, ","), f.filter[i]) {
+			return fmt.Errorf("--filter has %q, but takes any of %s", name, listNames)
+		}
+	}
+	for _, patterns := range [][]string{f.include, f.exclude} {
+		for i, pattern := range patterns {
+			// A pattern covers the paths below it already, as "/..." would.
+			patterns[i] = strings.TrimSuffix(strings.TrimSpace(pattern), "/...")
+			if _, err := path.Match(patterns[i], ""); err != nil {
+				return fmt.Errorf("the module pattern %q is malformed", pattern)
+			}
+		}
+	}
+	return nil
+}
+
+// keeps reports whether --include and --exclude let through a module that goes by these paths.
+func (f *flags) keeps(paths ...string) bool {
+	matches := func(patterns []string) bool {
+		return slices.ContainsFunc(paths, func(p string) bool {
+			return p != "" && module.MatchPrefixPatterns(strings.Join(patterns, ","), p)
+		})
+	}
+	return (len(f.include) == 0 || matches(f.include)) && !matches(f.exclude)
+}
+
+// shows reports whether --filter lets a list through.
+func (f *flags) shows(list report.List) bool {
+	return len(f.filter) == 0 || slices.Contains(f.filter, strings.ToLower(string(list)))
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	options []string
+}
+
+func (c *choice) String() string { return *c.value }
+func (c *choice) Type() string   { return strings.Join(c.options, "|") }
+
+func (c *choice) Set(word string) error {
+	if !slices.Contains(c.options, word) {
+		return fmt.Errorf("want one of %s", strings.Join(c.options, ", "))
+	}
+	*c.value = word
+	return nil
+}

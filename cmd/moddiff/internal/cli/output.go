@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"io"
+	"slices"
+	"strconv"
+
+	"golang.org/x/term"
+
+	"github.com/moddiff/moddiff/internal/environ"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// format returns --format, or else what suits stdout.
+func (a *app) format() string {
+	switch {
+	case a.flags.format != "":
+		return a.flags.format
+	case isTerminal(a.Stdout):
+		return formatTable
+	}
+	return formatMarkdown
+}
+
+// printOptions returns how the flags and the terminal want c printed. It may be nil.
+func (a *app) printOptions(c *comparison) report.Options {
+	opts := report.Options{HeaderLevel: a.flags.headerLevel, Private: a.source.Private}
+	if a.flags.link != "none" {
+		opts.Links = report.LinkStyle(a.flags.link)
+	}
+	for _, list := range []report.List{report.Added, report.Changed, report.Removed} {
+		if !a.flags.shows(list) {
+			opts.Omit = append(opts.Omit, list)
+		}
+	}
+	if c != nil {
+		opts.PullRequestURL = c.pullRequestURL
+	}
+
+	fd, terminal := descriptor(a.Stdout)
+	if terminal {
+		opts.Width, _, _ = term.GetSize(fd) // 0, which is no limit, if it fails
+	}
+	if opts.Width <= 0 {
+		opts.Width, _ = strconv.Atoi(environ.Get(a.Environ, "COLUMNS"))
+	}
+	opts.Color = a.flags.color == "always" ||
+		a.flags.color == "auto" && terminal && environ.Get(a.Environ, "NO_COLOR") == "" && environ.Get(a.Environ, "TERM") != "dumb"
+	return opts
+}
+
+// A printer writes a T in each format.
+type printer[T any] struct {
+	table, markdown, json func(io.Writer, T, report.Options) error
+}
+
+func (p printer[T]) print(a *app, value T, opts report.Options) error {
+	switch a.format() {
+	case formatTable:
+		return p.table(&a.out, value, opts)
+	case formatJSON:
+		return p.json(&a.out, value, opts)
+	}
+	return p.markdown(&a.out, value, opts)
+}
+
+// exitCode is the error that --exit-code asks for.
+func (a *app) exitCode(drifts []*moddiff.Drift) error {
+	if a.flags.exitCode && slices.ContainsFunc(drifts, func(d *moddiff.Drift) bool { return len(d.Rows()) > 0 }) {
+		return errCheckFailed
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+// Package layout finds the modules and workspaces of a revision, and tells
+// which of two revisions' modules are the same.
+package layout
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+)
+
+// maxGoMod is the go command's limit.
+const maxGoMod = 16 << 20
+
+// A Module is a directory with a go.mod.
+type Module struct {
+	Dir  string
+	Path string // "" if its go.mod is at fault, which resolving it will explain
+}
+
+// ReadGoMod returns the go.mod in dir, unless it is too large to be one.
+func ReadGoMod(fsys fs.FS, dir string) ([]byte, error) {
+	name := path.Join(dir, "go.mod")
+	info, err := fs.Stat(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxGoMod {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", name, maxGoMod>>20)
+	}
+	return fs.ReadFile(fsys, name)
+}
+
+// PathOf returns the path that the go.mod in dir declares.
+func PathOf(fsys fs.FS, dir string) (string, error) {
+	data, err := ReadGoMod(fsys, dir)
+	return declaredPath(data), err
+}
+
+func declaredPath(gomod []byte) string {
+	return modfile.ModulePath(bytes.TrimPrefix(gomod, []byte("\ufeff")))
+}
+
+// has counts a file that cannot be read as present: resolving it names the cause.
+func has(fsys fs.FS, dir, file string) bool {
+	if fsys == nil {
+		return false
+	}
+	_, err := fs.Stat(fsys, path.Join(dir, file))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Nearest returns the directory, at or above dir, in which one of the trees has
+// the file; or "".
+func Nearest(dir, file string, trees ...fs.FS) string {
+	for ; ; dir = path.Dir(dir) {
+		if slices.ContainsFunc(trees, func(fsys fs.FS) bool { return has(fsys, dir, file) }) {
+			return dir
+		}
+		if dir == "." {
+			return ""
+		}
+	}
+}
+
+// Below returns the modules at and below dir. Like the go command's "./...", it
+// does not enter vendor, testdata, names that start with a dot or an underscore,
+// symbolic links, or what an ignore directive names. Nor does it enter other
+// repositories, which a revision would not hold.
+func Below(fsys fs.FS, dir string) ([]Module, error) {
+	if fsys == nil {
+		return nil, nil
+	}
+	if info, err := fs.Stat(fsys, dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
+	}
+	w := walker{fsys: fsys}
+	err := w.walk(dir, nil)
+	return w.found, err
+}
+
+type walker struct {
+	fsys  fs.FS
+	found []Module
+}
+
+// ignores holds the ignore directives of the module in dir.
+type ignores struct {
+	dir      string
+	patterns []*modfile.Ignore
+}
+
+func (w *walker) walk(dir string, ignored *ignores) error {
+	entries, err := fs.ReadDir(w.fsys, dir)
+	if err != nil {
+		return err
+	}
+	named := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && (name == ".git" || !e.IsDir()) })
+	}
+	if dir != "." && named(".git") {
+		return nil
+	}
+	if named("go.mod") {
+		data, err := ReadGoMod(w.fsys, dir)
+		if err != nil || !isFence(data) {
+			w.found = append(w.found, Module{dir, declaredPath(data)})
+		}
+		ignored = nil
+		if bytes.Contains(data, []byte("ignore")) {
+			if f, err := modfile.ParseLax("go.mod", data, nil); err == nil {
+				ignored = &ignores{dir, f.Ignore}
+			}
+		}
+	}
+	for _, e := range entries {
+		name, sub := e.Name(), path.Join(dir, e.Name())
+		if !e.IsDir() || name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || ignored.covers(sub) {
+			continue
+		}
+		if err := w.walk(sub, ignored); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isFence reports whether a go.mod is blank or all comments. Projects use such
+// a file to keep a directory out of their module.
+func isFence(gomod []byte) bool {
+	for line := range bytes.Lines(gomod) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && !bytes.HasPrefix(line, []byte("//")) {
+			return false
+		}
+	}
+	return true
+}
+
+// covers applies the directive's rule: "./x" is one directory, and "x" any of that name.
+func (ig *ignores) covers(dir string) bool {
+	if ig == nil {
+		return false
+	}
+	rel := "/" + strings.TrimPrefix(dir, ig.dir+"/")
+	return slices.ContainsFunc(ig.patterns, func(p *modfile.Ignore) bool {
+		pattern := "/" + path.Clean(p.Path)
+		return rel == pattern || !strings.HasPrefix(p.Path, "./") && strings.HasSuffix(rel, pattern)
+	})
+}

@@ -1,0 +1,44 @@
+#!/bin/sh
+# run.sh MODDIFF [FLAG...] compares two releases of a made-up module, with no network.
+# 1.mod to 3.mod are its go.mod at three commits, and proxy/ holds its dependencies.
+set -eu
+moddiff=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
+shift
+demo=$(cd "$(dirname "$0")" && pwd)
+tmp=$(mktemp -d)
+trap 'rm -rf "$tmp"' EXIT
+
+unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GOPRIVATE GONOPROXY
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+export GIT_AUTHOR_NAME=demo GIT_AUTHOR_EMAIL=demo@example.com GIT_AUTHOR_DATE=2024-04-01T12:00:00Z
+export GIT_COMMITTER_NAME=demo GIT_COMMITTER_EMAIL=demo@example.com GIT_COMMITTER_DATE=2024-04-01T12:00:00Z
+cp -R "$demo/proxy" "$tmp/proxy"
+export GOENV=off GOPROXY="file://$tmp/proxy" GOMODCACHE="$tmp/gomodcache" MODDIFF_CACHE="$tmp/cache"
+
+commit() {
+	cp "$demo/$1" go.mod
+	git add go.mod
+	git commit -q -m "$2"
+}
+
+mkdir "$tmp/shop"
+cd "$tmp/shop"
+git -c init.defaultBranch=main init -q
+commit 1.mod 'Open the shop'
+git tag v1.0.0
+commit 2.mod 'Bump router to v1.5.0 (#41)'
+commit 3.mod 'Bump store to v0.8.2 (#44)'
+git tag v1.0.1
+
+show() {
+	echo "\$ moddiff $*"
+	"$moddiff" "$@"
+}
+
+if [ $# -gt 0 ]; then
+	show v1.0.0 v1.0.1 "$@"
+else
+	show v1.0.0 v1.0.1 -o markdown
+	echo
+	show v1.0.0 v1.0.1 -o table --explain
+fi
