@@ -40,6 +40,9 @@ func (l *loader) Expect(m module.Version) {
 
 func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	r := l.main.replacement(m)
+	if r.conflict != nil {
+		return mvs.Summary{}, r.conflict
+	}
 	failure := func(err error) MissingError {
 		return MissingError{Revision: l.tree.Name, Module: m, Replace: r.New, Chain: g.LoadedBy(m), Outside: r.Outside, Err: err}
 	}

@@ -1,7 +1,6 @@
 package moddiff
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -22,8 +21,8 @@ type mainModules struct {
 	members   map[string]mvs.Summary // by path, without excluded requirements
 	sumFiles  []string
 
-	replaces map[module.Version]replacement // by Old
-	override map[module.Version]replacement // those of go.work, which beat the rest
+	replaces []replacements // of each member, in the order of go.work
+	override replacements   // of go.work itself
 	excluded map[module.Version]bool
 	required map[string]Requirement // the highest line of each path; direct if any line is
 
@@ -32,14 +31,29 @@ type mainModules struct {
 
 type replacement struct {
 	Replacement
-	dir string // of a directory: its name in the tree
+	dir      string // of a directory: its name in the tree
+	conflict error  // with another member's, for the version that was looked up
+}
+
+// replacements holds those of one file, by Old.
+type replacements map[module.Version]replacement
+
+func (rs replacements) lookup(m module.Version) (replacement, bool) {
+	if r, ok := rs[m]; ok {
+		return r, true
+	}
+	r, ok := rs[module.Version{Path: m.Path}]
+	return r, ok
+}
+
+func (rs replacements) inOrder() []replacement {
+	return slices.SortedFunc(maps.Values(rs), func(a, b replacement) int { return a.Pos.Line - b.Pos.Line })
 }
 
 func newMainModules(dir string) *mainModules {
 	return &mainModules{
 		list:     &BuildList{Dir: dir},
 		members:  map[string]mvs.Summary{},
-		replaces: map[module.Version]replacement{},
 		excluded: map[module.Version]bool{},
 		required: map[string]Requirement{},
 
@@ -49,7 +63,7 @@ func newMainModules(dir string) *mainModules {
 
 func loadModule(t *Tree, dir string) (*mainModules, error) {
 	mm := newMainModules(dir)
-	f, err := mm.addMember(t, dir, mm.replaces)
+	f, err := mm.addMember(t, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +73,7 @@ func loadModule(t *Tree, dir string) (*mainModules, error) {
 	return mm, nil
 }
 
-// addMember reads the go.mod in dir, and puts its replacements into replaces.
-func (mm *mainModules) addMember(t *Tree, dir string, replaces map[module.Version]replacement) (*modfile.File, error) {
+func (mm *mainModules) addMember(t *Tree, dir string) (*modfile.File, error) {
 	name := path.Join(dir, "go.mod")
 	f, warnings, err := parseStrictly(t, name, modfile.Parse)
 	if err != nil {
@@ -97,10 +110,12 @@ func (mm *mainModules) addMember(t *Tree, dir string, replaces map[module.Versio
 			l.Excludes = append(l.Excludes, x.Mod)
 		}
 	}
-	return f, mm.addReplacements(t, name, f.Replace, replaces)
+	own := replacements{}
+	mm.replaces = append(mm.replaces, own)
+	return f, mm.addReplacements(t, name, f.Replace, own)
 }
 
-func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Replace, into map[module.Version]replacement) error {
+func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Replace, into replacements) error {
 	for _, line := range lines {
 		r := replacement{Replacement: Replacement{Old: line.Old, New: line.New, Pos: t.position(file, line.Syntax.Start.Line)}}
 		if err := checkPath(t, file, line.Syntax, r.Old.Path); err != nil {
@@ -178,20 +193,16 @@ func (mm *mainModules) finish() {
 		}
 		mm.required[r.Path] = r
 	}
-	for _, r := range slices.Concat(inOrder(mm.override), inOrder(mm.replaces)) {
-		l.Replaces = append(l.Replaces, r.Replacement)
-		if r.dir != "" {
-			l.Files = append(l.Files, path.Join(r.dir, "go.mod"))
+	for _, file := range append([]replacements{mm.override}, mm.replaces...) {
+		for _, r := range file.inOrder() {
+			l.Replaces = append(l.Replaces, r.Replacement)
+			if r.dir != "" {
+				l.Files = append(l.Files, path.Join(r.dir, "go.mod"))
+			}
 		}
 	}
 	slices.Sort(l.Files)
 	l.Files = slices.Compact(l.Files)
-}
-
-func inOrder(replaces map[module.Version]replacement) []replacement {
-	return slices.SortedFunc(maps.Values(replaces), func(a, b replacement) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
-	})
 }
 
 func (mm *mainModules) withoutExcluded(s mvs.Summary) mvs.Summary {
@@ -204,15 +215,24 @@ func (mm *mainModules) withoutExcluded(s mvs.Summary) mvs.Summary {
 
 // replacement returns what stands in for m; its New is zero if nothing does.
 func (mm *mainModules) replacement(m module.Version) replacement {
-	for _, replaces := range [...]map[module.Version]replacement{mm.override, mm.replaces} {
-		if r, ok := replaces[m]; ok {
-			return r
-		}
-		if r, ok := replaces[module.Version{Path: m.Path}]; ok {
-			return r
-		}
+	found, ok := mm.override.lookup(m)
+	if ok {
+		return found
 	}
-	return replacement{}
+	// As for the go command, the last member with an answer wins, but one that
+	// names the very version may not contradict an earlier answer.
+	for _, member := range mm.replaces {
+		r, ok := member.lookup(m)
+		if !ok {
+			continue
+		}
+		if found.New.Path != "" && found.New != r.New && r.Old.Version != "" {
+			found.conflict = conflict(found, r, settleInGoWork)
+			break
+		}
+		found = r
+	}
+	return found
 }
 
 func (mm *mainModules) relation(modulePath string) Relation {

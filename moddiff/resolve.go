@@ -87,8 +87,12 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 
 	l.Modules = make([]Module, 0, len(selected))
 	for _, m := range selected {
+		r := mm.replacement(m)
+		if r.conflict != nil {
+			return nil, r.conflict
+		}
 		if relation := mm.relation(m.Path); l.Scope != ScopeDirect || relation == Direct {
-			l.Modules = append(l.Modules, Module{m.Path, m.Version, mm.replacement(m).New, relation})
+			l.Modules = append(l.Modules, Module{m.Path, m.Version, r.New, relation})
 		}
 	}
 	if !opts.Workspace { // a member's go.mod is tidy for itself, whatever the others require

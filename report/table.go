@@ -17,6 +17,9 @@ import (
 // where it can without cutting a path or a version.
 func Table(w io.Writer, r *Report, opts Options) error {
 	t := table{grid: grid{opts: opts}}
+	if r.Explained {
+		t.indent = "  "
+	}
 	var rows []*moddiff.Row
 	for _, d := range r.Modules {
 		rows = append(rows, d.Rows()...)
@@ -39,6 +42,7 @@ func Table(w io.Writer, r *Report, opts Options) error {
 // gets a line of its own, so that one long name does not widen every row.
 type table struct {
 	grid
+	indent                  string // of rows under a cause
 	pathWidth, versionWidth int
 }
 
@@ -47,10 +51,10 @@ func (t *table) measure(rows []*moddiff.Row) {
 		t.pathWidth, t.versionWidth = math.MaxInt, math.MaxInt
 		return
 	}
-	longest, change, relation := len("MODULE"), len("CHANGE"), len("RELATION")
+	longest, change, relation := len(t.indent+"MODULE"), len("CHANGE"), len("RELATION")
 	for _, row := range rows {
 		word, _ := changeOf(row)
-		longest, change, relation = max(longest, len(row.Path)), max(change, len(word)), max(relation, len(row.Relation))
+		longest, change, relation = max(longest, len(t.indent+row.Path)), max(change, len(word)), max(relation, len(row.Relation))
 	}
 	room := t.opts.Width - change - relation - 4*gap
 	t.versionWidth = (room - min(longest, room*55/100)) / 2
@@ -79,7 +83,7 @@ func (t *table) module(r *Report, d *moddiff.Drift) {
 	if rows := d.Rows(); len(rows) > 0 {
 		t.line("")
 		if t.versionWidth >= len("v0.0.0") {
-			t.row(each([]string{"MODULE", "FROM", "TO", "CHANGE", "RELATION"}, func(s string) string { return t.opts.paint(faint, s) })...)
+			t.row(each([]string{t.indent + "MODULE", "FROM", "TO", "CHANGE", "RELATION"}, func(s string) string { return t.opts.paint(faint, s) })...)
 		}
 		if r.Explained {
 			t.causes(d.Causes)
@@ -136,11 +140,11 @@ func (t *table) oneRow(row *moddiff.Row) {
 	change, relation := t.opts.paint(st, word), string(row.Relation)
 	from, to := t.version(row.From.Version), t.version(row.To.Version)
 	if !t.fits(from, to) {
-		t.line(row.Path)
-		t.paragraph("  ", st, fmt.Sprintf("%s → %s  %s  %s", from, to, word, relation))
+		t.line(t.indent + row.Path)
+		t.paragraph(t.indent+"  ", st, fmt.Sprintf("%s → %s  %s  %s", from, to, word, relation))
 		return
 	}
-	path := row.Path
+	path := t.indent + row.Path
 	if len(path) > t.pathWidth {
 		t.line(path)
 		path = ""
