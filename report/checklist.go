@@ -11,7 +11,7 @@ import (
 	"github.com/moddiff/moddiff/internal/text"
 )
 
-const identicalNotice = "Both ends of the range are the same files, so there was nothing to compare."
+const identicalNotice = "Both ends of the range are the same files as far as dependencies go, so there was nothing to compare."
 
 // An outcome is what became of one rule. The gravest comes first.
 type outcome int

@@ -47,7 +47,7 @@ func update(data string, at Range, r *report.Report, opts report.Options) (strin
 	if err != nil {
 		return "", err
 	}
-	updated, err := notes.Update(r, opts)
+	updated, err := notes.Update(r, Options{opts, opts.Links == report.LinkNone})
 	return string(updated), err
 }
 
@@ -105,7 +105,7 @@ func TestUpdate(t *testing.T) {
 }
 
 func caseOptions(t *testing.T, words []string) (Range, *report.Report, report.Options) {
-	at, r, opts := Range{"v1.2.3", "v1.2.2"}, sample(), report.Options{}
+	at, r, opts := Range{Release: "v1.2.3", Previous: "v1.2.2"}, sample(), report.Options{}
 	for _, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "release":

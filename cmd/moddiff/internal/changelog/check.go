@@ -39,6 +39,11 @@ func True(verdicts []Verdict) bool {
 	return !slices.ContainsFunc(verdicts, func(v Verdict) bool { return !v.True() })
 }
 
+// Present reports whether every module has its section.
+func Present(verdicts []Verdict) bool {
+	return !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Place == "" })
+}
+
 // Check compares the notes with each module of the report. If asked is not nil,
 // it says which of the notes' rows the report was to cover.
 func (n *Notes) Check(r *report.Report, asked func(list report.List, path string) bool) ([]Verdict, error) {

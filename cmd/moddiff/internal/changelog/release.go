@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ type Range struct {
 	// Release is a tag, a version, or a word such as Unreleased. Without one,
 	// only a file that has no release heading will do.
 	Release string
+
+	// Dir is the module's directory, with which its tags may begin.
+	Dir string
 
 	// Previous decides between sections of one release that stand under
 	// different "since" headings.
@@ -41,7 +45,7 @@ func Find(name string, data []byte, r Range) (*Notes, error) {
 	if len(releases) == 0 {
 		return &Notes{document: d, Range: r, span: span{0, len(d.lines)}}, nil
 	}
-	matches := outermost(matching(releases, r.Release))
+	matches := outermost(r.matching(releases))
 	switch {
 	case r.Release == "":
 		return nil, fmt.Errorf("%s: cannot tell whose notes to use, as TO is no release. The file has:\n%s%s", name,
@@ -66,7 +70,7 @@ func Find(name string, data []byte, r Range) (*Notes, error) {
 
 // releaseHeadings returns the headings that hold a version or the word asked for.
 func (d *document) releaseHeadings(release string) []heading {
-	_, isVersion := parseTag(release)
+	isVersion := IsVersion(release)
 	found := where(d.headings, func(h heading) bool {
 		if _, isSection := sectionTitle(h.text); isSection {
 			return false
@@ -80,14 +84,15 @@ func (d *document) releaseHeadings(release string) []heading {
 	return found
 }
 
-func matching(releases []heading, release string) []heading {
+func (r Range) matching(releases []heading) []heading {
+	release := r.Release
 	want, isVersion := parseTag(release)
 	if !isVersion {
 		found := where(releases, func(h heading) bool { return holdsWord(own(h.text), release) })
 		// "Next" means "## Next" rather than "## Next steps".
 		return prefer(outermost(found), func(h heading) bool { return strings.EqualFold(undecorated(h.text), release) })
 	}
-	for _, t := range []tag{want, {version: want.version}} {
+	for _, t := range []tag{{cmp.Or(want.dir, r.Dir+"/"), want.version}, {version: want.version}} {
 		found := where(releases, func(h heading) bool {
 			return slices.Contains(tags(own(h.text)), t) || shortVersion(h.text) == t.version
 		})
@@ -113,13 +118,18 @@ func isDatedRelease(heading string) bool {
 	if len(words) != 2 {
 		return false
 	}
-	_, isVersion := parseTag(words[0])
 	_, err := time.Parse(time.DateOnly, strings.Trim(words[1], "()"))
-	return isVersion && err == nil && len(tags(heading)) > 0
+	return IsVersion(words[0]) && err == nil && len(tags(heading)) > 0
 }
 
 // A tag is a version, and the directory of a module that is not at the root.
 type tag struct{ dir, version string }
+
+// IsVersion reports whether name is a whole version, or a module's tag for one.
+func IsVersion(name string) bool {
+	_, ok := parseTag(name)
+	return ok
+}
 
 func parseTag(word string) (tag, bool) {
 	i := strings.LastIndexByte(word, '/') + 1

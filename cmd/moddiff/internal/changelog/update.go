@@ -11,11 +11,15 @@ import (
 	"github.com/moddiff/moddiff/report"
 )
 
+// Options say how to write a section. HeaderLevel is for a first one, and 0
+// puts that a level below the release's heading.
+type Options struct {
+	report.Options
+	KeepLinkStyle bool // of a section that is there, rather than use Links
+}
+
 // Update returns the whole file with the report's sections in the notes.
-//
-// A section that is there keeps its heading, and its link style unless opts has
-// one. A first one goes at opts.HeaderLevel, by default just below the release's heading.
-func (n *Notes) Update(r *report.Report, opts report.Options) ([]byte, error) {
+func (n *Notes) Update(r *report.Report, opts Options) ([]byte, error) {
 	data, err := n.edited(r, opts)
 	if err != nil {
 		return nil, err
@@ -31,7 +35,7 @@ func (n *Notes) Update(r *report.Report, opts report.Options) ([]byte, error) {
 		"Look above this line for a code block or an HTML comment that is never closed.")
 }
 
-func (n *Notes) edited(r *report.Report, opts report.Options) ([]byte, error) {
+func (n *Notes) edited(r *report.Report, opts Options) ([]byte, error) {
 	sections, err := n.sections(r.Modules)
 	if err != nil {
 		return nil, err
@@ -46,7 +50,7 @@ func (n *Notes) edited(r *report.Report, opts report.Options) ([]byte, error) {
 				return nil, err
 			}
 			fresh = append(fresh, "", atx(level, n.newTitle(drift, r)))
-			parts := render(r, drift, opts)
+			parts := render(r, drift, opts.Options)
 			for _, name := range partNames() {
 				fresh = append(fresh, parts.withHeading(name, level+1)...)
 			}
@@ -112,13 +116,15 @@ func (r rendered) withHeading(name string, level int) []string {
 }
 
 // rewrite brings an existing section up to date, part by part.
-func (n *Notes) rewrite(s *section, r *report.Report, drift *moddiff.Drift, opts report.Options) (edits []edit) {
+func (n *Notes) rewrite(s *section, r *report.Report, drift *moddiff.Drift, opts Options) (edits []edit) {
 	var rows []row
 	for _, p := range s.parts {
 		rows = append(rows, n.rows(p, drift)...)
 	}
-	opts.Links = cmp.Or(opts.Links, linkStyle(rows))
-	parts := render(r, drift, opts)
+	if opts.KeepLinkStyle {
+		opts.Links = linkStyle(rows)
+	}
+	parts := render(r, drift, opts.Options)
 	carried := n.carryRemarks(rows, parts)
 
 	level, intro := s.heading.level+1, span{s.heading.end, n.end}

@@ -119,6 +119,8 @@ func (a *app) command() *cobra.Command {
 		a.listCommand(),
 		a.whyCommand(),
 		a.historyCommand(),
+		a.checkCommand(),
+		a.changelogCommand(),
 		a.cacheCommand(),
 	)
 	a.Version = version(a.Version)

@@ -36,9 +36,6 @@ type candidate struct {
 // the left side of a replacement of one version, but not of a whole path.
 func newlySelected(s *subject) (all []candidate) {
 	for _, row := range s.arrivals() {
-		if !s.keep(row.Path) {
-			continue
-		}
 		built, asked := module.Version{Path: row.Path, Version: row.To.Version}, row.To.Replaces
 		all = append(all, candidate{built, row})
 		if _, whole := s.replaces[module.Version{Path: asked.Path}]; asked.Path == "" || asked == built || whole {

@@ -61,7 +61,7 @@ func TestConfigErrors(t *testing.T) {
 		"later: x\nversion: 2":   "f:2: the file has version 2, and this moddiff reads only version 1",
 		"version: one":           `f:1: unknown version "one"`,
 		"version:":               `f:1: unknown version ""`,
-		"verison: 1":             "f:1: unknown key \"verison\"\nDid you mean \"version\"?",
+		"versoin: 1":             "f:1: unknown key \"versoin\"\nDid you mean \"version\"?",
 		"- a":                    "f:1: the file must be lines of the form",
 		v1 + "ignore: []":        "f:2: unknown key \"ignore\"\nThe keys are version, rules, allow.",
 		v1 + v1:                  `f:2: key "version" is already set on line 1`,

@@ -74,7 +74,8 @@ type Options struct {
 	// It is called from many goroutines at once, and is nil under --offline.
 	Latest func(ctx context.Context, path string) (version string, gomod []byte, err error)
 
-	// Keep, if not nil, says which dependencies to check.
+	// Keep, if not nil, is the filter that each Drift has been through.
+	// Rules that read the build lists apply it there.
 	Keep func(path string) bool
 }
 
@@ -151,9 +152,7 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 			if h.pos.File == "" {
 				h.pos = s.position(h.required)
 			}
-			if h.required == "" || s.keep(h.module) {
-				r.Findings = append(r.Findings, s.Config.judge(rule, opts.Preset, h))
-			}
+			r.Findings = append(r.Findings, s.Config.judge(rule, opts.Preset, h))
 		}
 	}
 	if gaps := gaps(rule, active); len(gaps) > 0 {

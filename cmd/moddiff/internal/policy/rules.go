@@ -180,7 +180,7 @@ func newDirect(s *subject) (hits []hit) {
 		movedFrom[row.Required()] = row.MovedFrom
 	}
 	for _, m := range s.To.Modules {
-		if m.Relation == moddiff.Direct && !wasDirect(m.Path) && !wasDirect(movedFrom[m.Path]) {
+		if m.Relation == moddiff.Direct && s.keep(m.Path) && !wasDirect(m.Path) && !wasDirect(movedFrom[m.Path]) {
 			hits = append(hits, hit{
 				module: m.Path, version: m.Version, required: m.Path, pos: s.requires[m.Path],
 				message: fmt.Sprintf("%s %s is a new direct requirement. Review it and its licence, or leave it for a minor release.", m.Path, m.Version),
@@ -217,7 +217,7 @@ func localReplaces(s *subject) (hits []hit) {
 		return nil
 	}
 	for _, r := range s.To.Replaces {
-		if r.Outside {
+		if r.Outside && s.keep(r.Old.Path) {
 			hits = append(hits, hit{
 				module: r.Old.Path, version: s.selected(r.Old.Path).Version, required: r.Old.Path, pos: r.Pos,
 				message: fmt.Sprintf("%s is replaced by %s, a directory outside the repository that nobody else has. "+
@@ -246,7 +246,7 @@ func untidy(s *subject) []hit {
 
 func (s *subject) warned(warnings []moddiff.Warning, code moddiff.WarningCode, advice string) (hits []hit) {
 	for _, w := range warnings {
-		if w.Code != code {
+		if w.Code != code || !s.keep(w.Module) {
 			continue
 		}
 		m := s.selected(w.Module)

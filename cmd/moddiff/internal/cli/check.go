@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/policy"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+const formatSARIF = "sarif"
+
+type checkFlags struct {
+	preset, config string
+	strict         bool
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [RANGE]",
+		Short: "Run the release checklist: did a dependency move in a way it should not?",
+		Long: `Check looks for moves that a release should not make: a downgrade, a raised go
+line, a new major version, a retracted or vulnerable version, a replace that
+points outside the repository or undoes a bump, and more. Each finding says
+what to do. A rule that could not be evaluated shows as "not checked".
+
+The preset is minor when TO is vX.Y.0 or a pre-release of it, and otherwise
+patch. A ` + policy.ConfigName + ` beside go.mod or at the repository's root can change a
+rule's level, and allow single findings:
+
+  version: 1
+  rules:
+    minor: off                  # or error, or warning
+  allow:
+    - rule: downgrade
+      module: example.com/lib   # a pattern, as in GOPRIVATE
+      version: v1.2.0           # optional
+      reason: v1.3.0 breaks on Windows
+
+` + rangeHelp + `
+
+The exit code is 1 on an error, and with --strict also on a warning or a lookup
+that failed.`,
+		Example: `  moddiff check --release v1.4.1 --vulns     before the tag exists
+  moddiff check --to v1.4.1                  afterwards, as an audit
+  moddiff check --release v1.4.1 >issue.md   a task list for the release issue
+  moddiff check --strict -o sarif >moddiff.sarif`,
+		Args:              between(0, 2),
+		ValidArgsFunction: a.completeRevisions,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.check(cmd.Context(), args, f) },
+	}
+	a.addRangeFlags(cmd)
+	a.addReleaseFlag(cmd)
+	a.addFormatFlag(cmd, formatSARIF)
+	a.addPatternFlags(cmd)
+	a.addVulnFlags(cmd)
+	cmd.Flags().Var(&choice{&f.preset, []string{string(policy.Patch), string(policy.Minor)}}, "preset", "the rules' levels (default: by TO's version)")
+	cmd.Flags().StringVar(&f.config, "config", "", "read this `file` instead of "+policy.ConfigName)
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on a warning too, and on a lookup that failed")
+	completeChoices(cmd, "preset")
+	return cmd
+}
+
+func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
+	s, release, err := a.releaseSpan(ctx, args)
+	if err != nil {
+		return err
+	}
+	c, err := a.compareDespiteLocalReplace(ctx, s)
+	if err != nil {
+		return err
+	}
+	configs, err := a.configs(ctx, c, f.config)
+	if err != nil {
+		return err
+	}
+	modules := make([]policy.Module, len(c.modules))
+	for i, m := range c.modules {
+		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
+	}
+	opts := policy.Options{
+		Preset: cmp.Or(policy.Preset(f.preset), policy.PresetFor(release)),
+		Vulns:  a.flags.vulns,
+		Keep:   func(path string) bool { return a.flags.keeps(path) },
+	}
+	if !a.flags.offline {
+		opts.Latest = a.source.Latest
+	}
+	result, err := policy.Check(ctx, modules, opts)
+	if err != nil {
+		return err
+	}
+	if result.Identical = c.identical(); result.Identical {
+		c.report.Warnings = append(c.report.Warnings, c.identicalWarning())
+	}
+	c.report.Checklist = &result.Checklist
+	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), hasRule)...)
+
+	if a.format() == formatSARIF {
+		err = report.SARIF(&a.out, c.report, a.Version)
+	} else {
+		err = printer[*report.Report]{report.ChecklistTable, report.ChecklistMarkdown, report.JSON}.print(a, c.report, a.printOptions(c))
+	}
+	if err == nil && result.Failed(f.strict) {
+		return errCheckFailed
+	}
+	return err
+}
+
+// hasRule reports whether a warning is the checklist's to show, or to leave out.
+func hasRule(w moddiff.Warning) bool {
+	return slices.Contains([]moddiff.WarningCode{moddiff.WarnMasked, moddiff.WarnReplace, moddiff.WarnUntidy, moddiff.WarnGo}, w.Code)
+}
+
+// compareDespiteLocalReplace is compare, but goes on without a go.mod that is
+// outside the repository if TO has such a replacement: to find that is the job.
+func (a *app) compareDespiteLocalReplace(ctx context.Context, s span) (*comparison, error) {
+	c, failure := a.compare(ctx, s)
+	if missing, ok := errors.AsType[*moddiff.MissingError](failure); !ok || !missing.Outside {
+		return c, failure
+	}
+	a.flags.allowIncomplete = true
+	a.lists.Clear()
+	c, err := a.compare(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range c.modules {
+		stillOutside := m.to != nil && slices.ContainsFunc(m.to.Replaces, func(r moddiff.Replacement) bool { return r.Outside })
+		for _, missing := range m.drift.Missing {
+			if !missing.Outside || !stillOutside {
+				return nil, missing
+			}
+		}
+	}
+	return c, nil
+}
+
+// identical reports whether both ends have the same bytes in every file that a
+// build list depends on, line ends aside.
+func (c *comparison) identical() bool {
+	read := func(rev *revision, name string) []byte {
+		data, _ := fs.ReadFile(rev.tree.FS, name) // what mattered was read before
+		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	return !slices.ContainsFunc(c.modules, func(m comparedModule) bool {
+		return m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
+			slices.ContainsFunc(m.to.Files, func(name string) bool { return !bytes.Equal(read(c.from, name), read(c.to, name)) })
+	})
+}
+
+func (c *comparison) identicalWarning() moddiff.Warning {
+	message := fmt.Sprintf("%s and %s have the same go.mod files", c.from.Name, c.to.Name)
+	if c.to.isWorkingTree() {
+		message += "; for a release that has its tag, use --to TAG"
+	}
+	return moddiff.Warning{Code: "identical", Message: message}
+}
+
+// configs returns each module's config. It is the file that the user names, or
+// else the first found in the working tree and then at TO.
+func (a *app) configs(ctx context.Context, c *comparison, named string) ([]*policy.Config, error) {
+	if named != "" {
+		f, err := os.Open(a.path(named))
+		if err != nil {
+			return nil, fmt.Errorf("cannot read --config %s: %w", named, errors.Unwrap(err))
+		}
+		defer f.Close()
+		config, err := policy.ReadConfig(named, f)
+		return slices.Repeat([]*policy.Config{config}, len(c.modules)), err
+	}
+	revisions := []*revision{c.to}
+	if c.to.Commit != "" && a.repo.WorkTree() != "" {
+		here, err := a.workingTree(ctx)
+		if err != nil {
+			return nil, err
+		}
+		revisions = []*revision{here, c.to}
+	}
+	configs, noted := make([]*policy.Config, len(c.modules)), map[string]bool{}
+	for i, m := range c.modules {
+		for _, rev := range revisions {
+			prefix := rev.Name + ": "
+			if rev.isWorkingTree() {
+				prefix = ""
+			}
+			config, name, err := policy.FindConfig(rev.tree.FS, m.drift.Dir, prefix)
+			if err != nil {
+				return nil, err
+			}
+			if configs[i] = config; config != nil {
+				if !noted[name] {
+					a.console.notef("using %s", name)
+				}
+				noted[name] = true
+				break
+			}
+		}
+	}
+	return configs, nil
+}

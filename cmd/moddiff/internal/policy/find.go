@@ -1,0 +1,42 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+)
+
+// FindConfig reads the config beside the go.mod in dir, or else the one at the
+// root. It is nil if there is neither. Its name, in errors too, starts with prefix.
+func FindConfig(fsys fs.FS, dir, prefix string) (config *Config, name string, err error) {
+	for _, file := range []string{path.Join(dir, ConfigName), ConfigName} {
+		name = prefix + file
+		f, err := fsys.Open(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, name, unreadable(name, err)
+		}
+		config, err = ReadConfig(name, f)
+		return config, name, errors.Join(err, f.Close())
+	}
+	return nil, "", nil
+}
+
+// ReadConfig is [ParseConfig] for a stream, of which it reads no more than a config may have.
+func ReadConfig(name string, r io.Reader) (*Config, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxConfigSize+1))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return ParseConfig(name, data)
+}
+
+func unreadable(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", name, err)
+}
