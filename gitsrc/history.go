@@ -87,6 +87,7 @@ func (r *Repo) FirstParents(ctx context.Context, from, to string) ([]Commit, err
 type graph struct {
 	repo  *Repo
 	reads int
+	depth int // of the last fetch
 }
 
 func (g *graph) Peek(id object.ID) (object.Commit, bool) {
@@ -96,5 +97,10 @@ func (g *graph) Peek(id object.ID) (object.Commit, bool) {
 }
 
 func (g *graph) Load(ctx context.Context, id object.ID, others []object.ID) (object.Commit, error) {
-	return g.repo.commit(ctx, id, remote.Need{Kind: remote.History, IDs: others})
+	if c, err := g.repo.localCommit(id); err == nil {
+		return c, nil
+	}
+	// Most walks are short, and a long one should take few requests.
+	g.depth = min(max(32, 4*g.depth), 1<<20)
+	return g.repo.commit(ctx, id, remote.Need{Kind: remote.History, IDs: others, Depth: g.depth})
 }

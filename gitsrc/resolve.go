@@ -98,9 +98,9 @@ func (r *resolver) askGit(ctx context.Context) (object.ID, error) {
 }
 
 // read is fetching, if the resolver may fetch.
-func (r *resolver) read(ctx context.Context, kind remote.Kind, read func() (object.ID, error)) (object.ID, error) {
+func (r *resolver) read(ctx context.Context, like remote.Need, read func() (object.ID, error)) (object.ID, error) {
 	if r.mayFetch {
-		return fetching(ctx, r.Repo, remote.Need{Kind: kind}, read)
+		return fetching(ctx, r.Repo, like, read)
 	}
 	id, err := read()
 	if missing, ok := errors.AsType[*missingError](err); ok {
@@ -110,7 +110,7 @@ func (r *resolver) read(ctx context.Context, kind remote.Kind, read func() (obje
 }
 
 func (r *resolver) peel(ctx context.Context, id object.ID) (object.ID, error) {
-	return r.read(ctx, remote.Snapshots, func() (object.ID, error) {
+	return r.read(ctx, remote.Need{Kind: remote.Snapshots}, func() (object.ID, error) {
 		id, t, err := r.localPeel(id)
 		if err == nil && t != object.TypeCommit {
 			err = r.unknown(fmt.Errorf("it names a %s, %w", t, errNotCommit))
@@ -139,18 +139,18 @@ func (r *resolver) step(ctx context.Context, id object.ID, step revision.Step) (
 		return id, err
 	}
 	if step.Op == revision.Parent {
-		return r.parent(ctx, id, step.N, remote.Snapshots)
+		return r.parent(ctx, id, step.N, remote.Need{Kind: remote.Snapshots})
 	}
 	for left := step.N; left > 0 && err == nil; left-- {
 		if err = ctx.Err(); err == nil {
-			id, err = r.parent(ctx, id, 1, remote.History)
+			id, err = r.parent(ctx, id, 1, remote.Need{Kind: remote.History, Depth: left})
 		}
 	}
 	return id, err
 }
 
-func (r *resolver) parent(ctx context.Context, id object.ID, n int, kind remote.Kind) (object.ID, error) {
-	return r.read(ctx, kind, func() (object.ID, error) {
+func (r *resolver) parent(ctx context.Context, id object.ID, n int, like remote.Need) (object.ID, error) {
+	return r.read(ctx, like, func() (object.ID, error) {
 		c, err := r.localCommit(id)
 		switch {
 		case err != nil:

@@ -84,7 +84,7 @@ func (o *origin) refNames(name string) (names []string, refspec string) {
 // fetchAllHistory fetches the commits of every branch and tag, among which a short hash has its meaning.
 func (r *resolver) fetchAllHistory(ctx context.Context) error {
 	o := r.origin()
-	need := remote.Need{Kind: remote.AllHistory}
+	need := remote.Need{Kind: remote.History}
 	for _, prefix := range []string{"refs/heads/", "refs/tags/"} {
 		names, err := o.Names(ctx, prefix)
 		if err != nil {

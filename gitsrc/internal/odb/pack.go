@@ -23,10 +23,7 @@ import (
 // maxChain ends a cycle of deltas. git makes no chain longer than 4095.
 const maxChain = 10_000
 
-var (
-	errBadPack = errors.New("the pack is damaged")
-	errNoBase  = errors.New("the pack lacks the base of a delta")
-)
+var errNoBase = errors.New("the pack lacks the base of a delta")
 
 type pack struct {
 	name   string
@@ -84,7 +81,7 @@ func (at place) read() (object.Object, error) {
 			break
 		}
 		if deltas = append(deltas, at); len(deltas) > maxChain {
-			return o, errBadPack
+			return o, ErrBadPack
 		}
 		if at.offset, err = at.pack.base(h); err != nil {
 			return o, err
@@ -132,11 +129,11 @@ func (p *pack) base(h header) (int64, error) {
 func resultSize(delta []byte) (int64, error) {
 	_, n := binary.Uvarint(delta)
 	if n <= 0 {
-		return 0, errBadPack
+		return 0, ErrBadPack
 	}
 	size, n := binary.Uvarint(delta[n:])
 	if n <= 0 || size > math.MaxInt64 {
-		return 0, errBadPack
+		return 0, ErrBadPack
 	}
 	return int64(size), nil
 }
@@ -174,13 +171,13 @@ func (c *cursor) seek(at place) (header, error) {
 func (c *cursor) header(at place) (header, error) {
 	first, err := c.buf.ReadByte()
 	if err != nil {
-		return header{}, errBadPack
+		return header{}, ErrBadPack
 	}
 	h := header{kind: object.Type(first >> 4 & 7), size: int64(first & 15)}
 	if first&0x80 != 0 {
 		high, err := binary.ReadUvarint(c.buf)
 		if err != nil || high > math.MaxInt64>>4 {
-			return h, errBadPack
+			return h, ErrBadPack
 		}
 		h.size |= int64(high) << 4
 	}
@@ -189,17 +186,17 @@ func (c *cursor) header(at place) (header, error) {
 	case plumbing.OFSDeltaObject:
 		back, err := gitbinary.ReadVariableWidthInt(c.buf)
 		if err != nil || back <= 0 || back > at.offset {
-			return h, errBadPack
+			return h, ErrBadPack
 		}
 		h.baseOffset = at.offset - back
 	case plumbing.REFDeltaObject:
 		id, err := readExactly(c.buf, int64(at.pack.format))
 		if err != nil {
-			return h, errBadPack
+			return h, ErrBadPack
 		}
 		h.baseID = object.ID(id)
 	default:
-		return h, errBadPack
+		return h, ErrBadPack
 	}
 	return h, nil
 }

@@ -2,9 +2,11 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
 	"github.com/moddiff/moddiff/gitsrc/internal/layout"
@@ -12,6 +14,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 	"github.com/moddiff/moddiff/gitsrc/internal/process"
 	"github.com/moddiff/moddiff/gitsrc/internal/refs"
+	"github.com/moddiff/moddiff/internal/web"
 )
 
 // ErrNotServed says that the remote answered, but does not have or give an object.
@@ -31,11 +34,10 @@ type Kind int
 
 // The kinds of need.
 const (
-	Snapshots  Kind = iota // commits, and then their files
-	History                // commits, and then their ancestors
-	AllHistory             // commits, and all their ancestors
-	Objects                // trees and blobs, and nothing more
-	Subtrees               // trees, and then all trees below them
+	Snapshots Kind = iota // commits, and then their files
+	History               // commits, and then their ancestors
+	Objects               // trees and blobs, and nothing more
+	Subtrees              // trees, and then all trees below them
 )
 
 // A Need is a set of missing objects.
@@ -43,6 +45,7 @@ type Need struct {
 	Kind    Kind
 	IDs     []object.ID
 	Commits []object.ID // that hold the trees and blobs, for a server that gives only whole commits
+	Depth   int         // how many generations of History to take, or 0 for all
 }
 
 // Settings are what a Remote works with.
@@ -54,6 +57,8 @@ type Settings struct {
 	Name        string // of the remote in Config, or ""
 	Interactive bool
 	Log         *slog.Logger
+
+	stall time.Duration // for tests, in place of web.DefaultStall
 }
 
 // Open prepares to read the repository at an address to which insteadOf was applied. It sends nothing yet.
@@ -65,7 +70,19 @@ func Open(address string, s Settings) (Remote, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openServer(u, s)
+	s.stall = cmp.Or(s.stall, web.DefaultStall)
+	var t transport
+	switch u.Scheme {
+	case "ssh":
+		t = &streamTransport{settings: s, dial: sshDialer(u, s)}
+	case "git":
+		t = &streamTransport{settings: s, dial: daemonDialer(u, s)}
+	default:
+		if t, err = newHTTPTransport(u, s); err != nil {
+			return nil, err
+		}
+	}
+	return &server{settings: s, transport: t, turn: make(chan struct{}, 1)}, nil
 }
 
 // A directory is a remote on this machine. Its objects are read where they are.
@@ -88,3 +105,11 @@ func openDirectory(dir string, s Settings) (Remote, error) {
 
 func (directory) Fetch(context.Context, Need) error { return nil }
 func (directory) Close() error                      { return nil }
+
+// protocol returns what asks a server for version 2 of git's protocol, or "" if the user turned that off.
+func (s Settings) protocol() string {
+	if version := s.Config.Get("protocol.version"); version == "0" || version == "1" {
+		return ""
+	}
+	return "version=2"
+}
