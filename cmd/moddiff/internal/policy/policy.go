@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -152,6 +151,9 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 			if h.pos.File == "" {
 				h.pos = s.position(h.required)
 			}
+			if h.pos.Line == 0 && s.selected(h.required).Relation == moddiff.Transitive {
+				h.message += " It is not in go.mod: moddiff why shows what requires it."
+			}
 			r.Findings = append(r.Findings, s.Config.judge(rule, opts.Preset, h))
 		}
 	}
@@ -188,12 +190,11 @@ func gaps(rule rule, subjects []*subject) []string {
 	return gaps
 }
 
-// some names the first few of paths, and counts the rest.
+// some names a few paths, and counts many.
 func some(paths []string) string {
-	const named = 3
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
-	if len(paths) <= named {
+	if len(paths) <= 3 {
 		return strings.Join(paths, ", ")
 	}
-	return strings.Join(paths[:named], ", ") + " and " + text.Count(len(paths)-named, "other module")
+	return fmt.Sprintf("%s and %d other modules", paths[0], len(paths)-1)
 }

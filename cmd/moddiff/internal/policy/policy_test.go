@@ -160,7 +160,8 @@ func TestRules(t *testing.T) {
 		{"minor, indirect", a100 + " // indirect", "require x.io/a v1.1.0 // indirect", ""},
 
 		{"added", "", a100, "added:3"},
-		{"direct now", a100 + " // indirect", a100, "added:3"},
+		{"direct now", a100 + " // indirect", a100, ""},
+		{"in go.mod now", "require x.io/top v1.0.0", "require x.io/top v1.0.0; require x.io/a v1.0.1", "added:4"},
 		{"added, indirect", "", a100 + " // indirect", ""},
 		{"a fork", a100, a100 + "; replace x.io/a => x.io/fork v0.1.0", "replace:4"},
 

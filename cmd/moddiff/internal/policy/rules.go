@@ -87,7 +87,7 @@ func raisedGo(s *subject) []hit {
 	return []hit{{
 		module: s.Drift.Path, version: to, aliases: []string{"go"}, pos: s.To.GoPos,
 		message: fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. "+
-			"Restore it, or make this a minor release and say so in the notes.", from, to),
+			"Restore it, or announce it in the notes of a minor release.", from, to),
 	}}
 }
 
@@ -162,25 +162,25 @@ func unreleased(s *subject) (hits []hit) {
 	return hits
 }
 
-// newDirect reads the lists rather than the rows, where a fork of an old
-// requirement looks new, and an indirect one that became direct does not show.
+// newDirect reads go.mod rather than the rows, where a fork of an old
+// requirement looks new, and a module that was only in the graph does not. One
+// that merely loses its "// indirect" brings no new code.
 func newDirect(s *subject) (hits []hit) {
 	if s.To == nil {
 		return nil
 	}
-	wasDirect := func(path string) bool {
-		if s.From == nil {
-			return false
+	listed := map[string]bool{}
+	if s.From != nil {
+		for _, r := range s.From.Requires {
+			listed[r.Path] = true
 		}
-		m, _ := s.From.Lookup(path)
-		return m.Relation == moddiff.Direct
 	}
 	movedFrom := map[string]string{}
 	for _, row := range s.Drift.Added {
 		movedFrom[row.Required()] = row.MovedFrom
 	}
 	for _, m := range s.To.Modules {
-		if m.Relation == moddiff.Direct && s.keep(m.Path) && !wasDirect(m.Path) && !wasDirect(movedFrom[m.Path]) {
+		if m.Relation == moddiff.Direct && s.keep(m.Path) && !listed[m.Path] && !listed[movedFrom[m.Path]] {
 			hits = append(hits, hit{
 				module: m.Path, version: m.Version, required: m.Path, pos: s.requires[m.Path],
 				message: fmt.Sprintf("%s %s is a new direct requirement. Review it and its licence, or leave it for a minor release.", m.Path, m.Version),
