@@ -15,8 +15,10 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 )
 
-// maxRetryAfter is the longest pause that a server may ask for.
-const maxRetryAfter = time.Minute
+const (
+	maxRetryAfter = time.Minute // the longest pause that a server may ask for
+	maxCrowd      = 4           // retries at once, to a server that is too busy
+)
 
 // A lasting error is one that another attempt would meet again.
 type lasting struct{ error }
@@ -40,12 +42,18 @@ func (c *Client) retry(req *http.Request, p Policy, read func(*http.Response) er
 		}
 		return err
 	})
+	turn := turn{queue: c.crowded}
+	defer turn.end(nil)
 	client := retryablehttp.Client{
 		HTTPClient:   c.http(),
 		RetryWaitMin: c.opts.Backoff,
 		RetryMax:     c.opts.Retries - p.Spent,
-		CheckRetry:   worthRetrying,
-		Backoff:      pause,
+		PrepareRetry: turn.wait,
+		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
+			turn.end(resp)
+			return worthRetrying(ctx, resp, err)
+		},
+		Backoff: pause,
 		ErrorHandler: func(resp *http.Response, err error, attempts int) (*http.Response, error) {
 			return giveUp(resp, err, p.Spent+attempts)
 		},
@@ -54,6 +62,32 @@ func (c *Client) retry(req *http.Request, p Policy, read func(*http.Response) er
 		client.RetryMax = 0
 	}
 	return client.Do(repeatable)
+}
+
+// A turn lets only a few requests at a time return to a server that said it was
+// too busy. If all came back at once, most would be refused until their retries were spent.
+type turn struct {
+	queue      chan struct{}
+	busy, held bool
+}
+
+func (t *turn) wait(req *http.Request) error {
+	if t.busy {
+		select {
+		case t.queue <- struct{}{}:
+			t.held = true
+		case <-req.Context().Done():
+		}
+	}
+	return req.Context().Err()
+}
+
+func (t *turn) end(resp *http.Response) {
+	if t.held {
+		<-t.queue
+	}
+	t.held = false
+	t.busy = resp != nil && (resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusServiceUnavailable)
 }
 
 func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, error) {

@@ -37,10 +37,11 @@ type Options struct {
 
 // A Client keeps connections for reuse. It is safe for concurrent use.
 type Client struct {
-	opts  Options
-	http  func() *http.Client
-	used  atomic.Bool
-	large chan struct{} // held while a large body is read
+	opts    Options
+	http    func() *http.Client
+	used    atomic.Bool
+	large   chan struct{} // held while a large body is read
+	crowded chan struct{} // the queue of a [turn]
 }
 
 // New returns a client. It costs nothing until the first request.
@@ -49,7 +50,7 @@ func New(opts Options) *Client {
 	opts.Retries = max(cmp.Or(opts.Retries, DefaultRetries), 0)
 	opts.Backoff = cmp.Or(opts.Backoff, 150*time.Millisecond)
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	c := &Client{opts: opts, large: make(chan struct{}, 1)}
+	c := &Client{opts: opts, large: make(chan struct{}, 1), crowded: make(chan struct{}, maxCrowd)}
 	c.http = sync.OnceValue(func() *http.Client {
 		c.used.Store(true)
 		return newHTTPClient(opts)

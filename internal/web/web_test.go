@@ -140,6 +140,35 @@ func TestRetryAfterIsWaitedOut(t *testing.T) {
 	}
 }
 
+func TestBusyServerIsNotCrowdedAgain(t *testing.T) {
+	const burst = 40
+	server := proxytest.New(t, files)
+	var arrived, done sync.WaitGroup
+	arrived.Add(burst)
+	server.Fail("", burst, func(w http.ResponseWriter, _ *http.Request, _ []byte) {
+		arrived.Done()
+		arrived.Wait()
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	var active atomic.Int32
+	server.Fail("", proxytest.Always, func(w http.ResponseWriter, _ *http.Request, _ []byte) {
+		defer active.Add(-1)
+		if active.Add(1) > 4 {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		time.Sleep(20 * time.Millisecond)
+	})
+	client := quick(web.Options{})
+	for range burst {
+		done.Go(func() {
+			if got := outcome(client.Do(request(t, server.URL+"/file"))); got != "" {
+				t.Error(got)
+			}
+		})
+	}
+	done.Wait()
+}
+
 func TestSlowProgressIsNoStall(t *testing.T) {
 	server := proxytest.New(t, files)
 	server.Fail("", 1, func(w http.ResponseWriter, _ *http.Request, body []byte) {

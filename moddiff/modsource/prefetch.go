@@ -19,7 +19,6 @@ const maxGuess = 1 << 20
 // them, a cold run takes a round trip for each level of the graph.
 type guesses struct {
 	mu      sync.Mutex
-	hints   []hint                    // not yet looked at
 	queue   []*guess                  // not yet started
 	known   map[module.Version]*guess // nil for a file that was asked for
 	running map[*guess]context.CancelFunc
@@ -28,16 +27,11 @@ type guesses struct {
 	wg      sync.WaitGroup
 }
 
-// A hint is one call of Prefetch.
-type hint struct {
-	ctx   context.Context
-	files []wanted // without their file names
-}
-
 type guess struct {
-	ctx  context.Context
-	want wanted
-	done chan struct{} // nil until it starts
+	ctx    context.Context
+	module module.Version
+	sum    string
+	done   chan struct{} // nil until it starts
 
 	data     []byte
 	failures failures
@@ -61,13 +55,14 @@ func (s *Source) Prefetch(ctx context.Context, sums map[module.Version]string) {
 	if s.cfg.Offline {
 		return
 	}
-	files := make([]wanted, 0, len(sums))
-	for m, sum := range sums {
-		files = append(files, wanted{Version: m, sum: sum})
-	}
 	g := &s.guesses
 	g.mu.Lock()
-	g.hints = append(g.hints, hint{ctx, files})
+	for m, sum := range sums {
+		if _, ok := g.known[m]; !ok {
+			next := &guess{ctx: ctx, module: m, sum: sum}
+			g.known[m], g.queue = next, append(g.queue, next)
+		}
+	}
 	g.mu.Unlock()
 	s.guess(false)
 }
@@ -83,10 +78,10 @@ func (s *Source) guess(arm bool) {
 	if !g.armed || g.halted {
 		return
 	}
-	g.enqueue()
-	for len(g.queue) > 0 && len(g.running) < s.cfg.Concurrency-(s.cfg.Concurrency-1)/4-1 {
+	reserved := max(s.cfg.Concurrency/4, 1)
+	for len(g.queue) > 0 && len(g.running) < s.cfg.Concurrency-reserved {
 		next := g.queue[0]
-		if g.known[next.want.Version] == next {
+		if g.known[next.module] == next {
 			if !s.slots.TryAcquire(1) {
 				return
 			}
@@ -101,28 +96,14 @@ func (s *Source) guess(arm bool) {
 	}
 }
 
-func (g *guesses) init() {
-	if g.known == nil {
-		g.known, g.running = map[module.Version]*guess{}, map[*guess]context.CancelFunc{}
-	}
-}
-
-func (g *guesses) enqueue() {
-	g.init()
-	for _, h := range g.hints {
-		for _, want := range h.files {
-			if _, ok := g.known[want.Version]; !ok {
-				g.known[want.Version] = &guess{ctx: h.ctx, want: want}
-				g.queue = append(g.queue, g.known[want.Version])
-			}
-		}
-	}
-	g.hints = nil
-}
-
 // run makes one guess, and gives back the slot that was taken for it.
 func (s *Source) run(ctx context.Context, guess *guess) {
-	got, failed := s.try(ctx, guess.want)
+	var got reply
+	var failed failures
+	want, err := newWanted(guess.module, guess.sum)
+	if err == nil && ctx.Err() == nil {
+		got, failed = s.try(ctx, want)
+	}
 	if ctx.Err() == nil {
 		guess.data, guess.failures = got.data, failed
 	}
@@ -140,16 +121,12 @@ func (s *Source) run(ctx context.Context, guess *guess) {
 	s.guess(false)
 
 	if got.data != nil {
-		s.downloaded(guess.want, got)
+		s.downloaded(want, got)
 	}
 }
 
 // try asks each proxy once for a file that no local place has.
-func (s *Source) try(ctx context.Context, hinted wanted) (got reply, failed failures) {
-	want, err := newWanted(hinted.Version, hinted.sum)
-	if err != nil || ctx.Err() != nil {
-		return reply{}, nil
-	}
+func (s *Source) try(ctx context.Context, want wanted) (got reply, failed failures) {
 	if _, found, _ := s.fromGoCache(want); found {
 		return reply{}, nil
 	}
@@ -176,7 +153,6 @@ func (s *Source) try(ctx context.Context, hinted wanted) (got reply, failed fail
 // claim waits, and returns the file or what the proxies said.
 func (g *guesses) claim(ctx context.Context, want wanted) ([]byte, failures) {
 	g.mu.Lock()
-	g.init()
 	guess := g.known[want.Version]
 	g.known[want.Version] = nil
 	started := guess != nil && guess.done != nil
@@ -189,7 +165,7 @@ func (g *guesses) claim(ctx context.Context, want wanted) ([]byte, failures) {
 	case <-ctx.Done():
 		return nil, nil
 	}
-	if want.sum != "" && want.sum != guess.want.sum {
+	if want.sum != "" && want.sum != guess.sum {
 		return nil, nil
 	}
 	return guess.data, guess.failures

@@ -98,6 +98,7 @@ func New(cfg Config) *Source {
 		client:     web.New(web.Options{Environ: cfg.Environ, Log: cfg.Log}),
 		slots:      semaphore.NewWeighted(int64(cfg.Concurrency)),
 		goCommands: semaphore.NewWeighted(maxGoCommands),
+		guesses:    guesses{known: map[module.Version]*guess{}, running: map[*guess]context.CancelFunc{}},
 	}
 	s.modCache = sync.OnceValue(s.settings.ModCache)
 	s.route = sync.OnceValues(s.readRoute)
