@@ -75,7 +75,7 @@ func Run(ctx context.Context, p Process) int {
 	go func() {
 		defer close(done)
 		defer a.close()
-		done <- root.ExecuteContext(ctx)
+		done <- withWayOut(root.ExecuteContext(ctx))
 	}()
 	var err error
 	select {
@@ -104,7 +104,7 @@ func Run(ctx context.Context, p Process) int {
 	case errors.Is(err, errCheckFailed):
 		return exitFailed
 	}
-	a.console.print("moddiff: " + err.Error() + wayOut(err))
+	a.console.print("moddiff: " + err.Error())
 	return exitNoAnswer
 }
 
@@ -121,6 +121,7 @@ func (a *app) command() *cobra.Command {
 		a.historyCommand(),
 		a.checkCommand(),
 		a.changelogCommand(),
+		a.commentCommand(),
 		a.cacheCommand(),
 	)
 	a.Version = version(a.Version)
@@ -208,15 +209,19 @@ func between(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// wayOut returns advice for those errors of the library that can only be got around with a flag.
-func wayOut(err error) string {
+// withWayOut adds the advice that only the end of a run calls for: history
+// passes over the same errors without it.
+func withWayOut(err error) error {
+	if none, ok := errors.AsType[*noModuleError](err); ok {
+		return fmt.Errorf("%w\n%s", err, none.wayOut())
+	}
 	missing, ok := errors.AsType[*moddiff.MissingError](err)
 	if !ok {
-		return ""
+		return err
 	}
 	advice := "If the module is private, add it to GOPRIVATE."
 	if missing.Replace.Path != "" && missing.Replace.Version == "" {
 		advice = "Replace it by a directory that is in the repository."
 	}
-	return "\n" + advice + " To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete."
+	return fmt.Errorf("%w\n%s To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete.", err, advice)
 }

@@ -85,10 +85,13 @@ func (j *Job) readGitLab() error {
 		return fmt.Errorf("CI_MERGE_REQUEST_IID is %q, which is not a number", iid)
 	}
 	j.Pull = Pull{
-		Head:      get("CI_COMMIT_SHA"),
+		Head:      cmp.Or(get("CI_COMMIT_SHA"), "HEAD"),
 		Branch:    get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
 		Base:      get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"),
 		MergeBase: get("CI_MERGE_REQUEST_DIFF_BASE_SHA"),
+	}
+	if source := get("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"); source != get("CI_MERGE_REQUEST_PROJECT_PATH") {
+		j.Pull.Fork = source
 	}
 	// Only a pipeline for merged results or a merge train sets this variable.
 	if source := get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"); source != "" && source != j.Pull.Head {
@@ -120,7 +123,7 @@ func (j *Job) readActions() error {
 		}
 		switch name {
 		case "merge":
-			j.Pull.Merge = get("SHA")
+			j.Pull.Merge = cmp.Or(get("SHA"), "HEAD")
 		case "head":
 			j.Pull.Head = cmp.Or(j.Pull.Head, get("SHA"))
 		}
@@ -132,10 +135,21 @@ func (j *Job) readActions() error {
 // pullJSON is a pull request in the events and the API of GitHub and Gitea.
 type pullJSON struct {
 	Number     int
-	Base, Head struct{ Ref, SHA string }
+	Base, Head struct {
+		Ref, SHA string
+		Repo     struct {
+			Name string `json:"full_name"`
+		}
+	}
 }
 
-func (p pullJSON) pull() Pull { return Pull{Head: p.Head.SHA, Branch: p.Base.Ref, Base: p.Base.SHA} }
+func (p pullJSON) pull() Pull {
+	pull := Pull{Head: p.Head.SHA, Branch: p.Base.Ref, Base: p.Base.SHA}
+	if p.Base.Repo.Name != "" && p.Head.Repo != p.Base.Repo {
+		pull.Fork = p.Head.Repo.Name
+	}
+	return pull
+}
 
 // readEvent takes commits and a number from the event, and never a URL.
 func (j *Job) readEvent(name string) error {

@@ -38,6 +38,8 @@ func TestDetect(t *testing.T) {
 	}{
 		{name: "pull_request", env: gitHubEnv + "GITHUB_REF=refs/pull/7/merge", event: pullEvent, want: gitHub, pull: Pull{Head: "h", Branch: "main", Base: "b", Merge: "m"}},
 		{name: "pull_request_target", env: gitHubEnv + "GITHUB_REF=refs/heads/main", event: pullEvent, want: gitHub, pull: event},
+		{name: "from a fork", env: gitHubEnv, want: gitHub, pull: Pull{Fork: "other/app"},
+			event: `{"pull_request": {"number": 7, "base": {"repo": {"full_name": "acme/app"}}, "head": {"repo": {"full_name": "other/app"}}}}`},
 		{name: "no event", env: gitHubEnv + "GITHUB_REF=refs/pull/7/merge GITHUB_BASE_REF=main", want: gitHub, pull: Pull{Branch: "main", Merge: "m"}},
 		{name: "issue_comment", env: gitHubEnv, event: `{"issue": {"number": 7, "pull_request": {}}}`, want: gitHub},
 		{name: "an issue", env: gitHubEnv, event: `{"issue": {"number": 7}}`, want: Target{GitHub, gitHub.API, "acme/app", 0}},
@@ -45,7 +47,8 @@ func TestDetect(t *testing.T) {
 		{name: "Gitea", env: gitHubEnv + "GITEA_ACTIONS=true GITHUB_API_URL= GITHUB_SERVER_URL=https://tea.example/", event: pullEvent, want: gitea, pull: event},
 		{name: "Gitea by its API", env: gitHubEnv + "GITHUB_API_URL=https://tea.example/api/v1", event: pullEvent, want: gitea, pull: event},
 		{name: "Forgejo", env: "FORGEJO_ACTIONS=true FORGEJO_API_URL=https://tea.example/api/v1 FORGEJO_REPOSITORY=acme/app FORGEJO_REF=refs/pull/7/head FORGEJO_SHA=h", want: gitea, pull: Pull{Head: "h"}},
-		{name: "GitLab from a fork", env: gitLabEnv + requested, want: gitLab, pull: Pull{Head: "c", Branch: "main", MergeBase: "d"}},
+		{name: "GitLab from a fork", env: gitLabEnv + requested + "CI_MERGE_REQUEST_SOURCE_PROJECT_PATH=other/app", want: gitLab,
+			pull: Pull{Head: "c", Branch: "main", MergeBase: "d", Fork: "other/app"}},
 		{name: "GitLab's merged results", env: gitLabEnv + requested + "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=h CI_MERGE_REQUEST_TARGET_BRANCH_SHA=b", want: gitLab,
 			pull: Pull{Head: "h", Branch: "main", Base: "b", Merge: "c", MergeBase: "d"}},
 		{name: "flags alone", flags: Target{Gitea, gitea.API + "/", "acme/app", 7}, want: gitea},

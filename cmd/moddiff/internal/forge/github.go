@@ -30,7 +30,11 @@ func (g *gitHub) user(ctx context.Context) (string, error) {
 
 func (g *gitHub) pull(ctx context.Context) (Pull, error) {
 	p, _, err := g.client.PullRequests.Get(ctx, g.owner, g.repo, g.number)
-	return Pull{Head: p.GetHead().GetSHA(), Branch: p.GetBase().GetRef(), Base: p.GetBase().GetSHA()}, err
+	pull := Pull{Head: p.GetHead().GetSHA(), Branch: p.GetBase().GetRef(), Base: p.GetBase().GetSHA()}
+	if source := p.GetHead().GetRepo().GetFullName(); source != p.GetBase().GetRepo().GetFullName() {
+		pull.Fork = source
+	}
+	return pull, err
 }
 
 func (g *gitHub) list(ctx context.Context, page int) ([]comment, int, error) {

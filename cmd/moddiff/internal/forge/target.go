@@ -70,15 +70,6 @@ func (t Target) String() string {
 	return fmt.Sprintf("%s#%d", t.Project, t.Number)
 }
 
-// HeadRef returns the ref under which the target's repository keeps the pull
-// request's commits, also those from a fork.
-func (t Target) HeadRef() string {
-	if t.Kind == GitLab {
-		return fmt.Sprintf("refs/merge-requests/%d/head", t.Number)
-	}
-	return fmt.Sprintf("refs/pull/%d/head", t.Number)
-}
-
 // Check reports what is missing or malformed, by the name of its flag.
 func (t Target) Check() error {
 	var missing []string
@@ -141,11 +132,12 @@ func origin(u *url.URL) string {
 }
 
 // A Pull is what a forge says about a pull request's commits. Any field may be
-// empty. All but Branch are full hashes.
+// empty.
 type Pull struct {
 	Head      string // the pull request's last commit
 	Branch    string // the branch that it is to be merged into
 	Base      string // a commit of that branch, which may have moved on since
 	Merge     string // a commit that the forge made to try the merge
 	MergeBase string // where Head left the branch, if the forge is sure of it
+	Fork      string // the project that Head comes from, unless that is the target's
 }

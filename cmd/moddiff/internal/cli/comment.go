@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/forge"
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/policy"
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/prcomment"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/report"
+)
+
+type commentFlags struct {
+	checkFlags
+	target        forge.Target
+	forge         string
+	key, author   string
+	dryRun, check bool
+}
+
+const maxKey = 100
+
+func (a *app) commentCommand() *cobra.Command {
+	f := commentFlags{checkFlags: checkFlags{preset: string(policy.Minor)}}
+	cmd := &cobra.Command{
+		Use:   "comment [RANGE]",
+		Short: "Keep one comment on a pull request current",
+		Long: `Comment tells a pull request's reviewers how it moves the dependencies: totals,
+the findings of check, the direct changes, and the rest under their causes. It
+updates its one comment in place, and posts none while nothing moves.
+
+In the CI of GitHub, GitLab, Gitea and Forgejo it finds the pull request by
+itself. Elsewhere, give --forge, --api-url, --project and --pr. Without RANGE it
+compares the pull request's own changes, also in a shallow checkout. It reads
+` + policy.ConfigName + ` from the base, so that a pull request cannot allow itself.
+
+The token comes from MODDIFF_TOKEN, else from the forge's own GITHUB_TOKEN,
+GITLAB_TOKEN or GITEA_TOKEN. If it may not write, as on a pull request from a
+fork, the comment goes to the step summary or stdout, and that is no failure.`,
+		Example: `  moddiff comment                          in CI
+  moddiff comment --check -m ./...         fail on an error finding in any module
+  moddiff comment --dry-run main...HEAD    see the comment before pushing
+  moddiff comment --forge gitea --api-url https://git.example.com/api/v1 \
+    --project owner/name --pr 12`,
+		Args:              between(0, 2),
+		ValidArgsFunction: a.completeRevisions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.validate(cmd, a.flags.offline); err != nil {
+				return usageError(cmd, "%w", err)
+			}
+			return a.comment(cmd.Context(), args, f)
+		},
+	}
+	a.addRangeFlags(cmd)
+	a.addPatternFlags(cmd)
+	a.addVulnFlags(cmd)
+	set := cmd.Flags()
+	set.StringVar(&f.forge, "forge", "", "the `kind` of forge: github, gitlab, or gitea (also for Forgejo)")
+	set.StringVar(&f.target.API, "api-url", "", "the `URL` of the API's root, such as https://host/api/v1")
+	set.StringVar(&f.target.Project, "project", "", "the pull request's project, as `OWNER/NAME`")
+	set.IntVar(&f.target.Number, "pr", 0, "the pull request's `number`")
+	set.StringVar(&f.key, "key", "", "a `name` for this comment, so that several jobs keep one each")
+	set.StringVar(&f.author, "author", "", "the `login` that the token comments as, if it may not ask the forge")
+	set.BoolVar(&f.dryRun, "dry-run", false, "print the comment and post nothing; needs no token")
+	set.BoolVar(&f.check, "check", false, "also exit 1 on an error finding")
+	set.BoolVar(&f.strict, "strict", false, "as --check, and also on a warning or a lookup that failed")
+	set.Var(&choice{&f.preset, []string{string(policy.Patch), string(policy.Minor)}}, "preset", "the rules' levels")
+	set.StringVar(&f.config, "config", "", "read this `file` instead of the base's "+policy.ConfigName)
+	set.VarP(&choice{&a.flags.link, []string{"all", "github", "none"}}, "link", "l", "which versions get links (default: all)")
+	set.Lookup("link").NoOptDefVal = "all"
+	complete(cmd, "forge", cobra.FixedCompletions([]string{"github", "gitlab", "gitea"}, cobra.ShellCompDirectiveNoFileComp))
+	completeChoices(cmd, "preset", "link")
+	return cmd
+}
+
+func (f *commentFlags) validate(cmd *cobra.Command, offline bool) (err error) {
+	switch {
+	case offline && !f.dryRun:
+		return errors.New("--offline cannot post a comment: add --dry-run to print it")
+	case cmd.Flags().Changed("pr") && f.target.Number <= 0:
+		return errors.New("--pr must be a pull request's number, from 1 up")
+	case len(f.key) > maxKey:
+		return fmt.Errorf("--key is over the limit of %d bytes", maxKey)
+	case f.forge != "":
+		f.target.Kind, err = forge.ParseKind(f.forge)
+	}
+	return err
+}
+
+func (a *app) comment(ctx context.Context, args []string, f commentFlags) error {
+	job, err := forge.Detect(a.Environ, f.target)
+	if err != nil {
+		return err
+	}
+	if !f.dryRun {
+		if err := cmp.Or(job.Check(), job.CheckToken()); err != nil {
+			return err
+		}
+	}
+	s, base, err := a.pullSpan(ctx, args, job)
+	if err != nil {
+		return err
+	}
+	a.flags.explain, a.skipCommits, a.flags.link = true, true, cmp.Or(a.flags.link, "all")
+	c, err := a.compareDespiteLocalReplace(ctx, s)
+	if err != nil {
+		return err
+	}
+	result, err := a.checkAgainst(ctx, c, base, f.checkFlags)
+	if err != nil {
+		return err
+	}
+
+	wish := forge.Wish{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.report), Author: f.author}
+	wish.Body = prcomment.Body(c.report, prcomment.Options{Marker: wish.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: a.printOptions(c)})
+	if f.dryRun {
+		a.out.WriteString(wish.Body)
+	} else if err := a.post(ctx, job, wish); err != nil {
+		return err
+	}
+	if (f.check || f.strict) && result.Failed(f.strict) {
+		a.printFindings(result.Findings, f.strict)
+		return errCheckFailed
+	}
+	return nil
+}
+
+// checkAgainst runs the checklist under the configs of base, never of the pull request.
+func (a *app) checkAgainst(ctx context.Context, c *comparison, base *revision, f checkFlags) (*policy.Result, error) {
+	configs := make([]*policy.Config, len(c.modules))
+	var err error
+	if f.config != "" {
+		if configs, err = a.configs(ctx, c, f.config); err != nil {
+			return nil, err
+		}
+	}
+	modules := make([]policy.Module, len(c.modules))
+	for i, m := range c.modules {
+		if f.config == "" {
+			if configs[i], _, err = policy.FindConfig(base.tree.FS, cmp.Or(m.From.Dir, m.To.Dir), base.Name+": "); err != nil {
+				return nil, err
+			}
+		}
+		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
+	}
+	opts := policy.Options{Preset: policy.Preset(f.preset), Vulns: a.flags.vulns, Keep: func(path string) bool { return a.flags.keeps(path) }}
+	if !a.flags.offline {
+		opts.Latest = a.source.Latest
+	}
+	result, err := policy.Check(ctx, modules, opts)
+	if err != nil {
+		return nil, err
+	}
+	c.report.Checklist = &result.Checklist
+	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), hasRule)...)
+	for _, n := range result.NotChecked {
+		a.console.notef("not checked (%s): %s", n.Rule, text.Line(n.Reason))
+	}
+	return result, nil
+}
+
+// printFindings says in the job's log why it failed: there may be no comment to say it.
+func (a *app) printFindings(findings []report.Finding, strict bool) {
+	for _, f := range findings {
+		if f.Level == "error" || strict && f.Level == "warning" {
+			a.console.print(text.Line(fmt.Sprintf("moddiff: %s (%s): %s: %s", f.Level, f.Rule, f.Pos, f.Message)))
+		}
+	}
+}
+
+func (a *app) connect(job *forge.Job) (*forge.Client, error) {
+	return job.Connect(web.New(web.Options{Environ: a.Environ, Log: a.log}).HTTP().Transport)
+}
+
+func (a *app) post(ctx context.Context, job *forge.Job, wish forge.Wish) error {
+	client, err := a.connect(job)
+	if err != nil {
+		return err
+	}
+	outcome, err := client.Keep(ctx, wish)
+	if refused, ok := errors.AsType[*forge.RefusedError](err); ok {
+		a.showInstead(job, wish.Body, refused)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range outcome.Warnings {
+		a.console.notef("warning: %s", warning)
+	}
+	a.console.notef("%s %s", map[forge.Action]string{
+		forge.Absent: "no drift, so no comment on", forge.Unchanged: "the comment is current:",
+		forge.Created: "posted a comment:", forge.Updated: "updated the comment:",
+	}[outcome.Action], cmp.Or(outcome.URL, job.Target.String()))
+	return nil
+}
+
+// showInstead puts a comment that may not be posted where the job's reader finds it.
+func (a *app) showInstead(job *forge.Job, body string, refused error) {
+	const why = "\n_This is not a comment on the pull request, since the job's token may not write one. That is usual for a fork._\n\n"
+	place := "on stdout"
+	if job.Summary != "" {
+		if err := appendFile(a.path(job.Summary), body+why); err != nil {
+			a.console.notef("warning: cannot write the step summary: %v", err)
+		} else {
+			place, body = "in the step summary", ""
+		}
+	}
+	a.out.WriteString(body)
+	a.console.print(fmt.Sprintf("moddiff: %v\nThe comment is %s instead.", refused, place))
+}
+
+func appendFile(name, content string) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(content)
+	return errors.Join(err, f.Close())
+}
