@@ -20,6 +20,7 @@ demo: build
 
 # Tests that need one of these programs skip without it.
 test:
+	$(GO) mod download
 	$(GO) test -timeout 30m ./...
 	@command -v sshd >/dev/null || [ -x /usr/sbin/sshd ] || echo 'Skipped the tests over SSH: sshd is not installed.'
 	@command -v gitea >/dev/null || [ -n "$$MODDIFF_GITEA" ] || echo 'Skipped the test on a real Gitea: gitea is not on PATH.'
@@ -34,6 +35,9 @@ lint:
 
 bench: build
 	$(GO) run ./internal/bench -moddiff bin/moddiff $(ARGS)
+
+dist:
+	$(GO) run ./internal/dist -version '$(or $(VERSION),devel)' -ldflags '$(LDFLAGS)' $(ARGS)
 
 clean:
 	rm -rf bin dist

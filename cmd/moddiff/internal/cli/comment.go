@@ -199,7 +199,7 @@ func (a *app) post(ctx context.Context, job *forge.Job, wish forge.Wish) error {
 	a.console.notef("%s %s", map[forge.Action]string{
 		forge.Absent: "no drift, so no comment on", forge.Unchanged: "the comment is current:",
 		forge.Created: "posted a comment:", forge.Updated: "updated the comment:",
-	}[outcome.Action], cmp.Or(outcome.URL, job.Target.String()))
+	}[outcome.Action], cmp.Or(outcome.URL, job.String()))
 	return nil
 }
 
