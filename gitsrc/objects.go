@@ -58,8 +58,10 @@ func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func()
 		}
 		o := r.origin()
 		missing.where = o.String()
-		if !o.active() || missing.id == last {
-			missing.cause = errors.New("it is damaged, and \"git fsck\" tells how")
+		// Any clone may lack a commit, but only some lack the files of one that they have.
+		isCommit := like.Kind == remote.Snapshots || like.Kind == remote.History
+		if fetchable := o.active() || isCommit && o.url != ""; !fetchable || missing.id == last {
+			missing.cause = errors.New(`the repository is damaged, and "git fsck" tells how`)
 			return result, missing
 		}
 		need := like

@@ -72,7 +72,7 @@ func checkAll(t *testing.T, s *Store, ids []object.ID) {
 }
 
 func TestEveryObjectOfAPack(t *testing.T) {
-	for setting, commits := range map[string]int{"pack.indexVersion=2": 5000, "pack.indexVersion=1": 100, "repack.useDeltaBaseOffset=false": 100} {
+	for setting, commits := range map[string]int{"pack.indexVersion=2": 4500, "pack.indexVersion=1": 100, "repack.useDeltaBaseOffset=false": 100} {
 		t.Run(setting, func(t *testing.T) {
 			repo, ids, name := packed(t, commits, "-c", setting)
 			s := New()

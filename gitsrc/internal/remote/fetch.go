@@ -32,7 +32,7 @@ func (s *server) Fetch(ctx context.Context, need Need) error {
 			return s.fetchObjects(ctx, need, "blob:none")
 		}
 		s.mu.Lock()
-		need.IDs, need.Commits = append(absent, s.absent(s.waiting.IDs)...), slices.Concat(need.Commits, s.waiting.Commits)
+		need.IDs, need.Commits = slices.Concat(absent, s.absent(s.waiting.IDs)), slices.Concat(need.Commits, s.waiting.Commits)
 		s.waiting = Need{}
 		s.mu.Unlock()
 		return s.fetchObjects(ctx, need, "tree:0", "blob:none")
