@@ -10,7 +10,7 @@ import (
 // A Cause is one edit that rows follow from.
 type Cause struct {
 	Kind    CauseKind
-	Module  string // the path that the edit is about; "" for [CauseGo]
+	Module  string // the path that the edit is about; "" for [CauseGo] and [CauseUntidy]
 	Change         // the version, replacement or go line before and after
 	Rows    []*Row
 	Commits []Commit // those that made the edit; set by the caller
@@ -27,6 +27,7 @@ const (
 	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
 	CauseExclude   CauseKind = "exclude"   // an exclusion came or went
 	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
+	CauseUntidy    CauseKind = "untidy"    // go.mod is untidy in a way that hides the edit
 )
 
 // String words the cause for a person. It may hold a directory's name, which
@@ -43,6 +44,8 @@ func (c *Cause) String() string {
 		return fmt.Sprintf("exclude %s %s", c.Module, c.movement())
 	case CauseGo:
 		return fmt.Sprintf("go %s, which changes graph pruning", c.movement())
+	case CauseUntidy:
+		return "an untidy go.mod, whose lines do not tell what is selected"
 	}
 	return c.Module + " " + c.movement()
 }
@@ -57,8 +60,6 @@ func (c *Cause) movement() string {
 		return short(c.To) + " added"
 	case c.To == "":
 		return short(c.From) + " removed"
-	case !c.Changed():
-		return short(c.To)
 	}
 	return short(c.From) + " → " + short(c.To)
 }

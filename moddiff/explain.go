@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 )
 
 // Explain sets d.Causes, so that every row stands under exactly one cause, and
@@ -76,6 +77,11 @@ type side struct {
 	chains *chains
 }
 
+func (s side) has(path string) bool {
+	_, ok := s.Lookup(path)
+	return ok || slices.Contains(s.Members, path)
+}
+
 // sides returns the side with the version that the other lacks, the other, and that version.
 func (e *explainer) sides(row *Row) (here, there side, target module.Version) {
 	if row.To.Version == "" || row.Downgrade {
@@ -96,25 +102,36 @@ func (e *explainer) requirement(path string) edit {
 	return edit{kind, path, Change{before.Version, after.Version}}
 }
 
+func (e *explainer) goLine() edit { return edit{kind: CauseGo, Change: Change{e.from.Go, e.to.Go}} }
+
 func (e *explainer) cause(row *Row) edit {
 	if c, ok := e.causes[row]; ok {
 		return c
 	}
 	e.causes[row] = edit{}
 	here, there, target := e.sides(row)
+	chain := row.Chain
+	if winner, ok := there.Lookup(target.Path); ok && semver.Compare(winner.Version, target.Version) > 0 {
+		// A replacement of one version made a removal or a downgrade of an upgrade.
+		here, there = there, here
+		chain = here.chains.to(module.Version{Path: winner.Path, Version: winner.Version})
+	}
 	c, ok := e.replaced(target.Path)
 	if !ok {
-		c, ok = e.firstBreak(row.Chain, here, there)
+		c, ok = e.firstBreak(chain, here, there)
 	}
-	if n := len(row.Chain); !ok && n > 1 {
+	if n := len(chain); !ok && n > 1 {
 		// Nothing on the chain was edited, so the other side only lists the
 		// last link but one. Whatever made this side load it is the cause.
-		if route := here.graph.LoadedBy(row.Chain[n-2]); len(route) > 0 {
-			c, ok = e.firstBreak(slices.Concat(route[1:], row.Chain[n-2:]), here, there)
+		if route := here.graph.LoadedBy(chain[n-2]); len(route) > 0 {
+			c, ok = e.firstBreak(slices.Concat(route[1:], chain[n-2:]), here, there)
 		}
 	}
-	if !ok {
-		c = e.requirement(row.Chain[0].Path)
+	if !ok && e.pruningChanged {
+		c = e.goLine()
+	} else if !ok {
+		// Raising an untidy module's requirements can remove the raiser from the graph.
+		c = edit{kind: CauseUntidy}
 	}
 	e.causes[row] = c
 	return c
@@ -134,7 +151,7 @@ func (e *explainer) firstBreak(chain []module.Version, here, there side) (edit, 
 			}
 			if there.graph.Listed(m) && !there.graph.Loaded(m) {
 				if e.pruningChanged {
-					return edit{kind: CauseGo, Change: Change{e.from.Go, e.to.Go}}, true
+					return e.goLine(), true
 				}
 				if !head.Changed() && e.moved(m.Path) {
 					return e.requirement(m.Path), true
@@ -182,17 +199,17 @@ func (e *explainer) replaced(path string) (edit, bool) {
 
 // rewired returns the edit that gives m another go.mod on each side.
 func (e *explainer) rewired(m module.Version) (edit, bool) {
-	_, inFrom := e.from.Lookup(m.Path)
-	_, inTo := e.to.Lookup(m.Path)
 	before, after := e.from.main.replacement(m), e.to.main.replacement(m)
+	oldHash, loadedBefore := e.from.main.directories[before.dir]
+	newHash, loadedAfter := e.to.main.directories[after.dir]
 	switch {
-	case !inFrom || !inTo:
+	case !e.from.has(m.Path) || !e.to.has(m.Path): // it came or went with whatever requires it
 	case !sameTarget(before.New, after.New):
 		if c, ok := e.replaced(m.Path); ok {
 			return c, true
 		}
 		return replaceEdit(m.Path, before.New, after.New), true
-	case after.dir != "" && e.from.main.directories[before.dir] != e.to.main.directories[after.dir]:
+	case loadedBefore && loadedAfter && oldHash != newHash:
 		return edit{CauseDirectory, m.Path, Change{after.New.Path, after.New.Path}}, true
 	}
 	return edit{}, false

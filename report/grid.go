@@ -73,7 +73,9 @@ func (g *grid) writeTo(w io.Writer) error {
 	for _, l := range g.lines {
 		s := l.free
 		if l.isRow {
-			s, _ = table.ReadString('\n') // the table has one line for each row
+			// The table has one line for each row, with a needless reset after a painted cell's padding.
+			s, _ = table.ReadString('\n')
+			s = strings.ReplaceAll(s, " \x1b[0m", " ")
 		}
 		out.WriteString(strings.TrimRight(s, " \n") + "\n")
 	}

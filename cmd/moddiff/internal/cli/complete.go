@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,8 +63,8 @@ func (a *app) completeModules(cmd *cobra.Command, _ []string, typed string) ([]c
 	words := []string{"./..."}
 	found, _ := layout.Below(rev.tree.FS, a.base.relativeTo)
 	for _, m := range found {
-		dir, _ := filepath.Rel(a.base.relativeTo, m.Dir)
-		if dir = path.Clean(filepath.ToSlash(dir)); strings.HasPrefix(typed, ".") && dir != "." {
+		dir := a.base.typed(m.Dir)
+		if strings.HasPrefix(typed, ".") && dir != "." {
 			dir = "./" + dir
 		}
 		words = append(words, dir)

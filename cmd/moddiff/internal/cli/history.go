@@ -143,7 +143,7 @@ func (h *chronicle) entry(ctx context.Context, release gitsrc.Release) (report.R
 		h.last = c
 	case errors.Is(err, gitsrc.ErrNoRelease):
 		entry.Note = "no previous release"
-	case errors.Is(err, errNoModule):
+	case errors.As(err, new(*noModuleError)):
 		entry.Note = "no go.mod"
 	case h.flags.allowIncomplete && ctx.Err() == nil && !errors.As(err, new(*vulnError)):
 		failed.Failure, entry.Report = err.Error(), failed

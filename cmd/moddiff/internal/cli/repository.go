@@ -26,6 +26,12 @@ type location struct {
 	remote     bool   // the repository is a URL
 }
 
+// typed returns a directory as --module takes it.
+func (l location) typed(dir string) string {
+	rel, _ := filepath.Rel(filepath.FromSlash(l.relativeTo), filepath.FromSlash(dir)) // both are below one root
+	return filepath.ToSlash(rel)
+}
+
 // A revision is one end of a range.
 type revision struct {
 	report.Revision

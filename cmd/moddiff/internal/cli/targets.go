@@ -14,9 +14,6 @@ import (
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/layout"
 )
 
-// errNoModule reports that neither end of a range has what was asked for.
-var errNoModule = errors.New("no go.mod")
-
 // ends returns the revisions of a span, whose from is nil for a single one.
 func (s span) ends() []*revision {
 	if s.from == nil {
@@ -137,45 +134,52 @@ func (a *app) moduleFiles(dir string) []string {
 	return files
 }
 
-// A noModuleError lists the modules that do exist, but only once it is printed:
-// history meets many of these, and prints none.
+// A noModuleError reports that neither end of a range has what was asked for.
 type noModuleError struct {
 	app     *app
 	span    span
 	pattern layout.Pattern
 }
 
-func (e *noModuleError) Unwrap() error { return errNoModule }
-
 func (e *noModuleError) Error() string {
-	var names, dirs []string
+	var names []string
 	for _, rev := range e.span.ends() {
 		names = append(names, rev.Name)
-		found, _ := layout.Below(rev.tree.FS, ".") // a list of hints is worth no second error
-		for _, m := range found {
-			dir, _ := filepath.Rel(e.app.base.relativeTo, m.Dir)
-			dirs = append(dirs, filepath.ToSlash(dir))
-		}
 	}
-	at := strings.Join(slices.Compact(names), " or ")
-	where := "in " + e.pattern.Dir
-	if e.pattern.Dir == "." {
-		where = "in the repository's root"
+	file, where := "go.mod", e.pattern.Dir
+	if where == "." {
+		where = "the repository's root"
 	}
 	if e.app.flags.workspace {
-		return fmt.Sprintf("no go.work %s or above it, at %s\nLeave out --workspace.", where, at)
-	}
-	if e.pattern.Below {
+		file, where = "go.work", where+" or above it"
+	} else if e.pattern.Below {
 		where += " or below it"
 	}
+	return fmt.Sprintf("no %s in %s, at %s", file, where, strings.Join(slices.Compact(names), " or "))
+}
+
+// wayOut lists the modules that do exist.
+func (e *noModuleError) wayOut() string {
+	if e.app.flags.workspace {
+		return "Leave out --workspace."
+	}
+	var dirs []string
+	for _, rev := range e.span.ends() {
+		found, err := layout.Below(rev.tree.FS, ".")
+		if err != nil {
+			return "Name a module's directory with --module. The modules cannot be listed: " + err.Error()
+		}
+		for _, m := range found {
+			dirs = append(dirs, e.app.base.typed(m.Dir))
+		}
+	}
 	slices.Sort(dirs)
-	dirs = slices.Compact(dirs)
 	const most = 30
-	if len(dirs) > most {
+	switch dirs = slices.Compact(dirs); {
+	case len(dirs) == 0:
+		return "The repository has no Go module there. Choose other revisions."
+	case len(dirs) > most:
 		dirs = append(dirs[:most], fmt.Sprintf("and %d more", len(dirs)-most))
 	}
-	if len(dirs) == 0 {
-		return fmt.Sprintf("no go.mod %s, at %s\nThe repository has no Go module there. Choose other revisions.", where, at)
-	}
-	return fmt.Sprintf("no go.mod %s, at %s\nThese directories have one:\n  %s\nChoose with --module DIR, or take all with --module ./...", where, at, strings.Join(dirs, "\n  "))
+	return "These directories have one:\n  " + strings.Join(dirs, "\n  ") + "\nChoose with --module DIR, or take all with --module ./..."
 }

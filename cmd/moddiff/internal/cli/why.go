@@ -58,8 +58,9 @@ func (a *app) why(ctx context.Context, asked string, args []string) error {
 			}
 		}
 		slices.Sort(paths)
-		for _, path := range slices.Compact(paths) {
-			r.Why = append(r.Why, report.Why{Drift: m.drift, Module: path, From: selection(m.from, path), To: selection(m.to, path)})
+		paths = slices.Compact(paths)
+		for _, path := range paths {
+			r.Why = append(r.Why, report.Why{Drift: m.drift, Module: path, From: selection(m.from, m.drift, path), To: selection(m.to, m.drift, path)})
 		}
 		m.drift.Filter(func(row *moddiff.Row) bool { return slices.ContainsFunc(paths, row.Concerns) })
 		m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
@@ -87,10 +88,16 @@ func modulesOf(l *moddiff.BuildList) []moddiff.Module {
 	return l.Modules
 }
 
-func selection(l *moddiff.BuildList, path string) report.Selection {
+// selection prefers the chain of the module's row, which starts at its cause.
+func selection(l *moddiff.BuildList, d *moddiff.Drift, path string) report.Selection {
 	if l == nil {
 		return report.Selection{}
 	}
 	m, _ := l.Lookup(path)
+	for _, row := range d.Rows() {
+		if end := row.Chain[len(row.Chain)-1]; end.Path == m.Path && end.Version == m.Version && m.Replace.Path == "" {
+			return report.Selection{Module: m, Chain: row.Chain}
+		}
+	}
 	return report.Selection{Module: m, Chain: l.Chain(path)}
 }

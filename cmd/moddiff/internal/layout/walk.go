@@ -70,8 +70,7 @@ func Nearest(dir, file string, trees ...fs.FS) string {
 
 // Below returns the modules at and below dir. Like the go command's "./...", it
 // does not enter vendor, testdata, names that start with a dot or an underscore,
-// symbolic links, or what an ignore directive names. Nor does it enter other
-// repositories, which a revision would not hold.
+// symbolic links, or what an ignore directive names.
 func Below(fsys fs.FS, dir string) ([]Module, error) {
 	if fsys == nil {
 		return nil, nil
@@ -100,13 +99,7 @@ func (w *walker) walk(dir string, ignored *ignores) error {
 	if err != nil {
 		return err
 	}
-	named := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && (name == ".git" || !e.IsDir()) })
-	}
-	if dir != "." && named(".git") {
-		return nil
-	}
-	if named("go.mod") {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" && !e.IsDir() }) {
 		data, err := ReadGoMod(w.fsys, dir)
 		if err != nil || !isFence(data) {
 			w.found = append(w.found, Module{dir, declaredPath(data)})
