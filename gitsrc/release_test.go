@@ -109,6 +109,23 @@ func TestClonesWithoutAllTags(t *testing.T) {
 	}
 }
 
+func TestAFetchWithoutTags(t *testing.T) {
+	t.Parallel()
+	origin, r := releases(t), gittest.Init(t)
+	r.Commit("own", nil)
+	r.Git("remote", "add", "origin", origin.Dir)
+	if got := previous(t, open(t, r.Dir, offline()), ".", "HEAD"); got != "none" {
+		t.Errorf("before the fetch: got %s", got)
+	}
+	r.Git("fetch", "-q", "--no-tags", "origin")
+	if got := previous(t, open(t, r.Dir, isolated()), ".", "origin/main"); got != "v2.1.3" {
+		t.Errorf("got %s", got)
+	}
+	shallow := clone(t, fileURL(origin.Dir), "--depth=1")
+	_, err := open(t, clone(t, fileURL(shallow.Dir)).Dir, isolated()).Tags(t.Context())
+	wantError(t, err, "itself a shallow clone")
+}
+
 func TestAKeptAnswerIsNeverStale(t *testing.T) {
 	t.Parallel()
 	r := gittest.Init(t)

@@ -46,7 +46,7 @@ func (r *Repo) LocalTags(ctx context.Context) ([]string, error) {
 }
 
 // lacksTags reports whether the remote may have tags, even on the clone's own commits, that the clone lacks.
-// "git fetch --no-tags" leaves no trace but that there are none.
+// "git fetch --no-tags" leaves no trace but that there was a fetch, and that there are none.
 func (r *Repo) lacksTags(ctx context.Context) bool {
 	if r.layout == nil {
 		return false
@@ -56,7 +56,7 @@ func (r *Repo) lacksTags(ctx context.Context) bool {
 		return true
 	}
 	names, _ := r.tagNames(ctx, false)
-	return len(names) == 0 && o.url != ""
+	return len(names) == 0 && o.url != "" && r.layout.Fetched()
 }
 
 // lacksRefs reports whether the clone was made to leave things on its remote.

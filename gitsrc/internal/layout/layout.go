@@ -193,6 +193,12 @@ func (l *Layout) Shallow() bool {
 	return err == nil && info.Size() > 0
 }
 
+// Fetched reports whether "git fetch" has run in the repository. "git clone" does not count.
+func (l *Layout) Fetched() bool {
+	_, err := os.Stat(filepath.Join(l.CommonDir, "FETCH_HEAD"))
+	return err == nil
+}
+
 // from resolves name against dir. As for the system, ".." counts after symbolic links.
 func from(dir, name string) string {
 	if !filepath.IsAbs(name) {

@@ -20,6 +20,13 @@ func IsURL(s string) bool {
 // Redact returns an address without credentials. The user of an SSH address is none.
 func Redact(address string) string {
 	scheme, rest, ok := strings.Cut(address, "://")
+	if !ok {
+		// A URL whose scheme was forgotten looks like scp's host:path.
+		first, _, _ := strings.Cut(address, "/")
+		if at := strings.LastIndexByte(first, '@'); at >= 0 && strings.Contains(first[:at], ":") {
+			return address[at+1:]
+		}
+	}
 	if !ok || scheme == "file" {
 		return address
 	}
@@ -71,7 +78,7 @@ func parseAddress(address string) (*url.URL, error) {
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "ssh" && u.Scheme != "git":
 		return nil, fmt.Errorf("the scheme %q is not supported", u.Scheme)
-	case u.Hostname() == "" || strings.Contains(u.Scheme, "http") && u.Opaque != "":
+	case u.Hostname() == "":
 		return nil, errors.New("the URL has no host")
 	case strings.HasPrefix(u.Hostname(), "-") || strings.HasPrefix(u.User.Username(), "-") || strings.HasPrefix(u.Path, "-"):
 		return nil, errors.New("a user, host or path that begins with \"-\" would pass for an option")

@@ -36,6 +36,18 @@ func TestParseAddress(t *testing.T) {
 	}
 }
 
+func TestRedact(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://token@example.com/a": "https://example.com/a", "ssh://u:secret@example.com/a": "ssh://example.com/a",
+		"u:secret@example.com/a": "example.com/a", "ssh://git@example.com/a": "ssh://git@example.com/a",
+		"git@example.com:a": "git@example.com:a", "../a@b": "../a@b",
+	} {
+		if got := Redact(address); got != want {
+			t.Errorf("%s: got %s, want %s", address, got, want)
+		}
+	}
+}
+
 func advertisements(tb testing.TB) (all []string) {
 	repo := gittest.Init(tb)
 	repo.Commit("one", nil)

@@ -86,7 +86,10 @@ func Open(address string, s Settings) (Remote, error) {
 }
 
 // A directory is a remote on this machine. Its objects are read where they are.
-type directory struct{ refs.Store }
+type directory struct {
+	refs.Store
+	shallow bool
+}
 
 func openDirectory(dir string, s Settings) (Remote, error) {
 	l, err := layout.At(dir)
@@ -100,7 +103,14 @@ func openDirectory(dir string, s Settings) (Remote, error) {
 		return nil, err
 	}
 	s.Store.AddDir(l.ObjectDirs[0], l.Format)
-	return directory{store}, nil
+	return directory{store, l.Shallow()}, nil
+}
+
+func (d directory) Names(ctx context.Context, prefix string) ([]string, error) {
+	if d.shallow {
+		return nil, errors.New("it is itself a shallow clone, and may not have every tag")
+	}
+	return d.Store.Names(ctx, prefix)
 }
 
 func (directory) Fetch(context.Context, Need) error { return nil }
