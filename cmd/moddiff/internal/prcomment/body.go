@@ -72,7 +72,7 @@ func compose(r *report.Report, opts Options, foldedLinks report.Options) *commen
 	c := &comment{head: opts.Marker + "\n" + totals(r, opts.Key) + "\n", foot: footer(r)}
 	c.lists = append(c.lists, gaps(r), findings(r))
 	for _, d := range r.Modules {
-		lists := append([]*list{vulns(d), direct(d, opts.Links)}, folds(d, foldedLinks)...)
+		lists := append([]*list{vulns(d, checklist(r).Findings), direct(d, opts.Links)}, folds(d, foldedLinks)...)
 		if len(r.Modules) > 1 {
 			for _, l := range lists {
 				l.section = "\n#### " + code(d.Path) + "\n"
@@ -138,7 +138,7 @@ func (c *comment) leftOut(n int) string {
 	if slices.ContainsFunc(c.lists, func(l *list) bool { return l.folded && l.shown(n) > 0 }) {
 		parts = append(parts, "the links of the folded rows")
 	}
-	return "\n**Left out to fit the size limit of a comment:** " + strings.Join(parts, ", ") +
+	return "\n**Left out to fit the size limit of a comment:** " + strings.Join(parts, " and ") +
 		". To see everything, run `moddiff --explain` and `moddiff check` on the range `BASE...HEAD`.\n"
 }
 
@@ -192,7 +192,7 @@ func footer(r *report.Report) string {
 		}
 	}
 	if len(rules) > 0 {
-		line += " Not checked: " + strings.Join(rules, ", ") + "; the job's log says why."
+		line += " Not checked, or only in part: " + strings.Join(rules, ", ") + "; the job's log says why."
 	}
 	return "\n<sub>" + line + "</sub>\n"
 }

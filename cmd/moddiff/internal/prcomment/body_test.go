@@ -45,12 +45,17 @@ func example() *report.Report {
 				{Kind: moddiff.CauseDirect, Module: client.Path, Change: moddiff.Change{From: "v1.2.0", To: "v1.3.0"}, Rows: []*moddiff.Row{codec, client, old}},
 				{Kind: moddiff.CauseIndirect, Module: net.Path, Change: moddiff.Change{From: "v0.20.0", To: "v0.21.0"}, Rows: []*moddiff.Row{net}},
 			},
-			Vulns: []moddiff.Vuln{{ID: "GO-2024-0001", Fixed: true, Module: net.Path, Summary: "Panic in net/http2"}},
+			Vulns: []moddiff.Vuln{
+				{ID: "GO-2024-0001", Fixed: true, Module: net.Path, Summary: "Panic in net/http2"},
+				{ID: "GO-2024-0002", Module: client.Path},
+				{ID: "GO-2024-0003", Module: codec.Path, Summary: "Out-of-bounds read"},
+			},
 		}},
 		Checklist: &report.Checklist{
 			Preset: "minor",
 			Findings: []report.Finding{
 				{Rule: "downgrade", Level: "warning", Message: "github.com/fork/log goes down from v1.5.0 to v1.4.0. Remove the replace."},
+				{Rule: "vulnerability", Level: "allowed", Module: client.Path, Message: "It brings in GO-2024-0002. Allowed: not reached"},
 				{Rule: "retracted", Level: "error", Message: `It is retracted ("ask @someone, see #12").`},
 			},
 			NotChecked: []report.NotChecked{{Rule: "deprecated", Reason: "offline"}},

@@ -35,7 +35,7 @@ func gaps(r *report.Report) *list {
 
 func findings(r *report.Report) *list {
 	l := &list{noun: nounFinding, open: "**Findings**\n\n"}
-	for _, level := range []struct{ name, label string }{{"error", "❌ **error**"}, {"warning", "⚠️ **warning**"}, {"allowed", "☑️ allowed"}} {
+	for _, level := range []struct{ name, label string }{{"error", "**Error**"}, {"warning", "**Warning**"}, {"allowed", "Allowed"}} {
 		for _, f := range checklist(r).Findings {
 			if f.Level != level.name {
 				continue
@@ -50,12 +50,13 @@ func findings(r *report.Report) *list {
 	return l
 }
 
-// vulns lists what the drift introduces, and then what it fixes.
-func vulns(d *moddiff.Drift) *list {
+// vulns lists what the drift introduces, unless a finding says so, and then what it fixes.
+func vulns(d *moddiff.Drift, found []report.Finding) *list {
 	l := &list{noun: nounVuln, open: "**Vulnerabilities** (matched by version, not by reachable code)\n\n"}
 	for _, status := range []string{"Introduces", "Fixes"} {
 		for _, v := range d.Vulns {
-			if v.Fixed == (status == "Fixes") {
+			says := func(f report.Finding) bool { return f.Module == v.Module && strings.Contains(f.Message, v.ID) }
+			if v.Fixed == (status == "Fixes") && (v.Fixed || !slices.ContainsFunc(found, says)) {
 				line := fmt.Sprintf("- %s %s in %s: %s", status, code(v.ID), code(v.Module), prose(v.Summary))
 				l.lines = append(l.lines, strings.TrimSuffix(line, ": "))
 			}
