@@ -46,16 +46,10 @@ func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
 		return nil, err
 	}
 	hc := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
-	c := &Client{target: j.Target, sleep: sleep}
-	switch j.Kind {
-	case GitHub:
-		c.api, err = newGitHub(hc, j.Target)
-	case GitLab:
-		c.api = newGitLab(hc, j.Target)
-	case Gitea:
-		c.api = newGitea(hc, j.Target)
+	if j.Kind == GitLab {
+		return &Client{newGitLab(hc, j.Target), j.Target, sleep}, nil
 	}
-	return c, err
+	return &Client{newGitHub(hc, j.Target), j.Target, sleep}, nil
 }
 
 // Pull asks the forge for the pull request's commits.

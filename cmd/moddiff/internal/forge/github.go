@@ -2,69 +2,71 @@ package forge
 
 import (
 	"context"
+	"fmt"
 	"net/http"
-	"strings"
-
-	"github.com/google/go-github/v93/github"
 )
 
-// Linking go-github costs every run 0.2 ms and 0.6 MB (linux/amd64, by
-// GODEBUG=inittrace=1 and the median peak of resident memory).
+// gitHub is also Gitea's API, which has the same endpoints. They are written out
+// because linking go-github cost every run of moddiff 0.2 ms of init and 1.6 MB
+// of resident memory, and the program 4.7 MB (v93, linux/amd64).
 type gitHub struct {
-	client      *github.Client
-	owner, repo string
-	number      int
+	hc         *http.Client
+	root, repo string // URLs
+	number     int
+	pageSize   string // a query's parameter
 }
 
-func newGitHub(hc *http.Client, t Target) (*gitHub, error) {
-	// The guard sees to rate limits, for all forges alike.
-	client, err := github.NewClient(github.WithHTTPClient(hc), github.WithURLs(new(t.API+"/"), nil), github.WithDisableRateLimitCheck())
-	owner, repo, _ := strings.Cut(t.Project, "/")
-	return &gitHub{client, owner, repo, t.Number}, err
+func newGitHub(hc *http.Client, t Target) *gitHub {
+	g := &gitHub{hc, t.API, t.API + "/repos/" + t.Project, t.Number, "per_page=100"}
+	if t.Kind == Gitea {
+		g.pageSize = "limit=50" // Gitea 1.25 pages its other lists, but gives all comments at once
+	}
+	return g
+}
+
+type gitHubUser struct{ Login, Type string }
+
+type gitHubComment struct {
+	ID   int64
+	User gitHubUser
+	Body string
+	URL  string `json:"html_url"`
+}
+
+func (c gitHubComment) comment() comment {
+	return comment{id: c.ID, author: c.User.Login, bot: c.User.Type == "Bot", body: c.Body, url: c.URL}
 }
 
 func (g *gitHub) user(ctx context.Context) (string, error) {
-	u, _, err := g.client.Users.Get(ctx, "")
-	return u.GetLogin(), err
+	u, _, err := call[gitHubUser](ctx, g.hc, http.MethodGet, g.root+"/user", "")
+	return u.Login, err
 }
 
 func (g *gitHub) pull(ctx context.Context) (Pull, error) {
-	p, _, err := g.client.PullRequests.Get(ctx, g.owner, g.repo, g.number)
-	pull := Pull{Head: p.GetHead().GetSHA(), Branch: p.GetBase().GetRef(), Base: p.GetBase().GetSHA()}
-	if source := p.GetHead().GetRepo().GetFullName(); source != p.GetBase().GetRepo().GetFullName() {
-		pull.Fork = source
-	}
-	return pull, err
+	p, _, err := call[pullJSON](ctx, g.hc, http.MethodGet, fmt.Sprintf("%s/pulls/%d", g.repo, g.number), "")
+	return p.pull(), err
 }
 
 func (g *gitHub) list(ctx context.Context, page int) ([]comment, int, error) {
-	options := &github.IssueListCommentsOptions{ListOptions: github.ListOptions{Page: page, PerPage: 100}}
-	listed, resp, err := g.client.Issues.ListComments(ctx, g.owner, g.repo, g.number, options)
-	if err != nil {
-		return nil, 0, err
-	}
+	listed, header, err := call[[]gitHubComment](ctx, g.hc, http.MethodGet, fmt.Sprintf("%s/issues/%d/comments?%s&page=%d", g.repo, g.number, g.pageSize, page), "")
 	comments := make([]comment, len(listed))
 	for i, c := range listed {
-		comments[i] = gitHubComment(c)
+		comments[i] = c.comment()
 	}
-	return comments, resp.NextPage, nil
+	return comments, nextPage(header), err
 }
 
 func (g *gitHub) create(ctx context.Context, body string) (comment, error) {
-	c, _, err := g.client.Issues.CreateComment(ctx, g.owner, g.repo, g.number, github.IssueCommentRequest{Body: body})
-	return gitHubComment(c), err
+	c, _, err := call[gitHubComment](ctx, g.hc, http.MethodPost, fmt.Sprintf("%s/issues/%d/comments", g.repo, g.number), body)
+	return c.comment(), err
 }
 
 func (g *gitHub) update(ctx context.Context, id int64, body string) error {
-	_, _, err := g.client.Issues.UpdateComment(ctx, g.owner, g.repo, id, github.IssueCommentRequest{Body: body})
+	_, _, err := call[struct{}](ctx, g.hc, http.MethodPatch, fmt.Sprintf("%s/issues/comments/%d", g.repo, id), body)
 	return err
 }
 
 func (g *gitHub) remove(ctx context.Context, id int64) error {
-	_, err := g.client.Issues.DeleteComment(ctx, g.owner, g.repo, id)
+	_, _, err := call[struct{}](ctx, g.hc, http.MethodDelete, fmt.Sprintf("%s/issues/comments/%d", g.repo, id), "")
 	return err
-}
-
-func gitHubComment(c *github.IssueComment) comment {
-	return comment{id: c.GetID(), author: c.GetUser().GetLogin(), bot: c.GetUser().GetType() == "Bot", body: c.GetBody(), url: c.GetHTMLURL()}
 }

@@ -27,7 +27,6 @@ func call[Reply any](ctx context.Context, hc *http.Client, method, url, text str
 	if err != nil {
 		return reply, nil, err
 	}
-	req.Header.Set("Accept", "application/json")
 	if payload != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/moddiff/moddiff/internal/web"
 )
 
-// A guard is the transport under every client. It is the only place that knows
+// A guard is the transport under both APIs. It is the only place that knows
 // the token, and it turns each answer that is not a success into a [*failure].
 type guard struct {
 	next   http.RoundTripper
@@ -50,7 +50,11 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, g.redirected(req.Response.Request, req.URL)
 	}
 	req = req.Clone(req.Context())
-	req.Header.Set("User-Agent", "moddiff")
+	req.Header.Set("Accept", "application/json")
+	if g.kind == GitHub {
+		req.Header.Set("Accept", "application/vnd.github+json")
+		req.Header.Set("X-GitHub-Api-Version", "2022-11-28")
+	}
 	switch {
 	case g.secret == "":
 	case g.kind == GitLab:
