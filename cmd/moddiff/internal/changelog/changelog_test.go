@@ -244,6 +244,25 @@ func TestNoFinalNewline(t *testing.T) {
 	}
 }
 
+// The parser gets a long file in excerpts, whose ends must fall anywhere without effect.
+func TestLongFile(t *testing.T) {
+	const unit = "# v1.0.0\n\n```\n# a\n\n# b\n```\n\nTitle\nof\nthree\n---\n- a\n- b\n- c\n  # d\n\n\n\n<!--\n# e\n-->\n"
+	d, err := parse("f", []byte("```\n"+strings.Repeat("# code\n", 5000)+"```\n"+strings.Repeat(unit, 2000)))
+	if err != nil || len(d.headings) != 4000 {
+		t.Fatal(err, len(d.headings))
+	}
+	for i, got := range d.headings {
+		at := 5002 + i/2*strings.Count(unit, "\n")
+		want := heading{span{at, at + 1}, 1, ""}
+		if i%2 == 1 {
+			want = heading{span{at + 8, at + 12}, 2, ""}
+		}
+		if got.span != want.span || got.level != want.level {
+			t.Fatalf("heading %d is %v, want %v", i, got, want)
+		}
+	}
+}
+
 func TestNotText(t *testing.T) {
 	for data, want := range map[string]string{"\x89PNG\x00": "NUL", "\xff\xfea": "UTF-16", "\xff\xfe\x00\xd8": "UTF-16"} {
 		if _, err := Find("f", []byte(data), Range{}); err == nil || !strings.Contains(err.Error(), want) {

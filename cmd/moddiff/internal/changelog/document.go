@@ -6,15 +6,8 @@ package changelog
 import (
 	"cmp"
 	"fmt"
-	"html"
 	"slices"
-	"sort"
 	"strings"
-	"unicode"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	mdtext "github.com/yuin/goldmark/text"
 )
 
 // A document is a markdown file as lines, with what each line belongs to.
@@ -22,13 +15,15 @@ import (
 type document struct {
 	name     string
 	encoding encoding
-	lines    []line
+	content  string
+	starts   []int32 // of each line in content, and of the end
+	kinds    []lineKind
 	headings []heading
 }
 
 type line struct {
-	text, eol string
-	kind      lineKind
+	text string // without its end
+	kind lineKind
 }
 
 type lineKind uint8
@@ -56,141 +51,36 @@ func parse(name string, data []byte) (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	d := &document{name: name, encoding: enc, lines: splitLines(content)}
-	d.markFrontMatter()
-
-	source, starts := make([]byte, 0, len(content)+1), make([]int, len(d.lines))
-	for i, l := range d.lines {
-		starts[i] = len(source)
-		source = append(append(source, l.forParser()...), '\n')
+	d := &document{name: name, encoding: enc, content: content, starts: make([]int32, 1, strings.Count(content, "\n")+2)}
+	for i := range len(content) {
+		if c := content[i]; c == '\n' || c == '\r' && !strings.HasPrefix(content[i+1:], "\n") || i == len(content)-1 {
+			d.starts = append(d.starts, int32(i+1))
+		}
 	}
-	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-	lineAt := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
-	for block := blocks.Parse(mdtext.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
-		d.note(block, source, lineAt)
-	}
+	d.kinds = make([]lineKind, d.length())
+	d.outline()
 	return d, nil
 }
 
-// forParser returns the line without what the parser would misread, or would
-// take a time for that grows with its square: 150,000 link definitions take it a minute.
-func (l line) forParser() string {
-	const maxNesting = 200 // bytes that open lists and quotations
-	label, _, _ := strings.Cut(l.text, "]")
-	switch markers := len(l.text) - len(strings.TrimLeft(l.text, ">-+*.)0123456789 \t")); {
-	case l.kind == verbatim:
-		return ""
-	case strings.HasPrefix(label, "[") && strings.HasPrefix(l.text[len(label):], "]: ") && !strings.Contains(l.text, "-->"):
-		return "***"
-	case markers > maxNesting && strings.ContainsAny(l.text[:markers], "> \t"):
-		return l.text[:maxNesting] + l.text[markers:]
-	}
-	return l.text
+// length returns the number of lines.
+func (d *document) length() int { return len(d.starts) - 1 }
+
+func (d *document) line(i int) line {
+	raw := d.raw(span{i, i + 1})
+	text := strings.TrimSuffix(strings.TrimSuffix(raw, "\n"), "\r")
+	return line{text, d.kinds[i]}
 }
 
-// note records one block of the document's top level.
-func (d *document) note(block ast.Node, source []byte, lineAt func(offset int) int) {
-	// extent reaches to the next block, be it a sibling or the parent's.
-	extent := func(n ast.Node) span {
-		s := span{lineAt(n.Pos()), len(d.lines)}
-		for ; n != nil; n = n.Parent() {
-			if next := n.NextSibling(); next != nil {
-				s.end = lineAt(next.Pos())
-				break
-			}
-		}
-		return s
-	}
-	switch block := block.(type) {
-	case *ast.Heading:
-		first := lineAt(block.Pos())
-		h := heading{span{first, first + 1}, block.Level, visible(string(block.Lines().Value(source)))}
-		if n := block.Lines().Len(); n > 0 && block.Lines().At(0).Start == block.Pos() {
-			h.end = first + n + 1 // underlined
-			if isPlaceholder(d.lines[first].text) {
-				// A rule right below an empty list makes a heading of it, which nobody meant.
-				d.lines[h.end-1].kind = separator
-				return
-			}
-		}
-		d.headings = append(d.headings, h)
-		d.mark(h.span, title)
-	case *ast.List:
-		for item := block.FirstChild(); item != nil; item = item.NextSibling() {
-			for child := item.FirstChild(); child != nil; child = child.NextSibling() {
-				if kind := child.Kind(); kind != ast.KindParagraph && kind != ast.KindTextBlock {
-					d.mark(extent(child), nested)
-				}
-			}
-		}
-	case *ast.Paragraph, *ast.TextBlock:
-	case *ast.ThematicBreak:
-		d.mark(extent(block), separator)
-	default:
-		d.mark(extent(block), verbatim)
-	}
-}
-
-func (d *document) mark(s span, kind lineKind) {
-	for i := max(s.start, 0); i < s.end; i++ {
-		d.lines[i].kind = kind
-	}
-}
-
-// markFrontMatter sets aside a site generator's header, whose last key would
-// otherwise read as an underlined heading.
-func (d *document) markFrontMatter() {
-	isFence := func(l line) bool { return strings.TrimSpace(l.text) == "---" }
-	if len(d.lines) < 3 || !isFence(d.lines[0]) {
-		return
-	}
-	key, _, isKey := strings.Cut(d.lines[1].text, ":")
-	if end := slices.IndexFunc(d.lines[1:], isFence); end > 0 && isKey && !strings.ContainsAny(key, " #") {
-		d.mark(span{0, end + 2}, verbatim)
-	}
-}
-
-func splitLines(s string) []line {
-	lines := make([]line, 0, strings.Count(s, "\n")+1)
-	for s != "" {
-		i := strings.IndexAny(s, "\r\n")
-		if i < 0 {
-			return append(lines, line{text: s})
-		}
-		end := i + 1
-		if strings.HasPrefix(s[i:], "\r\n") {
-			end++
-		}
-		lines, s = append(lines, line{text: s[:i], eol: s[i:end]}), s[end:]
+func (d *document) lines(s span) []line {
+	lines := make([]line, s.end-s.start)
+	for i := range lines {
+		lines[i] = d.line(s.start + i)
 	}
 	return lines
 }
 
-// visible returns a heading's words without their markup. Above all it drops
-// the targets of links, which often hold the previous release's version.
-func visible(markdown string) string {
-	var b strings.Builder
-	closers := map[byte]int{')': strings.LastIndexByte(markdown, ')'), ']': strings.LastIndexByte(markdown, ']'), '>': strings.LastIndexByte(markdown, '>')}
-	for i := 0; i < len(markdown); i++ {
-		var closer byte
-		switch rest := markdown[i:]; {
-		case strings.HasPrefix(rest, "]("):
-			closer = ')'
-		case strings.HasPrefix(rest, "]["):
-			closer = ']'
-		case rest[0] == '<':
-			closer = '>'
-		}
-		switch {
-		case closers[closer] > i:
-			i += 1 + strings.IndexByte(markdown[i+1:], closer)
-		case !strings.ContainsRune("[]*`\\", rune(markdown[i])):
-			b.WriteByte(markdown[i])
-		}
-	}
-	words := strings.FieldsFunc(html.UnescapeString(b.String()), func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return strings.Contains(w, "://") }), " ")
-}
+// raw returns lines as the file has them, with their ends.
+func (d *document) raw(s span) string { return d.content[d.starts[s.start]:d.starts[s.end]] }
 
 // An edit replaces a range of lines, which may be empty.
 type edit struct {
@@ -203,13 +93,14 @@ type edit struct {
 func (d *document) apply(edits []edit) []byte {
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var b strings.Builder
+	b.Grow(len(d.content))
 	eol, next := d.usualEOL(), 0
 	open, spaced := false, false // the last line written has no end; it is a blank one of ours
-	for _, e := range append(edits, edit{span: span{len(d.lines), len(d.lines)}}) {
-		for ; next < e.start; next++ {
-			b.WriteString(d.lines[next].text)
-			b.WriteString(d.lines[next].eol)
-			open, spaced = d.lines[next].eol == "", false
+	for _, e := range append(edits, edit{span: span{d.length(), d.length()}}) {
+		if next < e.start {
+			kept := d.raw(span{next, e.start})
+			b.WriteString(kept)
+			open, spaced = !strings.ContainsAny(kept[len(kept)-1:], "\r\n"), false
 		}
 		for _, text := range e.lines {
 			if open {
@@ -226,10 +117,8 @@ func (d *document) apply(edits []edit) []byte {
 }
 
 func (d *document) usualEOL() string {
-	count := map[string]int{}
-	for _, l := range d.lines {
-		count[l.eol]++
-	}
+	crlf := strings.Count(d.content, "\r\n")
+	count := map[string]int{"\r\n": crlf, "\n": strings.Count(d.content, "\n") - crlf, "\r": strings.Count(d.content, "\r") - crlf}
 	return slices.MaxFunc([]string{"\n", "\r\n", "\r"}, func(a, b string) int { return count[a] - count[b] })
 }
 

@@ -33,11 +33,11 @@ func decode(data []byte) (string, encoding, error) {
 			units[i] = order.Uint16(data[len(enc)+2*i:])
 		}
 		if content = string(utf16.Decode(units)); !bytes.Equal(enc.encode(content), data) {
-			return "", enc, errors.New("not valid UTF-16\nSave the file as UTF-8.") //nolint:revive,staticcheck // the second line is a sentence
+			return "", enc, errors.New("not valid UTF-16; save the file as UTF-8")
 		}
 	}
 	if strings.Contains(content, "\x00") {
-		return "", enc, errors.New("not a text file: it holds NUL bytes\nName a markdown file, saved as UTF-8.") //nolint:revive,staticcheck // the second line is a sentence
+		return "", enc, errors.New("it holds NUL bytes; name a markdown file, saved as UTF-8")
 	}
 	return content, enc, nil
 }

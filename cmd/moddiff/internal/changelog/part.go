@@ -39,13 +39,13 @@ func (d *document) carryRemarks(old []row, parts rendered) map[int]bool {
 // below returns the indented lines that go on from a list item and are no rows themselves.
 func (d *document) below(item int) []line {
 	end := item + 1
-	for ; end < len(d.lines); end++ {
-		l := d.lines[end]
+	for ; end < d.length(); end++ {
+		l := d.line(end)
 		if _, isRow := parseRow(l.text); l.blank() || l.text[0] != ' ' && l.text[0] != '\t' || l.kind != nested && (l.kind != prose || isRow) {
 			break
 		}
 	}
-	return d.lines[item+1 : end]
+	return d.lines(span{item + 1, end})
 }
 
 // ours returns the numbers of the lines of a part that a rewrite replaces, in order.
@@ -56,7 +56,7 @@ func (d *document) ours(p part, drift *moddiff.Drift, carried map[int]bool) (lin
 	}
 	listOver := holdsRows(p.name) // the other parts have one list, whose items can be anything
 	for i := p.heading.end; i < p.end; i++ {
-		l := d.lines[i]
+		l := d.line(i)
 		_, bulleted := cutBullet(l.text)
 		outer := l.kind == prose || l.kind == nested && strings.HasPrefix(l.text, "_")
 		switch {
@@ -92,7 +92,7 @@ func (d *document) runs(lines []int) (runs []span) {
 }
 
 func (d *document) allBlank(s span) bool {
-	return !slices.ContainsFunc(d.lines[s.start:s.end], func(l line) bool { return !l.blank() })
+	return strings.TrimSpace(d.raw(s)) == ""
 }
 
 // replace puts lines where the first of ours stood, and removes the rest.
@@ -103,8 +103,8 @@ func (d *document) replace(p part, ours []int, lines []string) []edit {
 	}
 	first := runs[0]
 	var edits []edit
-	if !slices.EqualFunc(d.lines[first.start:first.end], lines, func(l line, text string) bool { return l.text == text }) {
-		if above := d.lines[first.start-1]; !above.blank() && above.kind != title && !strings.HasPrefix(lines[0], "- ") {
+	if !slices.EqualFunc(d.lines(first), lines, func(l line, text string) bool { return l.text == text }) {
+		if above := d.line(first.start - 1); !above.blank() && above.kind != title && !strings.HasPrefix(lines[0], "- ") {
 			lines = append([]string{""}, lines...) // only a bullet starts a block of its own
 		}
 		edits = append(edits, edit{first, d.setOff(lines, first.end)})
@@ -134,10 +134,10 @@ func (d *document) drop(p part, ours []int) (edits []edit) {
 // remove deletes lines with the blank one above them, if another is below. It
 // leaves a blank line where the lines around them would otherwise join.
 func (d *document) remove(s span) edit {
-	if !d.lines[s.start-1].blank() {
+	if !d.line(s.start - 1).blank() {
 		return edit{s, d.setOff(nil, s.end)}
 	}
-	if s.end == len(d.lines) || d.lines[s.end].blank() {
+	if s.end == d.length() || d.line(s.end).blank() {
 		s.start--
 	}
 	return edit{span: s}
@@ -148,7 +148,7 @@ func (d *document) insert(at int, lines []string) edit {
 	if at == 0 {
 		lines = lines[1:]
 	}
-	if at < len(d.lines) && !d.lines[at].blank() {
+	if at < d.length() && !d.line(at).blank() {
 		lines = append(lines, "")
 	}
 	return edit{span{at, at}, lines}
@@ -156,10 +156,10 @@ func (d *document) insert(at int, lines []string) edit {
 
 // setOff adds a blank line if the line that follows would run on from lines.
 func (d *document) setOff(lines []string, next int) []string {
-	if next == len(d.lines) {
+	if next == d.length() {
 		return lines
 	}
-	l := d.lines[next]
+	l := d.line(next)
 	if _, bulleted := cutBullet(l.text); l.blank() || bulleted && l.kind == prose || l.kind == title && strings.HasPrefix(l.text, "#") {
 		return lines
 	}
@@ -173,7 +173,7 @@ func (d *document) listEnd(p part, ours []int) int {
 	}
 	end := ours[len(ours)-1] + 1
 	for i := end; i < p.end; i++ {
-		l := d.lines[i]
+		l := d.line(i)
 		_, bulleted := cutBullet(l.text)
 		switch {
 		case l.blank():
@@ -190,8 +190,8 @@ func (d *document) listEnd(p part, ours []int) int {
 // next heading: blank lines, link definitions, a rule, an anchor.
 func (d *document) contentEnd(s span) int {
 	for ; s.end > s.start; s.end-- {
-		l := d.lines[s.end-1]
-		isAnchor := strings.HasPrefix(l.text, "<a ") && visible(l.text) == "" && s.end < len(d.lines) && (l.kind == prose || d.lines[max(s.end-2, 0)].blank())
+		l := d.line(s.end - 1)
+		isAnchor := strings.HasPrefix(l.text, "<a ") && visible(l.text) == "" && s.end < d.length() && (l.kind == prose || d.line(max(s.end-2, 0)).blank())
 		if !l.blank() && l.kind != separator && !isAnchor {
 			break
 		}

@@ -43,12 +43,12 @@ func Find(name string, data []byte, r Range) (*Notes, error) {
 	}
 	releases := d.releaseHeadings(r.Release)
 	if len(releases) == 0 {
-		return &Notes{document: d, Range: r, span: span{0, len(d.lines)}}, nil
+		return &Notes{document: d, Range: r, span: span{0, d.length()}}, nil
 	}
 	matches := outermost(r.matching(releases))
 	switch {
 	case r.Release == "":
-		return nil, fmt.Errorf("%s: cannot tell whose notes to use, as TO is no release. The file has:\n%s%s", name,
+		return nil, fmt.Errorf("%s: TO is no release, and the file has the notes of:\n%s%s", name,
 			d.choices(releases), "Name the release with --release, or its tag with --to.")
 	case len(matches) == 0:
 		return nil, fmt.Errorf("%s: no heading for the release %s. The file has:\n%s%s", name, r.Release,
@@ -58,7 +58,7 @@ func Find(name string, data []byte, r Range) (*Notes, error) {
 			d.list(matches), "Keep one, or put the others a level below it.")
 	}
 	start := matches[0]
-	n := &Notes{document: d, Range: r, span: span{start.end, len(d.lines)}, level: start.level}
+	n := &Notes{document: d, Range: r, span: span{start.end, d.length()}, level: start.level}
 	for _, h := range d.headings {
 		if h.start > start.start && endsNotes(h, start, releases) {
 			n.end = h.start

@@ -89,7 +89,7 @@ func (n *Notes) sections(modules []*moddiff.Drift) ([]*section, error) {
 			byModule[key] = slices.DeleteFunc(byModule[key], func(h heading) bool { return key == "" || h == candidates[0] })
 		default:
 			return nil, fmt.Errorf("%s: the notes have %d Dependencies sections:\n%s%s", n.name, len(candidates),
-				n.list(candidates), "Remove or rename all but one.")
+				n.list(candidates), "Remove or rename all but one. If they stand under \"since\" headings, FROM chooses among them.")
 		}
 	}
 	return all, nil
@@ -149,8 +149,8 @@ func (d *document) headingsIn(s span) []heading {
 // rows returns the rows of a part.
 func (d *document) rows(p part, drift *moddiff.Drift) (rows []row) {
 	for i := p.heading.end; i < p.end && holdsRows(p.name); i++ {
-		r, ok := parseRow(d.lines[i].text)
-		if !ok || d.lines[i].kind != prose {
+		r, ok := parseRow(d.line(i).text)
+		if !ok || d.line(i).kind != prose {
 			continue
 		}
 		// "- Kubernetes: v1.30.0" is somebody's remark, unless there is such a module.
