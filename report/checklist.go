@@ -114,7 +114,7 @@ func ChecklistTable(w io.Writer, r *Report, opts Options) error {
 		g.paragraph("", alarm, incompleteNotice)
 	}
 	g.line("")
-	g.row(opts.paint(faint, "RESULT"), opts.paint(faint, "RULE"), opts.paint(faint, "DETAIL"))
+	g.row("RESULT", "RULE", "DETAIL")
 	room := opts.Width - len("not checked") - len("local-replace") - 2*gap
 	for _, it := range c.items() {
 		word, st := it.outcome.word()

@@ -162,7 +162,7 @@ func (c *comparison) identical() bool {
 func (c *comparison) identicalWarning() moddiff.Warning {
 	message := fmt.Sprintf("%s and %s have the same go.mod files", c.from.Name, c.to.Name)
 	if c.to.isWorkingTree() {
-		message += "; for a release that has its tag, use --to TAG"
+		message += "; if the release has its tag, use --to TAG"
 	}
 	return moddiff.Warning{Code: "identical", Message: message}
 }

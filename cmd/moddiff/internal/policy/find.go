@@ -27,7 +27,7 @@ func FindConfig(fsys fs.FS, dir, prefix string) (config *Config, name string, er
 
 // ReadConfig is [ParseConfig] for a stream, of which it reads no more than a config may have.
 func ReadConfig(name string, r io.Reader) (*Config, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxConfigSize+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxConfigSize+1))
 	if err != nil {
 		return nil, unreadable(name, err)
 	}

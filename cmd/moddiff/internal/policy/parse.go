@@ -15,8 +15,8 @@ import (
 	"github.com/moddiff/moddiff/internal/text"
 )
 
-// MaxConfigSize is the most bytes that a config may have.
-const MaxConfigSize = 1 << 20
+// maxConfigSize is the most bytes that a config may have.
+const maxConfigSize = 1 << 20
 
 // ParseConfig reads a config. Errors begin with name and the line.
 func ParseConfig(name string, data []byte) (*Config, error) {
@@ -55,8 +55,8 @@ func (p parser) errorf(at *yaml.Node, format string, args ...any) error {
 }
 
 func (p parser) document(data []byte) (*yaml.Node, error) {
-	if len(data) > MaxConfigSize {
-		return nil, fmt.Errorf("%s: larger than %d MiB, the limit for a config", p.name, MaxConfigSize>>20)
+	if len(data) > maxConfigSize {
+		return nil, fmt.Errorf("%s: larger than %d MiB, the limit for a config", p.name, maxConfigSize>>20)
 	}
 	root := &yaml.Node{}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {

@@ -61,7 +61,7 @@ func TestConfigErrors(t *testing.T) {
 		"later: x\nversion: 2":   "f:2: the file has version 2, and this moddiff reads only version 1",
 		"version: one":           `f:1: unknown version "one"`,
 		"version:":               `f:1: unknown version ""`,
-		"versoin: 1":             "f:1: unknown key \"versoin\"\nDid you mean \"version\"?",
+		"versions: 1":            "f:1: unknown key \"versions\"\nDid you mean \"version\"?",
 		"- a":                    "f:1: the file must be lines of the form",
 		v1 + "ignore: []":        "f:2: unknown key \"ignore\"\nThe keys are version, rules, allow.",
 		v1 + v1:                  `f:2: key "version" is already set on line 1`,
@@ -90,7 +90,7 @@ func TestConfigErrors(t *testing.T) {
 		entry + "  module: a.io@v1.0.0":                     `f:4: "a.io@v1.0.0" is not a module pattern`,
 		entry + "  module: *.io":                            "f:4: not valid YAML",
 		entry + "  module: a.io\n  version: '>=1'":          `f:5: ">=1" is not a version`,
-		v1 + "#" + strings.Repeat(" ", MaxConfigSize):       "f: larger than 1 MiB",
+		v1 + "#" + strings.Repeat(" ", maxConfigSize):       "f: larger than 1 MiB",
 		entry + "  module: a.io\n  reason: x\n  version: ~": `f:6: "" is not a version`,
 	} {
 		if _, err := ParseConfig("f", []byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -24,14 +24,6 @@ const (
 	Minor Preset = "minor"
 )
 
-// ParsePreset returns the preset of that name.
-func ParsePreset(name string) (Preset, error) {
-	if p := Preset(name); p == Patch || p == Minor {
-		return p, nil
-	}
-	return "", fmt.Errorf("unknown preset %q: use patch or minor", name)
-}
-
 // PresetFor returns Minor for vX.Y.0 and its pre-releases, also as the tag of a
 // module in a directory, and Patch for any other name.
 func PresetFor(release string) Preset {
