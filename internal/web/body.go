@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"syscall"
 )
 
 const (
@@ -33,7 +34,8 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 
 // ReadFile is [os.ReadFile] under a limit, for a server's files on a local disk.
 func ReadFile(name string, limit int64) ([]byte, error) {
-	f, err := os.Open(name)
+	// O_NONBLOCK means nothing to a file, but spares package os four system calls to try it.
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

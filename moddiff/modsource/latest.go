@@ -52,7 +52,7 @@ func (s *Source) Latest(ctx context.Context, path string) (version string, gomod
 
 func (s *Source) latestAt(ctx context.Context, p *proxy, path, escaped string) (string, error) {
 	var tagged, pseudo []string
-	_, err := s.get(ctx, p, request{escaped + "/@v/list", web.MaxBody, func(data []byte) (_ bool, err error) {
+	_, err := s.get(ctx, p, request{file: escaped + "/@v/list", limit: web.MaxBody, check: func(data []byte) (_ bool, err error) {
 		tagged, pseudo, err = parseList(path, data)
 		return false, err
 	}}, nil)
@@ -64,7 +64,7 @@ func (s *Source) latestAt(ctx context.Context, p *proxy, path, escaped string) (
 	}
 
 	var info struct{ Version string }
-	_, err = s.get(ctx, p, request{escaped + "/@latest", web.MaxBody, func(data []byte) (bool, error) {
+	_, err = s.get(ctx, p, request{file: escaped + "/@latest", limit: web.MaxBody, check: func(data []byte) (bool, error) {
 		if json.Unmarshal(data, &info) != nil || !isVersionOf(path, info.Version) {
 			return false, errors.New("the reply to @latest names no version of the module")
 		}

@@ -36,6 +36,8 @@ type request struct {
 	file  string
 	limit int64
 	check func([]byte) (proven bool, err error) // proven: certainly whole
+
+	endsLine bool // a whole file is expected to end with a newline
 }
 
 type reply struct {
@@ -130,10 +132,11 @@ func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web
 		proven, err := req.check(resp.Body)
 		got = reply{resp.Body, resp.Unframed && !proven}
 		_, mismatch := errors.AsType[*moddiff.ChecksumError](err)
+		midLine := got.doubtful && req.endsLine && !bytes.HasSuffix(got.data, []byte("\n"))
 		switch {
 		case mismatch && repeated && !resp.Unframed:
 			verdict, err = err, nil
-		case err == nil && got.doubtful && !repeated:
+		case midLine && (err == nil || mismatch), err == nil && got.doubtful && !repeated:
 			err = errUnframed
 		}
 		return err

@@ -183,6 +183,9 @@ func TestBadReplies(t *testing.T) {
 		"JSON":       {proxytest.Reply(`{"error": "denied"}`), "no module line"},
 		"open block": {proxytest.Reply("module example.com/Lib\nrequire (\n"), "cut short"},
 		"cut short":  {proxytest.CutShort, "cut short"},
+		"cut in a version, with no length": {func(w http.ResponseWriter, r *http.Request, body []byte) {
+			proxytest.Unframed(w, r, body[:len(body)-len(".0\n")])
+		}, "cut short"},
 	} {
 		for _, sum := range []string{"", libSum} {
 			t.Run(name, func(t *testing.T) {

@@ -39,7 +39,8 @@ func newWanted(m module.Version, sum string) (wanted, error) {
 }
 
 func (w wanted) request(p *proxy) request {
-	return request{file: w.file, limit: maxGoMod, check: func(data []byte) (bool, error) { return w.check(data, p.name) }}
+	check := func(data []byte) (bool, error) { return w.check(data, p.name) }
+	return request{file: w.file, limit: maxGoMod, check: check, endsLine: true}
 }
 
 // check judges a copy of the file. It is proven if go.sum vouches for it.
