@@ -63,6 +63,8 @@ fork, the comment goes to the step summary or stdout, and that is no failure.`,
 	a.addPatternFlags(cmd)
 	a.addVulnFlags(cmd)
 	set := cmd.Flags()
+	set.Lookup("from").Usage = "the older `revision` (default: the pull request's base)"
+	set.Lookup("to").Usage = "the newer `revision` (default: the pull request's head; with FROM, the working tree)"
 	set.StringVar(&f.forge, "forge", "", "the `kind` of forge: github, gitlab, or gitea (also for Forgejo)")
 	set.StringVar(&f.target.API, "api-url", "", "the `URL` of the API's root, such as https://host/api/v1")
 	set.StringVar(&f.target.Project, "project", "", "the pull request's project, as `OWNER/NAME`")

@@ -31,7 +31,7 @@ func (a *app) pullSpan(ctx context.Context, args []string, job *forge.Job) (s sp
 	}
 	r, err := a.pullRange(ctx, job)
 	if err != nil {
-		return span{}, nil, fmt.Errorf("%w\nLet the checkout reach its remote, or fetch both branches and name the range: moddiff comment BASE...HEAD", err)
+		return span{}, nil, err
 	}
 	if r.Doubt != "" {
 		a.console.warn(moddiff.Warning{Code: "base", Message: r.Doubt})
@@ -45,16 +45,23 @@ func (a *app) pullSpan(ctx context.Context, args []string, job *forge.Job) (s sp
 // pullRange asks the forge only if the job's environment does not tell enough.
 func (a *app) pullRange(ctx context.Context, job *forge.Job) (prrange.Range, error) {
 	r, err := prrange.Find(ctx, a.repo, job.Pull)
-	if !errors.Is(err, prrange.ErrNoHead) || a.flags.offline {
-		return r, err
+	if errors.Is(err, prrange.ErrNoHead) && !a.flags.offline {
+		var pull forge.Pull
+		if pull, err = a.askForPull(ctx, job); err != nil {
+			return r, err
+		}
+		r, err = prrange.Find(ctx, a.repo, pull)
 	}
+	if err != nil {
+		return r, fmt.Errorf("%w\nLet the checkout reach its remote, or fetch both branches and name the range: moddiff comment BASE...HEAD", err)
+	}
+	return r, nil
+}
+
+func (a *app) askForPull(ctx context.Context, job *forge.Job) (forge.Pull, error) {
 	client, err := a.connect(job)
 	if err != nil {
-		return r, err
+		return forge.Pull{}, err
 	}
-	pull, err := client.Pull(ctx)
-	if err != nil {
-		return r, err
-	}
-	return prrange.Find(ctx, a.repo, pull)
+	return client.Pull(ctx)
 }

@@ -7,8 +7,9 @@ import (
 )
 
 // gitHub is also Gitea's API, which has the same endpoints. They are written out
-// because linking go-github cost every run of moddiff 0.2 ms of init and 1.6 MB
-// of resident memory, and the program 4.7 MB (v93, linux/amd64).
+// because linking go-github v93 costs every run 0.2 ms of init and 0.6 MB of
+// resident memory, or 1.6 MB beside text/template, which keeps the linker from
+// dropping unused methods (linux/amd64).
 type gitHub struct {
 	hc         *http.Client
 	root, repo string // URLs

@@ -86,8 +86,8 @@ func (t Target) Check() error {
 		missing = append(missing, "--pr")
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("cannot tell which pull request to comment on\n"+
-			"Run this in a CI job for a pull request or merge request, or give %s. With --dry-run, the comment is only printed",
+		return fmt.Errorf("cannot tell which pull request is meant\n"+
+			"Run this in a CI job for a pull request or merge request, or give %s. To only print a comment, run moddiff comment --dry-run BASE...HEAD",
 			strings.Join(missing, ", "))
 	}
 	if _, err := parseAPI(t.API); err != nil {

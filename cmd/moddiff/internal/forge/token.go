@@ -62,5 +62,5 @@ func (k Kind) tokenAdvice() string {
 	case GitLab:
 		return "GitLab's job token (CI_JOB_TOKEN) cannot post. Put a project access token or a personal access token with the scope api and the role Reporter into GITLAB_TOKEN."
 	}
-	return "Set GITEA_TOKEN to the job's token, or to an access token with the scopes write:issue, read:repository and read:user; on a pull request from a fork, the job's token can only read."
+	return "Set GITEA_TOKEN to the job's token, or to an access token with the scopes write:issue, read:repository and read:user."
 }
