@@ -32,6 +32,10 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # An error for users ends with a sentence that gives the way out.
+      - linters: [revive, staticcheck]
+        text: "error-strings|ST1005"
 formatters:
   enable: [gofmt]
 issues:

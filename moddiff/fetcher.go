@@ -4,16 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
+	"time"
 
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
-// maxFetches bounds the goroutines that wait on a source. How many of them
-// reach the network at once is the source's business.
-const maxFetches = 256
+const (
+	// maxFetches bounds the goroutines that wait on a source. How many of them
+	// reach the network at once is the source's business.
+	maxFetches = 256
+
+	// While files come from a disk, more goroutines than processors only cost
+	// their stacks. A fetch that takes this long is waiting for something.
+	slowFetch = 2 * time.Millisecond
+)
 
 // A fetcher gets and parses each published go.mod once, in the background.
 type fetcher struct {
@@ -23,6 +31,7 @@ type fetcher struct {
 	fetches map[fetchKey]*fetch
 	queue   []*fetch
 	workers int
+	waiting bool // some fetch was slow
 }
 
 // A fetchKey has a sum only for a second try: when revisions' go.sum files
@@ -37,11 +46,12 @@ type fetch struct {
 	module module.Version
 	want   string // the hash that was asked for, or ""
 
-	done    chan struct{}
-	got     string
-	summary *summary
-	err     error
-	invalid bool // err is about the file's content
+	done      chan struct{}
+	got       string
+	summary   *summary
+	err       error
+	invalid   bool // err is about the file's content
+	cancelled bool // err came after ctx ended
 }
 
 func (f *fetcher) prefetch(ctx context.Context, sums map[module.Version]string) {
@@ -59,14 +69,30 @@ func (f *fetcher) start(ctx context.Context, key fetchKey, want string) *fetch {
 	job := &fetch{ctx: ctx, module: key.module, want: want, done: make(chan struct{})}
 	f.fetches[key] = job
 	f.queue = append(f.queue, job)
-	if f.workers < maxFetches {
-		f.workers++
-		go f.work()
-	}
+	f.hire(1)
 	return job
 }
 
+// hire starts up to n more workers. The caller holds f.mu.
+func (f *fetcher) hire(n int) {
+	limit := maxFetches
+	if !f.waiting {
+		limit = runtime.GOMAXPROCS(0)
+	}
+	for range min(n, limit-f.workers) {
+		f.workers++
+		go f.work()
+	}
+}
+
 func (f *fetcher) work() {
+	slow := time.AfterFunc(slowFetch, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.waiting = true
+		f.hire(len(f.queue))
+	})
+	defer slow.Stop()
 	for {
 		f.mu.Lock()
 		if len(f.queue) == 0 {
@@ -77,12 +103,16 @@ func (f *fetcher) work() {
 		job := f.queue[0]
 		f.queue = f.queue[1:]
 		f.mu.Unlock()
+		slow.Reset(slowFetch)
 		job.run(f.source)
 	}
 }
 
 func (job *fetch) run(source Source) {
-	defer close(job.done)
+	defer func() {
+		job.cancelled = job.err != nil && job.ctx.Err() != nil
+		close(job.done)
+	}()
 	if job.err = job.ctx.Err(); job.err != nil {
 		return
 	}
@@ -108,7 +138,7 @@ func (job *fetch) run(source Source) {
 func (job *fetch) abandoned() bool {
 	select {
 	case <-job.done:
-		return job.err != nil && job.ctx.Err() != nil
+		return job.cancelled
 	default:
 		return false
 	}

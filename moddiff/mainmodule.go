@@ -95,7 +95,7 @@ func (mm *mainModules) addMember(t *Tree, dir string) (*modfile.File, error) {
 	l.Files = append(l.Files, name)
 	l.Warnings = append(l.Warnings, warnings...)
 	mm.sumFiles = append(mm.sumFiles, path.Join(dir, "go.sum"))
-	s := mvs.Summary{Pruned: isPruned(f.Go)}
+	s := mvs.Summary{Pruned: f.Go != nil && isPruned(f.Go.Version)}
 	for _, r := range f.Require {
 		if err := checkPath(t, name, r.Syntax, r.Mod.Path); err != nil {
 			return nil, err

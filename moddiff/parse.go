@@ -9,38 +9,11 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
-
-	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
 // newestGo is the latest language version whose directives and selection are
 // known. An unknown directive is a typo up to it, and may be a feature after it.
 const newestGo = "go1.26"
-
-// A summary is what counts in the go.mod of a dependency.
-type summary struct {
-	path string // as it declares
-	mvs.Summary
-}
-
-func parseSummary(data []byte) (*summary, error) {
-	f, err := modfile.ParseLax("go.mod", data, nil)
-	if err != nil {
-		return nil, err
-	}
-	s := &summary{Summary: mvs.Summary{Pruned: isPruned(f.Go), Requires: make([]module.Version, len(f.Require))}}
-	if f.Module != nil {
-		s.path = f.Module.Mod.Path
-	}
-	for i, r := range f.Require {
-		s.Requires[i] = r.Mod
-	}
-	return s, nil
-}
-
-func isPruned(line *modfile.Go) bool {
-	return line != nil && version.Compare("go"+line.Version, "go1.17") >= 0
-}
 
 // parseStrictly parses a main module's go.mod, or a go.work, with parse.
 func parseStrictly[F modfile.File | modfile.WorkFile](t *Tree, name string, parse func(string, []byte, modfile.VersionFixer) (*F, error)) (*F, []Warning, error) {

@@ -130,6 +130,8 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 		}
 	}
 	r.fetcher.prefetch(ctx, sums)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel() // after an error, nothing that was expected is needed
 	selected, err := mm.selectWith(&loader{
 		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete,
 	})

@@ -43,7 +43,7 @@ func Parse(data []byte, sums map[module.Version]string) *BadLine {
 		if !ok || !strings.HasPrefix(fields[2], "h1:") {
 			continue
 		}
-		m := module.Version{Path: fields[0], Version: version}
+		m := module.Version{Path: strings.Trim(fields[0], `"`), Version: version}
 		if old, ok := sums[m]; ok && old != fields[2] {
 			return &BadLine{n, fmt.Sprintf("checksum mismatch: a second, different hash for the go.mod of %s %s", m.Path, m.Version)}
 		}

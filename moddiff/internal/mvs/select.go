@@ -4,7 +4,7 @@
 package mvs
 
 import (
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 
@@ -16,7 +16,11 @@ import (
 const MaxVersions = 100_000
 
 // ErrTooLarge reports a graph beyond [MaxVersions].
-var ErrTooLarge = fmt.Errorf("the module graph is over the limit of %d,000 module versions", MaxVersions/1000)
+var ErrTooLarge = errors.New("the module graph is over the limit of 100,000 module versions")
+
+// lookahead is how many versions a loader is told to expect. More would be
+// fetched in vain when the walk ends in an error, or at the limit.
+const lookahead = 512
 
 // A Summary is what selection needs of a go.mod.
 type Summary struct {
@@ -26,7 +30,7 @@ type Summary struct {
 
 // A Loader gives the go.mod of module versions.
 type Loader interface {
-	// Expect says that m is about to be loaded.
+	// Expect says, perhaps more than once, that m is about to be loaded.
 	Expect(m module.Version)
 	// Load returns the summary of m, which has just been reached in g.
 	// Versions are loaded in an order that depends on the summaries alone.
@@ -158,7 +162,6 @@ func (w *walk) visit(n, by *node, how mode) bool {
 	}
 	if n.visited == 0 && !n.loaded {
 		n.loadedBy = by
-		w.loader.Expect(n.Version)
 	}
 	n.visited |= how
 	w.queue = append(w.queue, step{n, how})
@@ -166,7 +169,12 @@ func (w *walk) visit(n, by *node, how mode) bool {
 }
 
 func (w *walk) finish() error {
-	for ; len(w.queue) > 0; w.queue = w.queue[1:] {
+	for expected := 0; len(w.queue) > 0; w.queue, expected = w.queue[1:], expected-1 {
+		for ; expected < min(len(w.queue), lookahead); expected++ {
+			if s := w.queue[expected]; !s.loaded {
+				w.loader.Expect(s.Version)
+			}
+		}
 		s := w.queue[0]
 		if !s.loaded {
 			summary, err := w.loader.Load(w.Graph, s.Version)
