@@ -147,3 +147,17 @@ func TestTLS(t *testing.T) {
 		agree(t, open(t, url, atHome(t, map[string]string{".gitconfig": settings, "ca.pem": authority})), origin, "v1.0.0", "go.mod")
 	}
 }
+
+func TestAnotherUsersRepositoryRunsNothing(t *testing.T) {
+	t.Parallel()
+	origin := project(t)
+	r := ciCheckout(t, origin, gitserver.ServeHTTP(t, guarded(gitserver.Backend(t, origin.Dir))).URL)
+	r.Git("config", "credential.helper", "!f() { echo username=ci; echo password=s3cret; }; f")
+	root := r.Git("rev-parse", "--show-toplevel")
+	if err := os.Chown(filepath.Join(r.Dir, ".git"), os.Geteuid()+1, -1); err != nil {
+		t.Skip("only root can give a directory away")
+	}
+	_, err := open(t, r.Dir, isolated()).Resolve(t.Context(), "v1.0.0")
+	wantError(t, err, "no credentials")
+	agree(t, open(t, r.Dir, atHome(t, map[string]string{".gitconfig": "[safe]\ndirectory = " + root})), origin, "v1.0.0")
+}

@@ -59,8 +59,7 @@ func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func()
 		o := r.origin()
 		missing.where = o.String()
 		// Any clone may lack a commit, but only some lack the files of one that they have.
-		isCommit := like.Kind == remote.Snapshots || like.Kind == remote.History
-		if fetchable := o.active() || isCommit && o.url != ""; !fetchable || missing.id == last {
+		if fetchable := o.active() || like.OfCommits() && o.url != ""; !fetchable || missing.id == last {
 			missing.cause = errors.New(`the repository is damaged, and "git fsck" tells how`)
 			return result, missing
 		}
@@ -75,7 +74,7 @@ func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func()
 
 func (o *origin) objectAdvice(need remote.Need) string {
 	switch {
-	case need.Kind == remote.Objects || need.Kind == remote.Subtrees:
+	case !need.OfCommits():
 		return o.advice("--refetch --no-filter", "")
 	case o.shallow:
 		return o.advice("--unshallow --tags", "")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
@@ -31,6 +32,8 @@ type origin struct {
 	sparing      bool // objects were left on the remote on purpose
 	noTags       bool // cloned with --no-tags
 	singleBranch bool // other branches, and the tags on them, were left there
+
+	ahead atomic.Bool // it supplied a name or a commit, which the clone's own tags do not cover
 
 	mu     sync.Mutex
 	remote remote.Remote
@@ -136,7 +139,9 @@ func (o *origin) ask(f func(remote.Remote) error) error {
 // Lookup implements refs.Store.
 func (o *origin) Lookup(ctx context.Context, name string) (id object.ID, err error) {
 	err = o.ask(func(rem remote.Remote) (err error) {
-		id, err = rem.Lookup(ctx, name)
+		if id, err = rem.Lookup(ctx, name); id != "" {
+			o.ahead.Store(true)
+		}
 		return err
 	})
 	return id, err
@@ -155,10 +160,13 @@ func (o *origin) Names(ctx context.Context, prefix string) (names []string, err 
 func (o *origin) fetch(ctx context.Context, need remote.Need) error {
 	return o.ask(func(rem remote.Remote) error {
 		err := rem.Fetch(ctx, need)
-		if o.repo.objects.Has(need.IDs[0]) {
-			return nil
+		if !o.repo.objects.Has(need.IDs[0]) {
+			return cmp.Or(err, remote.ErrNotServed)
 		}
-		return cmp.Or(err, remote.ErrNotServed)
+		if need.OfCommits() {
+			o.ahead.Store(true)
+		}
+		return nil
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc/internal/ancestry"
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/remote"
 	"github.com/moddiff/moddiff/internal/cache"
 )
 
@@ -116,6 +117,11 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 	dir := path.Clean(q.Dir)
 	name := strings.TrimPrefix(strings.TrimPrefix(q.Name, "refs/"), "tags/")
 	version := namedVersion(dir, name)
+	if !r.objects.Has(ids[0]) && r.layout != nil && !r.lacksTags(ctx) { // fetching it brings in the remote's tags
+		if _, err := r.commit(ctx, ids[0], remote.Need{Kind: remote.Snapshots}); err != nil {
+			return Release{}, err
+		}
+	}
 	// A single branch comes with the tags of its ancestors.
 	line, err := r.releaseLine(ctx, releaseKey{dir, r.lacksTags(ctx) || version != "" && r.origin().singleBranch})
 	if err != nil {

@@ -100,6 +100,9 @@ func TestClonesWithoutAllTags(t *testing.T) {
 		if got := previous(t, open(t, r.Dir, isolated()), ".", "v2.0.0"); got != "v1.10.0" {
 			t.Errorf("%s: got %s", flag, got)
 		}
+		if got := previous(t, open(t, r.Dir, isolated()), ".", "origin/release-1.9"); got != "v1.9.10" {
+			t.Errorf("%s: on another branch got %s", flag, got)
+		}
 		repo := open(t, r.Dir, offline())
 		_, err := repo.PreviousRelease(t.Context(), gitsrc.ReleaseQuery{Commit: resolve(t, repo, "HEAD"), Name: "v2.0.0"})
 		wantError(t, err, "tags is missing", "offline", "git fetch", "--tags origin")

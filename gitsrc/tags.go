@@ -33,7 +33,8 @@ func (m *memo[T]) get(compute func() (T, error)) (_ T, err error) {
 }
 
 // Tags returns the sorted names of all tags, without "refs/tags/". For a shallow, single-branch or
-// tagless clone they include the remote's, and it is an error if those cannot be had.
+// tagless clone, and once a revision had to be fetched, they include
+// the remote's. It is an error if those cannot be had.
 func (r *Repo) Tags(ctx context.Context) ([]string, error) {
 	names, err := r.tagNames(ctx, r.lacksTags(ctx) || r.origin().singleBranch)
 	return slices.Clone(names), err
@@ -52,7 +53,7 @@ func (r *Repo) lacksTags(ctx context.Context) bool {
 		return false
 	}
 	o := r.origin()
-	if o.shallow || o.noTags || o.broken != nil {
+	if o.shallow || o.noTags || o.ahead.Load() || o.broken != nil {
 		return true
 	}
 	names, _ := r.tagNames(ctx, false)

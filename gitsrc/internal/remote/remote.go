@@ -48,6 +48,9 @@ type Need struct {
 	Depth   int         // how many generations of History to take, or 0 for all
 }
 
+// OfCommits reports whether the objects are commits.
+func (n Need) OfCommits() bool { return n.Kind == Snapshots || n.Kind == History }
+
 // Settings are what a Remote works with.
 type Settings struct {
 	Store       *odb.Store
