@@ -15,8 +15,8 @@ func (a *app) cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cache",
 		Short: "Show the cache's place and size",
-		Long: `Show the place and size of moddiff's own cache. It is in MODDIFF_CACHE, by default
-"moddiff" in the user's cache directory, and it keeps itself within bounds.`,
+		Long: `Show the place and size of moddiff's own cache. It is in MODDIFF_CACHE, by
+default "moddiff" in the user's cache directory. It keeps itself within bounds.`,
 		Example: `  moddiff cache
   moddiff cache clean`,
 		Args: between(0, 0),
@@ -31,7 +31,7 @@ func (a *app) cacheCommand() *cobra.Command {
 	cmd.AddCommand(&cobra.Command{
 		Use:   "clean",
 		Short: "Remove what moddiff wrote to its cache",
-		Long:  "Remove what moddiff wrote to its cache. Other files there, and Go's own cache, stay.",
+		Long:  "Remove what moddiff wrote to its cache. Other files, and Go's own cache, stay.",
 		Args:  between(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			size, err := a.cacheSize()

@@ -27,7 +27,7 @@ func (a *app) changelogCommand() *cobra.Command {
 	var f changelogFlags
 	cmd := &cobra.Command{
 		Use:   "changelog FILE [RANGE]",
-		Short: "Write the Dependencies section into a changelog, or check the one there",
+		Short: "Write the Dependencies section into a changelog, or check it",
 		Long: `Changelog writes the Dependencies section into the notes of TO's release, which
 start at the heading that holds its version. A file with no such headings is
 one release's notes. FILE may be -, to read stdin and write stdout.

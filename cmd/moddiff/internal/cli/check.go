@@ -28,7 +28,7 @@ func (a *app) checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check [RANGE]",
-		Short: "Run the release checklist: did a dependency move in a way it should not?",
+		Short: "Run the release checklist on what moved",
 		Long: `Check looks for moves that a release should not make: a downgrade, a raised go
 line, a new major version, a retracted or vulnerable version, a replace that
 points outside the repository or undoes a bump, and more. Each finding says

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -127,6 +126,7 @@ func (a *app) command() *cobra.Command {
 	a.Version = version(a.Version)
 	root.Version = a.Version
 	root.SetVersionTemplate("moddiff {{.Version}}\n")
+	root.SetUsageFunc(usage)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(a.Stdin)
 	root.SetOut(&a.out)
@@ -190,23 +190,6 @@ func (a *app) path(name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(a.Dir, name)
-}
-
-func usageError(cmd *cobra.Command, format string, args ...any) error {
-	return fmt.Errorf("%w\nRun '%s --help' for usage.", fmt.Errorf(format, args...), cmd.CommandPath())
-}
-
-// between is [cobra.RangeArgs] with an error that shows the usage line.
-func between(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return usageError(cmd, "an argument is missing: %s", cmd.UseLine())
-		case len(args) > most:
-			return usageError(cmd, "too many arguments (%s): %s", strings.Join(args, " "), cmd.UseLine())
-		}
-		return nil
-	}
 }
 
 // withWayOut adds the advice that only the end of a run calls for: history

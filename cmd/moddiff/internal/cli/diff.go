@@ -16,12 +16,12 @@ checkout, git or Go.
 
 ` + rangeHelp + `
 
-The exit code is 0 when done, 1 when a check fails, and 2 when there is no answer.`,
-		Example: `  moddiff                               since the previous release
-  moddiff v1.4.0 v1.4.1 --link >deps.md the section for the release notes
-  moddiff main...HEAD --explain         what this branch moves, and why
-  moddiff --to v1.4.1 --vulns           what a release fixed
-  moddiff -m ./... v1.4.0 v1.4.1        every module of the repository
+The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
+		Example: `  moddiff                                 since the previous release
+  moddiff v1.4.0 v1.4.1 --link >deps.md   the section for the release notes
+  moddiff main...HEAD --explain           what this branch moves, and why
+  moddiff --to v1.4.1 --vulns             what a release fixed
+  moddiff -m ./... v1.4.0 v1.4.1          every module of the repository
   moddiff -r github.com/owner/repo v1.4.0 v1.4.1
   moddiff golang.org/x/tools@v0.30.0 v0.31.0`,
 		Args:              between(0, 2),
@@ -38,6 +38,7 @@ The exit code is 0 when done, 1 when a check fails, and 2 when there is no answe
 			return a.exitCode(c.report.Modules)
 		},
 	}
+	cmd.Flags().Bool("version", false, "show the version") // cobra's own would also take -v
 	a.addRangeFlags(cmd)
 	a.addFormatFlag(cmd)
 	a.addMarkdownFlags(cmd)

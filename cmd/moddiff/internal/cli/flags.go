@@ -58,10 +58,10 @@ const (
 func (a *app) addGlobalFlags(root *cobra.Command) {
 	f, set := &a.flags, root.PersistentFlags()
 	f.scope, f.color, f.headerLevel = string(moddiff.ScopeAll), "auto", defaultHeaderLevel
-	set.StringVarP(&f.repository, "repository", "r", "", "the repository: a `path`, a URL or github.com/owner/repo (default: the one here)")
-	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`ectory; repeatable; ./... for all below (default: the nearest)")
+	set.StringVarP(&f.repository, "repository", "r", "", "a `path`, a URL or github.com/owner/repo (default: the repository here)")
+	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`, or ./... for all; repeatable (default: the nearest)")
 	set.BoolVar(&f.workspace, "workspace", false, "resolve go.work as one build list")
-	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct"}}, "scope", "the build list, what go.mod requires, or that without // indirect")
+	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct"}}, "scope", "the build list, go.mod's lines, or its direct ones")
 	set.BoolVar(&f.offline, "offline", false, "use no network at all")
 	set.BoolVar(&f.allowIncomplete, "allow-incomplete", false, "report although a go.mod cannot be had, marked as incomplete")
 	set.IntVarP(&f.concurrency, "concurrency", "c", 0, "make at most `N` requests at once")
@@ -115,7 +115,7 @@ func (a *app) addExplainFlag(cmd *cobra.Command) {
 
 func (a *app) addVulnFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.flags.vulns, "vulns", false, "look up the vulnerabilities that are fixed and introduced")
-	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "", "the database's `URL` or directory; implies --vulns (default: GOVULNDB, else Go's)")
+	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "", "a `URL` or directory; implies --vulns (default: GOVULNDB, else Go's)")
 }
 
 func (a *app) addExitCodeFlag(cmd *cobra.Command) {

@@ -18,7 +18,7 @@ func (a *app) whyCommand() *cobra.Command {
 		Use:   "why [flags] MODULE [RANGE]",
 		Short: "Tell why a module's row is there",
 		Long: `Show a module's row, the chain of requirements that selects its version on each
-side, and the commits that moved it. A module that did not change has chains too.
+side, and the commits that moved it. It also answers for one that did not move.
 
 ` + rangeHelp,
 		Example: `  moddiff why golang.org/x/net
