@@ -45,7 +45,7 @@ func (j *Job) CheckToken() error {
 				problem += fmt.Sprintf("\n  %s is set, but is meant for another forge", other)
 			}
 		}
-		return fmt.Errorf("%s\n%s To only print the comment, use --dry-run", problem, j.Kind.tokenAdvice())
+		return fmt.Errorf("%s\n%s To only print the comment, use --dry-run.", problem, j.Kind.tokenAdvice())
 	case j.Kind == GitLab && (t.secret == j.env.get("CI_JOB_TOKEN") || strings.HasPrefix(t.secret, "glcbt-")):
 		return fmt.Errorf("%s holds a job token\n%s", t.variable, j.Kind.tokenAdvice())
 	case strings.ContainsFunc(t.secret, func(r rune) bool { return r <= ' ' || r > '~' }):
