@@ -194,6 +194,8 @@ func TestCheck(t *testing.T) {
 		{"- k8s.io/api: v0.1.0 → v0.2.0", "<!--\n- k8s.io/api: v0.1.0 → v0.2.0\n-->", "missing k8s.io/api  { } {Changed v0.1.0 → v0.2.0}"},
 		{"_Nothing has changed._", "- example.com/old: v1.0.0", "extra example.com/old f:11 {Removed v1.0.0} { }"},
 		{"0123456", "0123456\n- github.com/a/new: 0123456", "extra github.com/a/new f:5 {Added 0123456} { }"},
+		{"v0.2.0", "v0.2.0 for the new API", ""},
+		{"v0.2.0", "v0.2.0\n- example.com/old: v1.0.0 → v1.1.0 fixes a leak", "extra example.com/old f:9 {Changed v1.0.0 → v1.1.0} { }"},
 		{"### Removed\n_Nothing has changed._", "", ""},
 		{"## Dependencies", "## Other", "no section"},
 	} {

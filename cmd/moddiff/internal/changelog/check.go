@@ -58,10 +58,7 @@ func (n *Notes) Check(r *report.Report, asked func(list report.List, path string
 		if s == nil {
 			continue
 		}
-		var written []row
-		for _, p := range s.parts {
-			written = append(written, n.rows(p, drift)...)
-		}
+		written := n.sectionRows(s, drift)
 		if asked != nil {
 			written = slices.DeleteFunc(written, func(r row) bool { return !asked(report.List(r.list), r.path) })
 		}

@@ -4,6 +4,7 @@
 package changelog
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -92,8 +93,12 @@ type edit struct {
 // one place, the earlier edit comes first.
 func (d *document) apply(edits []edit) []byte {
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	var b strings.Builder
-	b.Grow(len(d.content))
+	size := len(d.content)
+	for _, e := range edits {
+		size += len(strings.Join(e.lines, "\r\n")) + len("\r\n\r\n")
+	}
+	b := bytes.NewBuffer(make([]byte, 0, len(d.encoding)+size))
+	b.WriteString(string(d.encoding))
 	eol, next := d.usualEOL(), 0
 	open, spaced := false, false // the last line written has no end; it is a blank one of ours
 	for _, e := range append(edits, edit{span: span{d.length(), d.length()}}) {
@@ -113,7 +118,10 @@ func (d *document) apply(edits []edit) []byte {
 		}
 		next = max(next, e.end)
 	}
-	return d.encoding.encode(b.String())
+	if d.encoding.order() != nil {
+		return d.encoding.encode(b.String()[len(d.encoding):])
+	}
+	return b.Bytes()
 }
 
 func (d *document) usualEOL() string {

@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"bytes"
 	"html"
 	"slices"
 	"sort"
@@ -26,7 +27,13 @@ func (e *excerpt) lineAt(offset int) int { return e.numbers[sort.SearchInts(e.of
 // A syntax tree takes some 25 times the memory of its text, so the parser gets
 // the file in excerpts. The last block of one may go on, and starts the next.
 func (d *document) outline() {
-	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	parsers := parser.DefaultBlockParsers()
+	for i, p := range parsers {
+		if p.Value == parser.NewHTMLBlockParser() {
+			parsers[i].Value = htmlParser{parser.NewHTMLBlockParser()}
+		}
+	}
+	blocks := parser.NewParser(parser.WithBlockParsers(parsers...))
 	for start, size := d.frontMatter(), 1024; start < d.length(); {
 		e, end := d.excerpt(start, size)
 		root := blocks.Parse(mdtext.NewReader(e.source))
@@ -43,6 +50,23 @@ func (d *document) outline() {
 			start = e.lineAt(block.Pos())
 		}
 	}
+}
+
+// An htmlParser ends a run of tags at a heading, as in "</details>\n# v1.2.2".
+// Markdown wants a blank line there, and without this the next release's
+// section would be rewritten as ours.
+type htmlParser struct{ parser.BlockParser }
+
+func (p htmlParser) Continue(node ast.Node, reader mdtext.Reader, pc parser.Context) parser.State {
+	next, _ := reader.PeekLine()
+	if block, ok := node.(*ast.HTMLBlock); ok && block.HTMLBlockType >= ast.HTMLBlockType6 && bytes.HasPrefix(next, []byte("#")) {
+		last := block.Lines().At(block.Lines().Len() - 1)
+		above := strings.TrimSpace(string(last.Value(reader.Source())))
+		if strings.HasSuffix(above, ">") && !strings.Contains(above, "<pre") && !strings.Contains(above, "<code") {
+			return parser.Close
+		}
+	}
+	return p.BlockParser.Continue(node, reader, pc)
 }
 
 // excerpt returns up to size lines from start on, and the line that it stopped at.

@@ -7,52 +7,11 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// carryRemarks moves what people wrote beside and below a row to the new row of
-// that module. It returns the old lines that have moved.
-func (d *document) carryRemarks(old []row, parts rendered) map[int]bool {
-	remarked := map[string][]row{}
-	for _, r := range old {
-		if r.remark != "" || len(d.below(r.line)) > 0 {
-			remarked[r.path] = append(remarked[r.path], r)
-		}
-	}
-	moved := map[int]bool{}
-	for _, name := range partNames()[:3] {
-		var lines []string
-		for _, text := range parts[name] {
-			r, _ := parseRow(text)
-			var below []string
-			for _, was := range remarked[r.path] {
-				text += was.remark
-				for i, l := range d.below(was.line) {
-					below, moved[was.line+1+i] = append(below, l.text), true
-				}
-			}
-			delete(remarked, r.path)
-			lines = append(append(lines, text), below...)
-		}
-		parts[name] = lines
-	}
-	return moved
-}
-
-// below returns the indented lines that go on from a list item and are no rows themselves.
-func (d *document) below(item int) []line {
-	end := item + 1
-	for ; end < d.length(); end++ {
-		l := d.line(end)
-		if _, isRow := parseRow(l.text); l.blank() || l.text[0] != ' ' && l.text[0] != '\t' || l.kind != nested && (l.kind != prose || isRow) {
-			break
-		}
-	}
-	return d.lines(span{item + 1, end})
-}
-
 // ours returns the numbers of the lines of a part that a rewrite replaces, in order.
-func (d *document) ours(p part, drift *moddiff.Drift, carried map[int]bool) (lines []int) {
+func (d *document) ours(p part, drift *moddiff.Drift, remarks remarks) (lines []int) {
 	isRow := map[int]bool{}
 	for _, r := range d.rows(p, drift) {
-		isRow[r.line] = true
+		isRow[r.line] = remarks.stranded[r.line] == ""
 	}
 	listOver := holdsRows(p.name) // the other parts have one list, whose items can be anything
 	for i := p.heading.end; i < p.end; i++ {
@@ -61,7 +20,7 @@ func (d *document) ours(p part, drift *moddiff.Drift, carried map[int]bool) (lin
 		outer := l.kind == prose || l.kind == nested && strings.HasPrefix(l.text, "_")
 		switch {
 		case l.blank():
-		case isRow[i] || carried[i] || outer && (isPlaceholder(l.text) || !holdsRows(p.name) && isNotice(l.text)):
+		case isRow[i] || remarks.moved[i] || outer && (isPlaceholder(l.text) || !holdsRows(p.name) && isNotice(l.text)):
 			lines = append(lines, i)
 		case !listOver && bulleted && (l.kind == prose || l.kind == nested) && (p.name != incomplete || len(lines) > 0):
 			lines = append(lines, i)
@@ -115,14 +74,14 @@ func (d *document) replace(p part, ours []int, lines []string) []edit {
 	return edits
 }
 
-// drop removes our lines from a part, and its heading if nothing else is below it.
+// drop removes our lines from a part, and its heading if no more than a footer is below it.
 func (d *document) drop(p part, ours []int) (edits []edit) {
 	var lines []int
 	for i := p.heading.start; i < p.heading.end; i++ {
 		lines = append(lines, i)
 	}
 	runs := d.runs(append(lines, ours...))
-	if len(runs) > 1 {
+	if len(runs) > 1 || d.listEnd(p, ours) > runs[0].end {
 		runs = d.runs(ours)
 	}
 	for _, run := range runs {

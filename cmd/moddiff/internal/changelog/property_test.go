@@ -144,6 +144,7 @@ func TestAnyLines(t *testing.T) {
 	lines := []string{
 		"", "", "", "# v1.2.3", "## Dependencies", "\nDependencies\n---", "\n---", "\nkept\n===", "### Added", "### Changed", "### Removed", "\nAdded\n---", "#### kept", "#",
 		"- k8s.io/api: v0.0.1 → v0.2.0", "* github.com/a/new: v1.0.0", "- k8s.io/api: v0.3.0\n  - kept", "_Nothing has changed._", "kept", "  kept", "\tkept",
+		"- example.com/gone: v1.0.0 (kept)", "* k8s.io/api: v0.0.1 → v0.2.0 kept", "- example.com/gone: v1.0.0\n\n  kept", "</details>",
 		"- kept", "\n-", "1. kept", "```", "> kept", "<details>", "<!--", "-->", "[kept]: https://example.com", `<a name="kept"></a>`,
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -77,24 +77,42 @@ func (d *document) releaseHeadings(release string) []heading {
 		}
 		return len(tags(own(h.text))) > 0 || !isVersion && holdsWord(own(h.text), release)
 	})
-	// One "## 1.2" may be a title. Several are a project that counts in two parts.
-	if short := where(d.headings, func(h heading) bool { return shortVersion(h.text) != "" }); len(found) == 0 && len(short) > 1 {
-		return short
+	// One "## 1.2" may be a title. It is a release beside others, or beside "## 1.2.1".
+	short := where(d.headings, func(h heading) bool { return shortVersion(h.text) != "" })
+	if len(found) > 0 {
+		level := outermost(found)[0].level
+		short = where(short, func(h heading) bool { return h.level == level })
+	} else if len(short) == 1 {
+		return nil
 	}
-	return found
+	return slices.Compact(slices.SortedFunc(slices.Values(append(found, short...)), func(a, b heading) int { return startsAt(a, b.start) }))
+}
+
+// isMention reports whether h only speaks of a version in the notes of a later
+// release, as "## Reverts v1.2.3" does below "# v1.2.4". Every release is later
+// than a word, whose version is "". The outermost release headings are in tops;
+// a single one may be the file's title.
+func isMention(h heading, version string, tops []heading) bool {
+	above, _ := slices.BinarySearchFunc(tops, h.start, startsAt)
+	if first, _, _ := strings.Cut(undecorated(h.text), " "); IsVersion(first) || len(tops) < 2 || above == 0 || h.level == tops[0].level {
+		return false
+	}
+	later := tags(own(tops[above-1].text))
+	return len(later) > 0 && semver.Compare(later[0].version, version) > 0
 }
 
 func (r Range) matching(releases []heading) []heading {
-	release := r.Release
+	release, tops := r.Release, outermost(releases)
 	want, isVersion := parseTag(release)
 	if !isVersion {
-		found := where(releases, func(h heading) bool { return holdsWord(own(h.text), release) })
 		// "Next" means "## Next" rather than "## Next steps".
-		return prefer(outermost(found), func(h heading) bool { return strings.EqualFold(undecorated(h.text), release) })
+		exact := func(h heading) bool { return strings.EqualFold(undecorated(h.text), release) }
+		found := where(releases, func(h heading) bool { return holdsWord(own(h.text), release) && (exact(h) || !isMention(h, "", tops)) })
+		return prefer(outermost(found), exact)
 	}
 	for _, t := range []tag{{cmp.Or(want.dir, r.Dir+"/"), want.version}, {version: want.version}} {
 		found := where(releases, func(h heading) bool {
-			return slices.Contains(tags(own(h.text)), t) || shortVersion(h.text) == t.version
+			return slices.Contains(tags(own(h.text)), t) && !isMention(h, t.version, tops) || shortVersion(h.text) == t.version
 		})
 		if len(found) > 0 {
 			return found
@@ -108,7 +126,7 @@ func endsNotes(h, release heading, releases []heading) bool {
 		// Some generators put patch releases a level below the minor release before them.
 		return h.level < release.level || isDatedRelease(h.text) && !slices.Contains(tags(release.text), tags(h.text)[0])
 	}
-	_, isRelease := slices.BinarySearchFunc(releases, h.start, func(r heading, start int) int { return r.start - start })
+	_, isRelease := slices.BinarySearchFunc(releases, h.start, startsAt)
 	return isRelease || strings.EqualFold(undecorated(h.text), "Unreleased")
 }
 

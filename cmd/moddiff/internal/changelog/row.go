@@ -37,8 +37,8 @@ func parseRow(s string) (row, bool) {
 		}
 	}
 	r.linked, r.remark = sc.linked, strings.TrimRightFunc(sc.rest, unicode.IsSpace)
-	// Words that go straight on make a sentence about the module, not a row.
-	if rest := strings.TrimSpace(r.remark); rest != "" && (!bulleted || unicode.IsLetter([]rune(rest)[0])) {
+	// Words that go straight on from a single version make a sentence about it, not a row.
+	if rest := strings.TrimSpace(r.remark); rest != "" && (!bulleted || len(r.versions) == 1 && unicode.IsLetter([]rune(rest)[0])) {
 		return row{}, false
 	}
 	return r, true

@@ -44,7 +44,7 @@ func (p part) body() span { return span{p.heading.end, p.end} }
 // sectionTitle reports whether a heading is that of a Dependencies section, and
 // returns the module that it names, if any.
 func sectionTitle(heading string) (module string, ok bool) {
-	title, _, _ := strings.Cut(heading, " (") // "Dependencies (main module)"
+	title, _, _ := strings.Cut(own(heading), " (") // "Dependencies (main module)", "Dependencies since v1.2.2"
 	switch words := strings.Fields(undecorated(title)); {
 	case len(words) == 0 || !strings.EqualFold(words[0], "Dependencies"):
 		return "", false
@@ -139,11 +139,18 @@ func (n *Notes) section(top heading) *section {
 }
 
 func (d *document) headingsIn(s span) []heading {
-	index := func(line int) int {
-		i, _ := slices.BinarySearchFunc(d.headings, line, func(h heading, line int) int { return h.start - line })
-		return i
+	first, _ := slices.BinarySearchFunc(d.headings, s.start, startsAt)
+	end, _ := slices.BinarySearchFunc(d.headings, s.end, startsAt)
+	return d.headings[first:end]
+}
+
+func startsAt(h heading, line int) int { return h.start - line }
+
+func (d *document) sectionRows(s *section, drift *moddiff.Drift) (rows []row) {
+	for _, p := range s.parts {
+		rows = append(rows, d.rows(p, drift)...)
 	}
-	return d.headings[index(s.start):index(s.end)]
+	return rows
 }
 
 // rows returns the rows of a part.

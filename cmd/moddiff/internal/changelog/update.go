@@ -1,7 +1,6 @@
 package changelog
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -20,14 +19,15 @@ type Options struct {
 
 // Update returns the whole file with the report's sections in the notes.
 func (n *Notes) Update(r *report.Report, opts Options) ([]byte, error) {
-	data, err := n.edited(r, opts)
+	edits, err := n.edits(r, opts)
 	if err != nil {
 		return nil, err
 	}
+	data := n.apply(edits)
 	// Markdown that is left open swallows what follows it. Make sure that the next run finds what this one wrote.
 	if written, err := Find(n.name, data, n.Range); err == nil {
 		verdicts, err := written.Check(r, nil)
-		if again, _ := written.edited(r, opts); err == nil && True(verdicts) && bytes.Equal(again, data) {
+		if again, _ := written.edits(r, opts); err == nil && True(verdicts) && len(again) == 0 {
 			return data, nil
 		}
 	}
@@ -35,7 +35,8 @@ func (n *Notes) Update(r *report.Report, opts Options) ([]byte, error) {
 		"Look above this line for a code block or an HTML comment that is never closed.")
 }
 
-func (n *Notes) edited(r *report.Report, opts Options) ([]byte, error) {
+// edits returns what has to change, which is nothing if the notes are up to date.
+func (n *Notes) edits(r *report.Report, opts Options) ([]edit, error) {
 	sections, err := n.sections(r.Modules)
 	if err != nil {
 		return nil, err
@@ -58,14 +59,14 @@ func (n *Notes) edited(r *report.Report, opts Options) ([]byte, error) {
 		}
 		// A section among those of other modules has to say whose it is.
 		if module, _ := sectionTitle(s.heading.text); module == "" && len(r.Modules) > 1 {
-			edits = append(edits, edit{s.heading.span, []string{atx(s.heading.level, n.newTitle(drift, r))}})
+			edits = append(edits, n.retitle(s.heading, n.newTitle(drift, r)))
 		}
 		edits = append(edits, n.rewrite(s, r, drift, opts)...)
 	}
 	if len(fresh) > 0 {
 		edits = append(edits, n.insert(n.contentEnd(n.span), fresh))
 	}
-	return n.apply(edits), nil
+	return edits, nil
 }
 
 func (n *Notes) newLevel(asked int, siblings []*section) (int, error) {
@@ -88,6 +89,14 @@ func (n *Notes) newTitle(drift *moddiff.Drift, r *report.Report) string {
 		return "Dependencies of " + drift.Path
 	}
 	return "Dependencies"
+}
+
+// retitle keeps what stands around the word Dependencies.
+func (d *document) retitle(h heading, title string) edit {
+	if before, after, ok := strings.Cut(d.line(h.start).text, "Dependencies"); ok {
+		return edit{span{h.start, h.start + 1}, []string{before + title + after}}
+	}
+	return edit{h.span, []string{atx(h.level, title)}}
 }
 
 func atx(level int, title string) string { return strings.Repeat("#", min(level, 6)) + " " + title }
@@ -117,15 +126,15 @@ func (r rendered) withHeading(name string, level int) []string {
 
 // rewrite brings an existing section up to date, part by part.
 func (n *Notes) rewrite(s *section, r *report.Report, drift *moddiff.Drift, opts Options) (edits []edit) {
-	var rows []row
-	for _, p := range s.parts {
-		rows = append(rows, n.rows(p, drift)...)
-	}
+	rows := n.sectionRows(s, drift)
 	if opts.KeepLinkStyle {
 		opts.Links = linkStyle(rows)
 	}
 	parts := render(r, drift, opts.Options)
-	carried := n.carryRemarks(rows, parts)
+	remarks := n.carryRemarks(rows, parts)
+	for i, text := range remarks.stranded {
+		edits = append(edits, edit{span{i, i + 1}, []string{text}})
+	}
 
 	level, intro := s.heading.level+1, span{s.heading.end, n.end}
 	if len(s.parts) > 0 {
@@ -141,7 +150,7 @@ func (n *Notes) rewrite(s *section, r *report.Report, drift *moddiff.Drift, opts
 			if p.name != name {
 				continue
 			}
-			ours := n.ours(p, drift, carried)
+			ours := n.ours(p, drift, remarks)
 			switch {
 			case lines != nil && !seen:
 				edits = append(edits, n.replace(p, ours, lines)...)

@@ -1,0 +1,62 @@
+package changelog
+
+import "strings"
+
+// remarks are what people wrote beside and below the rows of a section.
+type remarks struct {
+	moved    map[int]bool   // the lines below a row that go with it to its new place
+	stranded map[int]string // by the line of a row that is no more, what is left of it
+}
+
+// carryRemarks adds each remark to the new row of its module in parts. Where
+// there is none, the old item stays for the remark's sake, without its versions.
+func (d *document) carryRemarks(old []row, parts rendered) remarks {
+	remarked := map[string][]row{}
+	for _, r := range old {
+		if r.remark != "" || len(d.below(r.line)) > 0 {
+			remarked[r.path] = append(remarked[r.path], r)
+		}
+	}
+	all := remarks{map[int]bool{}, map[int]string{}}
+	for _, name := range partNames()[:3] {
+		var lines []string
+		for _, text := range parts[name] {
+			r, _ := parseRow(text)
+			var below []string
+			for _, was := range remarked[r.path] {
+				text += was.remark
+				for i, l := range d.below(was.line) {
+					below, all.moved[was.line+1+i] = append(below, l.text), true
+				}
+			}
+			delete(remarked, r.path)
+			lines = append(append(lines, text), below...)
+		}
+		parts[name] = lines
+	}
+	for _, r := range old {
+		if remarked[r.path] != nil && (strings.Trim(r.remark, ".,; ") != "" || len(d.below(r.line)) > 0) {
+			text := d.line(r.line).text
+			rest, _ := cutBullet(text)
+			all.stranded[r.line] = strings.TrimSuffix(text, strings.TrimLeft(rest, " \t")) + r.path + r.remark
+		}
+	}
+	return all
+}
+
+// below returns the indented lines that go on from a list item and are no rows themselves.
+func (d *document) below(item int) []line {
+	end := item + 1
+	for i := end; i < d.length(); i++ {
+		l := d.line(i)
+		if l.blank() {
+			continue
+		}
+		indented := strings.HasPrefix(l.text, "  ") || l.text[0] == '\t' || l.text[0] == ' ' && i == end
+		if _, isRow := parseRow(l.text); !indented || l.kind != nested && (l.kind != prose || isRow) {
+			break
+		}
+		end = i + 1
+	}
+	return d.lines(span{item + 1, end})
+}
