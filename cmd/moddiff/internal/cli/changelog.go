@@ -2,12 +2,12 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
 	"github.com/moddiff/moddiff/internal/text"
@@ -69,29 +69,6 @@ exits 1 if there are any, or if there is no section.
 	cmd.Flags().BoolVar(&f.check, "check", false, "compare the section with the range, and write nothing")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the change as a diff, and write nothing")
 	return cmd
-}
-
-// releaseSpan is span, and the name of the release that TO is or is to be.
-// That is "" unless --release or TO's own name says so.
-func (a *app) releaseSpan(ctx context.Context, args []string) (span, string, error) {
-	if v := "v" + a.flags.release; semver.Canonical(v) == v {
-		a.flags.release = v // as Keep a Changelog spells it
-	}
-	s, err := a.span(ctx, args)
-	if err != nil || a.flags.release != "" {
-		return s, a.flags.release, err
-	}
-	return s, s.to.release(), nil
-}
-
-// release returns the tag or the published version by which the revision was named, or "".
-func (r *revision) release() string {
-	name := strings.TrimPrefix(strings.TrimPrefix(r.Name, "refs/"), "tags/")
-	name = name[strings.LastIndexByte(name, '@')+1:]
-	if !changelog.IsVersion(name) {
-		return ""
-	}
-	return name
 }
 
 func (a *app) changelog(ctx context.Context, file string, args []string, f changelogFlags) error {
@@ -185,8 +162,7 @@ func (a *app) printDiff(diff []byte, color bool) {
 }
 
 func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Notes, c *comparison) error {
-	asked := func(list report.List, path string) bool { return a.flags.shows(list) && a.flags.keeps(path) }
-	verdicts, err := notes.Check(c.report, asked)
+	verdicts, err := notes.Check(c.report, a.askedRows(c))
 	if err != nil {
 		return err
 	}
@@ -204,11 +180,29 @@ func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Note
 		if err != nil || !other.report.Complete() {
 			continue // the verdict stands without this hint
 		}
-		if verdicts, err := notes.Check(other.report, asked); err == nil && changelog.True(verdicts) {
+		if verdicts, err := notes.Check(other.report, a.askedRows(other)); err == nil && changelog.True(verdicts) {
 			fmt.Fprintf(&a.out, "The notes are true under --scope %s.\n", scope)
 			break
 		}
 	}
 	a.out.WriteString("To write the section, run the same command without --check.\n")
 	return errCheckFailed
+}
+
+// askedRows tells whether the filters let a row of the notes through. As for
+// the report's rows, a fork also goes by the paths that it replaces.
+func (a *app) askedRows(c *comparison) func(list report.List, path string) bool {
+	replaced := map[string][]string{}
+	for _, m := range c.modules {
+		for _, list := range []*moddiff.BuildList{m.from, m.to} {
+			for _, dep := range cmp.Or(list, new(moddiff.BuildList)).Modules {
+				if dep.Replace.Version != "" {
+					replaced[dep.Replace.Path] = append(replaced[dep.Replace.Path], dep.Path)
+				}
+			}
+		}
+	}
+	return func(list report.List, path string) bool {
+		return a.flags.shows(list) && a.flags.keeps(append([]string{path}, replaced[path]...)...)
+	}
 }

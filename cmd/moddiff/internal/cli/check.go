@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -76,6 +72,12 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 	if err != nil {
 		return err
 	}
+	var opts policy.Options
+	if a.flags.vulns && a.flags.offline {
+		if _, err := a.vulnDB(); err != nil { // it is not on this machine
+			a.flags.vulns, opts.VulnsOffline = false, true
+		}
+	}
 	c, err := a.compareDespiteLocalReplace(ctx, s)
 	if err != nil {
 		return err
@@ -84,19 +86,8 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 	if err != nil {
 		return err
 	}
-	modules := make([]policy.Module, len(c.modules))
-	for i, m := range c.modules {
-		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
-	}
-	opts := policy.Options{
-		Preset: cmp.Or(policy.Preset(f.preset), policy.PresetFor(release)),
-		Vulns:  a.flags.vulns,
-		Keep:   func(path string) bool { return a.flags.keeps(path) },
-	}
-	if !a.flags.offline {
-		opts.Latest = a.source.Latest
-	}
-	result, err := policy.Check(ctx, modules, opts)
+	opts.Preset = cmp.Or(policy.Preset(f.preset), policy.PresetFor(release))
+	result, err := a.checklist(ctx, c, configs, opts)
 	if err != nil {
 		return err
 	}
@@ -115,6 +106,19 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 		return errCheckFailed
 	}
 	return err
+}
+
+// checklist applies the rules to c, with a config for each module, as the flags allow.
+func (a *app) checklist(ctx context.Context, c *comparison, configs []*policy.Config, opts policy.Options) (*policy.Result, error) {
+	modules := make([]policy.Module, len(c.modules))
+	for i, m := range c.modules {
+		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
+	}
+	opts.Vulns, opts.Keep = a.flags.vulns, func(path string) bool { return a.flags.keeps(path) }
+	if !a.flags.offline {
+		opts.Latest = a.source.Latest
+	}
+	return policy.Check(ctx, modules, opts)
 }
 
 // hasRule reports whether a warning is the checklist's to show, or to leave out.
@@ -144,68 +148,4 @@ func (a *app) compareDespiteLocalReplace(ctx context.Context, s span) (*comparis
 		}
 	}
 	return c, nil
-}
-
-// identical reports whether both ends have the same bytes in every file that a
-// build list depends on, line ends aside.
-func (c *comparison) identical() bool {
-	read := func(rev *revision, name string) []byte {
-		data, _ := fs.ReadFile(rev.tree.FS, name) // what mattered was read before
-		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	}
-	return !slices.ContainsFunc(c.modules, func(m comparedModule) bool {
-		return m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
-			slices.ContainsFunc(m.to.Files, func(name string) bool { return !bytes.Equal(read(c.from, name), read(c.to, name)) })
-	})
-}
-
-func (c *comparison) identicalWarning() moddiff.Warning {
-	message := fmt.Sprintf("%s and %s have the same go.mod files", c.from.Name, c.to.Name)
-	if c.to.isWorkingTree() {
-		message += "; if the release has its tag, use --to TAG"
-	}
-	return moddiff.Warning{Code: "identical", Message: message}
-}
-
-// configs returns each module's config. It is the file that the user names, or
-// else the first found in the working tree and then at TO.
-func (a *app) configs(ctx context.Context, c *comparison, named string) ([]*policy.Config, error) {
-	if named != "" {
-		f, err := os.Open(a.path(named))
-		if err != nil {
-			return nil, fmt.Errorf("cannot read --config %s: %w", named, errors.Unwrap(err))
-		}
-		defer f.Close()
-		config, err := policy.ReadConfig(named, f)
-		return slices.Repeat([]*policy.Config{config}, len(c.modules)), err
-	}
-	revisions := []*revision{c.to}
-	if c.to.Commit != "" && a.repo.WorkTree() != "" {
-		here, err := a.workingTree(ctx)
-		if err != nil {
-			return nil, err
-		}
-		revisions = []*revision{here, c.to}
-	}
-	configs, noted := make([]*policy.Config, len(c.modules)), map[string]bool{}
-	for i, m := range c.modules {
-		for _, rev := range revisions {
-			prefix := rev.Name + ": "
-			if rev.isWorkingTree() {
-				prefix = ""
-			}
-			config, name, err := policy.FindConfig(rev.tree.FS, m.drift.Dir, prefix)
-			if err != nil {
-				return nil, err
-			}
-			if configs[i] = config; config != nil {
-				if !noted[name] {
-					a.console.notef("using %s", name)
-				}
-				noted[name] = true
-				break
-			}
-		}
-	}
-	return configs, nil
 }

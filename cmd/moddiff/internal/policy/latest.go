@@ -29,36 +29,69 @@ type latestFiles map[string]*latestFile
 // A candidate is a module version to hold against its latest go.mod.
 type candidate struct {
 	module.Version
-	row *moddiff.Row
+	required string // the path that go.mod has for it
 }
 
-// newlySelected returns what is newly built. Like the go command, it also takes
+// candidates returns what is built for a module. Like the go command, it also takes
 // the left side of a replacement of one version, but not of a whole path.
-func newlySelected(s *subject) (all []candidate) {
-	for _, row := range s.arrivals() {
-		built, asked := module.Version{Path: row.Path, Version: row.To.Version}, row.To.Replaces
-		all = append(all, candidate{built, row})
-		if _, whole := s.replaces[module.Version{Path: asked.Path}]; asked.Path == "" || asked == built || whole {
-			continue
-		}
-		if s.From != nil {
-			if before, _ := s.From.Lookup(asked.Path); before.Version == asked.Version {
-				continue
-			}
-		}
-		all = append(all, candidate{asked, row})
+func (s *subject) candidates(m moddiff.Module) (all []candidate) {
+	if m.Replace.Version != "" {
+		all = append(all, candidate{m.Replace, m.Path})
+	}
+	asked := module.Version{Path: m.Path, Version: m.Version}
+	if _, whole := s.replaces[module.Version{Path: m.Path}]; !whole && asked != m.Replace {
+		all = append(all, candidate{asked, m.Path})
 	}
 	return all
 }
 
-// newlyRequired returns those of newlySelected that go.mod lists, each path once.
-func newlyRequired(s *subject) []candidate {
-	listed := slices.DeleteFunc(newlySelected(s), func(c candidate) bool { return c.row.Relation == moddiff.Transitive })
-	return slices.CompactFunc(listed, func(a, b candidate) bool { return a.Path == b.Path })
+// newlySelected returns the versions that are new at TO.
+func newlySelected(s *subject) (all []candidate) {
+	for _, row := range s.arrivals() {
+		var before moddiff.Module
+		if s.From != nil {
+			before, _ = s.From.Lookup(row.Required())
+		}
+		now := s.selected(row.Required())
+		found := s.candidates(now)
+		if now.Version == before.Version {
+			found = found[:1] // only a replacement moved
+		}
+		all = append(all, found...)
+	}
+	return all
+}
+
+// newlyRequired returns the requirements whose line is new or whose version
+// moved, each path once. A new line has no row if the graph had that version.
+func newlyRequired(s *subject) (all []candidate) {
+	if s.To == nil {
+		return nil
+	}
+	listed, moved := map[module.Version]bool{}, map[string]bool{}
+	if s.From != nil {
+		for _, r := range s.From.Requires {
+			listed[module.Version{Path: r.Path, Version: r.Version}] = true
+		}
+	}
+	for _, row := range s.arrivals() {
+		moved[row.Required()] = true
+	}
+	for _, r := range s.To.Requires {
+		if !listed[module.Version{Path: r.Path, Version: r.Version}] && s.keep(r.Path) {
+			moved[r.Path] = true
+		}
+	}
+	for _, m := range s.To.Modules {
+		if moved[m.Path] && m.Relation != moddiff.Transitive {
+			all = append(all, s.candidates(m)...)
+		}
+	}
+	return slices.CompactFunc(all, func(a, b candidate) bool { return a.Path == b.Path })
 }
 
 func (c candidate) hit(message string) hit {
-	return hit{module: c.Path, version: c.Version.Version, required: c.row.Required(), message: message}
+	return hit{module: c.Path, version: c.Version.Version, required: c.required, message: message}
 }
 
 func retractions(s *subject) (hits []hit) {

@@ -61,6 +61,9 @@ type Options struct {
 	// Vulns is whether each Drift's Vulns were looked up.
 	Vulns bool
 
+	// VulnsOffline is whether they were asked for, but --offline kept the database away.
+	VulnsOffline bool
+
 	// Latest returns the go.mod of a module's latest version, retracted or not.
 	// It is called from many goroutines at once, and is nil under --offline.
 	Latest func(ctx context.Context, path string) (version string, gomod []byte, err error)
@@ -128,14 +131,14 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	switch {
 	case gravest == levelOff:
 		return
+	case rule.needs == needsLatest && opts.Latest == nil, rule.needs == needsVulns && opts.VulnsOffline:
+		r.skip(rule, "needs the network, and --offline is set")
+		return
 	case rule.needs == needsVulns && !opts.Vulns:
 		r.skip(rule, "needs --vulns")
 		return
 	case rule.needs == needsGraph && cmp.Or(active[0].To, active[0].From).Scope != moddiff.ScopeAll:
 		r.skip(rule, "needs --scope all")
-		return
-	case rule.needs == needsLatest && opts.Latest == nil:
-		r.skip(rule, "needs the network, and --offline is set")
 		return
 	}
 	for _, s := range active {

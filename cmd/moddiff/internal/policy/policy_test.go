@@ -147,6 +147,10 @@ func TestRules(t *testing.T) {
 
 		{"deprecated", "require x.io/old v1.0.0", "require x.io/old v1.0.1", "deprecated:3"},
 		{"deprecated, added", "", "require x.io/old v1.0.0 // indirect", "deprecated:3"},
+		{"deprecated, in go.mod now", "require x.io/top v1.0.2", "require x.io/top v1.0.2; require x.io/old v1.0.0", "deprecated:4 added:4"},
+		{"deprecated, masked", "require x.io/old v1.0.0; replace x.io/old => x.io/old v1.0.0", "require x.io/old v1.0.1; replace x.io/old => x.io/old v1.0.0", "masked:4 deprecated:4"},
+		{"deprecated, by a replace", a100, a100 + "; replace x.io/a => x.io/old v1.0.0", "replace:4 deprecated:4"},
+		{"deprecated, a directory", "", "require x.io/old v1.0.0 // indirect; replace x.io/old => ../a", "replace:4"},
 		{"deprecated before", "require x.io/old v1.0.0", "require x.io/old v1.0.0", ""},
 		{"deprecated, all replaced", "require x.io/old v1.0.0", "require x.io/old v1.0.1; replace x.io/old => x.io/fork v1.0.0", "replace:4"},
 
