@@ -54,3 +54,6 @@ func (r *Repo) noteMissing(id object.ID, paths []string, missing map[object.ID]b
 	}
 	return found
 }
+
+// Prefetch is [Repo.Prefetch] for those who hold only the file system.
+func (c *commitFS) Prefetch(names []string) { c.repo.Prefetch(c.ctx, []string{c.hash}, names) }

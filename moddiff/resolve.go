@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
@@ -108,6 +109,7 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 	if r.fetcher.source == nil {
 		return nil, errors.New("a whole build list needs a Source")
 	}
+	t.prefetch(slices.Concat(mm.list.Files, mm.sumFiles))
 	sumFiles := make([][]byte, len(mm.sumFiles))
 	for i, name := range mm.sumFiles {
 		var err error

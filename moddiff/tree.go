@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -22,7 +23,8 @@ const (
 // modules need it, so the files must not change while it is in use.
 type Tree struct {
 	// FS is rooted at the repository, so that "../sibling" can be followed.
-	// Only an error that is [fs.ErrNotExist] counts as an absent file.
+	// Only an error that is [fs.ErrNotExist] counts as an absent file. If it has
+	// a method Prefetch(names []string), it is told what is about to be read.
 	FS fs.FS
 
 	// Name stands before file names in errors and warnings.
@@ -62,6 +64,13 @@ func (t *Tree) modFile(name string) *treeFile {
 		f.summary = sync.OnceValues(func() (*summary, error) { return parseSummary(f.data) })
 	})
 	return f
+}
+
+// prefetch spares a remote file system a request for each file.
+func (t *Tree) prefetch(names []string) {
+	if p, ok := t.FS.(interface{ Prefetch(names []string) }); ok {
+		p.Prefetch(slices.DeleteFunc(slices.Clone(names), isOutside))
+	}
 }
 
 var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")

@@ -24,6 +24,11 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	if err := mm.addReplacements(t, name, work.Replace, mm.override); err != nil {
 		return nil, err
 	}
+	gomods := make([]string, len(work.Use))
+	for i, use := range work.Use {
+		gomods[i] = path.Join(join(dir, use.Path), "go.mod")
+	}
+	t.prefetch(gomods)
 	for _, use := range work.Use {
 		_, err := mm.addMember(t, join(dir, use.Path))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errOutside) {

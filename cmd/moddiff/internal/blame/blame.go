@@ -144,7 +144,7 @@ func (h *History) resolve(ctx context.Context, ends []*moddiff.BuildList, listAt
 			return nil, err
 		}
 		due = slices.DeleteFunc(append([]int{0}, due...), func(i int) bool { return outcomes[i] != nil })
-		h.repo.Prefetch(ctx, h.ids(due), slices.Concat(fresh, sumFiles))
+		h.repo.Prefetch(ctx, h.ids(due), sumFiles)
 		fresh = nil
 
 		var g errgroup.Group
@@ -196,6 +196,14 @@ func (h *History) ids(steps []int) []string {
 
 // changing returns the steps in which one of the files differs from the step before.
 func (h *History) changing(ctx context.Context, files []string) ([]int, error) {
+	var commits []string
+	for _, step := range h.steps {
+		if step.ID != "" {
+			commits = append(commits, step.ID)
+		}
+	}
+	h.repo.Prefetch(ctx, commits, files)
+
 	var steps []int
 	before := make([]string, len(files))
 	for i, step := range h.steps {

@@ -125,7 +125,6 @@ func (a *app) command() *cobra.Command {
 	)
 	a.Version = version(a.Version)
 	root.Version = a.Version
-	root.SetVersionTemplate("moddiff {{.Version}}\n")
 	root.SetUsageFunc(usage)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(a.Stdin)

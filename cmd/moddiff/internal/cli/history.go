@@ -58,6 +58,13 @@ func (a *app) history(ctx context.Context, pattern string) error {
 	if err != nil {
 		return err
 	}
+	var commits []string
+	for _, release := range releases {
+		if rev, err := h.tag(ctx, release.Tag); err == nil { // its entry reports the error
+			commits = append(commits, rev.Commit)
+		}
+	}
+	a.repo.Prefetch(ctx, commits, a.moduleFiles(h.dir))
 	entries, err := inOrder(ctx, releases, h.entry)
 	if err != nil {
 		return err
@@ -120,6 +127,9 @@ func (h *chronicle) releases(ctx context.Context, pattern string) ([]gitsrc.Rele
 }
 
 func (h *chronicle) tag(ctx context.Context, tag string) (*revision, error) {
+	if known, ok := h.tags.Load(tag); ok {
+		return known.(*revision), nil
+	}
 	rev, err := h.tagRevision(ctx, tag)
 	if err != nil {
 		return nil, err

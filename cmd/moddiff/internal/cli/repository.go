@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc"
@@ -49,6 +50,13 @@ func (a *app) openRepository(ctx context.Context) error {
 	opts := gitsrc.Options{
 		Environ: a.Environ, Offline: a.flags.offline, CacheDir: a.cacheDir(), Log: a.log,
 		Interactive: stdin != nil && isTerminal(stdin) && isTerminal(a.Stderr),
+	}
+	if a.flags.repository != "" {
+		// In a git hook these name the hook's repository, and not the one that was asked for.
+		opts.Environ = slices.DeleteFunc(slices.Clone(a.Environ), func(entry string) bool {
+			name, _, _ := strings.Cut(entry, "=")
+			return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+		})
 	}
 	a.base = location{start: ".", relativeTo: "."}
 	var err error

@@ -14,8 +14,10 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// maxGoMod is the go command's limit.
-const maxGoMod = 16 << 20
+const (
+	maxGoMod = 16 << 20 // the go command's limit
+	bom      = "\ufeff"
+)
 
 // A Module is a directory with a go.mod.
 type Module struct {
@@ -43,7 +45,7 @@ func PathOf(fsys fs.FS, dir string) (string, error) {
 }
 
 func declaredPath(gomod []byte) string {
-	return modfile.ModulePath(bytes.TrimPrefix(gomod, []byte("\ufeff")))
+	return modfile.ModulePath(bytes.TrimPrefix(gomod, []byte(bom)))
 }
 
 // has counts a file that cannot be read as present: resolving it names the cause.
@@ -78,14 +80,62 @@ func Below(fsys fs.FS, dir string) ([]Module, error) {
 	if info, err := fs.Stat(fsys, dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil, nil
 	}
-	w := walker{fsys: fsys}
-	err := w.walk(dir, nil)
-	return w.found, err
+	// Modules are taken in waves, each of those nested in the last, so that a
+	// remote file system can fetch a wave's files at once.
+	wave, err := nested(fsys, dir, nil, true)
+	var found []Module
+	for len(wave) > 0 && err == nil {
+		prefetch(fsys, wave)
+		var next []string
+		for _, dir := range wave {
+			data, readErr := ReadGoMod(fsys, dir)
+			if readErr != nil || !isFence(data) {
+				found = append(found, Module{dir, declaredPath(data)})
+			}
+			inner, err := nested(fsys, dir, parseIgnores(dir, data), false)
+			if err != nil {
+				return nil, err
+			}
+			next = append(next, inner...)
+		}
+		wave = next
+	}
+	return found, err
 }
 
-type walker struct {
-	fsys  fs.FS
-	found []Module
+// nested returns the outermost directories below dir that have a go.mod.
+// If itself is set, dir can be one.
+func nested(fsys fs.FS, dir string, ignored *ignores, itself bool) ([]string, error) {
+	entries, err := fs.ReadDir(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	if itself && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" && !e.IsDir() }) {
+		return []string{dir}, nil
+	}
+	var dirs []string
+	for _, e := range entries {
+		name, sub := e.Name(), path.Join(dir, e.Name())
+		if !e.IsDir() || name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || ignored.covers(sub) {
+			continue
+		}
+		inner, err := nested(fsys, sub, ignored, true)
+		if err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, inner...)
+	}
+	return dirs, nil
+}
+
+func prefetch(fsys fs.FS, dirs []string) {
+	if p, ok := fsys.(interface{ Prefetch(names []string) }); ok {
+		var names []string
+		for _, dir := range dirs {
+			names = append(names, path.Join(dir, "go.mod"), path.Join(dir, "go.sum"))
+		}
+		p.Prefetch(names)
+	}
 }
 
 // ignores holds the ignore directives of the module in dir.
@@ -94,33 +144,15 @@ type ignores struct {
 	patterns []*modfile.Ignore
 }
 
-func (w *walker) walk(dir string, ignored *ignores) error {
-	entries, err := fs.ReadDir(w.fsys, dir)
+func parseIgnores(dir string, gomod []byte) *ignores {
+	if !bytes.Contains(gomod, []byte("ignore")) {
+		return nil
+	}
+	f, err := modfile.ParseLax("go.mod", bytes.TrimPrefix(gomod, []byte(bom)), nil)
 	if err != nil {
-		return err
+		return nil // resolving the module reports it
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" && !e.IsDir() }) {
-		data, err := ReadGoMod(w.fsys, dir)
-		if err != nil || !isFence(data) {
-			w.found = append(w.found, Module{dir, declaredPath(data)})
-		}
-		ignored = nil
-		if bytes.Contains(data, []byte("ignore")) {
-			if f, err := modfile.ParseLax("go.mod", data, nil); err == nil {
-				ignored = &ignores{dir, f.Ignore}
-			}
-		}
-	}
-	for _, e := range entries {
-		name, sub := e.Name(), path.Join(dir, e.Name())
-		if !e.IsDir() || name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || ignored.covers(sub) {
-			continue
-		}
-		if err := w.walk(sub, ignored); err != nil {
-			return err
-		}
-	}
-	return nil
+	return &ignores{dir, f.Ignore}
 }
 
 // isFence reports whether a go.mod is blank or all comments. Projects use such
