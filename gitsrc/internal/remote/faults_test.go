@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -21,10 +23,10 @@ import (
 )
 
 // fetchMain makes the three kinds of request: for the advertisement, the references and a pack.
-func fetchMain(t *testing.T, address string, stall time.Duration) error {
+func fetchMain(t *testing.T, address string, stall time.Duration, env ...string) error {
 	store := odb.New()
 	defer store.Close()
-	r, err := Open(address, Settings{Store: store, Config: &config.Config{}, Log: slog.New(slog.DiscardHandler), stall: stall})
+	r, err := Open(address, Settings{Store: store, Config: &config.Config{}, Env: env, Log: slog.New(slog.DiscardHandler), stall: stall})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,5 +129,22 @@ func TestServersThatNeverAnswer(t *testing.T) {
 				t.Errorf("%s: got %v", address, err)
 			}
 		})
+	}
+}
+
+func TestFaultySSH(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-ins for ssh are shell commands")
+	}
+	repo := gittest.Init(t)
+	repo.Commit("one", nil)
+	fetch := func(stall time.Duration, command string) error {
+		return fetchMain(t, "host:repo", stall, "PATH="+os.Getenv("PATH"), "REPO="+repo.Dir, "GIT_SSH_COMMAND="+command+" #")
+	}
+	if err := fetch(0, `cd "$REPO"; if mkdir once; then printf 003f; else git upload-pack .; fi`); err != nil {
+		t.Errorf("a connection that broke once: %v", err)
+	}
+	if err := fetch(50*time.Millisecond, "sleep 600"); err == nil || !strings.Contains(err.Error(), "stalled") {
+		t.Errorf("a stall: got %v", err)
 	}
 }
