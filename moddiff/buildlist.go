@@ -34,7 +34,6 @@ type BuildList struct {
 
 	Requires []Requirement // the lines of go.mod, in order
 	Replaces []Replacement
-	Excludes []module.Version
 
 	// Files names what the selection read from the file system, or looked for.
 	// While they stay as they are, so does the list.

@@ -10,7 +10,7 @@ import (
 // A Cause is one edit that rows follow from.
 type Cause struct {
 	Kind    CauseKind
-	Module  string // the path that the edit is about; "" for [CauseGo] and [CauseUntidy]
+	Module  string // the path that the edit is about; "" if there is none
 	Change         // the version, replacement or go line before and after
 	Rows    []*Row
 	Commits []Commit // those that made the edit; set by the caller
@@ -27,6 +27,7 @@ const (
 	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
 	CauseExclude   CauseKind = "exclude"   // an exclusion came or went
 	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
+	CauseWorkspace CauseKind = "workspace" // what the members of a workspace require together changed
 	CauseUntidy    CauseKind = "untidy"    // go.mod is untidy in a way that hides the edit
 )
 
@@ -35,7 +36,7 @@ const (
 func (c *Cause) String() string {
 	switch c.Kind {
 	case CauseIndirect:
-		return fmt.Sprintf("%s %s (indirect)", c.Module, c.movement())
+		return c.requirement() + " (indirect)"
 	case CauseReplace:
 		return fmt.Sprintf("replace %s => %s", c.Module, c.movement())
 	case CauseDirectory:
@@ -44,10 +45,24 @@ func (c *Cause) String() string {
 		return fmt.Sprintf("exclude %s %s", c.Module, c.movement())
 	case CauseGo:
 		return fmt.Sprintf("go %s, which changes graph pruning", c.movement())
+	case CauseWorkspace:
+		return "the workspace, whose members changed what they require together"
 	case CauseUntidy:
 		return "an untidy go.mod, whose lines do not tell what is selected"
 	}
-	return c.Module + " " + c.movement()
+	return c.requirement()
+}
+
+// requirement names go.mod, since the module may be in both build lists.
+func (c *Cause) requirement() string {
+	switch s := c.Module + " " + c.movement(); {
+	case c.From == "":
+		return s + " to go.mod"
+	case c.To == "":
+		return s + " from go.mod"
+	default:
+		return s
+	}
 }
 
 func (c *Cause) movement() string {

@@ -50,14 +50,14 @@ func (e *MissingError) describe(problem string) string {
 	return b.String()
 }
 
-// An invalidError reports a dependency whose go.mod was had but cannot be used.
+// An InvalidError reports a dependency whose go.mod was had but cannot be used.
 // It reads like a MissingError, but is not one: no option passes over it.
-type invalidError struct {
+type InvalidError struct {
 	at  MissingError
 	fix string
 }
 
-func (e *invalidError) Error() string {
+func (e *InvalidError) Error() string {
 	return e.at.describe("cannot use the go.mod of") + "\n" + e.fix
 }
-func (e *invalidError) Unwrap() error { return e.at.Err }
+func (e *InvalidError) Unwrap() error { return e.at.Err }

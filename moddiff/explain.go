@@ -21,8 +21,7 @@ func Explain(d *Drift, from, to *BuildList) error {
 	}
 	e.from.BuildList, e.to.BuildList = cmp.Or(from, noModule()), cmp.Or(to, noModule())
 	e.from.chains, e.to.chains = newChains(e.from.BuildList, e.moved), newChains(e.to.BuildList, e.moved)
-	e.pruningChanged = from != nil && to != nil && !from.main.workspace && !to.main.workspace &&
-		from.main.members[from.Path].Pruned != to.main.members[to.Path].Pruned
+	e.pruning = pruningEdit(e.from.BuildList, e.to.BuildList)
 
 	rows := d.Rows()
 	for _, row := range rows {
@@ -66,15 +65,23 @@ type edit struct {
 }
 
 type explainer struct {
-	from, to       side
-	pruningChanged bool
-	rows           map[string][]*Row // by the path that is required
-	causes         map[*Row]edit     // zero while it is being worked out
+	from, to side
+	pruning  edit              // zero unless a go line turned pruning on or off
+	rows     map[string][]*Row // by the path that is required
+	causes   map[*Row]edit     // zero while it is being worked out
 }
 
 type side struct {
 	*BuildList
 	chains *chains
+}
+
+// line returns a path's require line, if the scope takes it in.
+func (s side) line(path string) Requirement {
+	if r := s.main.required[path]; !r.Indirect || s.Scope != ScopeDirect {
+		return r
+	}
+	return Requirement{}
 }
 
 func (s side) has(path string) bool {
@@ -94,7 +101,7 @@ func (e *explainer) moved(path string) bool { return e.requirement(path).Changed
 
 // requirement returns the edit of a path's require line.
 func (e *explainer) requirement(path string) edit {
-	before, after := e.from.main.required[path], e.to.main.required[path]
+	before, after := e.from.line(path), e.to.line(path)
 	kind := CauseDirect
 	if cmp.Or(after, before).Indirect {
 		kind = CauseIndirect
@@ -102,7 +109,18 @@ func (e *explainer) requirement(path string) edit {
 	return edit{kind, path, Change{before.Version, after.Version}}
 }
 
-func (e *explainer) goLine() edit { return edit{kind: CauseGo, Change: Change{e.from.Go, e.to.Go}} }
+func pruningEdit(from, to *BuildList) edit {
+	for _, path := range to.Members {
+		old := path
+		if len(from.Members) == 1 && len(to.Members) == 1 {
+			old = from.Members[0] // a lone module may have changed its path
+		}
+		if s, ok := from.main.members[old]; ok && s.Pruned != to.main.members[path].Pruned {
+			return edit{kind: CauseGo, Change: Change{from.main.goLines[old], to.main.goLines[path]}}
+		}
+	}
+	return edit{}
+}
 
 func (e *explainer) cause(row *Row) edit {
 	if c, ok := e.causes[row]; ok {
@@ -127,10 +145,13 @@ func (e *explainer) cause(row *Row) edit {
 			c, ok = e.firstBreak(slices.Concat(route[1:], chain[n-2:]), here, there)
 		}
 	}
-	if !ok && e.pruningChanged {
-		c = e.goLine()
-	} else if !ok {
-		// Raising an untidy module's requirements can remove the raiser from the graph.
+	switch {
+	case ok:
+	case e.pruning.kind != "":
+		c = e.pruning
+	case e.from.main.workspace || e.to.main.workspace:
+		c = edit{kind: CauseWorkspace}
+	default: // raising an untidy module's requirements can remove the raiser from the graph
 		c = edit{kind: CauseUntidy}
 	}
 	e.causes[row] = c
@@ -150,8 +171,8 @@ func (e *explainer) firstBreak(chain []module.Version, here, there side) (edit, 
 				return c, true
 			}
 			if there.graph.Listed(m) && !there.graph.Loaded(m) {
-				if e.pruningChanged {
-					return e.goLine(), true
+				if e.pruning.kind != "" {
+					return e.pruning, true
 				}
 				if !head.Changed() && e.moved(m.Path) {
 					return e.requirement(m.Path), true

@@ -37,7 +37,7 @@ func TestCauses(t *testing.T) {
 		{name: "through an indirect line", from: "go1.21 d@1 i@1?", to: "go1.21 d@2 i@2?", want: "d v1.1.0 → v1.2.0: d i t old"},
 		{name: "a removal is due to the one that moved", from: "go1.21 d@1 e@1 i@1?", to: "go1.21 d@1 e@2 i@2?", want: "e v1.1.0 → v1.2.0: e i t old"},
 		{name: "an indirect line alone", from: "go1.21 d@1 i@1?", to: "go1.21 d@1 i@2?", want: "i v1.1.0 → v1.2.0 (indirect): i t old"},
-		{name: "a new indirect line loads more", from: "go1.21 d@1", to: "go1.21 d@1 i@1?", want: "i v1.1.0 added (indirect): old t"},
+		{name: "a new indirect line loads more", from: "go1.21 d@1", to: "go1.21 d@1 i@1?", want: "i v1.1.0 added to go.mod (indirect): old t"},
 		{name: "a direct requirement that another raises", from: "go1.21 e@1 i@1", to: "go1.21 e@2 i@1", want: "e v1.1.0 → v1.2.0: e i t old"},
 		{name: "downgrade", from: "go1.21 d@2 i@2?", to: "go1.21 d@1 i@1?", want: "d v1.2.0 → v1.1.0: old d i t"},
 		{name: "replacement", from: "go1.16 d@1", to: "go1.16 d@1 i=>i@2", want: "replace i => v1.2.0 added: i t old"},
@@ -45,7 +45,7 @@ func TestCauses(t *testing.T) {
 		{name: "exclusion", from: "go1.16 d@1", to: "go1.16 d@1 !i@1", want: "exclude i v1.1.0 added: i old t"},
 		{name: "pruning", from: "go1.16 d@1", to: "go1.17 d@1", want: "go 1.16 → 1.17, which changes graph pruning: old t"},
 		{name: "directory", from: "go1.21 s@1 s=>./s", to: "go1.21 s@1 s=>./s", fromDir: "t@1", toDir: "t@2", want: "s: the go.mod in ./s changed: t"},
-		{name: "largest first", from: "go1.21 t@1", to: "go1.21 t@2 f@1", want: "f v1.1.0 added: f i; t v1.1.0 → v1.2.0: t"},
+		{name: "largest first", from: "go1.21 t@1", to: "go1.21 t@2 f@1", want: "f v1.1.0 added to go.mod: f i; t v1.1.0 → v1.2.0: t"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d, err := explain(t, source,
@@ -66,6 +66,30 @@ func TestCauses(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestCausesInOtherScopes(t *testing.T) {
+	source := published{"x.com/d@v1.1.0": "module x.com/d\n" + expand("go1.21 i@1"), "x.com/i@v1.1.0": "module x.com/i\n" + expand("go1.21 t@1"), "x.com/t@v1.1.0": "module x.com/t"}
+	for _, c := range []struct {
+		opts           moddiff.Options
+		from, to, want string
+	}{
+		{moddiff.Options{Scope: moddiff.ScopeDirect}, "d@1?", "d@1", "x.com/d v1.1.0 added to go.mod"},
+		{moddiff.Options{Workspace: true}, "go1.16 d@1", "go1.21 d@1", "go 1.16 → 1.21, which changes graph pruning"},
+	} {
+		var lists []*moddiff.BuildList
+		for _, short := range []string{c.from, c.to} {
+			list, err := resolve(t, source, map[string]string{"go.mod": "module x.com/app\n" + expand(short), "go.work": "use .\n"}, c.opts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			lists = append(lists, list)
+		}
+		d := moddiff.Compare(lists[0], lists[1])
+		if err := moddiff.Explain(d, lists[0], lists[1]); err != nil || len(d.Causes) != 1 || d.Causes[0].String() != c.want {
+			t.Errorf("%+v: got %v, %v; want %s", c.opts, d.Causes, err, c.want)
+		}
 	}
 }
 

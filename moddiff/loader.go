@@ -49,7 +49,9 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	if r.dir != "" {
 		name := path.Join(r.dir, "go.mod")
 		f := l.tree.modFile(name)
-		if f.err != nil {
+		if _, malformed := errors.AsType[*FileError](f.err); malformed {
+			return mvs.Summary{}, f.err
+		} else if f.err != nil {
 			return l.passOver(failure(f.err))
 		}
 		l.main.directories[r.dir] = f.hash
@@ -68,16 +70,16 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	const requireAnother = "Require another version, or replace it. To compare go.mod alone, use --scope gomod."
 	switch _, mismatch := errors.AsType[*ChecksumError](f.err); {
 	case mismatch:
-		return mvs.Summary{}, &invalidError{failure(f.err), "One of the two was altered. Find out which before you trust either."}
+		return mvs.Summary{}, &InvalidError{failure(f.err), "One of the two was altered. Find out which before you trust either."}
 	case f.invalid:
-		return mvs.Summary{}, &invalidError{failure(f.err), requireAnother}
+		return mvs.Summary{}, &InvalidError{failure(f.err), requireAnother}
 	case f.err != nil:
 		return l.passOver(failure(f.err))
 	case f.summary.path == "":
-		return mvs.Summary{}, &invalidError{failure(errors.New("it has no module line")), requireAnother}
+		return mvs.Summary{}, &InvalidError{failure(errors.New("it has no module line")), requireAnother}
 	case f.summary.path != m.Path && f.summary.path != published.Path:
 		err := fmt.Errorf("it declares its path as %q, but was required as %q", f.summary.path, m.Path)
-		return mvs.Summary{}, &invalidError{failure(err), "Require it by the path that it declares, or replace it."}
+		return mvs.Summary{}, &InvalidError{failure(err), "Require it by the path that it declares, or replace it."}
 	}
 	return l.main.withoutExcluded(f.summary.Summary), nil
 }

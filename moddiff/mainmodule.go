@@ -19,6 +19,7 @@ type mainModules struct {
 	list      *BuildList // filled with their lines, but not yet with Modules
 	workspace bool
 	members   map[string]mvs.Summary // by path, without excluded requirements
+	goLines   map[string]string      // of the members, by path
 	sumFiles  []string
 
 	replaces []replacements // of each member, in the order of go.work
@@ -54,6 +55,7 @@ func newMainModules(dir string) *mainModules {
 	return &mainModules{
 		list:     &BuildList{Dir: dir},
 		members:  map[string]mvs.Summary{},
+		goLines:  map[string]string{},
 		excluded: map[module.Version]bool{},
 		required: map[string]Requirement{},
 
@@ -95,7 +97,10 @@ func (mm *mainModules) addMember(t *Tree, dir string) (*modfile.File, error) {
 	l.Files = append(l.Files, name)
 	l.Warnings = append(l.Warnings, warnings...)
 	mm.sumFiles = append(mm.sumFiles, path.Join(dir, "go.sum"))
-	s := mvs.Summary{Pruned: f.Go != nil && isPruned(f.Go.Version)}
+	if f.Go != nil {
+		mm.goLines[self] = f.Go.Version
+	}
+	s := mvs.Summary{Pruned: isPruned(mm.goLines[self])}
 	for _, r := range f.Require {
 		if err := checkPath(t, name, r.Syntax, r.Mod.Path); err != nil {
 			return nil, err
@@ -105,10 +110,7 @@ func (mm *mainModules) addMember(t *Tree, dir string) (*modfile.File, error) {
 	}
 	mm.members[self] = s
 	for _, x := range f.Exclude {
-		if !mm.excluded[x.Mod] {
-			mm.excluded[x.Mod] = true
-			l.Excludes = append(l.Excludes, x.Mod)
-		}
+		mm.excluded[x.Mod] = true
 	}
 	own := replacements{}
 	mm.replaces = append(mm.replaces, own)
@@ -134,7 +136,7 @@ func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Re
 			continue
 		default:
 			r.dir = join(path.Dir(file), r.New.Path)
-			r.Outside = isOutside(r.dir)
+			r.Outside = isOutside(r.dir) || t.Leaves != nil && t.Leaves(r.dir)
 		}
 		if earlier, ok := into[r.Old]; ok {
 			if earlier.New != r.New {

@@ -52,8 +52,8 @@ type Options struct {
 // prints there. Every go.mod from the source is checked against the go.sum.
 //
 // The error is [ErrNoModule] if there is no module, a [*FileError] if one of
-// the tree's files is at fault, and a [*MissingError] if a dependency's go.mod
-// cannot be had.
+// the tree's files is at fault, an [*InvalidError] if a dependency's go.mod is,
+// and a [*MissingError] if one cannot be had.
 func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Options) (*BuildList, error) {
 	dir = path.Clean(dir)
 	load, file := loadModule, path.Join(dir, "go.mod")
@@ -127,8 +127,8 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 
 	sums := map[module.Version]string{}
 	for i, data := range sumFiles {
-		if bad := gosum.Parse(data, sums); bad != nil {
-			return nil, t.errorf(mm.sumFiles[i], bad.Line, "%s\nRestore the file, or delete it and run go mod tidy.", bad.Problem)
+		if bad := gosum.Parse(data, sums); bad > 0 {
+			return nil, t.errorf(mm.sumFiles[i], bad, "malformed line: want a module, a version and a hash\nRestore the file, or delete it and run go mod tidy.")
 		}
 	}
 	r.fetcher.prefetch(ctx, sums)

@@ -137,6 +137,8 @@ func TestBadWorkspace(t *testing.T) {
 	if errors.Is(err, moddiff.ErrNoModule) {
 		t.Error("a broken workspace passes for an absent one")
 	}
+	_, err = resolve(t, small, map[string]string{"go.work": "go 1.21\n"}, moddiff.Options{Workspace: true})
+	wantError(t, err, "go.work: no use line")
 }
 
 func TestDirectoryMattersOnlyIfLoaded(t *testing.T) {
@@ -147,6 +149,9 @@ func TestDirectoryMattersOnlyIfLoaded(t *testing.T) {
 	files["go.mod"] += "require example.com/c v1.0.0\n"
 	_, err := resolve(t, small, files, moddiff.Options{})
 	wantError(t, err, "cannot get the go.mod of example.com/c v1.0.0 => ./absent", "absent/go.mod")
+	files["absent/go.mod"] = "<<<<<<< HEAD\n"
+	_, err = resolve(t, small, files, moddiff.Options{AllowIncomplete: true})
+	wantError(t, err, "absent/go.mod:1: the file has conflict markers")
 }
 
 // endless is a graph without end, in which each version requires a thousand new ones.

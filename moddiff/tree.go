@@ -34,6 +34,10 @@ type Tree struct {
 	// absolute, or starts with "..". If it is nil, none is followed.
 	Outside func(dir string) fs.FS
 
+	// Leaves reports whether symbolic links take a directory of FS out of it.
+	// It may be nil.
+	Leaves func(dir string) bool
+
 	// Published says that FS holds a published version, which has no sibling
 	// directories. Replacements by a directory are passed over, with a warning.
 	Published bool
@@ -75,36 +79,36 @@ func (t *Tree) prefetch(names []string) {
 
 var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")
 
-// read returns a file's cleaned text. Its errors are of type *FileError.
+// read returns a file's cleaned text. The error is a *FileError if the file
+// itself is at fault, and not if it is absent or could not be read.
 func (t *Tree) read(name string, limit int64) ([]byte, error) {
+	unreadable := func(err error) error {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return fmt.Errorf("%s: %w", t.position(name, 0), err)
+	}
 	fsys, inner := t.FS, name
 	if isOutside(name) {
 		if t.Outside == nil {
-			return nil, t.errorf(name, 0, "%w", errOutside)
+			return nil, unreadable(errOutside)
 		}
 		fsys, inner = t.Outside(path.Dir(name)), path.Base(name)
 	}
-	data, err := readLimited(fsys, inner, limit)
-	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == inner {
-			err = pathErr.Err
-		}
-		return nil, t.errorf(name, 0, "%w", err)
-	}
-	return t.clean(name, data)
-}
-
-func readLimited(fsys fs.FS, name string, limit int64) ([]byte, error) {
-	info, err := fs.Stat(fsys, name)
+	info, err := fs.Stat(fsys, inner)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, unreadable(err)
 	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
+		return nil, t.errorf(name, 0, "not a regular file")
 	case info.Size() > limit:
-		return nil, fmt.Errorf("the file has %d bytes, which is over the limit of %d MiB", info.Size(), limit>>20)
+		return nil, t.errorf(name, 0, "the file has %d bytes, which is over the limit of %d MiB", info.Size(), limit>>20)
 	}
-	return fs.ReadFile(fsys, name)
+	data, err := fs.ReadFile(fsys, inner)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return t.clean(name, data)
 }
 
 // clean undoes what editors add, and refuses by name what is not the file's text.

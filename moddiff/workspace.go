@@ -24,6 +24,9 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	if err := mm.addReplacements(t, name, work.Replace, mm.override); err != nil {
 		return nil, err
 	}
+	if len(work.Use) == 0 {
+		return nil, t.errorf(name, 0, "no use line\nAdd the modules with go work use, or leave out --workspace.")
+	}
 	gomods := make([]string, len(work.Use))
 	for i, use := range work.Use {
 		gomods[i] = path.Join(join(dir, use.Path), "go.mod")

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,39 +53,64 @@ func HistoryMarkdown(w io.Writer, releases []Release, opts Options) error {
 }
 
 // HistoryTable writes a line for each release, with its counts and a bar.
+// In a narrow terminal it leaves out the previous release.
 func HistoryTable(w io.Writer, releases []Release, opts Options) error {
-	const barWidth = 16
-	counts := make([][3]int, len(releases))
-	most := 1
-	for i, rel := range releases {
-		for _, d := range rel.modules() {
-			counts[i] = [3]int{counts[i][0] + len(d.Added), counts[i][1] + len(d.Changed), counts[i][2] + len(d.Removed)}
-		}
-		most = max(most, counts[i][0]+counts[i][1]+counts[i][2])
+	most, longestTag := 1, 0
+	for _, rel := range releases {
+		counts, _ := rel.totals()
+		most, longestTag = max(most, counts[0]+counts[1]+counts[2]), max(longestTag, len(rel.Tag))
 	}
-
+	const since, withoutTags = 2, 56 // a column, and the width of those that hold no tag
 	g := grid{opts: opts}
-	g.row(each([]string{"RELEASE", "DATE", "SINCE", "ADDED", "CHANGED", "REMOVED", ""}, func(s string) string { return opts.paint(faint, s) })...)
-	for i, rel := range releases {
-		cells := []string{text.Line(rel.Tag), rel.Date.UTC().Format(time.DateOnly), "-", "-", "-", "-", ""}
-		note := rel.Note
-		if r := rel.Report; r != nil {
-			cells[2] = text.Line(r.From.Name)
-			if !r.Complete() {
-				note = opts.paint(alarm, "INCOMPLETE")
-			}
+	row := func(cells ...string) {
+		if opts.Width > 0 && withoutTags+2*longestTag > opts.Width {
+			cells = slices.Delete(cells, since, since+1)
 		}
-		if len(rel.modules()) > 0 {
-			for j, st := range []style{green, yellow, red} {
-				n := counts[i][j]
-				cells[3+j] = strconv.Itoa(n)
-				cells[6] += opts.paint(st, strings.Repeat("+~-"[j:j+1], (n*barWidth+most-1)/most))
-			}
-		}
-		cells[6] = strings.TrimSpace(cells[6] + " " + note)
 		g.row(cells...)
 	}
+	row(each([]string{"RELEASE", "DATE", "SINCE", "ADDED", "CHANGED", "REMOVED", ""}, func(s string) string { return opts.paint(faint, s) })...)
+	for _, rel := range releases {
+		row(rel.cells(most, opts)...)
+		if _, vulns := rel.totals(); len(rel.modules()) > 0 && rel.Report.VulnsChecked {
+			g.line("  vulnerabilities: " + vulnTotals(vulns))
+		}
+	}
 	return g.writeTo(w)
+}
+
+// cells returns the release's line. Its bar is full at most rows.
+func (rel Release) cells(most int, opts Options) []string {
+	const barWidth = 12
+	date, since, note := "-", "-", rel.Note
+	if !rel.Date.IsZero() {
+		date = rel.Date.UTC().Format(time.DateOnly)
+	}
+	if r := rel.Report; r != nil {
+		since = cmp.Or(text.Line(r.From.Name), since)
+		if !r.Complete() {
+			note = opts.paint(alarm, "INCOMPLETE")
+		}
+	}
+	cells := []string{text.Line(rel.Tag), date, since}
+	if len(rel.modules()) == 0 {
+		return append(cells, "-", "-", "-", note)
+	}
+	counts, _ := rel.totals()
+	bar := ""
+	for i, st := range []style{green, yellow, red} {
+		cells = append(cells, strconv.Itoa(counts[i]))
+		bar += opts.paint(st, strings.Repeat("+~-"[i:i+1], (counts[i]*barWidth+most-1)/most))
+	}
+	return append(cells, strings.TrimSpace(bar+" "+note))
+}
+
+// totals returns the numbers of added, changed and removed rows, and the vulnerabilities.
+func (rel Release) totals() (counts [3]int, vulns []moddiff.Vuln) {
+	for _, d := range rel.modules() {
+		counts = [3]int{counts[0] + len(d.Added), counts[1] + len(d.Changed), counts[2] + len(d.Removed)}
+		vulns = append(vulns, d.Vulns...)
+	}
+	return counts, vulns
 }
 
 func (rel Release) modules() []*moddiff.Drift {

@@ -229,10 +229,3 @@ func commitTime(version string) (time.Time, bool) {
 	t, err := module.PseudoVersionTime(version)
 	return t, err == nil
 }
-
-func vulnStatus(v moddiff.Vuln) string {
-	if v.Fixed {
-		return "fixed"
-	}
-	return "introduced"
-}

@@ -14,8 +14,6 @@ import (
 const (
 	nothingChanged   = "_Nothing has changed._"
 	incompleteNotice = "This report is incomplete: rows may be missing or wrong."
-	vulnsByVersion   = "A match is by version, not by reachable code."
-	vulnsByGoLine    = "The go or toolchain line is a minimum, not proof of what built the release."
 )
 
 // Markdown writes the "Dependencies" section of Kubernetes-style release
@@ -69,7 +67,7 @@ func (m *markdown) report(r *Report, level int) {
 		}
 		if r.VulnsChecked {
 			m.heading(level+1, "Vulnerabilities")
-			m.vulns(d.Vulns)
+			m.vulns(d.Vulns, r.Scope)
 		}
 		if len(d.Missing) > 0 {
 			m.heading(level+1, "Incomplete")
@@ -139,7 +137,7 @@ func (m *markdown) commit(c moddiff.Commit) string {
 	return fmt.Sprintf("%s ([#%d](%s))", s, c.PullRequest, m.opts.PullRequestURL(c.PullRequest))
 }
 
-func (m *markdown) vulns(vulns []moddiff.Vuln) {
+func (m *markdown) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
 	if len(vulns) == 0 {
 		m.line("_None is fixed or introduced._")
 	}
@@ -161,21 +159,12 @@ func (m *markdown) vulns(vulns []moddiff.Vuln) {
 		m.line(strings.TrimSuffix(fmt.Sprintf("- %s: %s in %s: %s", status, id, v.Module, text.Code(v.Summary)), ": "))
 	}
 	m.line()
-	m.line("_", vulnCaveats(vulns), "_")
+	m.line("_", vulnCaveats(vulns, scope), "_")
 }
 
 func isGoVulnID(id string) bool {
 	number, ok := strings.CutPrefix(id, "GO-")
 	return ok && strings.Trim(number, "0123456789-") == ""
-}
-
-func vulnCaveats(vulns []moddiff.Vuln) string {
-	for _, v := range vulns {
-		if v.Module == "stdlib" || v.Module == "toolchain" {
-			return vulnsByVersion + " " + vulnsByGoLine
-		}
-	}
-	return vulnsByVersion
 }
 
 func firstLine(s string) string {

@@ -68,7 +68,8 @@ func (t *table) measure(rows []*moddiff.Row) {
 }
 
 func (t *table) module(r *Report, d *moddiff.Drift) {
-	t.paragraph("", bold, fmt.Sprintf("%s %s → %s: %s", d.Path, text.Line(r.From.Name), text.Line(r.To.Name), t.totals(d)))
+	name := func(rev Revision) string { return text.Line(strings.TrimPrefix(rev.Name, d.Path+"@")) }
+	t.paragraph("", bold, fmt.Sprintf("%s %s → %s: %s", d.Path, name(r.From), name(r.To), t.totals(d)))
 	if len(d.Missing) > 0 {
 		t.paragraph("", alarm, incompleteNotice)
 	}
@@ -92,7 +93,7 @@ func (t *table) module(r *Report, d *moddiff.Drift) {
 		}
 	}
 	if r.VulnsChecked {
-		t.vulns(d.Vulns)
+		t.vulns(d.Vulns, r.Scope)
 	}
 }
 
@@ -195,15 +196,9 @@ func changeOf(row *moddiff.Row) (string, style) {
 	return string(row.Kind), plain
 }
 
-func (t *table) vulns(vulns []moddiff.Vuln) {
+func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
 	t.line("")
-	fixed := 0
-	for _, v := range vulns {
-		if v.Fixed {
-			fixed++
-		}
-	}
-	t.paragraph("", bold, fmt.Sprintf("Vulnerabilities: %d fixed, %d introduced", fixed, len(vulns)-fixed))
+	t.paragraph("", bold, "Vulnerabilities: "+vulnTotals(vulns))
 	for _, v := range vulns {
 		st := alarm
 		if v.Fixed {
@@ -218,5 +213,5 @@ func (t *table) vulns(vulns []moddiff.Vuln) {
 			t.paragraph("    ", plain, text.Line(about))
 		}
 	}
-	t.paragraph("", faint, vulnCaveats(vulns))
+	t.paragraph("", faint, vulnCaveats(vulns, scope))
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/module"
 
@@ -109,10 +108,12 @@ func (why Why) headline(r *Report) []string {
 		return lines
 	case why.From.Replace.Path != "" && why.From.Replace.Version == "", why.To.Replace.Path != "" && why.To.Replace.Version == "":
 		return []string{why.Module + " has no row: it is replaced by a directory" + in}
+	case why.From.Version == "" || why.To.Version == "":
+		return []string{why.Module + " has no row: the same code is built under another requirement" + in}
 	case why.To.Replace.Path != "":
 		return []string{fmt.Sprintf("%s did not change: %s %s is built%s", why.Module, why.To.Replace.Path, text.Version(why.To.Replace.Version), in)}
 	}
-	return []string{strings.TrimSuffix(fmt.Sprintf("%s did not change: %s", why.Module, text.Version(why.To.Version)), ": ") + in}
+	return []string{fmt.Sprintf("%s did not change: %s%s", why.Module, text.Version(why.To.Version), in)}
 }
 
 func (why Why) causes() []*moddiff.Cause {

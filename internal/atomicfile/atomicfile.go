@@ -41,6 +41,7 @@ func replace(name string, data []byte, perm fs.FileMode) (err error) {
 	if _, err := f.Write(data); err != nil {
 		return err
 	}
+	keepOwner(f, name)
 	if err := f.Chmod(perm); err != nil {
 		return err
 	}

@@ -141,10 +141,10 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 	return nil, summary(answers)
 }
 
-// Private reports whether GOPRIVATE, GONOPROXY or GONOSUMDB matches the module
+// Private reports whether GOPRIVATE or GONOPROXY matches the module
 // path, so that it should be named to no public service.
 func (s *Source) Private(path string) bool {
-	for _, key := range []string{"GOPRIVATE", "GONOPROXY", "GONOSUMDB"} {
+	for _, key := range []string{"GOPRIVATE", "GONOPROXY"} {
 		if module.MatchPrefixPatterns(s.settings.Get(key), path) {
 			return true
 		}

@@ -3,13 +3,15 @@ package gosum
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"strings"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/sumdb/dirhash"
 )
+
+// emptyFile is the hash that early go commands wrote by mistake, and later ones ignore.
+const emptyFile = "h1:G7mAYYxgmS0lVkHyy2hEOLQCFB0DlQFTMLWggykrydY="
 
 // Hash returns the "h1:" hash of a go.mod file.
 func Hash(data []byte) string {
@@ -20,15 +22,13 @@ func Hash(data []byte) string {
 	return sum
 }
 
-// A BadLine is a line of a go.sum that cannot be used.
-type BadLine struct {
-	Line    int
-	Problem string
-}
-
-// Parse adds the "h1:" hashes of go.mod files in data to sums.
-// It passes over hashes of whole modules and of other algorithms.
-func Parse(data []byte, sums map[module.Version]string) *BadLine {
+// Parse adds the "h1:" hashes of go.mod files in data to sums. It returns the
+// number of the first malformed line, or 0.
+//
+// It passes over hashes of whole modules and of other algorithms. A file with
+// two different hashes gets both as one, which nothing matches: as for the go
+// command, that is an error only if the file is needed.
+func Parse(data []byte, sums map[module.Version]string) (badLine int) {
 	n := 0
 	for line := range strings.Lines(string(data)) {
 		n++
@@ -37,17 +37,18 @@ func Parse(data []byte, sums map[module.Version]string) *BadLine {
 			continue
 		}
 		if len(fields) < 3 || len(fields) > 3 && !strings.HasPrefix(fields[3], "//") {
-			return &BadLine{n, "malformed line: want a module, a version and a hash"}
+			return n
 		}
 		version, ok := strings.CutSuffix(fields[1], "/go.mod")
-		if !ok || !strings.HasPrefix(fields[2], "h1:") {
+		if !ok || !strings.HasPrefix(fields[2], "h1:") || fields[2] == emptyFile {
 			continue
 		}
 		m := module.Version{Path: strings.Trim(fields[0], `"`), Version: version}
-		if old, ok := sums[m]; ok && old != fields[2] {
-			return &BadLine{n, fmt.Sprintf("checksum mismatch: a second, different hash for the go.mod of %s %s", m.Path, m.Version)}
+		if old, ok := sums[m]; !ok {
+			sums[m] = fields[2]
+		} else if old != fields[2] && !strings.Contains(old, " ") {
+			sums[m] = old + " and " + fields[2]
 		}
-		sums[m] = fields[2]
 	}
-	return nil
+	return 0
 }

@@ -3,15 +3,9 @@ package blame
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
@@ -59,32 +53,38 @@ func Open(ctx context.Context, repo *gitsrc.Repo, from, to End) (*History, error
 	if merged {
 		relation = "is not an ancestor along first parents, only through a merge, of"
 	}
-	attributed := fmt.Sprintf("the %s that only %s has", text.Count(len(commits), "commit"), to.Name)
-	if start != "" {
-		attributed += ", after " + text.Hash(start)
+	attributed := "no row is attributed to a commit"
+	if len(commits) > 0 {
+		attributed = fmt.Sprintf("rows are attributed only to the %s on the side of %s", text.Count(len(commits), "commit"), to.Name)
 	}
-	h.Warnings = []moddiff.Warning{{Code: warnHistory, Message: fmt.Sprintf(
-		"%s %s %s: rows are attributed to %s; what moved on the way to %s cannot be attributed", from.Name, relation, to.Name, attributed, from.Name)}}
+	h.Warnings = []moddiff.Warning{warningf("%s %s %s: %s; what moved on the way to %s cannot be attributed", from.Name, relation, to.Name, attributed, from.Name)}
 	return h, nil
+}
+
+func warningf(format string, args ...any) moddiff.Warning {
+	return moddiff.Warning{Code: warnHistory, Message: fmt.Sprintf(format, args...)}
 }
 
 // A Lister returns a module's build list at a commit, or nil if it is not there.
 // It is called from several goroutines at once.
 type Lister func(ctx context.Context, commit string) (*moddiff.BuildList, error)
 
-// An outcome is the build list at one step, or why there is none.
-type outcome struct {
-	list *moddiff.BuildList
-	err  error
+// A Module is one whose rows are to be attributed.
+type Module struct {
+	Drift    *moddiff.Drift
+	From, To *moddiff.BuildList // what Drift was made from
+	ListAt   Lister
 }
 
-// Attribute sets the Commits of d's rows and causes. ends are the lists that d
-// was made from. A commit that cannot be resolved is named in d.Warnings.
-func (h *History) Attribute(ctx context.Context, d *moddiff.Drift, ends []*moddiff.BuildList, listAt Lister) error {
-	if len(h.steps) == 1 || len(d.Rows()) == 0 {
+// Attribute sets the Commits of a drift's rows and causes. A commit that is
+// itself broken is named in the drift's Warnings. One that merely cannot be read
+// is an error: to pass over it would blame the next.
+func (h *History) Attribute(ctx context.Context, m Module) error {
+	d := m.Drift
+	if len(d.Rows()) == 0 {
 		return nil
 	}
-	outcomes, err := h.resolve(ctx, ends, listAt)
+	outcomes, err := h.resolve(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -94,16 +94,13 @@ func (h *History) Attribute(ctx context.Context, d *moddiff.Drift, ends []*moddi
 	}
 	var last *outcome
 	for i, o := range outcomes {
-		if o == nil {
+		switch {
+		case o == nil:
 			continue
-		}
-		if o.err != nil {
-			cause, _, _ := strings.Cut(o.err.Error(), "\n")
-			d.Warnings = append(d.Warnings, moddiff.Warning{Code: warnHistory, Message: fmt.Sprintf(
-				"commit %s is passed over, and what it moved counts for the next that can be resolved: %s", text.Hash(h.steps[i].ID), cause)})
+		case o.err != nil:
+			d.Warnings = append(d.Warnings, warningf("commit %s is passed over, and what it moved counts for the next that can be resolved: %s", text.Hash(h.steps[i].ID), cause(o.err)))
 			continue
-		}
-		if last != nil {
+		case last != nil:
 			commit := describe(h.steps[i])
 			for _, moved := range moddiff.Compare(last.list, o.list).Rows() {
 				credit(rows[moved.Path], moved, commit)
@@ -111,118 +108,24 @@ func (h *History) Attribute(ctx context.Context, d *moddiff.Drift, ends []*moddi
 		}
 		last = o
 	}
+	if last != nil {
+		if uncommitted := moddiff.Compare(last.list, m.To).Rows(); len(uncommitted) > 0 {
+			d.Warnings = append(d.Warnings, warningf("uncommitted edits moved %s, among them %s; no commit stands for those edits", text.Count(len(uncommitted), "row"), uncommitted[0].Path))
+		}
+	}
 	h.creditCauses(d)
 	return nil
 }
 
-// resolve returns an outcome for the first step and for each that changes a
-// file which a build list depends on, and nil for the others. A commit can name
-// more such files, so it goes on until no new one turns up.
-func (h *History) resolve(ctx context.Context, ends []*moddiff.BuildList, listAt Lister) ([]*outcome, error) {
-	outcomes := make([]*outcome, len(h.steps))
-	watched := map[string]bool{}
-	var fresh []string
-	watch := func(files ...string) {
-		for _, name := range files {
-			if !watched[name] && fs.ValidPath(name) {
-				watched[name] = true
-				fresh = append(fresh, name)
-			}
+// cause puts an error on one line, without its way out: the commit is history.
+func cause(err error) string {
+	lines := strings.Split(err.Error(), "\n")
+	for _, line := range lines[1:] {
+		if detail, ok := strings.CutPrefix(line, "  "); ok {
+			lines[0] += "; " + detail
 		}
 	}
-	var sumFiles []string
-	for _, l := range ends {
-		if l != nil {
-			watch(l.Files...)
-			sumFiles = append(sumFiles, path.Join(l.Dir, "go.sum"))
-		}
-	}
-
-	for len(fresh) > 0 {
-		due, err := h.changing(ctx, fresh)
-		if err != nil {
-			return nil, err
-		}
-		due = slices.DeleteFunc(append([]int{0}, due...), func(i int) bool { return outcomes[i] != nil })
-		h.repo.Prefetch(ctx, h.ids(due), sumFiles)
-		fresh = nil
-
-		var g errgroup.Group
-		g.SetLimit(max(4, runtime.GOMAXPROCS(0)))
-		for _, i := range due {
-			g.Go(func() error {
-				outcomes[i] = outcomeAt(ctx, h.steps[i].ID, listAt)
-				return ctx.Err()
-			})
-		}
-		if err := g.Wait(); err != nil {
-			return nil, err
-		}
-		for _, i := range due {
-			if o := outcomes[i]; o.err != nil {
-				watch(sumFiles...) // the commit that mends it may change nothing else
-			} else if o.list != nil {
-				watch(o.list.Files...)
-			}
-		}
-	}
-	return outcomes, nil
-}
-
-func outcomeAt(ctx context.Context, commit string, listAt Lister) *outcome {
-	if commit == "" {
-		return &outcome{}
-	}
-	l, err := listAt(ctx, commit)
-	if l == nil {
-		return &outcome{err: err}
-	}
-	if len(l.Missing) > 0 { // an incomplete list would blame this commit for what it lacks
-		return &outcome{err: errors.New(l.Missing[0].Error())}
-	}
-	// A long history keeps hundreds of lists, so keep no more of each than is compared.
-	return &outcome{list: &moddiff.BuildList{Modules: l.Modules, Files: l.Files}}
-}
-
-func (h *History) ids(steps []int) []string {
-	var ids []string
-	for _, i := range steps {
-		if id := h.steps[i].ID; id != "" {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// changing returns the steps in which one of the files differs from the step before.
-func (h *History) changing(ctx context.Context, files []string) ([]int, error) {
-	var commits []string
-	for _, step := range h.steps {
-		if step.ID != "" {
-			commits = append(commits, step.ID)
-		}
-	}
-	h.repo.Prefetch(ctx, commits, files)
-
-	var steps []int
-	before := make([]string, len(files))
-	for i, step := range h.steps {
-		if step.ID == "" {
-			continue
-		}
-		changed := false
-		for j, name := range files {
-			id, err := h.repo.FileID(ctx, step.ID, name)
-			if err != nil {
-				return nil, fmt.Errorf("commit %s: %w", text.Hash(step.ID), err)
-			}
-			changed, before[j] = changed || id != before[j], id
-		}
-		if changed && i > 0 {
-			steps = append(steps, i)
-		}
-	}
-	return steps, nil
+	return lines[0]
 }
 
 // credit adds a commit to the rows that stand under the path of one it moved.

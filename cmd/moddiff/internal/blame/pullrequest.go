@@ -40,13 +40,6 @@ func subject(message string) string {
 // or squashed, and returns the page that the wording suggests. A number that is
 // merely mentioned, as in `Revert "Bump x (#7)"` or "Fixes #7", does not count.
 func pullRequest(message string) (number int, page string) {
-	for _, line := range slices.Backward(strings.Split(message, "\n")) {
-		if ref, ok := strings.CutPrefix(line, "See merge request "); ok {
-			if _, n, _ := strings.Cut(strings.TrimSpace(ref), "!"); positive(n) > 0 {
-				return positive(n), gitLabPage
-			}
-		}
-	}
 	s := subject(message)
 	if rest, ok := strings.CutPrefix(s, "Merge pull request #"); ok {
 		n, _, _ := strings.Cut(rest, " ")
@@ -61,6 +54,13 @@ func pullRequest(message string) (number int, page string) {
 			if n, ok := strings.CutPrefix(s[i+1:len(s)-1], form.prefix); ok {
 				return positive(n), form.page
 			}
+		}
+	}
+	// Only now the body, which may quote the message of a commit from elsewhere.
+	for _, line := range slices.Backward(strings.Split(message, "\n")) {
+		if ref, ok := strings.CutPrefix(line, "See merge request "); ok {
+			_, n, _ := strings.Cut(strings.TrimSpace(ref), "!")
+			return positive(n), gitLabPage
 		}
 	}
 	return 0, ""

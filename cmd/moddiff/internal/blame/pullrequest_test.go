@@ -12,6 +12,7 @@ func TestPullRequest(t *testing.T) {
 		"Bump x from 1 to 2 (#34)\n\n* see (#5)":                               34,
 		"Bump x (#3) (#35)\r\n":                                                35,
 		"Merge branch 'x' into 'main'\n\nBump\n\nSee merge request g/s/p!56\n": 56,
+		"Pick x (#13)\n\nSee merge request up/b!999":                           13,
 		"Bump x (!57)": 57,
 		"Merge pull request 'Bump (#1)' (#78) from x into main": 78,
 		"Merged in x (pull request #9)":                         9,

@@ -139,7 +139,7 @@ func (a *app) command() *cobra.Command {
 // start checks the flags and sets up what the commands share. It does no I/O
 // beyond asking for the current directory.
 func (a *app) start(cmd *cobra.Command) error {
-	if err := a.flags.validate(); err != nil {
+	if err := a.flags.validate(cmd); err != nil {
 		return usageError(cmd, "%w", err)
 	}
 	if a.Dir == "" {
@@ -203,7 +203,7 @@ func withWayOut(err error) error {
 	}
 	advice := "If the module is private, add it to GOPRIVATE."
 	if missing.Replace.Path != "" && missing.Replace.Version == "" {
-		advice = "Replace it by a directory that is in the repository."
+		advice = "The directory must be in the repository, and have a go.mod."
 	}
 	return fmt.Errorf("%w\n%s To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete.", err, advice)
 }

@@ -62,6 +62,9 @@ func (a *app) compare(ctx context.Context, s span) (*comparison, error) {
 	for i, p := range pairs {
 		m := comparedModule{Pair: p, from: lists[2*i], to: lists[2*i+1]}
 		m.drift = moddiff.Compare(m.from, m.to)
+		if p.From.Workspace != p.To.Workspace {
+			m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(s, m))
+		}
 		c.modules, c.report.Modules = append(c.modules, m), append(c.report.Modules, m.drift)
 	}
 	if a.flags.explain {
@@ -73,6 +76,18 @@ func (a *app) compare(ctx context.Context, s span) (*comparison, error) {
 		return struct{}{}, a.narrow(ctx, d)
 	})
 	return c, err
+}
+
+func oneSidedWorkspace(s span, m comparedModule) moddiff.Warning {
+	without, instead := s.from, m.from
+	if m.From.Workspace {
+		without, instead = s.to, m.to
+	}
+	standIn := "nothing"
+	if instead != nil {
+		standIn = "the module " + instead.Path + " alone"
+	}
+	return moddiff.Warning{Code: "workspace", Message: without.Name + " has no go.work, so the workspace is compared with " + standIn}
 }
 
 // narrow applies the filters, and adds the vulnerabilities. Those follow the

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/blame"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/layout"
@@ -31,23 +32,38 @@ func (a *app) explain(ctx context.Context, c *comparison) error {
 	c.report.Warnings = append(c.report.Warnings, history.Warnings...)
 	c.pullRequestURL = history.PullRequestURL(a.repo.RemoteURL())
 	for _, m := range c.modules {
-		err := history.Attribute(ctx, m.drift, []*moddiff.BuildList{m.from, m.to}, func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
-			return a.listAt(ctx, commit, m.Pair)
-		})
-		if err != nil {
-			return err
+		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
+			return a.listAt(ctx, c, m, commit)
+		}
+		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.from, To: m.to, ListAt: listAt}); err != nil {
+			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
 		}
 	}
 	return nil
 }
 
-// listAt resolves a module at a commit within the range, in either of its places.
-func (a *app) listAt(ctx context.Context, commit string, pair layout.Pair) (*moddiff.BuildList, error) {
+// listAt resolves a module at a commit within the range, wherever it then was.
+func (a *app) listAt(ctx context.Context, c *comparison, m comparedModule, commit string) (*moddiff.BuildList, error) {
+	switch commit {
+	case c.from.Commit:
+		return m.from, nil
+	case c.to.Commit:
+		return m.to, nil
+	}
 	rev := a.commitRevision(ctx, text.Hash(commit), commit)
 	opts := moddiff.Options{Store: a.store(), AllowIncomplete: a.flags.allowIncomplete}
-	list, err := a.resolve(ctx, listKey{rev, pair.To}, opts)
-	if list == nil && err == nil && pair.From != pair.To {
-		return a.resolve(ctx, listKey{rev, pair.From}, opts)
+	for _, place := range []layout.Place{m.To, m.From} {
+		if list, err := a.resolve(ctx, listKey{rev, place}, opts); list != nil || err != nil {
+			return list, err
+		}
 	}
-	return list, err
+	if m.from == nil || m.to == nil || m.To.Workspace {
+		return nil, nil
+	}
+	found, err := layout.Below(rev.tree.FS, ".")
+	i := slices.IndexFunc(found, func(f layout.Module) bool { return f.Path == m.to.Path })
+	if i < 0 {
+		return nil, err
+	}
+	return a.resolve(ctx, listKey{rev, layout.Place{Dir: found[i].Dir}}, opts)
 }

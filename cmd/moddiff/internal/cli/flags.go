@@ -122,7 +122,13 @@ func (a *app) addExitCodeFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if there is any row")
 }
 
-func (f *flags) validate() error {
+func (f *flags) validate(cmd *cobra.Command) error {
+	for _, name := range []string{"repository", "from", "to", "release", "vulndb"} {
+		// An unset variable in a script must not bring in the default.
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
 	f.vulns = f.vulns || f.vulndb != ""
 	if f.headerLevel < 1 || f.headerLevel > 5 {
 		return fmt.Errorf("--header-level is %d, but must be from 1 to 5: markdown has six levels, and the lists need one", f.headerLevel)

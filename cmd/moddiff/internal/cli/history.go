@@ -53,6 +53,10 @@ type chronicle struct {
 }
 
 func (a *app) history(ctx context.Context, pattern string) error {
+	if a.flags.explain && a.format() == formatTable {
+		a.console.notef("the table has no causes; to see them, add --format markdown")
+		a.flags.explain = false
+	}
 	h := &chronicle{app: a}
 	releases, err := h.releases(ctx, pattern)
 	if err != nil {
@@ -110,7 +114,7 @@ func (h *chronicle) releases(ctx context.Context, pattern string) ([]gitsrc.Rele
 		return nil, err
 	}
 	if len(all) == 0 {
-		return nil, errors.New("the repository has no release\nA release is a tag such as v1.4.0, or sub/v1.4.0 for a module in sub. If there are some, run git fetch --tags.")
+		return nil, errors.New("the repository has no release\nA release is a tag such as v1.4.0. For tags such as sub/v1.4.0, add --module sub. If tags are missing, run git fetch --tags.")
 	}
 	var matching []gitsrc.Release
 	for _, r := range slices.Backward(all) {
@@ -121,7 +125,7 @@ func (h *chronicle) releases(ctx context.Context, pattern string) ([]gitsrc.Rele
 		}
 	}
 	if len(matching) == 0 {
-		return nil, fmt.Errorf("no release matches %q\nThe releases go from %s to %s. Quote the pattern, so that the shell leaves it alone.", pattern, all[0].Tag, all[len(all)-1].Tag)
+		return nil, fmt.Errorf("no release matches %q\nThe releases go from %s to %s. For those of another module, add --module DIR.", pattern, all[0].Tag, all[len(all)-1].Tag)
 	}
 	return matching, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
@@ -82,6 +83,9 @@ func (a *app) publishedRevision(ctx context.Context, name string) (*revision, er
 	if err != nil {
 		return nil, fmt.Errorf("cannot get the go.mod of %s\n  %s\nCheck the path and the version. If the module is private, add it to GOPRIVATE.",
 			name, strings.ReplaceAll(err.Error(), "\n", "\n  "))
+	}
+	if declared := modfile.ModulePath(gomod); declared != m.Path {
+		return nil, fmt.Errorf("the go.mod of %s declares its path as %q\nAsk for it by that path, or compare revisions of its repository.", name, declared)
 	}
 	tree := &moddiff.Tree{Name: m.String(), FS: fstest.MapFS{"go.mod": {Data: gomod}}, Published: true}
 	return &revision{report.Revision{Name: m.String()}, tree}, nil

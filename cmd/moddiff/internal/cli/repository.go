@@ -104,8 +104,8 @@ func (a *app) repositoryURL() (string, bool) {
 
 // inWorkTree returns an absolute directory's name from the working tree's root.
 func (a *app) inWorkTree(dir string) (string, bool) {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = target
 	}
 	rel, err := filepath.Rel(a.repo.WorkTree(), dir)
 	if a.repo.WorkTree() == "" || err != nil || !filepath.IsLocal(rel) {
@@ -125,7 +125,11 @@ func (a *app) revision(ctx context.Context, name string) (*revision, error) {
 	}
 	commit, err := a.repo.Resolve(ctx, name)
 	if _, ok := errors.AsType[*gitsrc.UnknownRevisionError](err); ok {
-		return nil, fmt.Errorf("%w\n%s", err, a.suggestRevision(ctx, name))
+		if suggestion := a.suggestRevision(ctx, name); suggestion != "" {
+			err = fmt.Errorf("%w\n%s", err, suggestion)
+		} else if !strings.Contains(err.Error(), "\n") { // else it has a way out of its own
+			err = fmt.Errorf("%w\nName a tag, a branch or a commit. If it is new, run git fetch --tags.", err)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -149,7 +153,12 @@ func (a *app) workingTree(ctx context.Context) (*revision, error) {
 		}
 		return os.DirFS(dir)
 	}
-	return &revision{report.Revision{Name: workingTreeName}, &moddiff.Tree{Name: workingTreeName, FS: fsys, Outside: outside}}, nil
+	leaves := func(dir string) bool {
+		_, inside := a.inWorkTree(filepath.Join(a.repo.WorkTree(), filepath.FromSlash(dir)))
+		return !inside
+	}
+	tree := &moddiff.Tree{Name: workingTreeName, FS: fsys, Outside: outside, Leaves: leaves}
+	return &revision{report.Revision{Name: workingTreeName}, tree}, nil
 }
 
 // head returns the commit that a revision is, or that the working tree is based on.
@@ -161,6 +170,9 @@ func (a *app) head(ctx context.Context, rev *revision) (string, error) {
 }
 
 func (a *app) suggestRevision(ctx context.Context, name string) string {
+	if a.flags.link == "all" && (name == "github" || name == "all" || name == "none") {
+		return "To choose a style of link, write --link=" + name + "."
+	}
 	var commands []string
 	for _, cmd := range Command("").Commands() {
 		commands = append(commands, cmd.Name())
@@ -178,5 +190,5 @@ func (a *app) suggestRevision(ctx context.Context, name string) string {
 	if releases, _ := a.repo.Releases(ctx, a.base.start); len(releases) > 0 {
 		return "The newest release is " + releases[len(releases)-1].Tag + ". If the revision is newer, run git fetch --tags."
 	}
-	return "Name a tag, a branch or a commit. If it is new, run git fetch --tags."
+	return ""
 }

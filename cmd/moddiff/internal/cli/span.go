@@ -5,8 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/layout"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
 )
@@ -102,6 +106,7 @@ func (a *app) span(ctx context.Context, args []string) (span, error) {
 	if s.to, err = a.revision(ctx, spec.to); err != nil {
 		return span{}, err
 	}
+	a.noteOtherModulesTag(cmp.Or(spec.to, spec.from), s.to)
 	switch {
 	case spec.from == "":
 		if s.from, err = a.previousRelease(ctx, s.to, cmp.Or(a.flags.release, spec.to)); err == nil {
@@ -114,6 +119,17 @@ func (a *app) span(ctx context.Context, args []string) (span, error) {
 		}
 	}
 	return s, err
+}
+
+// noteOtherModulesTag speaks up when a tag such as sub/v1.2.0 is used on the root module.
+func (a *app) noteOtherModulesTag(tag string, at *revision) {
+	dir, version := path.Split(tag)
+	if dir == "" || !semver.IsValid(version) || len(a.flags.modules) > 0 || a.base.start != "." {
+		return
+	}
+	if other, _ := layout.PathOf(at.tree.FS, dir); other != "" {
+		a.console.notef("comparing the root module; for %s, add --module %s", other, path.Clean(dir))
+	}
 }
 
 // previousRelease finds the release before to, which goes by the given name.

@@ -31,7 +31,8 @@ side, and the commits that moved it. It also answers for one that did not move.
 			return a.completeRevisions(cmd, args, typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.why(cmd.Context(), strings.TrimSuffix(args[0], "/"), args[1:])
+			path, _, _ := strings.Cut(args[0], "@")
+			return a.why(cmd.Context(), strings.TrimSuffix(path, "/"), args[1:])
 		},
 	}
 	a.addRangeFlags(cmd)
