@@ -147,7 +147,7 @@ func (r *release) checkChains(rows []documentRow) {
 	for _, side := range []string{"from", "to"} {
 		(&gittest.Repo{TB: r.t, Dir: r.repo}).Git("checkout", "-qf", side)
 		edges[side] = map[string]bool{}
-		env := append(r.env, "GOWORK=off", "GOFLAGS=-mod=mod -modcacherw", "GOSUMDB=off", "GOTOOLCHAIN=local")
+		env := append(slices.Clone(r.env), "GOWORK=off", "GOFLAGS=-mod=mod -modcacherw", "GOSUMDB=off", "GOTOOLCHAIN=local")
 		for line := range strings.Lines(output(r.t, r.module, env, "go", "mod", "graph")) {
 			from, to, _ := strings.Cut(strings.TrimSpace(line), " ")
 			if !strings.Contains(from, "@") {

@@ -70,28 +70,12 @@ func Run(ctx context.Context, p Process) int {
 	root := a.command()
 	root.SetArgs(append([]string{}, p.Args...)) // cobra reads os.Args if this is nil
 
-	done := make(chan error, 1)
-	go func() {
-		defer close(done)
+	err := untilInterrupted(ctx, func() error {
 		defer a.close()
-		done <- withWayOut(root.ExecuteContext(ctx))
-	}()
-	var err error
-	select {
-	case err = <-done:
-		<-done
-	case <-ctx.Done():
-		select {
-		case <-done:
-		case <-time.After(time.Second): // reading stdin, say, cannot be cancelled
-		}
-	}
-
+		return withWayOut(root.ExecuteContext(ctx))
+	})
 	a.console.stopProgress()
-	switch {
-	case ctx.Err() != nil:
-		err = errors.New("interrupted")
-	case err == nil || errors.Is(err, errCheckFailed):
+	if err == nil || errors.Is(err, errCheckFailed) {
 		if _, werr := a.out.WriteTo(p.Stdout); werr != nil {
 			err = fmt.Errorf("cannot write the report: %w", werr)
 		}
@@ -105,6 +89,28 @@ func Run(ctx context.Context, p Process) int {
 	}
 	a.console.print("moddiff: " + err.Error())
 	return exitNoAnswer
+}
+
+// untilInterrupted returns f's error. Once ctx ends, f has a moment to clean up,
+// but no more: some things, such as reading stdin, cannot be cancelled. If f has
+// then done its work all the same, that is what counts.
+func untilInterrupted(ctx context.Context, f func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- f() }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		select {
+		case err = <-done:
+		case <-time.After(time.Second):
+			err = ctx.Err()
+		}
+	}
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
 }
 
 // Command returns the tree of commands, for generating manuals.

@@ -69,4 +69,3 @@ func between(least, most int) cobra.PositionalArgs {
 		return nil
 	}
 }
-
