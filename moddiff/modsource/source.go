@@ -34,8 +34,8 @@ import (
 )
 
 const (
-	defaultConcurrency = 128
-	maxGoCommands      = 4 // at once; each may clone a repository
+	defaultConcurrency = 128 // beyond this, connections cost more than the round trips they save
+	maxGoCommands      = 4   // at once; each may clone a repository
 	cacheKind          = "mod"
 )
 
