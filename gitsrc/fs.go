@@ -44,6 +44,9 @@ type commitFS struct {
 	hash string
 }
 
+// FileID is [Repo.FileID] for those who hold only the file system.
+func (c *commitFS) FileID(name string) (string, error) { return c.repo.FileID(c.ctx, c.hash, name) }
+
 // within finds a path and calls use, fetching what either finds missing.
 func within[T any](c *commitFS, op, name string, use func(object.Entry) (T, error)) (result T, err error) {
 	defer func() {

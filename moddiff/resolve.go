@@ -110,25 +110,22 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 		return nil, errors.New("a whole build list needs a Source")
 	}
 	t.prefetch(slices.Concat(mm.list.Files, mm.sumFiles))
-	sumFiles := make([][]byte, len(mm.sumFiles))
-	for i, name := range mm.sumFiles {
-		var err error
-		if sumFiles[i], err = t.read(name, maxGoSum); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
 	key := ""
 	if opts.Store != nil {
-		key = storeKey(t, mm, sumFiles)
+		key = storeKey(t, mm)
 		if selected, ok := loadStored(opts.Store, key); ok {
 			return selected, nil
 		}
 	}
 
 	sums := map[module.Version]string{}
-	for i, data := range sumFiles {
+	for _, name := range mm.sumFiles {
+		data, err := t.readSum(name)
+		if err != nil {
+			return nil, err
+		}
 		if bad := gosum.Parse(data, sums); bad > 0 {
-			return nil, t.errorf(mm.sumFiles[i], bad, "malformed line: want a module, a version and a hash\nRestore the file, or delete it and run go mod tidy.")
+			return nil, t.errorf(name, bad, "malformed line: want a module, a version and a hash\nRestore the file, or delete it and run go mod tidy.")
 		}
 	}
 	r.fetcher.prefetch(ctx, sums)

@@ -28,7 +28,7 @@ const selectionVersion = 1
 // storeKey hashes the inputs of selection. The go.mod of a published version
 // never changes, so those are the tree's own files. It returns "" if one of
 // them cannot be read, since it is then unknown what they hold.
-func storeKey(t *Tree, mm *mainModules, sumFiles [][]byte) string {
+func storeKey(t *Tree, mm *mainModules) string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%d %q %t %t\n", selectionVersion, mm.list.Dir, mm.workspace, t.Published)
 	for _, name := range mm.list.Files {
@@ -41,9 +41,12 @@ func storeKey(t *Tree, mm *mainModules, sumFiles [][]byte) string {
 			return ""
 		}
 	}
-	for _, data := range sumFiles {
-		fmt.Fprintf(h, "%d\n", len(data))
-		h.Write(data)
+	for _, name := range mm.sumFiles {
+		id, err := t.sumID(name)
+		if err != nil {
+			return ""
+		}
+		fmt.Fprintf(h, "%q %s\n", name, id)
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

@@ -23,8 +23,12 @@ const (
 // modules need it, so the files must not change while it is in use.
 type Tree struct {
 	// FS is rooted at the repository, so that "../sibling" can be followed.
-	// Only an error that is [fs.ErrNotExist] counts as an absent file. If it has
-	// a method Prefetch(names []string), it is told what is about to be read.
+	// Only an error that is [fs.ErrNotExist] counts as an absent file.
+	//
+	// Two methods are used if it has them, as those of package gitsrc do.
+	// Prefetch(names []string) is told what is about to be read.
+	// FileID(name string) (string, error) returns a hash of a file's content,
+	// or "" if it is absent, and spares reading a go.sum when a [Store] has the answer.
 	FS fs.FS
 
 	// Name stands before file names in errors and warnings.
@@ -68,6 +72,26 @@ func (t *Tree) modFile(name string) *treeFile {
 		f.summary = sync.OnceValues(func() (*summary, error) { return parseSummary(f.data) })
 	})
 	return f
+}
+
+// sumID returns a string that changes whenever the go.sum of that name does.
+func (t *Tree) sumID(name string) (string, error) {
+	if ids, ok := t.FS.(interface {
+		FileID(name string) (string, error)
+	}); ok && !isOutside(name) {
+		return ids.FileID(name)
+	}
+	data, err := t.readSum(name)
+	return fmt.Sprintf("%x", sha256.Sum256(data)), err
+}
+
+// readSum takes an absent go.sum for an empty one.
+func (t *Tree) readSum(name string) ([]byte, error) {
+	data, err := t.read(name, maxGoSum)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
 }
 
 // prefetch spares a remote file system a request for each file.

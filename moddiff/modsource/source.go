@@ -82,6 +82,7 @@ type Source struct {
 	goCommands *semaphore.Weighted
 	guesses    guesses
 	downloads  atomic.Int64
+	doubted    atomic.Bool
 }
 
 // New returns a source. It reads nothing yet: a setting is read, and found
@@ -155,6 +156,11 @@ func (s *Source) Private(path string) bool {
 // Downloads returns how many go.mod files have come from proxies and from the
 // go command so far.
 func (s *Source) Downloads() int { return int(s.downloads.Load()) }
+
+// Doubtful reports whether a file was given out that nothing shows to be whole:
+// it had no hash in go.sum, and its server ended it by hanging up. The source
+// does not keep such a file, and nor should a caller keep what follows from it.
+func (s *Source) Doubtful() bool { return s.doubted.Load() }
 
 // Close abandons guesses, finishes writing to the cache, and keeps the cache
 // within its bounds. It does not wait for the network.
@@ -238,7 +244,9 @@ func (s *Source) download(ctx context.Context, want wanted) ([]byte, error) {
 
 func (s *Source) downloaded(want wanted, got reply) {
 	s.downloads.Add(1)
-	if !got.doubtful {
+	if got.doubtful {
+		s.doubted.Store(true)
+	} else {
 		s.keep(want, got.data)
 	}
 }

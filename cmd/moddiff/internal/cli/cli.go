@@ -72,7 +72,7 @@ func Run(ctx context.Context, p Process) int {
 
 	err := untilInterrupted(ctx, func() error {
 		defer a.close()
-		return withWayOut(root.ExecuteContext(ctx))
+		return a.withWayOut(root.ExecuteContext(ctx))
 	})
 	a.console.stopProgress()
 	if err == nil || errors.Is(err, errCheckFailed) {
@@ -195,21 +195,4 @@ func (a *app) path(name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(a.Dir, name)
-}
-
-// withWayOut adds the advice that only the end of a run calls for: history
-// passes over the same errors without it.
-func withWayOut(err error) error {
-	if none, ok := errors.AsType[*noModuleError](err); ok {
-		return fmt.Errorf("%w\n%s", err, none.wayOut())
-	}
-	missing, ok := errors.AsType[*moddiff.MissingError](err)
-	if !ok {
-		return err
-	}
-	advice := "If the module is private, add it to GOPRIVATE."
-	if missing.Replace.Path != "" && missing.Replace.Version == "" {
-		advice = "The directory must be in the repository, and have a go.mod."
-	}
-	return fmt.Errorf("%w\n%s To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete.", err, advice)
 }

@@ -51,7 +51,7 @@ func (a *app) listAt(ctx context.Context, c *comparison, m comparedModule, commi
 		return m.to, nil
 	}
 	rev := a.commitRevision(ctx, text.Hash(commit), commit)
-	opts := moddiff.Options{Store: a.store(), AllowIncomplete: a.flags.allowIncomplete}
+	opts := moddiff.Options{Store: listStore{a}, AllowIncomplete: a.flags.allowIncomplete}
 	for _, place := range []layout.Place{m.To, m.From} {
 		if list, err := a.resolve(ctx, listKey{rev, place}, opts); list != nil || err != nil {
 			return list, err
