@@ -2,24 +2,23 @@
 package gosum
 
 import (
-	"bytes"
-	"io"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"strings"
 
 	"golang.org/x/mod/module"
-	"golang.org/x/mod/sumdb/dirhash"
 )
 
 // emptyFile is the hash that early go commands wrote by mistake, and later ones ignore.
 const emptyFile = "h1:G7mAYYxgmS0lVkHyy2hEOLQCFB0DlQFTMLWggykrydY="
 
-// Hash returns the "h1:" hash of a go.mod file.
+// Hash returns the "h1:" hash of a go.mod file. It is dirhash.Hash1 of that one
+// file, whose general form took a twentieth of a run from Go's cache.
 func Hash(data []byte) string {
-	// Hash1 fails only on a file's name or on reading, and both are fixed here.
-	sum, _ := dirhash.Hash1([]string{"go.mod"}, func(string) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(data)), nil
-	})
-	return sum
+	file := sha256.Sum256(data)
+	listing := sha256.Sum256([]byte(hex.EncodeToString(file[:]) + "  go.mod\n"))
+	return "h1:" + base64.StdEncoding.EncodeToString(listing[:])
 }
 
 // Parse adds the "h1:" hashes of go.mod files in data to sums. It returns the
