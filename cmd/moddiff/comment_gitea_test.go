@@ -37,7 +37,8 @@ func TestCommentOnARealGitea(t *testing.T) {
 
 	const thread = "/repos/acme/app/issues/1/comments"
 	const copied = "<!-- moddiff -->\nThis only looks like it."
-	gitea.Call("acme", "POST "+thread, map[string]any{"body": copied}, nil)
+	var first struct{ ID int }
+	gitea.Call("acme", "POST "+thread, map[string]any{"body": copied}, &first)
 	for i := range 55 { // more than a page of its other lists
 		gitea.Call("acme", "POST "+thread, map[string]any{"body": fmt.Sprint("Remark ", i)}, nil)
 	}
@@ -87,7 +88,24 @@ func TestCommentOnARealGitea(t *testing.T) {
 
 	p.commit("topic", appGoMod("v1.1.0", "v1.1.0"))
 	push()
-	_, stderr = run(gitea.Token("robot", "write:issue", "read:repository"), 0)
-	mentions(t, stderr, "--author 'robot'")
+	// Without read:user the token may not ask for its name. A new comment would show in the next ID.
+	nameless := gitea.Token("robot", "write:issue", "read:repository")
+	reactions := func() string {
+		var all []struct{ Content string }
+		gitea.Call("acme", fmt.Sprintf("GET /repos/acme/app/issues/comments/%d/reactions", first.ID), nil, &all)
+		return fmt.Sprint(all)
+	}
+	run(nameless, 0)
 	mentions(t, current(), "no change")
+	var before, after comment
+	gitea.Call("acme", "POST "+thread, map[string]any{"body": "Before"}, &before)
+	same(t, "reactions left", "[]", reactions())
+	gitea.Call("robot", fmt.Sprintf("POST /repos/acme/app/issues/comments/%d/reactions", first.ID), map[string]any{"content": "eyes"}, nil)
+	_, stderr = run(nameless, 0)
+	mentions(t, stderr, "the comment is current")
+	same(t, "the user's own reactions", "[{eyes}]", reactions())
+	gitea.Call("acme", "POST "+thread, map[string]any{"body": "After"}, &after)
+	if after.ID != before.ID+1 {
+		t.Errorf("a comment came and went between %d and %d", before.ID, after.ID)
+	}
 }

@@ -9,12 +9,14 @@ import (
 )
 
 // An api is the part of a forge's API that a [Client] needs, for one pull request.
-// A method makes one request, and does not repeat it.
+// No method repeats a request.
 type api interface {
 	user(ctx context.Context) (login string, err error)
+	// userOtherwise is for a token that may write but gets 403 from user. It
+	// notifies nobody. The comment is one that the token may have written.
+	userOtherwise(ctx context.Context, c comment) (login string, err error)
 	pull(ctx context.Context) (Pull, error)
-	// list returns a page of comments, oldest first, and the next page or 0.
-	list(ctx context.Context, page int) (comments []comment, next int, err error)
+	list(ctx context.Context, number int) (page, error) // oldest first
 	create(ctx context.Context, body string) (comment, error)
 	update(ctx context.Context, id int64, body string) error
 	remove(ctx context.Context, id int64) error
@@ -23,7 +25,6 @@ type api interface {
 type comment struct {
 	id     int64
 	author string
-	bot    bool
 	body   string
 	url    string // "" if the API does not say
 }
@@ -46,10 +47,16 @@ func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
 		return nil, err
 	}
 	hc := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
-	if j.Kind == GitLab {
-		return &Client{newGitLab(hc, j.Target), j.Target, sleep}, nil
+	c := &Client{target: j.Target, sleep: sleep}
+	switch j.Kind {
+	case GitHub:
+		c.api = newGitHub(hc, j.Target)
+	case GitLab:
+		c.api = newGitLab(hc, j.Target)
+	case Gitea:
+		c.api = newGitea(hc, j.Target)
 	}
-	return &Client{newGitHub(hc, j.Target), j.Target, sleep}, nil
+	return c, nil
 }
 
 // Pull asks the forge for the pull request's commits.

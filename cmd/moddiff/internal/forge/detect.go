@@ -93,8 +93,9 @@ func (j *Job) readGitLab() error {
 	if source := get("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"); source != get("CI_MERGE_REQUEST_PROJECT_PATH") {
 		j.Pull.Fork = source
 	}
-	// Only a pipeline for merged results or a merge train sets this variable.
-	if source := get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"); source != "" && source != j.Pull.Head {
+	// In a pipeline for merged results or a merge train, the commit is the forge's merge.
+	source, event := get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), get("CI_MERGE_REQUEST_EVENT_TYPE")
+	if source != j.Pull.Head && (source != "" || event == "merged_result" || event == "merge_train") {
 		j.Pull.Head, j.Pull.Merge = source, j.Pull.Head
 	}
 	return nil

@@ -51,6 +51,8 @@ func TestDetect(t *testing.T) {
 			pull: Pull{Head: "c", Branch: "main", MergeBase: "d", Fork: "other/app"}},
 		{name: "GitLab's merged results", env: gitLabEnv + requested + "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=h CI_MERGE_REQUEST_TARGET_BRANCH_SHA=b", want: gitLab,
 			pull: Pull{Head: "h", Branch: "main", Base: "b", Merge: "c", MergeBase: "d"}},
+		{name: "GitLab's merged results by the event's type", env: gitLabEnv + requested + "CI_MERGE_REQUEST_EVENT_TYPE=merged_result", want: gitLab,
+			pull: Pull{Branch: "main", Merge: "c", MergeBase: "d"}},
 		{name: "flags alone", flags: Target{Gitea, gitea.API + "/", "acme/app", 7}, want: gitea},
 		{name: "flags without the forge", flags: Target{"", gitea.API, "acme/app", 7}, want: gitea},
 		{name: "another forge", env: gitLabEnv + requested, flags: Target{Kind: GitHub}, want: Target{Kind: GitHub}},

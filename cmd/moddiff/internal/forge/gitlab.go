@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -29,8 +30,12 @@ func (n gitLabNote) comment() comment {
 }
 
 func (g *gitLab) user(ctx context.Context) (string, error) {
-	u, _, err := call[gitLabUser](ctx, g.hc, http.MethodGet, g.root+"/user", "")
+	u, _, err := call[gitLabUser](ctx, g.hc, http.MethodGet, g.root+"/user", nil)
 	return u.Username, err
+}
+
+func (g *gitLab) userOtherwise(context.Context, comment) (string, error) {
+	return "", errors.New("the token may not ask for its user")
 }
 
 func (g *gitLab) pull(ctx context.Context) (Pull, error) {
@@ -42,7 +47,7 @@ func (g *gitLab) pull(ctx context.Context) (Pull, error) {
 			Start string `json:"start_sha"`
 			Head  string `json:"head_sha"`
 		} `json:"diff_refs"`
-	}](ctx, g.hc, http.MethodGet, g.request, "")
+	}](ctx, g.hc, http.MethodGet, g.request, nil)
 	p := Pull{Head: r.SHA, Branch: r.Branch, Base: r.Refs.Start}
 	if r.Refs.Head == r.SHA { // diff_refs follows a push with a delay
 		p.MergeBase = r.Refs.Base
@@ -51,26 +56,26 @@ func (g *gitLab) pull(ctx context.Context) (Pull, error) {
 }
 
 // list asks for the oldest first, so that a new note does not shift the pages.
-func (g *gitLab) list(ctx context.Context, page int) ([]comment, int, error) {
-	notes, header, err := call[[]gitLabNote](ctx, g.hc, http.MethodGet, fmt.Sprintf("%s/notes?order_by=created_at&sort=asc&per_page=100&page=%d", g.request, page), "")
+func (g *gitLab) list(ctx context.Context, number int) (page, error) {
+	notes, env, err := call[[]gitLabNote](ctx, g.hc, http.MethodGet, fmt.Sprintf("%s/notes?order_by=created_at&sort=asc&per_page=100&page=%d", g.request, number), nil)
 	comments := make([]comment, len(notes))
 	for i, n := range notes {
 		comments[i] = n.comment()
 	}
-	return comments, nextPage(header), err
+	return page{comments, 100, env.header}, err
 }
 
 func (g *gitLab) create(ctx context.Context, body string) (comment, error) {
-	n, _, err := call[gitLabNote](ctx, g.hc, http.MethodPost, g.request+"/notes", body)
+	n, _, err := call[gitLabNote](ctx, g.hc, http.MethodPost, g.request+"/notes", fields{"body": body})
 	return n.comment(), err
 }
 
 func (g *gitLab) update(ctx context.Context, id int64, body string) error {
-	_, _, err := call[struct{}](ctx, g.hc, http.MethodPut, fmt.Sprintf("%s/notes/%d", g.request, id), body)
+	_, _, err := call[struct{}](ctx, g.hc, http.MethodPut, fmt.Sprintf("%s/notes/%d", g.request, id), fields{"body": body})
 	return err
 }
 
 func (g *gitLab) remove(ctx context.Context, id int64) error {
-	_, _, err := call[struct{}](ctx, g.hc, http.MethodDelete, fmt.Sprintf("%s/notes/%d", g.request, id), "")
+	_, _, err := call[struct{}](ctx, g.hc, http.MethodDelete, fmt.Sprintf("%s/notes/%d", g.request, id), nil)
 	return err
 }

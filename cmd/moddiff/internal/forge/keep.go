@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // Marker returns the hidden first line by which the comment of a key is found.
@@ -105,13 +107,13 @@ func (k *keeper) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	own, err := k.own(ctx, marked)
+	if err != nil {
+		return err
+	}
 	k.writing = true
-	own := by(marked, cmp.Or(k.author, k.jobBot(marked)))
 	if len(own) == 0 {
-		// One of these may be from this token, if it cannot tell its own name.
-		// Only a new comment shows what that name is.
-		unsure := k.author == "" && slices.ContainsFunc(marked, k.possiblyOwn)
-		if !k.wish.Create && !unsure {
+		if !k.wish.Create {
 			return nil
 		}
 		k.outcome.Action = Created
@@ -119,16 +121,12 @@ func (k *keeper) reconcile(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		// The reply has the token's name, if nothing else had.
 		k.author, k.outcome.URL = cmp.Or(k.author, posted.author), posted.url
 		if own = by(marked, k.author); len(own) == 0 {
-			if !k.wish.Create {
-				k.outcome = Outcome{}
-				k.drop(ctx, posted)
-			}
 			return nil
 		}
 		own, k.outcome.Action = append(own, posted), Absent
-		k.warn("the token cannot ask for its own name, so a comment was posted and deleted to learn it; give --author '%s' to avoid that", k.author)
 	}
 	first := own[0]
 	k.outcome.URL = first.url
@@ -145,33 +143,60 @@ func (k *keeper) reconcile(ctx context.Context) error {
 	return nil
 }
 
-// jobBot returns the user that the forge's own CI comments as, if one of the
-// comments is by it.
-func (k *keeper) jobBot(comments []comment) string {
-	for _, c := range comments {
-		if k.target.Kind == GitHub && c.author == "github-actions[bot]" ||
-			k.target.Kind == Gitea && (c.author == "gitea-actions" || c.author == "forgejo-actions") {
-			return c.author
-		}
+// own returns those of the marked comments that the token's user wrote.
+func (k *keeper) own(ctx context.Context, marked []comment) ([]comment, error) {
+	if k.author != "" {
+		return by(marked, k.author), nil
 	}
-	return ""
+	if i := slices.IndexFunc(marked, k.byJobBot); i >= 0 {
+		return by(marked, marked[i].author), nil
+	}
+	// On GitHub, only a bot's token may not ask for its user.
+	marked = slices.DeleteFunc(slices.Clone(marked), func(c comment) bool {
+		return k.target.Kind == GitHub && !strings.HasSuffix(c.author, "[bot]")
+	})
+	if len(marked) == 0 {
+		return nil, nil
+	}
+	// Elsewhere asking takes a write, which is not worth it if no answer would change the text.
+	if k.target.Kind != GitHub && !slices.ContainsFunc(marked, func(c comment) bool { return !sameText(c.body, k.wish.Body) }) {
+		return marked[:1], nil
+	}
+	var err error
+	if k.author, err = k.api.userOtherwise(ctx, marked[0]); err != nil {
+		if f, ok := errors.AsType[*failure](err); ok && (f.passing || f.limited) {
+			return nil, err
+		}
+		k.warn("cannot tell whether the token is that of %s, whose comment has the marker; name the token's user with --author (%v)",
+			text.Line(marked[0].author), cause(err))
+	}
+	return by(marked, k.author), nil
 }
 
-// possiblyOwn reports whether a token that may not ask for its user could have
-// written c. On GitHub, such tokens are those of bots.
-func (k *keeper) possiblyOwn(c comment) bool { return k.target.Kind != GitHub || c.bot }
+// byJobBot reports whether c is by the user that the forge's own CI comments as.
+func (k *keeper) byJobBot(c comment) bool {
+	return k.target.Kind == GitHub && c.author == "github-actions[bot]" ||
+		k.target.Kind == Gitea && (c.author == "gitea-actions" || c.author == "forgejo-actions")
+}
 
 func (k *keeper) drop(ctx context.Context, c comment) {
 	if err := k.api.remove(ctx, c.id); err != nil {
-		if f, ok := errors.AsType[*failure](err); ok {
-			err = f
-		}
-		k.warn("cannot delete a spare comment: %v", err)
+		k.warn("cannot delete a spare comment: %v", cause(err))
 	}
 }
 
+// cause takes off what net/http wraps around a failure, which names the request again.
+func cause(err error) error {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	return err
+}
+
 func (k *keeper) warn(format string, args ...any) {
-	k.outcome.Warnings = append(k.outcome.Warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(k.outcome.Warnings, warning) {
+		k.outcome.Warnings = append(k.outcome.Warnings, warning)
+	}
 }
 
 const maxPages = 1000
@@ -179,21 +204,28 @@ const maxPages = 1000
 // marked returns the comments that start with the marker. One that only quotes it does not.
 func (k *keeper) marked(ctx context.Context) ([]comment, error) {
 	var found []comment
-	for page := 1; page != 0; {
-		comments, next, err := k.api.list(ctx, page)
+	seen := map[int64]bool{} // a comment comes twice if the pages shift while they are read
+	for number := 1; number != 0; {
+		p, err := k.api.list(ctx, number)
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range comments {
-			// A comment comes twice if the pages shift while they are read.
-			if strings.HasPrefix(c.body, k.wish.Marker) && !slices.ContainsFunc(found, func(f comment) bool { return f.id == c.id }) {
+		before := len(seen)
+		for _, c := range p.comments {
+			if !seen[c.id] && strings.HasPrefix(c.body, k.wish.Marker) {
 				found = append(found, c)
 			}
+			seen[c.id] = true
 		}
-		if next != 0 && (next <= page || next > maxPages) {
-			return nil, fmt.Errorf("the list of comments does not end: page %d leads to page %d, and the limit is %d pages", page, next, maxPages)
+		next, told := p.next()
+		// Gitea 1.25 answers with all comments, whichever page is asked for.
+		if !told && len(seen) > before && p.mayGoOn(len(seen)) {
+			next = number + 1
 		}
-		page = next
+		if next != 0 && (next <= number || next > maxPages) {
+			return nil, fmt.Errorf("the list of comments does not end: page %d leads to page %d, and the limit is %d pages", number, next, maxPages)
+		}
+		number = next
 	}
 	return found, nil
 }

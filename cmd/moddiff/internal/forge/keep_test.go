@@ -2,11 +2,13 @@ package forge
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -157,20 +159,78 @@ func TestUserTokenIsNotTheBot(t *testing.T) {
 	b.expect("github-actions[bot]: bot's", "maintainer: two")
 }
 
-func TestAppTokenLearnsItsName(t *testing.T) {
-	b := newBench(t, GitHub)
-	b.token = forgetest.AppToken
-	b.Add("other[bot]", wish("", "a copy").Body)
-	b.keep(Wish{Marker: Marker(""), Body: Marker("")}, Absent, "POST", "DELETE")
-	b.keep(wish("", "one"), Created, "POST")
-	outcome := b.keep(wish("", "two"), Updated, "POST", "PATCH", "DELETE")
-	if len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0], "--author 'deps[bot]'") {
-		t.Errorf("warnings: %q", outcome.Warnings)
+func TestBotsWriteNothingToLearnTheirNames(t *testing.T) {
+	for token, login := range map[string]string{forgetest.AppToken: "deps[bot]", forgetest.JobToken: "github-actions[bot]"} {
+		b := newBench(t, GitHub)
+		b.token = token
+		b.Add("other[bot]", wish("", "one").Body)
+		b.keep(Wish{Marker: Marker(""), Body: Marker("")}, Absent)
+		b.Inject(forgetest.Fault{Method: "POST", Suffix: "/comments", Times: 1, Done: true})
+		b.keep(wish("", "one"), Created, "POST")
+		b.keep(wish("", "one"), Unchanged)
+		b.Inject(forgetest.Fault{Method: "POST", Suffix: "/graphql", Times: 1, Status: 502})
+		b.keep(wish("", "two"), Updated, "PATCH")
+		b.expect("other[bot]: one", login+": two")
 	}
-	named := wish("", "three")
-	named.Author = "deps[bot]"
-	b.keep(named, Updated, "PATCH")
-	b.expect("other[bot]: a copy", "deps[bot]: three")
+}
+
+func TestAppTokenWithoutGraphQL(t *testing.T) {
+	for _, fault := range []forgetest.Fault{{Status: 404}, {Status: 200, Body: `{"errors":[{"message":"no"}]}`}} {
+		b := newBench(t, GitHub)
+		b.token = forgetest.AppToken
+		fault.Method, fault.Suffix, fault.Times = "POST", "/graphql", 100
+		b.Inject(fault)
+		b.Add("other[bot]", wish("", "a copy").Body)
+		b.keep(Wish{Marker: Marker(""), Body: Marker("")}, Absent)
+		b.keep(wish("", "one"), Created, "POST")
+		outcome := b.keep(wish("", "two"), Updated, "POST", "PATCH", "DELETE")
+		if len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0], "--author") {
+			t.Errorf("warnings: %q", outcome.Warnings)
+		}
+		named := wish("", "three")
+		named.Author = "deps[bot]"
+		b.keep(named, Updated, "PATCH")
+		b.expect("other[bot]: a copy", "deps[bot]: three")
+	}
+}
+
+func TestPagesWithoutLinks(t *testing.T) {
+	for name, tt := range map[string]struct {
+		size, requests int // size 0 gives all comments on every page
+		counted        bool
+	}{
+		"full pages":          {size: 50, requests: 4},
+		"small pages counted": {size: 30, requests: 5, counted: true},
+		"no pages":            {requests: 2},
+		"no pages counted":    {requests: 1, counted: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := wish("", "current")
+			all := make([]gitHubComment, 150)
+			for i := range all {
+				all[i].ID = int64(i)
+			}
+			all[149].User.Login, all[149].Body, w.Author = "robot", w.Body, "robot"
+			var requests atomic.Int32
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				requests.Add(1)
+				shown := all
+				if n, _ := strconv.Atoi(r.FormValue("page")); tt.size > 0 {
+					shown = all[min((n-1)*tt.size, len(all)):min(n*tt.size, len(all))]
+				}
+				if tt.counted {
+					w.Header().Set("X-Total-Count", strconv.Itoa(len(all)))
+				}
+				_ = json.NewEncoder(w).Encode(shown) // the client would notice
+			}))
+			defer server.Close()
+			b := &bench{Server: &forgetest.Server{API: server.URL}, t: t, kind: Gitea}
+			b.keep(w, Unchanged)
+			if got := int(requests.Load()); got != tt.requests {
+				t.Errorf("%d requests, want %d", got, tt.requests)
+			}
+		})
+	}
 }
 
 func TestDuplicatesFromARaceGo(t *testing.T) {

@@ -12,50 +12,75 @@ import (
 	"strings"
 )
 
-// call makes one request of a JSON API. A text that is not empty is sent as
-// the field "body", which is all that the forges need for a comment.
-func call[Reply any](ctx context.Context, hc *http.Client, method, url, text string) (reply Reply, header http.Header, err error) {
+// fields are a request's JSON object.
+type fields map[string]string
+
+// An envelope is what a reply has beside its JSON.
+type envelope struct {
+	status int
+	header http.Header
+}
+
+// call makes one request of a JSON API.
+func call[Reply any](ctx context.Context, hc *http.Client, method, url string, sent fields) (reply Reply, env envelope, err error) {
 	var payload io.Reader
-	if text != "" {
-		data, err := json.Marshal(map[string]string{"body": text})
+	if sent != nil {
+		data, err := json.Marshal(sent)
 		if err != nil {
-			return reply, nil, err
+			return reply, env, err
 		}
 		payload = bytes.NewReader(data)
 	}
 	req, err := http.NewRequestWithContext(ctx, method, url, payload)
 	if err != nil {
-		return reply, nil, err
+		return reply, env, err
 	}
 	if payload != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
 	resp, err := hc.Do(req)
 	if err != nil {
-		return reply, nil, err
+		return reply, env, err
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= 300 {
-		return reply, nil, fmt.Errorf("%s %s: unexpected status %d", method, url, resp.StatusCode)
+		return reply, env, fmt.Errorf("%s %s: unexpected status %d", method, url, resp.StatusCode)
 	}
 	if method != http.MethodDelete {
 		if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil {
-			return reply, nil, fmt.Errorf("%s %s: unexpected reply: %w", method, url, err)
+			return reply, env, fmt.Errorf("%s %s: unexpected reply: %w", method, url, err)
 		}
 	}
-	return reply, resp.Header, nil
+	return reply, envelope{resp.StatusCode, resp.Header}, nil
 }
 
-// nextPage returns the number of the page after a reply's, or 0. It takes only
-// the number from a link: behind a proxy, a forge may not know its own address.
-func nextPage(h http.Header) int {
-	page := h.Get("X-Next-Page")
-	for link := range strings.SplitSeq(strings.Join(h.Values("Link"), ","), ",") {
+// A page is a part of the list of comments.
+type page struct {
+	comments []comment
+	asked    int // how many a full page has
+	header   http.Header
+}
+
+// next returns the number of the page that the headers name, or 0 after the
+// last. It takes only the number from a link: behind a proxy, a forge may not
+// know its own address.
+func (p page) next() (number int, told bool) {
+	links, next := p.header.Values("Link"), p.header.Get("X-Next-Page")
+	for link := range strings.SplitSeq(strings.Join(links, ","), ",") {
 		target, params, _ := strings.Cut(link, ";")
-		if u, err := url.Parse(strings.Trim(target, " <>")); err == nil && page == "" && strings.Contains(params, `rel="next"`) {
-			page = u.Query().Get("page")
+		if u, err := url.Parse(strings.Trim(target, " <>")); err == nil && next == "" && strings.Contains(params, `rel="next"`) {
+			next = u.Query().Get("page")
 		}
 	}
-	n, _ := strconv.Atoi(page) // 0 on the last page
-	return n
+	number, _ = strconv.Atoi(next) // 0 on the last page
+	return number, len(links)+len(p.header.Values("X-Next-Page")) > 0
+}
+
+// mayGoOn stands in for headers that a forge or a proxy leaves out. Seen counts
+// the comments of this page and those before.
+func (p page) mayGoOn(seen int) bool {
+	if total, err := strconv.Atoi(p.header.Get("X-Total-Count")); err == nil {
+		return seen < total
+	}
+	return len(p.comments) >= p.asked
 }

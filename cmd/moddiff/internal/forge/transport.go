@@ -18,7 +18,7 @@ import (
 	"github.com/moddiff/moddiff/internal/web"
 )
 
-// A guard is the transport under both APIs. It is the only place that knows
+// A guard is the transport under every API. It is the only place that knows
 // the token, and it turns each answer that is not a success into a [*failure].
 type guard struct {
 	next   http.RoundTripper
@@ -119,7 +119,7 @@ func (g *guard) lost(req *http.Request, err error) *failure {
 func (g *guard) rejected(req *http.Request, resp *http.Response, body []byte) *failure {
 	status, message := resp.StatusCode, errorMessage(body)
 	detail := web.StatusText(status)
-	if message != "" && message != detail {
+	if !strings.HasSuffix(detail, message) {
 		detail += ": " + message
 	}
 	f := g.fail(req, status, detail)

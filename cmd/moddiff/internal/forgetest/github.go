@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -21,10 +22,7 @@ func GitHub(tb testing.TB) *Server {
 	handle := func(pattern string, handler func(w http.ResponseWriter, r *http.Request, login string)) {
 		method, path, _ := strings.Cut(pattern, " ")
 		mux.HandleFunc(method+" /api/v3"+path, func(w http.ResponseWriter, r *http.Request) {
-			token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-			login := map[string]string{
-				UserToken: "maintainer", AppToken: "deps[bot]", JobToken: "github-actions[bot]", ReaderToken: "github-actions[bot]",
-			}[token]
+			token, login := gitHubCaller(r)
 			w.Header().Set("X-RateLimit-Remaining", "4999")
 			switch {
 			case login == "":
@@ -55,6 +53,15 @@ func GitHub(tb testing.TB) *Server {
 			return
 		}
 		reply(w, http.StatusOK, gitHubUser(login))
+	})
+	mux.HandleFunc("POST /api/graphql", func(w http.ResponseWriter, r *http.Request) {
+		var sent struct{ Query string }
+		if json.NewDecoder(r.Body).Decode(&sent) != nil || strings.ReplaceAll(sent.Query, " ", "") != "{viewer{login}}" {
+			reply(w, http.StatusOK, object{"errors": []object{{"message": "Parse error"}}})
+			return
+		}
+		_, login := gitHubCaller(r)
+		reply(w, http.StatusOK, object{"data": object{"viewer": object{"login": login}}})
 	})
 	handle(fmt.Sprintf("GET /repos/%s/pulls/%d", Project, Number), func(w http.ResponseWriter, _ *http.Request, _ string) {
 		reply(w, http.StatusOK, object{"number": Number, "base": object{"ref": s.pull.branch, "sha": s.pull.base}, "head": object{"sha": s.pull.head}})
@@ -88,6 +95,13 @@ func GitHub(tb testing.TB) *Server {
 	})
 	s.start(tb, "/api/v3", mux)
 	return s
+}
+
+func gitHubCaller(r *http.Request) (token, login string) {
+	token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	return token, map[string]string{
+		UserToken: "maintainer", AppToken: "deps[bot]", JobToken: "github-actions[bot]", ReaderToken: "github-actions[bot]",
+	}[token]
 }
 
 func gitHubUser(login string) object {

@@ -81,7 +81,7 @@ func (s *Server) Comments() []Comment {
 	return slices.Clone(s.comments)
 }
 
-// Writes returns the methods of the requests other than GET since the last call.
+// Writes returns the methods of the requests other than GET and GraphQL queries since the last call.
 func (s *Server) Writes() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -101,7 +101,7 @@ func (s *Server) start(tb testing.TB, root string, routes http.Handler) {
 	srv := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if r.Method != http.MethodGet {
+		if r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/graphql") {
 			s.writes = append(s.writes, r.Method)
 		}
 		i := slices.IndexFunc(s.faults, func(f *Fault) bool {
