@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/moddiff/moddiff/internal/text"
 )
@@ -175,7 +174,7 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 	c, m := r.Checklist, markdown{opts: opts}
 	m.heading(cmp.Or(opts.HeaderLevel, 2), "Dependency checklist")
 	m.line()
-	m.line(inert(r.subject()), ", as a ", c.Preset, " release: ", c.totals(), ".")
+	m.line(text.Prose(r.subject()), ", as a ", c.Preset, " release: ", c.totals(), ".")
 	if c.Identical {
 		m.line()
 		m.line("**", identicalNotice, "**")
@@ -193,7 +192,7 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 			disabled = append(disabled, text.Code(it.Name))
 			continue
 		case unchecked:
-			about = "not checked: " + inert(it.gap)
+			about = "not checked: " + text.Prose(it.gap)
 		case uncompared:
 			about = "nothing to compare"
 		case passed:
@@ -205,10 +204,10 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 		}
 		m.line("- ", box, " ", text.Code(it.Name), ": ", about)
 		for _, f := range it.findings {
-			m.line("  - **", f.Level, "** at ", text.Code(f.place()), ": ", inert(f.Message))
+			m.line("  - **", f.Level, "** at ", text.Code(f.place()), ": ", text.Prose(f.Message))
 		}
 		if it.gap != "" && it.outcome != unchecked {
-			m.line("  - Partly not checked: ", inert(it.gap))
+			m.line("  - Partly not checked: ", text.Prose(it.gap))
 		}
 	}
 	if len(disabled) > 0 {
@@ -217,22 +216,4 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 	}
 	_, err := m.WriteTo(w)
 	return err
-}
-
-// inert makes untrusted sentences safe within a line of markdown. Each word in
-// which a forge could find markup, a mention or a link becomes a code span.
-func inert(s string) string {
-	words := strings.Fields(text.Line(s))
-	for i, word := range words {
-		core := strings.TrimRight(strings.TrimLeft(word, `("`), `.,;:!?)"`)
-		lower := strings.ToLower(core)
-		active := strings.ContainsFunc(core, func(r rune) bool {
-			return r < unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`.,;-+/'"()=?`, r)
-		})
-		if active || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") {
-			before, after, _ := strings.Cut(word, core)
-			words[i] = before + text.Code(core) + after
-		}
-	}
-	return strings.Join(words, " ")
 }

@@ -49,6 +49,28 @@ func Code(s string) string {
 	return fence + s + fence
 }
 
+// Prose makes untrusted sentences safe within a line of markdown, and leaves them
+// readable: each word in which a forge could find markup, a mention, a reference
+// or a link becomes a code span.
+func Prose(s string) string {
+	words := strings.Fields(Line(s))
+	for i, word := range words {
+		rest := strings.TrimLeft(word, `("`)
+		if core := strings.TrimRight(rest, `.,;:!?)"`); isActive(core) {
+			words[i] = word[:len(word)-len(rest)] + Code(core) + rest[len(core):]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func isActive(word string) bool {
+	lower := strings.ToLower(word)
+	commit := len(word) >= 7 && strings.Trim(word, "0123456789abcdef") == ""
+	return commit || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") || strings.ContainsFunc(word, func(r rune) bool {
+		return r < unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`.,;-+/'"()=?`, r)
+	})
+}
+
 // Cell keeps markdown from ending the table cell that it stands in.
 func Cell(markdown string) string {
 	return strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(markdown)

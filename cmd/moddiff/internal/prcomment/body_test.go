@@ -156,7 +156,7 @@ func TestLimit(t *testing.T) {
 // every field that a stranger can fill.
 func TestTextStaysText(t *testing.T) {
 	pieces := []string{
-		"@evil", "#1", "evil.example/x", "https://evil.example", "<evil>", "</summary>", "</code>", "[evil](//x)", "![", "](", ")", "(",
+		"@evil", "#1", "www.evil.example/x", "https://evil.example", "<evil>", "</summary>", "</code>", "[evil](//x)", "![", "](", ")", "(",
 		"`", "``", "\\", "|", "\n", "\n\n", "\r", " ", " ", "*", "_", "&lt;", "<!--", "\"", ":smile:", "\n/close", "$", "\x1b[31m", "\xff", "word", ".",
 	}
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))

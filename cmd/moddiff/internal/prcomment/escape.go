@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	lower   = "abcdefghijklmnopqrstuvwxyz"
-	letters = lower + "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	digits  = "0123456789"
 )
 
@@ -28,27 +27,7 @@ func clip(s string) string {
 
 func code(s string) string { return text.Code(clip(s)) }
 
-// prose makes untrusted sentences inert and leaves them readable: each word in
-// which a forge could find markup, a link or a mention becomes a code span.
-func prose(s string) string {
-	words := strings.Fields(text.Line(clip(s)))
-	for i, word := range words {
-		rest := strings.TrimLeft(word, `("`)
-		core := strings.TrimRight(rest, `)".,;:`)
-		if !isPlain(core) {
-			words[i] = word[:len(word)-len(rest)] + text.Code(core) + rest[len(core):]
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func isPlain(word string) bool {
-	if len(word) >= 7 && only(word, digits+"abcdef") {
-		return false // it could be a commit
-	}
-	hyphenated := only(word, lower+"-") && strings.Trim(word, "-") == word
-	return only(word, letters+"'") || only(word, digits) || hyphenated
-}
+func prose(s string) string { return text.Prose(clip(s)) }
 
 func only(s, allowed string) bool { return strings.Trim(s, allowed) == "" }
 
