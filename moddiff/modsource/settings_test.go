@@ -1,8 +1,6 @@
 package modsource
 
 import (
-	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 )
@@ -35,34 +33,11 @@ func TestParseRoute(t *testing.T) {
 	}
 }
 
-func TestNetrc(t *testing.T) {
-	logins := parseNetrc("\ufeff# machine a.example login no password no\r\n" +
-		"machine a.example login first password one\r\nmachine a.example login second password two\n" +
-		"machine a.example:8443/team\n\tlogin\n\tdefault\n\tpassword #1\n" +
-		"macdef init\nmachine macro.example login no password no\n\n" +
-		"machine half.example login only\nmachine B.example password b account x login user\n" +
-		"default login any password any\nmachine late.example login no password no\n")
-	for proxy, want := range map[string]string{
-		"a.example": "first:one", "a.example:8443/other": "first:one", "a.example:8443/team/go": "default:%231",
-		"b.example": "user:b", "sub.a.example": "", "macro.example": "", "half.example": "", "late.example": "",
-	} {
-		u, _ := url.Parse("https://" + proxy)
-		if got := loginFor(logins, u).String(); got != want {
-			t.Errorf("%s: %q, want %q", proxy, got, want)
-		}
-	}
-}
-
-// FuzzSettings reads one text as GOPROXY, as netrc and as a proxy's list.
+// FuzzSettings reads one text as GOPROXY and as a proxy's list.
 func FuzzSettings(f *testing.F) {
 	f.Add("https://me:secret@a.example/x|file:///srv/proxy,direct")
-	f.Add("machine a.example login me password secret\nmacdef x\n\ndefault")
 	f.Add("v1.0.0 2024-01-01\nv2.0.0+incompatible\nv0.0.0-20240101000000-abcdefabcdef\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		logins := parseNetrc(text)
-		if saved := parseNetrc(strings.ReplaceAll(text, "\n", " \r\n")); fmt.Sprint(saved) != fmt.Sprint(logins) {
-			t.Errorf("netrc with CRLF gives %v, without %v", saved, logins)
-		}
 		tagged, pseudo, _ := parseList("example.com/m", []byte(text))
 		for _, v := range append(tagged, pseudo...) {
 			if strings.ContainsAny(v, `/\@ `) {
@@ -81,7 +56,6 @@ func FuzzSettings(f *testing.F) {
 				t.Fatalf("%q is not exactly one of a directory and a server", p.name)
 			}
 			if p.url != nil {
-				loginFor(logins, p.url)
 				authority, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(p.name), p.url.Scheme+"://"), "/")
 				if p.url.User != nil || strings.Contains(authority, "@") {
 					t.Errorf("%q shows its user", p.name)

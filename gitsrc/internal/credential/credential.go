@@ -14,6 +14,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
 	"github.com/moddiff/moddiff/gitsrc/internal/process"
+	"github.com/moddiff/moddiff/internal/netrc"
 )
 
 // Without a terminal, a program that takes longer is taken to be waiting at a prompt.
@@ -56,12 +57,14 @@ func (s *Source) Next(ctx context.Context) (Login, error) {
 	return Login{}, errors.New("no credentials were found; set up a git credential helper or http.extraHeader")
 }
 
-func (s *Source) fromURL(context.Context) Login {
-	password, _ := s.URL.User.Password()
-	return Login{s.URL.User.Username(), password} // a user alone may be a token
-}
+func (s *Source) fromURL(context.Context) Login { return loginOf(s.URL.User) }
 
-func (s *Source) fromNetrc(context.Context) Login { return netrcLogin(s.Env, s.URL) }
+func (s *Source) fromNetrc(context.Context) Login { return loginOf(netrc.Read(s.Env).For(s.URL)) }
+
+func loginOf(user *url.Userinfo) Login {
+	password, _ := user.Password()
+	return Login{user.Username(), password} // a user alone may be a token
+}
 
 func (s *Source) user() string {
 	return cmp.Or(s.URL.User.Username(), config.Last(s.Config.Credential("username", s.URL)))
