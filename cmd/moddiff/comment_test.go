@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forgetest"
 	"github.com/moddiff/moddiff/internal/gittest"
@@ -162,6 +163,8 @@ func TestCommentShowsOnlyThePullRequest(t *testing.T) {
 			{"pull_request_target", p.base, p.gitHubJob(gitHub.API, target...), nil},
 			{"pull_request_target with the head", p.head, p.gitHubJob(gitHub.API, target...), nil},
 			{"pull_request_target with the merge", p.merge, p.gitHubJob(gitHub.API, target...), nil},
+			{"the head as TO", p.head, p.gitHubJob(gitHub.API), []string{"--to=HEAD"}},
+			{"the merge as TO", p.merge, p.gitHubJob(gitHub.API), []string{"--to=HEAD"}},
 			{"Gitea", p.head, p.gitHubJob(gitHub.API, "GITEA_ACTIONS=true", "GITHUB_REF=refs/pull/7/head", "GITHUB_SHA="+p.head), nil},
 			{"GitLab", p.head, p.gitLabJob(gitLab.API), nil},
 			{"GitLab's merged results", p.merge, p.gitLabJob(gitLab.API, "CI_COMMIT_SHA="+p.merge, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA="+p.head), nil},
@@ -322,5 +325,11 @@ func TestCommentUsage(t *testing.T) {
 		dir := t.TempDir()
 		_, stderr := runComment(t, dir, isolatedEnv(dir, "off"), 2, strings.Fields(args)...)
 		mentions(t, stderr, want)
+	}
+	help, _ := runComment(t, t.TempDir(), nil, 0, "-h")
+	for line := range strings.SplitSeq(help, "\n") {
+		if utf8.RuneCountInString(line) > 80 {
+			t.Errorf("this line of the help is over 80 columns:\n%s", line)
+		}
 	}
 }

@@ -46,7 +46,7 @@ The token comes from MODDIFF_TOKEN, else from the forge's own GITHUB_TOKEN,
 GITLAB_TOKEN or GITEA_TOKEN. If it may not write, as on a pull request from a
 fork, the comment goes to the step summary or stdout, and that is no failure.`,
 		Example: `  moddiff comment                          in CI
-  moddiff comment --check -m ./...         fail on an error finding in any module
+  moddiff comment --check -m ./...         fail on an error in any module
   moddiff comment --dry-run main...HEAD    see the comment before pushing
   moddiff comment --forge gitea --api-url https://git.example.com/api/v1 \
     --project owner/name --pr 12`,
@@ -64,7 +64,7 @@ fork, the comment goes to the step summary or stdout, and that is no failure.`,
 	a.addVulnFlags(cmd)
 	set := cmd.Flags()
 	set.Lookup("from").Usage = "the older `revision` (default: the pull request's base)"
-	set.Lookup("to").Usage = "the newer `revision` (default: the pull request's head; with FROM, the working tree)"
+	set.Lookup("to").Usage = "the newer `revision` (default: the head; with FROM, the working tree)"
 	set.StringVar(&f.forge, "forge", "", "the `kind` of forge: github, gitlab, or gitea (also for Forgejo)")
 	set.StringVar(&f.target.API, "api-url", "", "the `URL` of the API's root, such as https://host/api/v1")
 	set.StringVar(&f.target.Project, "project", "", "the pull request's project, as `OWNER/NAME`")
@@ -137,27 +137,11 @@ func (a *app) comment(ctx context.Context, args []string, f commentFlags) error 
 
 // checkAgainst runs the checklist under the configs of base, never of the pull request.
 func (a *app) checkAgainst(ctx context.Context, c *comparison, base *revision, f checkFlags) (*policy.Result, error) {
-	configs := make([]*policy.Config, len(c.modules))
-	var err error
-	if f.config != "" {
-		if configs, err = a.configs(ctx, c, f.config); err != nil {
-			return nil, err
-		}
+	configs, err := a.baseConfigs(ctx, c, base, f.config)
+	if err != nil {
+		return nil, err
 	}
-	modules := make([]policy.Module, len(c.modules))
-	for i, m := range c.modules {
-		if f.config == "" {
-			if configs[i], _, err = policy.FindConfig(base.tree.FS, cmp.Or(m.From.Dir, m.To.Dir), base.Name+": "); err != nil {
-				return nil, err
-			}
-		}
-		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
-	}
-	opts := policy.Options{Preset: policy.Preset(f.preset), Vulns: a.flags.vulns, Keep: func(path string) bool { return a.flags.keeps(path) }}
-	if !a.flags.offline {
-		opts.Latest = a.source.Latest
-	}
-	result, err := policy.Check(ctx, modules, opts)
+	result, err := a.checklist(ctx, c, configs, policy.Options{Preset: policy.Preset(f.preset)})
 	if err != nil {
 		return nil, err
 	}
@@ -167,6 +151,20 @@ func (a *app) checkAgainst(ctx context.Context, c *comparison, base *revision, f
 		a.console.notef("not checked (%s): %s", n.Rule, text.Line(n.Reason))
 	}
 	return result, nil
+}
+
+// baseConfigs returns each module's config: the file that the user names, or else the one at base.
+func (a *app) baseConfigs(ctx context.Context, c *comparison, base *revision, named string) (configs []*policy.Config, err error) {
+	if named != "" {
+		return a.configs(ctx, c, named)
+	}
+	configs = make([]*policy.Config, len(c.modules))
+	for i, m := range c.modules {
+		if configs[i], _, err = policy.FindConfig(base.tree.FS, cmp.Or(m.From.Dir, m.To.Dir), base.Name+": "); err != nil {
+			return nil, err
+		}
+	}
+	return configs, nil
 }
 
 // printFindings says in the job's log why it failed: there may be no comment to say it.

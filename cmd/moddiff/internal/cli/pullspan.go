@@ -14,7 +14,7 @@ import (
 // pullSpan returns the range that the user gave, or else the pull request's,
 // and the revision whose config judges it.
 func (a *app) pullSpan(ctx context.Context, args []string, job *forge.Job) (s span, base *revision, err error) {
-	if len(args) > 0 || a.flags.from != "" || a.flags.to != "" || job.Number == 0 {
+	if len(args) > 0 || a.flags.from != "" || job.Number == 0 {
 		if s, err = a.span(ctx, args); err != nil {
 			return span{}, nil, err
 		}
@@ -38,6 +38,16 @@ func (a *app) pullSpan(ctx context.Context, args []string, job *forge.Job) (s sp
 	}
 	at := func(commit string) *revision { return a.commitRevision(ctx, text.Hash(commit), commit) }
 	s = span{at(r.From), at(r.To)}
+	if a.flags.to != "" {
+		if s.to, err = a.revision(ctx, a.flags.to); err != nil {
+			return span{}, nil, err
+		}
+		from, err := a.repo.MergeBase(ctx, r.Base, s.to.Commit)
+		if err != nil {
+			return span{}, nil, fmt.Errorf("cannot find where %s left the base branch: %w", s.to.Name, err)
+		}
+		s.from = at(from)
+	}
 	a.console.notef("comparing %s..%s", s.from.Name, s.to.Name)
 	return s, at(r.Base), nil
 }
