@@ -89,6 +89,17 @@ func wantVersion(t *testing.T, got, want string) {
 	}
 }
 
+// emptyModuleCache has the same path in each run, unless another run holds it.
+// "go tool" ignores -trimpath, so under a new path it compiles every dependency again.
+func emptyModuleCache(t *testing.T) string {
+	dir := filepath.Join(os.TempDir(), "moddiff-install-test")
+	if os.Mkdir(dir, 0o700) != nil {
+		return t.TempDir()
+	}
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	return dir
+}
+
 // TestInstall follows docs/install.md in an empty module cache. This machine's
 // own cache serves as the proxy for the dependencies.
 func TestInstall(t *testing.T) {
@@ -116,8 +127,8 @@ func TestInstall(t *testing.T) {
 	commit := source.Commit("The source", nil)
 
 	bin := t.TempDir()
-	// With -trimpath and no cgo, all builds here share what they compile.
-	env := append(gittest.Env(), "GOBIN="+bin, "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
+	// With -trimpath and no cgo, the installs share what they compile.
+	env := append(gittest.Env(), "GOBIN="+bin, "GOMODCACHE="+emptyModuleCache(t), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
 		"GOPROXY="+fileURL(proxy)+","+dependencies, "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=", "GOTOOLCHAIN=local", "GOWORK=off", "GIT_ALLOW_PROTOCOL=file")
 	installed := filepath.Join(bin, "moddiff")
 
@@ -138,6 +149,8 @@ func TestInstall(t *testing.T) {
 		wantVersion(t, run(t, bin, nil, installed, "--version"), commit[:12])
 	})
 	t.Run("as a tool", func(t *testing.T) {
+		// With the default for cgo, it shares the standard library with this test's own build.
+		env := append(env[:len(env):len(env)], "CGO_ENABLED="+os.Getenv("CGO_ENABLED"))
 		app := gittest.Init(t)
 		app.Commit("Start", map[string]string{"go.mod": "module example.com/app\n\ngo 1.26.0\n"}, "v3.0.0")
 		run(t, app.Dir, env, "go", "get", "-tool", commandPath+"@v0.9.1")
