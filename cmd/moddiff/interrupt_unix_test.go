@@ -3,6 +3,7 @@
 package main
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,33 @@ import (
 	"testing"
 
 	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/proxytest"
 )
+
+func TestInterruptedFetch(t *testing.T) {
+	repo := gittest.Init(t)
+	repo.Commit("First", map[string]string{"go.mod": "module example.com/app\nrequire example.com/lib v1.0.0\n"})
+	asked := make(chan struct{})
+	proxy := proxytest.New(t, proxytest.Modules(nil))
+	proxy.Fail("lib", 1, func(w http.ResponseWriter, r *http.Request, body []byte) {
+		close(asked)
+		proxytest.Stall(w, r, body)
+	})
+
+	var stdout, stderr strings.Builder
+	cmd := exec.Command("moddiff", "HEAD", "--allow-incomplete")
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = repo.Dir, isolatedEnv(t.TempDir(), proxy.URL), &stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	<-asked
+	if err := cmd.Process.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || stdout.Len() > 0 || stderr.String() != "moddiff: interrupted\n" {
+		t.Errorf("%v, with stdout %q and stderr %q", err, &stdout, &stderr)
+	}
+}
 
 // TestInterruptedChangelog sends a signal as soon as anything changes in the
 // changelog's directory. The file is long, so that the write is then under way.
