@@ -132,6 +132,24 @@ func TestCredentialsStayWithTheirHost(t *testing.T) {
 	agree(t, open(t, old.URL, opts), origin, "v1.0.0", "go.mod")
 }
 
+func TestARedirectedServerGetsItsOwnSettings(t *testing.T) {
+	t.Parallel()
+	origin := project(t)
+	moved := httptest.NewTLSServer(guarded(gitserver.Backend(t, origin.Dir)))
+	t.Cleanup(moved.Close)
+	old := gitserver.ServeHTTP(t, http.RedirectHandler(moved.URL+"/repo/info/refs?service=git-upload-pack", http.StatusMovedPermanently)).URL
+	trust := "[http \"" + moved.URL + "\"]\nsslVerify = false\n"
+	for _, files := range []map[string]string{
+		{".gitconfig": trust + extraHeader(moved.URL, "ci:s3cret")},
+		{".gitconfig": trust, ".netrc": "machine " + moved.Listener.Addr().String() + " login ci password s3cret"},
+	} {
+		agree(t, open(t, old, atHome(t, files)), origin, "v1.0.0", "go.mod")
+	}
+	opts := atHome(t, map[string]string{".gitconfig": trust + extraHeader(old, "ci:s3cret")})
+	_, err := gitsrc.OpenURL(t.Context(), strings.Replace(old, "://", "://ci:s3cret@", 1), opts)
+	wantError(t, err, "redirected to "+moved.URL, "no credentials were found")
+}
+
 func TestTLS(t *testing.T) {
 	t.Parallel()
 	origin := project(t)

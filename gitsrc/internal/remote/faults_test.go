@@ -65,6 +65,9 @@ func TestFaultyServers(t *testing.T) {
 		"login page": {func(w http.ResponseWriter, _ *http.Request, _ []byte) {
 			_, _ = io.WriteString(w, "<!DOCTYPE html><title>Sign in</title>")
 		}, "login page"},
+		"redirect loop": {func(w http.ResponseWriter, r *http.Request, _ []byte) {
+			http.Redirect(w, r, r.URL.String(), http.StatusFound)
+		}, "redirect"},
 		"garbled": {func(w http.ResponseWriter, _ *http.Request, good []byte) {
 			if i := bytes.Index(good, []byte("PACK")); i >= 0 {
 				good[i+60]++
@@ -109,6 +112,10 @@ func TestServersThatNeverAnswer(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = silent.Close() })
 	loop := gitserver.ServeHTTP(t, http.RedirectHandler("/again", http.StatusFound))
+	moving := gitserver.ServeHTTP(t, http.RedirectHandler("/again/info/refs", http.StatusFound))
+	dumb := gitserver.ServeHTTP(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, strings.Repeat("a", 40)+"\trefs/heads/main\n")
+	}))
 	endless := gitserver.ServeHTTP(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		line := "ffe0shallow " + strings.Repeat("x", 0xffe0-len("ffe0shallow "))
 		for err := error(nil); err == nil; {
@@ -117,7 +124,7 @@ func TestServersThatNeverAnswer(t *testing.T) {
 	}))
 	for address, want := range map[string]string{
 		"http://" + silent.Addr().String(): "stall", "git://" + silent.Addr().String() + "/repo": "stall",
-		loop.URL: "redirect loop", endless.URL: "64 MiB",
+		loop.URL: "redirect loop", moving.URL: "redirect loop", dumb.URL: "dumb protocol", endless.URL: "64 MiB",
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()

@@ -54,12 +54,20 @@ func (s *server) fetchCommits(ctx context.Context, ids []object.ID, depth int, f
 	return err
 }
 
+// triesHashes reports whether trees and blobs are worth asking for by their hashes.
+// Over HTTP git gives them even if it does not say so, since a reference may move between requests.
+func (s *server) triesHashes() bool {
+	_, overHTTP := s.transport.(*httpTransport)
+	return s.advertised.byHash() || overHTTP && s.advertised.offers("filter") && !s.refusedHashes
+}
+
 // fetchObjects takes trees and blobs by their hashes, or else with the whole of their commits.
 func (s *server) fetchObjects(ctx context.Context, need Need, filters ...string) error {
-	if s.advertised.byHash() {
+	if s.triesHashes() {
 		if err := s.fetchFiltered(ctx, want{ids: need.IDs}, filters); !refused(err) {
 			return err
 		}
+		s.refusedHashes = true
 	}
 	err := s.fetch(ctx, want{ids: need.Commits, depth: 1})
 	if refused(err) {
@@ -72,7 +80,7 @@ func (s *server) fetchObjects(ctx context.Context, need Need, filters ...string)
 // A filter is of no use if what it leaves out cannot be asked for later.
 func (s *server) fetchFiltered(ctx context.Context, w want, filters []string) error {
 	for _, filter := range filters {
-		if !s.advertised.offers("filter") || !s.advertised.byHash() || slices.Contains(s.refusedFilters, filter) {
+		if !s.advertised.offers("filter") || !s.triesHashes() || slices.Contains(s.refusedFilters, filter) {
 			continue
 		}
 		err := s.fetch(ctx, want{w.ids, w.depth, filter})

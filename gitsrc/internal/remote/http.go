@@ -4,24 +4,24 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
 	"github.com/moddiff/moddiff/gitsrc/internal/credential"
+	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/internal/web"
 )
 
 // userAgent begins as git's does, since some hosts serve only such clients.
 const userAgent = "git/2.0 (moddiff)"
+
+const maxMoves = 10
 
 // An httpTransport speaks git's smart HTTP protocol.
 type httpTransport struct {
@@ -29,65 +29,76 @@ type httpTransport struct {
 	client   *web.Client
 	base     *url.URL // without the user
 	header   http.Header
-	logins   *credential.Source // nil after a redirect to another host
+	given    []string // the lines of http.extraHeader that a server has had
+	logins   *credential.Source
 	login    credential.Login
+	movedTo  *url.URL // where the last reply says that the repository is, or nil
+	moves    int
 }
 
 func newHTTPTransport(u *url.URL, s Settings) (*httpTransport, error) {
+	t := &httpTransport{settings: s, header: http.Header{}}
+	return t, t.aim(u)
+}
+
+// aim takes up the settings and the logins of the server at u.
+func (t *httpTransport) aim(u *url.URL) error {
+	s := t.settings
 	tlsConfig, err := tlsSettings(u, s)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	proxy := cmp.Or(s.Config.Get("remote."+s.Name+".proxy"), config.Last(s.Config.HTTP("proxy", u)))
-	t := &httpTransport{
-		settings: s,
-		client:   web.New(web.Options{Environ: s.Env, Proxy: proxy, TLS: tlsConfig, Stall: s.stall, Log: s.Log}),
-		base:     &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery},
-		header:   http.Header{},
-		logins:   &credential.Source{URL: u, Config: s.Config, Env: s.Env, Interactive: s.Interactive},
-	}
-	for _, line := range config.List(s.Config.HTTP("extraheader", u)) {
-		if name, value, ok := strings.Cut(line, ":"); ok {
+	t.client = web.New(web.Options{Environ: s.Env, Proxy: proxy, TLS: tlsConfig, Stall: s.stall, Log: s.Log})
+	t.client.HTTP().CheckRedirect = t.checkRedirect(t.client.HTTP().CheckRedirect)
+	t.base = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}
+	t.logins, t.login = &credential.Source{URL: u, Config: s.Config, Env: s.Env, Interactive: s.Interactive}, credential.Login{}
+	lines := config.List(s.Config.HTTP("extraheader", u))
+	for _, line := range lines {
+		if name, value, ok := strings.Cut(line, ":"); ok && !slices.Contains(t.given, line) {
 			t.header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 		}
 	}
-	return t, nil
+	t.given = append(t.given, lines...)
+	return nil
 }
 
-func tlsSettings(u *url.URL, s Settings) (*tls.Config, error) {
-	if u.Scheme != "https" {
-		return nil, nil
-	}
-	file := func(variable, name string) string {
-		return s.Env.ExpandHome(cmp.Or(s.Env.Get(variable), config.Last(s.Config.HTTP(name, u))))
-	}
-	verify := s.Config.HTTP("sslverify", u)
-	_, noVerify := s.Env.Lookup("GIT_SSL_NO_VERIFY")
-	c := &tls.Config{InsecureSkipVerify: noVerify || verify != nil && !config.IsTrue(config.Last(verify))}
+type redirectRule = func(req *http.Request, via []*http.Request) error
 
-	var authorities []string
-	if dir := file("GIT_SSL_CAPATH", "sslcapath"); dir != "" {
-		authorities, _ = filepath.Glob(filepath.Join(dir, "*"))
-	}
-	if name := file("GIT_SSL_CAINFO", "sslcainfo"); name != "" {
-		if _, err := os.Stat(name); err != nil {
-			return nil, fmt.Errorf("http.sslCAInfo: %w", err)
+// checkRedirect also stops at a redirect that moves the repository, and at one that would drop the request's body.
+func (t *httpTransport) checkRedirect(allowed redirectRule) redirectRule {
+	return func(req *http.Request, via []*http.Request) error {
+		if err := allowed(req, via); err != nil {
+			return err
 		}
-		authorities = append(authorities, name)
-	}
-	for _, name := range authorities {
-		c.RootCAs = cmp.Or(c.RootCAs, x509.NewCertPool())
-		pem, _ := os.ReadFile(name) // what cannot be read vouches for nobody
-		c.RootCAs.AppendCertsFromPEM(pem)
-	}
-	if name := file("GIT_SSL_CERT", "sslcert"); name != "" {
-		pair, err := tls.LoadX509KeyPair(name, cmp.Or(file("GIT_SSL_KEY", "sslkey"), name))
-		if err != nil {
-			return nil, fmt.Errorf("http.sslCert: %w", err)
+		if req.Method != via[0].Method {
+			return http.ErrUseLastResponse
 		}
-		c.Certificates = []tls.Certificate{pair}
+		if path, ok := strings.CutSuffix(req.URL.Path, "/info/refs"); ok {
+			t.movedTo = &url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: path}
+			return http.ErrUseLastResponse
+		}
+		return nil
 	}
-	return c, nil
+}
+
+// move sends all later requests to t.movedTo. Credentials stay with their host: another gets its own.
+func (t *httpTransport) move() error {
+	to := t.movedTo
+	if t.moves++; t.moves > maxMoves {
+		return fmt.Errorf("redirect loop: stopped after %d redirects", maxMoves)
+	}
+	switch {
+	case to.Host != t.base.Host:
+		t.header = http.Header{}
+	case to.Scheme == t.base.Scheme:
+		t.base.Path, t.base.RawPath = to.Path, ""
+		return nil
+	default: // from HTTP to HTTPS
+		to.User = t.logins.URL.User
+	}
+	t.client.Close()
+	return t.aim(to)
 }
 
 func (t *httpTransport) send(ctx context.Context, request string, read func(io.Reader) error) error {
@@ -96,27 +107,20 @@ func (t *httpTransport) send(ctx context.Context, request string, read func(io.R
 		if err != nil {
 			return err
 		}
-		resp, err := t.client.Stream(req, func(resp *http.Response) error {
-			body := bufio.NewReader(resp.Body)
-			if start, _ := body.Peek(4); strings.HasPrefix(strings.TrimSpace(string(start)), "<") ||
-				strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
-				return faultError{errors.New("the reply is a web page, such as a login page, and not git's protocol")}
-			}
-			if err := read(body); err != nil {
-				return err
-			}
-			if request == "" {
-				t.follow(resp.Request.URL)
-			}
-			_, _ = body.Peek(1) // a connection is used again only if its reply was read to the end
-			return nil
-		})
+		t.movedTo = nil
+		resp, err := t.client.Stream(req, func(resp *http.Response) error { return readReply(resp, read) })
 		switch {
 		case err != nil:
 			return err
 		case resp.Status/100 == 2:
 			return nil
-		case resp.Status == http.StatusUnauthorized && t.logins != nil:
+		case t.movedTo != nil:
+			if err := t.move(); err != nil {
+				return err
+			}
+		case resp.Status/100 == 3:
+			return faultError{errors.New(web.StatusText(resp.Status) + ": a redirect, as to a login page or in a loop, in place of an answer")}
+		case resp.Status == http.StatusUnauthorized:
 			if t.login, err = t.logins.Next(ctx); err != nil {
 				return t.unauthorized(err)
 			}
@@ -130,9 +134,31 @@ func (t *httpTransport) send(ctx context.Context, request string, read func(io.R
 	}
 }
 
+func readReply(resp *http.Response, read func(io.Reader) error) error {
+	body := bufio.NewReader(resp.Body)
+	start, _ := body.Peek(4)
+	if strings.HasPrefix(strings.TrimSpace(string(start)), "<") || strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+		return faultError{errors.New("the reply is a web page, such as a login page, and not git's protocol")}
+	}
+	start, _ = body.Peek(2*int(object.SHA256) + 1)
+	if hash, _, ok := strings.Cut(string(start), "\t"); ok {
+		if _, ok := object.ParseID(hash); ok {
+			return errors.New("the server speaks only git's dumb protocol, which is not supported: clone the repository, and run moddiff there")
+		}
+	}
+	if err := read(body); err != nil {
+		return err
+	}
+	_, _ = body.Peek(1) // a connection is used again only if its reply was read to the end
+	return nil
+}
+
 func (t *httpTransport) unauthorized(why error) error {
 	if t.header.Get("Authorization") != "" {
 		why = fmt.Errorf("the credentials in http.extraHeader were refused, and %w", why)
+	}
+	if t.moves > 0 {
+		return fmt.Errorf("redirected to %s: 401 Unauthorized: %w", Redact(t.base.String()), why)
 	}
 	return fmt.Errorf("401 Unauthorized: %w", why)
 }
@@ -160,18 +186,6 @@ func (t *httpTransport) newRequest(ctx context.Context, request string) (*http.R
 		req.SetBasicAuth(t.login.User, t.login.Password)
 	}
 	return req, nil
-}
-
-// follow sends later requests to where the first was redirected. Credentials stay with their host.
-func (t *httpTransport) follow(to *url.URL) {
-	path, ok := strings.CutSuffix(to.Path, "/info/refs")
-	if !ok || to.Scheme == t.base.Scheme && to.Host == t.base.Host && path == strings.TrimSuffix(t.base.Path, "/") {
-		return
-	}
-	if to.Host != t.base.Host {
-		t.header, t.logins, t.login = http.Header{}, nil, credential.Login{}
-	}
-	t.base = &url.URL{Scheme: to.Scheme, Host: to.Host, Path: path}
 }
 
 func (t *httpTransport) close() error {

@@ -35,6 +35,7 @@ type server struct {
 	advertised     *advertisement
 	listed         []string // the prefixes of the references that are known
 	refusedFilters []string
+	refusedHashes  bool
 	searched       int   // steps of search that were taken
 	failed         error // a fault that outlasted its retries is not waited for twice
 }

@@ -98,7 +98,7 @@ func uploadPack(u *url.URL) string {
 // homeArgs shows OpenSSH the files in $HOME/.ssh. It looks in the
 // account's directory, which in a CI job's container is often another.
 func homeArgs(env process.Env) []string {
-	if env.Home() == "" || isAccountHome(env.Home()) {
+	if own := account().HomeDir; own == "" || env.Home() == "" || filepath.Clean(own) == filepath.Clean(env.Home()) {
 		return nil
 	}
 	var args []string
@@ -116,9 +116,12 @@ func homeArgs(env process.Env) []string {
 	return args
 }
 
-func isAccountHome(home string) bool {
-	account, err := user.LookupId(strconv.Itoa(os.Getuid()))
-	return err != nil || filepath.Clean(account.HomeDir) == filepath.Clean(home)
+// account returns the user as the system knows them, or the zero User.
+func account() user.User {
+	if u, err := user.LookupId(strconv.Itoa(os.Getuid())); err == nil {
+		return *u
+	}
+	return user.User{}
 }
 
 func defaultKeys(dir string) []string {

@@ -36,7 +36,7 @@ func dialBuiltinSSH(ctx context.Context, u *url.URL, s Settings) (_ *conn, err e
 		}
 	}()
 	host := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "22"))
-	config := &ssh.ClientConfig{User: cmp.Or(u.User.Username(), s.Env.Get("USER"), s.Env.Get("USERNAME"), "git")}
+	config := &ssh.ClientConfig{User: cmp.Or(u.User.Username(), s.Env.Get("USER"), s.Env.Get("USERNAME"), account().Username)}
 	if config.HostKeyCallback, config.HostKeyAlgorithms, err = knownHost(host, tcp.RemoteAddr(), s.Env); err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func startUploadPack(client *ssh.Client, u *url.URL, s Settings) (*conn, error) 
 
 // knownHost returns the check of a host's key, and the kinds of key that can pass it.
 func knownHost(host string, addr net.Addr, env process.Env) (ssh.HostKeyCallback, []string, error) {
-	files := append(filepath.SplitList(env.Get("SSH_KNOWN_HOSTS")), "/etc/ssh/ssh_known_hosts")
+	files := []string{"/etc/ssh/ssh_known_hosts"}
 	if home := env.Home(); home != "" {
 		files = append(files, filepath.Join(home, ".ssh", "known_hosts"))
 	}
