@@ -140,3 +140,20 @@ func TestSparseCheckout(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingCheckedOut(t *testing.T) {
+	t.Parallel()
+	origin := project(t)
+	linked := &gittest.Repo{TB: t, Dir: t.TempDir()}
+	origin.Git("worktree", "add", "-q", "--detach", "--no-checkout", linked.Dir)
+	for _, r := range []*gittest.Repo{linked, clone(t, fileURL(origin.Dir), "--no-checkout", "--filter=tree:0")} {
+		fsys, err := open(t, r.Dir, isolated()).WorkTreeFS(t.Context())
+		check(t, err)
+		if got, want := walk(t, fsys), strings.Fields(origin.Git("ls-files")); !slices.Equal(got, want) {
+			t.Errorf("the walk found %q, want %q", got, want)
+		}
+		if got, err := fs.ReadFile(fsys, "go.mod"); string(got) != modules(5)["go.mod"] {
+			t.Errorf("go.mod is %q, %v", got, err)
+		}
+	}
+}

@@ -11,24 +11,20 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
 )
 
-// A missingError says that an object is not in the store. With a cause, it also could not be fetched.
-type missingError struct {
-	id     object.ID
-	where  string
-	cause  error
-	advice string
-}
+// A missingError says that an object is not in the store.
+type missingError struct{ id object.ID }
 
-func (e *missingError) Error() string {
-	return fmt.Sprintf("git object %s is missing from %s: %v%s", e.id, e.where, e.cause, e.advice)
-}
+func (e *missingError) Error() string { return fmt.Sprintf("git object %s is missing", e.id) }
+
+// An unfetchedError says why a missing object could not be had.
+type unfetchedError struct{ error }
 
 // Is passes on the cause, but for one that would make the object pass for a missing file.
-func (e *missingError) Is(target error) bool {
-	return target != fs.ErrNotExist && errors.Is(e.cause, target)
+func (e unfetchedError) Is(target error) bool {
+	return target != fs.ErrNotExist && errors.Is(e.error, target)
 }
 
-// local reads an object from the store. If it is not there, the error is a bare *missingError.
+// local reads an object from the store. If it is not there, the error is a *missingError.
 func (r *Repo) local(id object.ID) (object.Object, error) {
 	o, err := r.objects.Read(r.rewrite.of(id))
 	if errors.Is(err, odb.ErrMissing) {
@@ -57,17 +53,15 @@ func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func()
 			return result, err
 		}
 		o := r.origin()
-		missing.where = o.String()
+		what := "git object " + missing.id.String()
 		// Any clone may lack a commit, but only some lack the files of one that they have.
 		if fetchable := o.active() || like.OfCommits() && o.url != ""; !fetchable || missing.id == last {
-			missing.cause = errors.New(`the repository is damaged, and "git fsck" tells how`)
-			return result, missing
+			return result, o.lacks(what, errors.New(`the repository is damaged, and "git fsck" tells how`), "")
 		}
 		need := like
 		need.IDs, last = append([]object.ID{missing.id}, like.IDs...), missing.id
-		if missing.cause = o.fetch(ctx, need); missing.cause != nil {
-			missing.advice = o.objectAdvice(need)
-			return result, missing
+		if err := o.fetch(ctx, need); err != nil {
+			return result, unfetchedError{o.lacks(what, err, o.objectAdvice(need))}
 		}
 	}
 }
@@ -77,7 +71,7 @@ func (o *origin) objectAdvice(need remote.Need) string {
 	case !need.OfCommits():
 		return o.advice("--refetch --no-filter", "")
 	case o.shallow:
-		return o.advice("--unshallow --tags", "")
+		return o.historyAdvice()
 	}
 	return o.advice("", need.IDs[0].String())
 }

@@ -54,11 +54,12 @@ func (r *Repo) findOrigin() *origin {
 		return c.Bool("remote."+name+".promisor", false) || name == c.Get("extensions.partialclone")
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return c.Get("remote."+name+".url") == "" })
-	o.sparing = o.shallow || slices.ContainsFunc(names, promisor)
+	promised := slices.IndexFunc(names, promisor) // a fork that was added as origin need not have what was left out
+	o.sparing = o.shallow || promised >= 0
 	if len(names) == 0 {
 		return o
 	}
-	o.name = names[0]
+	o.name = names[max(promised, 0)]
 	o.url = c.All("remote." + o.name + ".url")[0]
 	o.noTags = c.Get("remote."+o.name+".tagopt") == "--no-tags"
 	specs := c.All("remote." + o.name + ".fetch")
@@ -79,13 +80,24 @@ func (o *origin) String() string {
 	return "this clone"
 }
 
+// lacks says that something is not at hand, and why.
+func (o *origin) lacks(what string, cause error, advice string) error {
+	if o.repo.layout == nil {
+		return fmt.Errorf("cannot fetch %s: %w", what, cause)
+	}
+	return fmt.Errorf("%s is missing from %s: %w%s", what, o, cause, advice)
+}
+
 // advice returns a line that gives the git command which fetches what is missing.
 func (o *origin) advice(flags, refspec string) string {
-	if o.repo.layout == nil || o.broken != nil {
+	if o.broken != nil {
 		return ""
 	}
 	return "\nTo get it, run: " + strings.Join(strings.Fields("git fetch "+flags+" "+cmp.Or(o.name, "URL")+" "+refspec), " ")
 }
+
+// historyAdvice is the advice that gets a shallow clone all of its history and tags.
+func (o *origin) historyAdvice() string { return o.advice("--unshallow --tags", "") }
 
 // active reports whether an object that is missing may just not have been fetched yet.
 func (o *origin) active() bool {
@@ -123,6 +135,8 @@ func (o *origin) ask(f func(remote.Remote) error) error {
 		return o.broken
 	case o.url == "":
 		return errNoRemote
+	case o.repo.opts.Offline && o.repo.layout == nil:
+		return fmt.Errorf("%s: %w", remote.Redact(o.url), errOffline)
 	case o.repo.opts.Offline:
 		return errOffline
 	}

@@ -1,9 +1,11 @@
 package gitsrc_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"net"
@@ -149,6 +151,23 @@ func TestAdviceWorks(t *testing.T) {
 	}
 }
 
+func TestAPartialCloneAsksTheRemoteThatItCameFrom(t *testing.T) {
+	t.Parallel()
+	upstream := project(t)
+	r := clone(t, fileURL(upstream.Dir), "--filter=blob:none", "--origin=upstream")
+	r.Git("remote", "add", "origin", gittest.Init(t).Dir)
+	agree(t, open(t, r.Dir, isolated()), upstream, "v1.0.0", "go.mod")
+}
+
+func TestGitsOwnSyntaxInAShallowClone(t *testing.T) {
+	t.Parallel()
+	r := clone(t, fileURL(project(t).Dir), "--depth=1")
+	for _, rev := range []string{":/two", "HEAD^{/two}", "@{u}~2"} {
+		_, err := open(t, r.Dir, withGit()).Resolve(t.Context(), rev)
+		wantError(t, err, "cut short", "git fetch --unshallow")
+	}
+}
+
 func TestNoNeedlessRequests(t *testing.T) {
 	t.Parallel()
 	origin := project(t)
@@ -260,6 +279,28 @@ func TestCostOfARemote(t *testing.T) {
 	check(t, repo.Close())
 	if left, _ := os.ReadDir(spool); len(left) > 0 {
 		t.Errorf("%v was left behind", left)
+	}
+}
+
+func TestFiltersOfAnOldServer(t *testing.T) {
+	t.Parallel()
+	origin := bulky(t, 3, 1, 1)
+	backend, tips := gitserver.Backend(t, origin.Dir), origin.Git("show-ref")
+	for _, onlyTips := range []bool{false, true} {
+		server := gitserver.ServeHTTP(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			if _, want, ok := strings.Cut(string(body), "want "); ok && onlyTips && !strings.Contains(tips, want[:40]) {
+				_, _ = io.WriteString(w, "0013ERR not our ref")
+				return
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			r.Header.Del("Git-Protocol")
+			backend.ServeHTTP(w, r)
+		}))
+		readTwoTags(t, open(t, server.URL, isolated()), "v1.0.0", "v1.0.2", "go.mod", "m0/x/go.mod")
+		if sent := server.Bytes.Load(); sent > 2<<20 || sent > 10_000 && !onlyTips {
+			t.Errorf("with only tips %v, the server sent %d bytes", onlyTips, sent)
+		}
 	}
 }
 

@@ -124,7 +124,8 @@ func (r *Repo) WorkTree() string {
 }
 
 // RemoteURL returns the address of the repository's remote without credentials, or "" if it has none.
-// Of several remotes it takes origin, or else the current branch's, or else the first.
+// Of several remotes it takes the one that a partial clone came from,
+// or else origin, or else the current branch's, or else the first.
 func (r *Repo) RemoteURL() string {
 	o := r.origin()
 	// An alias such as "gh:owner/repo" is spelled out. A mirror does not replace the real address.

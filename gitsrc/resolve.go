@@ -90,6 +90,8 @@ func (r *resolver) askGit(ctx context.Context) (object.ID, error) {
 	id, err := refs.Git{GitDir: r.layout.GitDir, Env: r.opts.Environ}.RevParse(ctx, r.rev)
 	if err != nil {
 		err = fmt.Errorf("this syntax is unsupported without git's help: %w", err)
+	} else if o := r.origin(); id == "" && o.shallow && (strings.HasPrefix(r.rev, ":/") || strings.ContainsAny(r.rev, "^~")) {
+		err = fmt.Errorf("git does not find it in %s, whose history is cut short%s", o, o.historyAdvice())
 	}
 	if id == "" {
 		return "", r.unknown(err)
@@ -207,7 +209,7 @@ func (r *resolver) fullHash(ctx context.Context, id object.ID) error {
 		return r.unknown(nil)
 	}
 	if err := o.fetch(ctx, remote.Need{Kind: remote.Snapshots, IDs: []object.ID{id}}); err != nil {
-		return r.unknown(fmt.Errorf("it is missing from %s: %w%s", o, err, o.advice("", id.String())))
+		return r.unknown(o.lacks("it", err, o.advice("", id.String())))
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package gitsrc
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
@@ -43,9 +42,9 @@ func (r *resolver) remoteName(ctx context.Context, name string) (object.ID, erro
 	}
 	advice := o.advice("", refspec)
 	if refspec == "" && o.shallow {
-		advice = o.advice("--unshallow --tags", "")
+		advice = o.historyAdvice()
 	}
-	return "", r.unknown(fmt.Errorf("it is missing from %s: %w%s", o, err, advice))
+	return "", r.unknown(o.lacks("it", err, advice))
 }
 
 // isForgeRef reports whether name is one that no clone fetches by itself, such as refs/pull/1/head.

@@ -2,7 +2,6 @@ package gitsrc
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 )
@@ -81,9 +80,9 @@ func (r *Repo) tagNames(ctx context.Context, withRemote bool) ([]string, error) 
 		if err != nil {
 			advice := o.advice("--tags", "")
 			if o.shallow {
-				advice = o.advice("--unshallow --tags", "")
+				advice = o.historyAdvice()
 			}
-			return nil, fmt.Errorf("the full list of tags is missing from %s: %w%s", o, err, advice)
+			return nil, o.lacks("the full list of tags", err, advice)
 		}
 		names = append(names, local...)
 		slices.Sort(names)

@@ -15,24 +15,18 @@ import (
 )
 
 // WorkTreeFS returns the working tree, uncommitted edits included. The files that a sparse
-// checkout leaves out are read from HEAD, under ctx. As in [Repo.FS], listings
+// checkout or --no-checkout leaves out are read from HEAD, under ctx. As in [Repo.FS], listings
 // leave out submodules; they also leave out .git, and any other nested repository.
 func (r *Repo) WorkTreeFS(ctx context.Context) (fs.FS, error) {
 	if r.WorkTree() == "" {
 		return nil, errors.New("a bare or remote repository has no working tree")
 	}
 	w := &workTreeFS{disk: os.DirFS(r.WorkTree())}
-	patterns, err := os.ReadFile(filepath.Join(r.layout.GitDir, "info", "sparse-checkout"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return w, nil
-	} else if err != nil {
-		return nil, err
-	}
-	c, err := r.config()
+	patterns, partial, err := r.checkedOut()
 	if err != nil {
 		return nil, err
 	}
-	if !c.Bool("core.sparsecheckout", false) {
+	if !partial {
 		return w, nil
 	}
 	head, err := r.refs.Lookup(ctx, "HEAD")
@@ -40,14 +34,32 @@ func (r *Repo) WorkTreeFS(ctx context.Context) (fs.FS, error) {
 		return nil, err
 	}
 	if head != "" {
-		w.head, w.patterns = &commitFS{ctx, r, head.String()}, sparse.Parse(string(patterns))
+		w.head, w.patterns = &commitFS{ctx, r, head.String()}, patterns
 	}
 	return w, nil
 }
 
+// checkedOut reports whether git left files out of the working tree, and if so which it put there.
+func (r *Repo) checkedOut() (_ sparse.Patterns, partial bool, _ error) {
+	if _, err := os.Stat(filepath.Join(r.layout.GitDir, "index")); errors.Is(err, fs.ErrNotExist) {
+		return nil, true, nil // made with --no-checkout
+	}
+	patterns, err := os.ReadFile(filepath.Join(r.layout.GitDir, "info", "sparse-checkout"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	} else if err != nil {
+		return nil, false, err
+	}
+	c, err := r.config()
+	if err != nil {
+		return nil, false, err
+	}
+	return sparse.Parse(string(patterns)), c.Bool("core.sparsecheckout", false), nil
+}
+
 type workTreeFS struct {
 	disk     fs.FS
-	head     *commitFS // nil unless the checkout is sparse
+	head     *commitFS // nil unless git left files out
 	patterns sparse.Patterns
 }
 
