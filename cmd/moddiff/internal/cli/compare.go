@@ -59,6 +59,9 @@ func (a *app) compare(ctx context.Context, s span) (*comparison, error) {
 	for i, p := range pairs {
 		m := comparedModule{Pair: p, from: lists[2*i], to: lists[2*i+1]}
 		m.drift = moddiff.Compare(m.from, m.to)
+		if m.to == nil && s.to.isWorkingTree() && len(pairs) == 1 {
+			a.console.notef("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir)
+		}
 		if p.From.Workspace != p.To.Workspace {
 			m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(s, m))
 		}

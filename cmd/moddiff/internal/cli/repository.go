@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -124,11 +123,9 @@ func (a *app) revision(ctx context.Context, name string) (*revision, error) {
 		name = "HEAD"
 	}
 	commit, err := a.repo.Resolve(ctx, name)
-	if _, ok := errors.AsType[*gitsrc.UnknownRevisionError](err); ok {
-		if suggestion := a.suggestRevision(ctx, name); suggestion != "" {
-			err = fmt.Errorf("%w\n%s", err, suggestion)
-		} else if !strings.Contains(err.Error(), "\n") { // else it has a way out of its own
-			err = fmt.Errorf("%w\nName a tag, a branch or a commit. If it is new, run git fetch --tags.", err)
+	if unknown, ok := errors.AsType[*gitsrc.UnknownRevisionError](err); ok {
+		if advice := a.suggestRevision(ctx, unknown); advice != "" {
+			err = fmt.Errorf("%w\n%s", err, advice)
 		}
 	}
 	if err != nil {
@@ -167,28 +164,4 @@ func (a *app) head(ctx context.Context, rev *revision) (string, error) {
 		return rev.Commit, nil
 	}
 	return a.repo.Resolve(ctx, "HEAD")
-}
-
-func (a *app) suggestRevision(ctx context.Context, name string) string {
-	if a.flags.link == "all" && (name == "github" || name == "all" || name == "none") {
-		return "To choose a style of link, write --link=" + name + "."
-	}
-	var commands []string
-	for _, cmd := range Command("").Commands() {
-		commands = append(commands, cmd.Name())
-	}
-	if near := text.Nearest(name, commands, 1); len(near) > 0 && len(name) > 2 && !strings.ContainsAny(name, "0123456789") {
-		return fmt.Sprintf("Did you mean the command 'moddiff %s'?", near[0])
-	}
-	tags, err := a.repo.Tags(ctx)
-	if err != nil {
-		tags, _ = a.repo.LocalTags(ctx) // a suggestion is worth no second error
-	}
-	if near := text.Nearest(name, tags, 3); len(near) > 0 {
-		return "The nearest tags are " + strings.Join(near, ", ") + "."
-	}
-	if releases, _ := a.repo.Releases(ctx, a.base.start); len(releases) > 0 {
-		return "The newest release is " + releases[len(releases)-1].Tag + ". If the revision is newer, run git fetch --tags."
-	}
-	return ""
 }
