@@ -44,8 +44,20 @@ type commitFS struct {
 	hash string
 }
 
-// FileID is [Repo.FileID] for those who hold only the file system.
-func (c *commitFS) FileID(name string) (string, error) { return c.repo.FileID(c.ctx, c.hash, name) }
+// FileID is [Repo.FileID] for those who hold only the file system. They take
+// it in place of a read, so it fails as a read would if the object is missing.
+func (c *commitFS) FileID(name string) (string, error) {
+	id, err := within(c, "open", name, func(e object.Entry) (id object.ID, err error) {
+		if id = c.repo.rewrite.of(e.ID); !c.repo.objects.Has(id) {
+			_, err = c.repo.localInfo(e)
+		}
+		return id, err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return id.String(), err
+}
 
 // within finds a path and calls use, fetching what either finds missing.
 func within[T any](c *commitFS, op, name string, use func(object.Entry) (T, error)) (result T, err error) {

@@ -35,7 +35,7 @@ func Compare(from, to *BuildList) *Drift {
 		d.addRows(path, take(&before, path), take(&after, path))
 	}
 	for _, rows := range [][]*Row{d.Added, d.Changed, d.Removed} {
-		slices.SortStableFunc(rows, func(a, b *Row) int { return strings.Compare(a.Path+":", b.Path+":") })
+		slices.SortStableFunc(rows, compareRows)
 	}
 	d.pairMajorMoves()
 
@@ -44,6 +44,13 @@ func Compare(from, to *BuildList) *Drift {
 	}
 	d.Warnings = slices.Concat(d.Warnings, from.Warnings, to.Warnings)
 	return d
+}
+
+// compareRows orders rows as their lines sort, which go on with a colon.
+func compareRows(a, b *Row) int {
+	n := min(len(a.Path), len(b.Path))
+	next := func(path string) byte { return (path[n:min(n+1, len(path))] + ":")[0] }
+	return cmp.Or(strings.Compare(a.Path[:n], b.Path[:n]), cmp.Compare(next(a.Path), next(b.Path)))
 }
 
 // built is a module as it is built: under its replacement's path and version.
@@ -86,6 +93,9 @@ func take(sorted *[]built, path string) []built {
 // addRows compares what is built under one path. That is one module at most,
 // unless several are replaced by the path; then the likeliest are paired first.
 func (d *Drift) addRows(path string, before, after []built) {
+	if len(before) == 1 && len(after) == 1 && before[0].Version == after[0].Version {
+		return
+	}
 	for _, belongTogether := range [...]func(a, b built) bool{
 		func(a, b built) bool { return a.selected(path).Path == b.selected(path).Path },
 		func(a, b built) bool { return sameCode(a.Version, b.Version) },

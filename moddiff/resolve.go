@@ -55,20 +55,46 @@ type Options struct {
 // the tree's files is at fault, an [*InvalidError] if a dependency's go.mod is,
 // and a [*MissingError] if one cannot be had.
 func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Options) (*BuildList, error) {
-	dir = path.Clean(dir)
-	load, file := loadModule, path.Join(dir, "go.mod")
+	dir, opts.Scope = path.Clean(dir), cmp.Or(opts.Scope, ScopeAll)
+	file, sumFile := path.Join(dir, "go.mod"), path.Join(dir, "go.sum")
 	if opts.Workspace {
-		load, file = loadWorkspace, path.Join(dir, "go.work")
+		file, sumFile = path.Join(dir, "go.work"), path.Join(dir, "go.work.sum")
+	}
+	kept := shelf{opts.Store, t, []string{file, sumFile}}
+	keep := opts.Store != nil && opts.Scope == ScopeAll // the others cost no more than a look-up
+	if keep {
+		if l := kept.get(nil); l != nil {
+			return l, nil
+		}
+	}
+	l, err := r.resolve(ctx, t, file, opts)
+	if err != nil {
+		return nil, err
+	}
+	if keep && len(l.Missing) == 0 {
+		kept.put(l, slices.Concat(l.Files, l.main.sumFiles))
+	}
+	if opts.Store != nil {
+		l.main, l.graph = nil, nil
+	}
+	return l, nil
+}
+
+// resolve computes the list of a go.mod or go.work.
+func (r *Resolver) resolve(ctx context.Context, t *Tree, file string, opts Options) (*BuildList, error) {
+	load := loadModule
+	if opts.Workspace {
+		load = loadWorkspace
 	}
 	if errors.Is(t.modFile(file).err, fs.ErrNotExist) {
 		return nil, t.errorf(file, 0, "%w", ErrNoModule)
 	}
-	mm, err := load(t, dir)
+	mm, err := load(t, path.Dir(file))
 	if err != nil {
 		return nil, err
 	}
 	l := mm.list
-	l.Scope, l.main = cmp.Or(opts.Scope, ScopeAll), mm
+	l.Scope, l.main = opts.Scope, mm
 
 	var selected []module.Version
 	switch l.Scope {
@@ -99,9 +125,6 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	if !opts.Workspace { // a member's go.mod is tidy for itself, whatever the others require
 		l.warnUntidy()
 	}
-	if opts.Store != nil {
-		l.main, l.graph = nil, nil
-	}
 	return l, nil
 }
 
@@ -110,14 +133,6 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 		return nil, errors.New("a whole build list needs a Source")
 	}
 	t.prefetch(slices.Concat(mm.list.Files, mm.sumFiles))
-	key := ""
-	if opts.Store != nil {
-		key = storeKey(t, mm)
-		if selected, ok := loadStored(opts.Store, key); ok {
-			return selected, nil
-		}
-	}
-
 	sums := map[module.Version]string{}
 	for _, name := range mm.sumFiles {
 		data, err := t.readSum(name)
@@ -142,9 +157,6 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 		if err := module.CheckImportPath(m.Path); err != nil {
 			return nil, t.errorf(mm.list.GoPos.File, 0, "a dependency requires a module with a %w\nTo compare go.mod alone, use --scope gomod.", err)
 		}
-	}
-	if key != "" && len(mm.list.Missing) == 0 {
-		store(opts.Store, key, selected)
 	}
 	return selected, nil
 }

@@ -2,6 +2,7 @@ package moddiff_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,6 +25,7 @@ const cleanList = "example.com/app\nexample.com/a v1.0.0\nexample.com/b v1.0.0 =
 
 var small = published{
 	"example.com/a@v1.0.0": "module example.com/a\ngo 1.21\n",
+	"example.com/a@v1.1.0": "module example.com/a\ngo 1.21\n",
 	"example.com/b@v1.1.0": "module example.com/b\ngo 1.21\nrequire example.com/c v1.0.0\n",
 }
 
@@ -258,7 +260,11 @@ func TestStoredListIsNeverStale(t *testing.T) {
 		if err != nil {
 			return err.Error()
 		}
-		return fmt.Sprint(list, list.Warnings, len(list.Missing))
+		exported, err := json.Marshal(list) // so that a field which is not stored shows
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(exported)
 	}
 	for _, opts := range []moddiff.Options{{}, {Workspace: true}, {Scope: moddiff.ScopeGoMod}, {Scope: moddiff.ScopeDirect}, {AllowIncomplete: true}} {
 		stored := opts
@@ -271,6 +277,9 @@ func TestStoredListIsNeverStale(t *testing.T) {
 			{"go.work", "replace example.com/a => ./dir\n"},
 			{"go.work.sum", "example.com/a v1.0.0/go.mod h1:other=\n"},
 			{"dir/go.mod", "require example.com/d v1.0.0\n"},
+			{"dir/go.mod", "require example.com/a v1.1.0\n"},
+			{"go.mod", "toolchain go1.22.1\nreplace example.com/c => ../far\n"},
+			{"go.mod", "replace example.com/c => \"./nul\\x00\"\n"},
 		} {
 			files := maps.Clone(base)
 			files[change[0]] += change[1]
@@ -281,7 +290,7 @@ func TestStoredListIsNeverStale(t *testing.T) {
 				}
 			}
 		}
-		if got, want := outcome(published{}, base, stored), outcome(small, base, opts); got != want {
+		if want, got := outcome(small, base, stored), outcome(published{}, base, stored); got != want {
 			t.Errorf("%+v: the stored list is not used:\n%s", opts, got)
 		}
 	}

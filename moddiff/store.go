@@ -1,20 +1,15 @@
 package moddiff
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"io/fs"
-	"strings"
-
-	"golang.org/x/mod/module"
+	"slices"
 )
 
-// A Store keeps the outcome of version selection between runs. A key covers
-// everything that its value depends on, so no entry is ever stale and any may
-// be dropped. Get must return exactly what Put was given, or nothing.
+// A Store keeps build lists between runs. A key covers everything that its
+// value depends on, so no entry is ever stale and any may be dropped.
+// Get must return exactly what Put was given, or nothing.
 // Both are called from many goroutines at once.
 type Store interface {
 	Get(key string) ([]byte, bool)
@@ -25,24 +20,31 @@ type Store interface {
 // alter a build list or the form in which one is stored.
 const selectionVersion = 1
 
-// storeKey hashes the inputs of selection. The go.mod of a published version
-// never changes, so those are the tree's own files. It returns "" if one of
-// them cannot be read, since it is then unknown what they hold.
-func storeKey(t *Tree, mm *mainModules) string {
+// A shelf is the part of a Store that is about one module of one tree.
+//
+// The go.mod of a published version never changes, so a list depends only on
+// the tree's own files. Two of them are known beforehand: go.mod and go.sum, or
+// go.work and its sums. The entry under their hashes is the list, or else names
+// the other files, and then the list is under the hashes of all.
+type shelf struct {
+	store Store
+	tree  *Tree
+	first []string
+}
+
+// An entry has more or list.
+type entry struct {
+	more []string
+	list BuildList
+}
+
+// key returns "" if a file cannot be read, since it is then unknown what it holds.
+func (s shelf) key(more []string) string {
+	s.tree.prefetch(more)
 	h := sha256.New()
-	fmt.Fprintf(h, "%d %q %t %t\n", selectionVersion, mm.list.Dir, mm.workspace, t.Published)
-	for _, name := range mm.list.Files {
-		switch f := t.modFile(name); {
-		case f.err == nil:
-			fmt.Fprintf(h, "%q %x\n", name, f.hash)
-		case errors.Is(f.err, fs.ErrNotExist):
-			fmt.Fprintf(h, "%q absent\n", name)
-		default:
-			return ""
-		}
-	}
-	for _, name := range mm.sumFiles {
-		id, err := t.sumID(name)
+	fmt.Fprintln(h, selectionVersion, s.tree.Published)
+	for _, name := range slices.Concat(s.first, more) {
+		id, err := s.tree.fileID(name)
 		if err != nil {
 			return ""
 		}
@@ -51,23 +53,36 @@ func storeKey(t *Tree, mm *mainModules) string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-func store(s Store, key string, selected []module.Version) {
-	var b bytes.Buffer
-	for _, m := range selected {
-		b.WriteString(spaced(m) + "\n")
+func (s shelf) get(more []string) *BuildList {
+	key := s.key(more)
+	if key == "" {
+		return nil
 	}
-	s.Put(key, b.Bytes())
+	data, ok := s.store.Get(key)
+	if !ok {
+		return nil
+	}
+	switch e, ok := decodeEntry(data, s.tree.Name); {
+	case !ok:
+		return nil
+	case len(e.more) == 0:
+		return &e.list
+	case more == nil:
+		return s.get(e.more)
+	}
+	return nil
 }
 
-func loadStored(s Store, key string) ([]module.Version, bool) {
-	if key == "" {
-		return nil, false
+// put keeps a list that was made from the given files.
+func (s shelf) put(l *BuildList, files []string) {
+	more := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(s.first, name) })
+	put := func(key string, e *entry) {
+		if data, ok := encodeEntry(e); ok && key != "" {
+			s.store.Put(key, data)
+		}
 	}
-	data, ok := s.Get(key)
-	selected := make([]module.Version, 0, bytes.Count(data, []byte("\n")))
-	for line := range strings.Lines(string(data)) {
-		path, version, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		selected = append(selected, module.Version{Path: path, Version: version})
+	put(s.key(more), &entry{list: *l})
+	if len(more) > 0 {
+		put(s.key(nil), &entry{more: more})
 	}
-	return selected, ok
 }

@@ -28,7 +28,7 @@ type Tree struct {
 	// Two methods are used if it has them, as those of package gitsrc do.
 	// Prefetch(names []string) is told what is about to be read.
 	// FileID(name string) (string, error) returns a hash of a file's content,
-	// or "" if it is absent, and spares reading a go.sum when a [Store] has the answer.
+	// or "" if it is absent, and spares reading files when a [Store] has the answer.
 	FS fs.FS
 
 	// Name stands before file names in errors and warnings.
@@ -74,15 +74,28 @@ func (t *Tree) modFile(name string) *treeFile {
 	return f
 }
 
-// sumID returns a string that changes whenever the go.sum of that name does.
-func (t *Tree) sumID(name string) (string, error) {
-	if ids, ok := t.FS.(interface {
-		FileID(name string) (string, error)
-	}); ok && !isOutside(name) {
-		return ids.FileID(name)
+// fileID returns a string that changes whenever the file of that name does.
+func (t *Tree) fileID(name string) (string, error) {
+	if isOutside(name) && t.Outside == nil {
+		return "outside", nil
 	}
-	data, err := t.readSum(name)
-	return fmt.Sprintf("%x", sha256.Sum256(data)), err
+	id := ""
+	if t.Leaves != nil && !isOutside(name) && t.Leaves(path.Dir(name)) {
+		id = "linked outside "
+	}
+	if ids, ok := t.FS.(interface{ FileID(name string) (string, error) }); ok && !isOutside(name) {
+		hash, err := ids.FileID(name)
+		return id + hash, err
+	}
+	if path.Ext(name) == ".sum" {
+		data, err := t.readSum(name)
+		return fmt.Sprintf("%s%x", id, sha256.Sum256(data)), err
+	}
+	f := t.modFile(name)
+	if errors.Is(f.err, fs.ErrNotExist) {
+		return id, nil
+	}
+	return fmt.Sprintf("%s%x", id, f.hash), f.err
 }
 
 // readSum takes an absent go.sum for an empty one.
@@ -96,7 +109,7 @@ func (t *Tree) readSum(name string) ([]byte, error) {
 
 // prefetch spares a remote file system a request for each file.
 func (t *Tree) prefetch(names []string) {
-	if p, ok := t.FS.(interface{ Prefetch(names []string) }); ok {
+	if p, ok := t.FS.(interface{ Prefetch(names []string) }); ok && len(names) > 0 {
 		p.Prefetch(slices.DeleteFunc(slices.Clone(names), isOutside))
 	}
 }

@@ -52,6 +52,10 @@ func runLauncher() error {
 	if err := json.NewDecoder(os.Stdin).Decode(&steps); err != nil {
 		return err
 	}
+	// On its first use, package os probes the kernel with a process of its own. That is no step's time.
+	if _, err := os.FindProcess(os.Getpid()); err != nil {
+		return err
+	}
 	var total sample
 	for _, step := range steps {
 		s, err := step.run()

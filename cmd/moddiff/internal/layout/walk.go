@@ -53,7 +53,12 @@ func has(fsys fs.FS, dir, file string) bool {
 	if fsys == nil {
 		return false
 	}
-	_, err := fs.Stat(fsys, path.Join(dir, file))
+	name := path.Join(dir, file)
+	if ids, ok := fsys.(interface{ FileID(name string) (string, error) }); ok { // a revision's size takes longer to learn
+		id, err := ids.FileID(name)
+		return id != "" || err != nil
+	}
+	_, err := fs.Stat(fsys, name)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 

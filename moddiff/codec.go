@@ -1,0 +1,121 @@
+package moddiff
+
+import (
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/module"
+)
+
+// A codec writes an entry as fields that each end in NUL, or reads one back.
+// One description of the fields serves both ways. The encoders of the standard
+// library learn their types by reflection, which takes longer than all that
+// a stored list saves.
+type codec struct {
+	reading  bool
+	in       string
+	out      []byte
+	revision string // of the positions that are read
+	failed   bool
+}
+
+func encodeEntry(e *entry) ([]byte, bool) {
+	var c codec
+	c.entry(e)
+	return c.out, !c.failed
+}
+
+func decodeEntry(data []byte, revision string) (*entry, bool) {
+	c, e := codec{reading: true, in: string(data), revision: revision}, new(entry)
+	c.entry(e)
+	return e, !c.failed && c.in == ""
+}
+
+func (c *codec) entry(e *entry) {
+	l := &e.list
+	each(c, &e.more, c.text)
+	c.text(&l.Path)
+	c.text(&l.Dir)
+	c.text((*string)(&l.Scope))
+	c.text(&l.Go)
+	c.text(&l.Toolchain)
+	c.position(&l.GoPos)
+	c.position(&l.ToolchainPos)
+	each(c, &l.Members, c.text)
+	each(c, &l.Files, c.text)
+	each(c, &l.Modules, func(m *Module) {
+		c.text(&m.Path)
+		c.text(&m.Version)
+		c.version(&m.Replace)
+		c.text((*string)(&m.Relation))
+	})
+	each(c, &l.Requires, func(r *Requirement) {
+		c.text(&r.Path)
+		c.text(&r.Version)
+		c.flag(&r.Indirect)
+		c.position(&r.Pos)
+	})
+	each(c, &l.Replaces, func(r *Replacement) {
+		c.version(&r.Old)
+		c.version(&r.New)
+		c.flag(&r.Outside)
+		c.position(&r.Pos)
+	})
+	each(c, &l.Warnings, func(w *Warning) {
+		c.text((*string)(&w.Code))
+		c.text(&w.Module)
+		c.text(&w.Message)
+		c.position(&w.Pos)
+	})
+}
+
+func (c *codec) text(s *string) {
+	var ok bool
+	if c.reading {
+		*s, c.in, ok = strings.Cut(c.in, "\x00")
+	} else {
+		c.out, ok = append(append(c.out, *s...), 0), !strings.Contains(*s, "\x00")
+	}
+	c.failed = c.failed || !ok
+}
+
+func (c *codec) number(n *int) {
+	s := strconv.Itoa(*n)
+	if c.text(&s); c.reading {
+		var err error
+		*n, err = strconv.Atoi(s)
+		c.failed = c.failed || err != nil
+	}
+}
+
+func (c *codec) flag(b *bool) {
+	s := strconv.FormatBool(*b)
+	if c.text(&s); c.reading {
+		*b = s == "true"
+	}
+}
+
+func (c *codec) version(m *module.Version) {
+	c.text(&m.Path)
+	c.text(&m.Version)
+}
+
+func (c *codec) position(p *Position) {
+	c.text(&p.File)
+	if c.number(&p.Line); c.reading {
+		p.Revision = c.revision
+	}
+}
+
+func each[T any](c *codec, items *[]T, item func(*T)) {
+	n := len(*items)
+	if c.number(&n); c.reading && n != 0 {
+		if c.failed = c.failed || n < 0 || n > len(c.in); c.failed {
+			return
+		}
+		*items = make([]T, n)
+	}
+	for i := range *items {
+		item(&(*items)[i])
+	}
+}
