@@ -10,6 +10,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
+	"github.com/moddiff/moddiff/internal/revfs"
 )
 
 var (
@@ -37,6 +38,8 @@ func (r *Repo) FileID(ctx context.Context, commit, path string) (string, error) 
 	}
 	return r.rewrite.of(e.ID).String(), err
 }
+
+var _ revfs.FS = (*commitFS)(nil)
 
 type commitFS struct {
 	ctx  context.Context

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/moddiff/moddiff/internal/revfs"
 )
 
 // Size limits. The first is the go command's own.
@@ -24,11 +26,8 @@ const (
 type Tree struct {
 	// FS is rooted at the repository, so that "../sibling" can be followed.
 	// Only an error that is [fs.ErrNotExist] counts as an absent file.
-	//
-	// Two methods are used if it has them, as those of package gitsrc do.
-	// Prefetch(names []string) is told what is about to be read.
-	// FileID(name string) (string, error) returns a hash of a file's content,
-	// or "" if it is absent, and spares reading files when a [Store] has the answer.
+	// Pass one from package gitsrc unwrapped: it can fetch files together, and
+	// tell their hashes without reading them.
 	FS fs.FS
 
 	// Name stands before file names in errors and warnings.
@@ -83,7 +82,7 @@ func (t *Tree) fileID(name string) (string, error) {
 	if t.Leaves != nil && !isOutside(name) && t.Leaves(path.Dir(name)) {
 		id = "linked outside "
 	}
-	if ids, ok := t.FS.(interface{ FileID(name string) (string, error) }); ok && !isOutside(name) {
+	if ids, ok := t.FS.(revfs.FS); ok && !isOutside(name) {
 		hash, err := ids.FileID(name)
 		return id + hash, err
 	}
@@ -107,11 +106,8 @@ func (t *Tree) readSum(name string) ([]byte, error) {
 	return data, err
 }
 
-// prefetch spares a remote file system a request for each file.
 func (t *Tree) prefetch(names []string) {
-	if p, ok := t.FS.(interface{ Prefetch(names []string) }); ok && len(names) > 0 {
-		p.Prefetch(slices.DeleteFunc(slices.Clone(names), isOutside))
-	}
+	revfs.Prefetch(t.FS, slices.DeleteFunc(slices.Clone(names), isOutside))
 }
 
 var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")

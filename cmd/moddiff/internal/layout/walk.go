@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/moddiff/moddiff/internal/revfs"
 )
 
 const (
@@ -54,7 +56,7 @@ func has(fsys fs.FS, dir, file string) bool {
 		return false
 	}
 	name := path.Join(dir, file)
-	if ids, ok := fsys.(interface{ FileID(name string) (string, error) }); ok { // a revision's size takes longer to learn
+	if ids, ok := fsys.(revfs.FS); ok { // a revision's size takes longer to learn
 		id, err := ids.FileID(name)
 		return id != "" || err != nil
 	}
@@ -134,13 +136,11 @@ func nested(fsys fs.FS, dir string, ignored *ignores, itself bool) ([]string, er
 }
 
 func prefetch(fsys fs.FS, dirs []string) {
-	if p, ok := fsys.(interface{ Prefetch(names []string) }); ok {
-		var names []string
-		for _, dir := range dirs {
-			names = append(names, path.Join(dir, "go.mod"), path.Join(dir, "go.sum"))
-		}
-		p.Prefetch(names)
+	var names []string
+	for _, dir := range dirs {
+		names = append(names, path.Join(dir, "go.mod"), path.Join(dir, "go.sum"))
 	}
+	revfs.Prefetch(fsys, names)
 }
 
 // ignores holds the ignore directives of the module in dir.

@@ -1,0 +1,25 @@
+// Package revfs has what the file system of a git revision can do beyond
+// [fs.FS], for packages that know nothing of git.
+package revfs
+
+import "io/fs"
+
+// An FS is the files of one revision.
+type FS interface {
+	fs.FS
+
+	// Prefetch says that these files are about to be read, which spares a
+	// remote repository a request for each.
+	Prefetch(names []string)
+
+	// FileID returns a hash of a file's content without reading it,
+	// or "" if there is no such file.
+	FileID(name string) (string, error)
+}
+
+// Prefetch passes names on to fsys, if it is an [FS].
+func Prefetch(fsys fs.FS, names []string) {
+	if rev, ok := fsys.(FS); ok && len(names) > 0 {
+		rev.Prefetch(names)
+	}
+}
