@@ -130,6 +130,7 @@ func TestInstall(t *testing.T) {
 	// With -trimpath and no cgo, the installs share what they compile.
 	env := append(gittest.Env(), "GOBIN="+bin, "GOMODCACHE="+emptyModuleCache(t), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
 		"GOPROXY="+fileURL(proxy)+","+dependencies, "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=", "GOTOOLCHAIN=local", "GOWORK=off", "GIT_ALLOW_PROTOCOL=file")
+	env = append(env, "GODEBUG=goindex=0") // the index takes one version at one path for the same files, run after run
 	installed := filepath.Join(bin, "moddiff")
 
 	t.Run("from a module zip", func(t *testing.T) {
