@@ -106,7 +106,7 @@ func (r *Resolver) resolve(ctx context.Context, t *Tree, file string, opts Optio
 		err = fmt.Errorf("unknown scope %q", l.Scope)
 	}
 	if errors.Is(err, mvs.ErrTooLarge) {
-		err = t.errorf(file, 0, "%w\nTo compare go.mod alone, use --scope gomod.", err)
+		err = t.errorf(file, 0, "%w\nIf go.mod itself is within it, use --scope gomod.", err)
 	}
 	if err != nil {
 		return nil, err

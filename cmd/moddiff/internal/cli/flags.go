@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -179,6 +180,12 @@ func (c *choice) String() string { return *c.value }
 func (c *choice) Type() string   { return strings.Join(c.options, "|") }
 
 func (c *choice) Set(word string) error {
+	if on, err := strconv.ParseBool(word); err == nil && slices.Contains(c.options, "none") { // go-modiff's --link is a boolean
+		word = "none"
+		if on {
+			word = c.options[0]
+		}
+	}
 	if !slices.Contains(c.options, word) {
 		return fmt.Errorf("want one of %s", strings.Join(c.options, ", "))
 	}
