@@ -60,7 +60,7 @@ func refuseQueries(self string) modfile.VersionFixer {
 }
 
 // dropNewDirectives blanks the directives that parseErr calls unknown, if the
-// go line is newer than any we know. Lines keep their numbers.
+// go line is newer than any known. Lines keep their numbers.
 func (t *Tree) dropNewDirectives(name string, data []byte, parseErr error, fix modfile.VersionFixer) ([]byte, []Warning) {
 	lax, err := modfile.ParseLax(name, data, fix)
 	if err != nil || lax.Go == nil || version.Compare(version.Lang("go"+lax.Go.Version), newestGo) <= 0 {

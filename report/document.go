@@ -1,5 +1,6 @@
-// Package report prints a drift as markdown, as a table and as JSON.
-// It decides nothing, and text from repositories and servers stays text in all three.
+// Package report prints a drift as markdown, as a table and as JSON, and a
+// checklist also as SARIF. It decides nothing, and text from repositories and
+// servers stays text in every format.
 package report
 
 import (

@@ -100,7 +100,7 @@ func emptyModuleCache(t *testing.T) string {
 	return dir
 }
 
-// TestInstall follows docs/install.md in an empty module cache. This machine's
+// TestInstall follows docs/install.md in an empty module cache. The user's
 // own cache serves as the proxy for the dependencies.
 func TestInstall(t *testing.T) {
 	if testing.Short() {

@@ -32,7 +32,7 @@ type section struct {
 	parts   []part
 }
 
-// A part is one of the headings that we write in a section, with its text.
+// A part is one of the headings that moddiff writes in a section, with its text.
 type part struct {
 	name    string
 	heading heading

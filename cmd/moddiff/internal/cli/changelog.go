@@ -26,11 +26,11 @@ type changelogFlags struct {
 func (a *app) changelogCommand() *cobra.Command {
 	var f changelogFlags
 	cmd := &cobra.Command{
-		Use:   "changelog FILE [RANGE]",
+		Use:   "changelog [flags] FILE [RANGE]",
 		Short: "Write the Dependencies section into a changelog, or check it",
-		Long: `Changelog writes the Dependencies section into the notes of TO's release, which
-start at the heading that holds its version. A file with no such headings is
-one release's notes. FILE may be -, to read stdin and write stdout.
+		Long: `Write the Dependencies section into the notes of TO's release, which start at
+the heading that holds its version. A file with no such headings is one
+release's notes. FILE may be -, to read stdin and write stdout.
 
 A section that is there keeps its heading level, its link style and any text
 that is not a row. Every other byte of the file stays as it is.

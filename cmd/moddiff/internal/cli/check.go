@@ -23,12 +23,12 @@ type checkFlags struct {
 func (a *app) checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
-		Use:   "check [RANGE]",
+		Use:   "check [flags] [RANGE]",
 		Short: "Run the release checklist on what moved",
-		Long: `Check looks for moves that a release should not make: a downgrade, a raised go
-line, a new major version, a retracted or vulnerable version, a replace that
-points outside the repository or undoes a bump, and more. Each finding says
-what to do. A rule that could not be evaluated shows as "not checked".
+		Long: `Look for moves that a release should not make: a downgrade, a raised go line,
+a new major version, a retracted or vulnerable version, a replace that points
+outside the repository or undoes a bump, and more. Each finding says what to do.
+A rule that could not be evaluated shows as "not checked".
 
 The preset is minor when TO is vX.Y.0 or a pre-release of it, and otherwise
 patch. A ` + policy.ConfigName + ` beside go.mod or at the repository's root can change a

@@ -31,10 +31,10 @@ const maxKey = 100
 func (a *app) commentCommand() *cobra.Command {
 	f := commentFlags{checkFlags: checkFlags{preset: string(policy.Minor)}}
 	cmd := &cobra.Command{
-		Use:   "comment [RANGE]",
+		Use:   "comment [flags] [RANGE]",
 		Short: "Keep one comment on a pull request current",
-		Long: `Comment tells a pull request's reviewers how it moves the dependencies: totals,
-the findings of check, the direct changes, and the rest under their causes. It
+		Long: `Tell a pull request's reviewers how it moves the dependencies: totals, the
+findings of check, the direct changes, and the rest under their causes. moddiff
 updates its one comment in place, and posts none while nothing moves.
 
 In the CI of GitHub, GitLab, Gitea and Forgejo it finds the pull request by

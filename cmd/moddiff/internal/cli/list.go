@@ -17,7 +17,7 @@ func (a *app) listCommand() *cobra.Command {
 		Short: "Print one build list, as go list -m all does",
 		Long: `Print the build list at a revision, byte for byte as "go list -m all" prints it.
 REV is any revision that git accepts, or PATH@VERSION. Without it, the working
-tree is listed. An empty line parts the lists of several modules.`,
+tree is listed. An empty line separates the lists of several modules.`,
 		Example: `  moddiff list
   moddiff list v1.4.1 -m server
   moddiff list golang.org/x/tools@v0.31.0`,

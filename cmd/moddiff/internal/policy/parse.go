@@ -25,7 +25,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The version comes first: a later one may well have keys that we do not know.
+	// The version comes first: a later one may well have keys that are unknown here.
 	if err := p.version(root); err != nil {
 		return nil, err
 	}
