@@ -115,5 +115,5 @@ type vulnError struct{ error }
 
 func (a *app) openVulnDB() (*vulndb.DB, error) {
 	location := cmp.Or(a.flags.vulndb, environ.Get(a.Environ, "GOVULNDB"), vulndb.DefaultURL)
-	return vulndb.Open(location, web.New(web.Options{Environ: a.Environ, Log: a.log}), a.flags.offline)
+	return vulndb.Open(location, web.New(web.Options{Environ: a.Environ, Log: a.log}), a.flags.offline, a.flags.concurrency)
 }

@@ -65,7 +65,7 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct"}}, "scope", "the build list, go.mod's lines, or its direct ones")
 	set.BoolVar(&f.offline, "offline", false, "use no network at all")
 	set.BoolVar(&f.allowIncomplete, "allow-incomplete", false, "report although a go.mod cannot be had, marked as incomplete")
-	set.IntVarP(&f.concurrency, "concurrency", "c", 0, "make at most `N` requests for go.mod files at once")
+	set.IntVarP(&f.concurrency, "concurrency", "c", 0, "make at most `N` requests at once to proxies, or to a vulnerability database")
 	set.BoolVarP(&f.debug, "debug", "d", false, "log each request and command on stderr")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no warnings, notes or progress")
 	set.Var(&choice{&f.color, []string{"auto", "always", "never"}}, "color", "when tables have colour; auto honours NO_COLOR")

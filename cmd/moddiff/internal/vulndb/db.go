@@ -5,6 +5,7 @@ package vulndb
 import (
 	"bytes"
 	"compress/gzip"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/moddiff/moddiff/internal/web"
 )
@@ -29,6 +32,7 @@ type DB struct {
 	dir    string   // of a local database
 	url    *url.URL // of a remote one
 	client *web.Client
+	slots  *semaphore.Weighted // one for each request in flight
 
 	index   lazy[index]
 	entries sync.Map // ID → *lazy[*entry]
@@ -52,15 +56,15 @@ func (l *lazy[T]) get(load func() (T, error)) (T, error) {
 }
 
 // Open returns the database at an HTTP(S) URL, at a file URL or in a directory.
-// It reads nothing yet.
-func Open(location string, client *web.Client, offline bool) (*DB, error) {
+// It reads nothing yet. A server gets at most concurrency requests at once; 0 means a default.
+func Open(location string, client *web.Client, offline bool, concurrency int) (*DB, error) {
 	if location == "" {
 		return nil, errors.New("the place of the vulnerability database is empty: give --vulndb a URL or a directory")
 	}
 	if !strings.Contains(location, "://") {
 		return &DB{name: location, dir: location}, nil
 	}
-	db := &DB{name: web.Redact(location), client: client}
+	db := &DB{name: web.Redact(location), client: client, slots: semaphore.NewWeighted(int64(cmp.Or(concurrency, parallelReads)))}
 	u, err := url.Parse(location)
 	switch {
 	case err == nil && u.Scheme == "file":
@@ -167,6 +171,10 @@ func (db *DB) download(ctx context.Context, name string, decode func([]byte) err
 	if err != nil {
 		return web.Cause(err)
 	}
+	if err := db.slots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer db.slots.Release(1)
 	resp, err := db.client.DoWith(req, web.Policy{Check: func(resp *web.Response) error { return decode(resp.Body) }})
 	if err == nil && resp.Status != http.StatusOK {
 		return statusError(resp.Status)

@@ -99,7 +99,7 @@ const bumped = "-GO-1:a +GO-2:a -GO-2:b"
 
 func open(t *testing.T, location string) *DB {
 	t.Helper()
-	db, err := Open(location, web.New(web.Options{Backoff: time.Millisecond}), false)
+	db, err := Open(location, web.New(web.Options{Backoff: time.Millisecond}), false, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -162,6 +162,7 @@ func TestServer(t *testing.T) {
 			files[name+".gz"] = &fstest.MapFile{Data: b.Bytes()}
 		}
 		server := proxytest.New(t, files)
+		server.SetDelay(5 * time.Millisecond)
 		server.Fail("GO-1", 1, proxytest.LoginPage)
 		db := open(t, server.URL+"/")
 		for range 2 {
@@ -169,15 +170,15 @@ func TestServer(t *testing.T) {
 				t.Errorf("compressed %v: %s", compressed, got)
 			}
 		}
-		if server.Count("ID/") != 3+1 || server.Count("modules.json.gz") != 1 {
-			t.Errorf("requests: %q", server.Requests())
+		if server.Count("ID/") != 3+1 || server.Count("modules.json.gz") != 1 || server.Peak() != 1 {
+			t.Errorf("requests, up to %d at once: %q", server.Peak(), server.Requests())
 		}
 		server.Fail("GO-2", proxytest.Always, proxytest.Status(500))
 		got := compare(t, open(t, strings.Replace(server.URL, "://", "://me:secret@", 1)), bump())
 		if !strings.Contains(got, "500 Internal Server Error") || strings.Contains(got, "secret") {
 			t.Error(got)
 		}
-		if _, err := Open(server.URL, nil, true); err == nil || !strings.Contains(err.Error(), "--offline") {
+		if _, err := Open(server.URL, nil, true, 0); err == nil || !strings.Contains(err.Error(), "--offline") {
 			t.Errorf("offline: %v", err)
 		}
 	}
