@@ -88,7 +88,7 @@ func TestCommentOnARealGitea(t *testing.T) {
 
 	p.commit("topic", appGoMod("v1.1.0", "v1.1.0"))
 	push()
-	// Without read:user the token may not ask for its name. A new comment would show in the next ID.
+	// Without read:user the token may not ask for its name. A passing comment would leave a gap in the IDs.
 	nameless := gitea.Token("robot", "write:issue", "read:repository")
 	reactions := func() string {
 		var all []struct{ Content string }
@@ -105,7 +105,14 @@ func TestCommentOnARealGitea(t *testing.T) {
 	mentions(t, stderr, "the comment is current")
 	same(t, "the user's own reactions", "[{eyes}]", reactions())
 	gitea.Call("acme", "POST "+thread, map[string]any{"body": "After"}, &after)
-	if after.ID != before.ID+1 {
-		t.Errorf("a comment came and went between %d and %d", before.ID, after.ID)
+	// Gitea's own notes of pushes take IDs too, whenever it gets to them, but they stay in the timeline.
+	gone := after.ID - before.ID - 1
+	for page := 1; gone > 0; page++ {
+		var events []comment
+		gitea.Call("acme", fmt.Sprint("GET /repos/acme/app/issues/1/timeline?limit=50&page=", page), nil, &events)
+		if len(events) == 0 {
+			t.Fatalf("a comment came and went between %d and %d", before.ID, after.ID)
+		}
+		gone -= len(slices.DeleteFunc(events, func(c comment) bool { return c.ID <= before.ID || c.ID >= after.ID }))
 	}
 }
