@@ -60,7 +60,7 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	if opts.Workspace {
 		file, sumFile = path.Join(dir, "go.work"), path.Join(dir, "go.work.sum")
 	}
-	kept := shelf{opts.Store, t, []string{file, sumFile}}
+	kept := shelf{opts.Store, t, []string{file, sumFile}, map[string]string{}}
 	keep := opts.Store != nil && opts.Scope == ScopeAll // the others cost no more than a look-up
 	if keep {
 		if l := kept.get(nil); l != nil {

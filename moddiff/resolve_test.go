@@ -224,6 +224,14 @@ func TestEachFileIsReadOnce(t *testing.T) {
 	}
 }
 
+func TestStoreHashesGoSumOnce(t *testing.T) {
+	c := newCounting(small, map[string]string{"go.mod": cleanGoMod + "replace example.com/c => ./c\n", "go.sum": sumLine("example.com/a@v1.0.0")})
+	_, err := moddiff.NewResolver(c).Resolve(t.Context(), &moddiff.Tree{FS: c}, ".", moddiff.Options{Store: c})
+	if err != nil || c.counts["go.sum"] != 2 {
+		t.Errorf("go.sum was read %d times, want once to hash and once to parse; error %v", c.counts["go.sum"], err)
+	}
+}
+
 func TestEachRevisionsGoSumCounts(t *testing.T) {
 	good := map[string]string{"go.mod": cleanGoMod}
 	bad := map[string]string{"go.mod": cleanGoMod, "go.sum": "example.com/a v1.0.0/go.mod h1:other=\n"}

@@ -30,6 +30,7 @@ type shelf struct {
 	store Store
 	tree  *Tree
 	first []string
+	ids   map[string]string // of the files, as they were when first asked for
 }
 
 // An entry has more or list.
@@ -44,9 +45,13 @@ func (s shelf) key(more []string) string {
 	h := sha256.New()
 	fmt.Fprintln(h, selectionVersion, s.tree.Published)
 	for _, name := range slices.Concat(s.first, more) {
-		id, err := s.tree.fileID(name)
-		if err != nil {
-			return ""
+		id, known := s.ids[name]
+		if !known {
+			var err error
+			if id, err = s.tree.fileID(name); err != nil {
+				return ""
+			}
+			s.ids[name] = id
 		}
 		fmt.Fprintf(h, "%q %s\n", name, id)
 	}
