@@ -92,13 +92,8 @@ func (m *markdown) rows(rows []*moddiff.Row) {
 	}
 }
 
-// versions returns "v1.0.0 → v1.1.0", or the row's one version.
 func versions(row *moddiff.Row) string {
-	from, to := text.Version(row.From.Version), text.Version(row.To.Version)
-	if from == "" || to == "" {
-		return from + to
-	}
-	return from + " → " + to
+	return text.Versions(row.From.Version, row.To.Version)
 }
 
 func (m *markdown) causes(causes []*moddiff.Cause) {

@@ -1,6 +1,10 @@
 package text
 
-import "golang.org/x/mod/module"
+import (
+	"strings"
+
+	"golang.org/x/mod/module"
+)
 
 // Version returns v as release notes show it: a pseudo-version by the first
 // seven characters of its hash, and any other whole.
@@ -24,3 +28,20 @@ func Revision(v string) string {
 
 // Hash shortens a commit's hash.
 func Hash(commit string) string { return commit[:min(7, len(commit))] }
+
+// Versions returns "v1.0.0 → v1.1.0" as release notes show it, or just the one of the two that is not "".
+func Versions(from, to string) string {
+	if from == "" || to == "" {
+		return Version(from + to)
+	}
+	return Version(from) + " → " + Version(to)
+}
+
+// IsHash reports whether s can be a commit's hash, whole or shortened.
+func IsHash(s string) bool { return len(s) >= 7 && strings.Trim(s, "0123456789abcdef") == "" }
+
+// NamesCommit reports whether written is the hash, of any length, of the pseudo-version v.
+func NamesCommit(written, v string) bool {
+	rev := Revision(v)
+	return rev != "" && IsHash(written) && (strings.HasPrefix(rev, written) || strings.HasPrefix(written, rev))
+}

@@ -104,16 +104,12 @@ func (sc *scanner) word() string {
 // looksLikeVersion is lenient: a mistyped version must count as a wrong row, not as text.
 func looksLikeVersion(s string) bool {
 	number := strings.TrimPrefix(s, "v")
-	return isHash(s) || number != "" && unicode.IsDigit(rune(number[0])) && (number != s || strings.Contains(s, ".") || len(s) > 5)
+	return text.IsHash(s) || number != "" && unicode.IsDigit(rune(number[0])) && (number != s || strings.Contains(s, ".") || len(s) > 5)
 }
-
-func isHash(s string) bool { return len(s) >= 7 && strings.Trim(s, "0123456789abcdef") == "" }
 
 // spells reports whether written is the version v: whole, or by a pseudo-version's hash.
 func spells(written, v string) bool {
-	rev := text.Revision(v)
-	return written == v || written == text.Version(v) ||
-		rev != "" && isHash(written) && (strings.HasPrefix(rev, written) || strings.HasPrefix(written, rev))
+	return written == v || written == text.Version(v) || text.NamesCommit(written, v)
 }
 
 // isPlaceholder reports whether a line says that its list is empty.

@@ -20,6 +20,11 @@ type checkFlags struct {
 	strict         bool
 }
 
+func (f *checkFlags) addPresetFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().Var(&choice{&f.preset, []string{string(policy.Patch), string(policy.Minor)}}, "preset", usage)
+	completeChoices(cmd, "preset")
+}
+
 func (a *app) checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
@@ -60,10 +65,9 @@ that failed.`,
 	a.addFormatFlag(cmd, formatSARIF)
 	a.addPatternFlags(cmd)
 	a.addVulnFlags(cmd)
-	cmd.Flags().Var(&choice{&f.preset, []string{string(policy.Patch), string(policy.Minor)}}, "preset", "the rules' levels (default: by TO's version)")
+	f.addPresetFlag(cmd, "the rules' levels (default: by TO's version)")
 	cmd.Flags().StringVar(&f.config, "config", "", "read this `file` instead of "+policy.ConfigName)
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on a warning too, and on a lookup that failed")
-	completeChoices(cmd, "preset")
 	return cmd
 }
 

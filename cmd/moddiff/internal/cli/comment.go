@@ -74,12 +74,10 @@ fork, the comment goes to the step summary or stdout, and that is no failure.`,
 	set.BoolVar(&f.dryRun, "dry-run", false, "print the comment and post nothing; needs no token")
 	set.BoolVar(&f.check, "check", false, "also exit 1 on an error finding")
 	set.BoolVar(&f.strict, "strict", false, "as --check, and also on a warning or a lookup that failed")
-	set.Var(&choice{&f.preset, []string{string(policy.Patch), string(policy.Minor)}}, "preset", "the rules' levels")
+	f.addPresetFlag(cmd, "the rules' levels")
 	set.StringVar(&f.config, "config", "", "read this `file` instead of the base's "+policy.ConfigName)
-	set.VarP(&choice{&a.flags.link, []string{"all", "github", "none"}}, "link", "l", "which versions get links (default: all)")
-	set.Lookup("link").NoOptDefVal = "all"
+	a.addLinkFlag(cmd, "which versions get links (default: all)")
 	complete(cmd, "forge", cobra.FixedCompletions([]string{"github", "gitlab", "gitea"}, cobra.ShellCompDirectiveNoFileComp))
-	completeChoices(cmd, "preset", "link")
 	return cmd
 }
 

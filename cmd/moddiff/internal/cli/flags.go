@@ -92,9 +92,12 @@ func (a *app) addFormatFlag(cmd *cobra.Command, others ...string) {
 }
 
 func (a *app) addMarkdownFlags(cmd *cobra.Command) {
-	cmd.Flags().VarP(&choice{&a.flags.link, []string{"all", "github", "none"}}, "link", "l", "link the versions; with =github, only those of github.com/ modules")
-	cmd.Flags().Lookup("link").NoOptDefVal = "all"
+	a.addLinkFlag(cmd, "link the versions; with =github, only those of github.com/ modules")
 	cmd.Flags().IntVarP(&a.flags.headerLevel, "header-level", "i", defaultHeaderLevel, "level `N` of the Dependencies heading")
+}
+
+func (a *app) addLinkFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().VarPF(&choice{&a.flags.link, []string{"all", "github", "none"}}, "link", "l", usage).NoOptDefVal = "all"
 	completeChoices(cmd, "link")
 }
 

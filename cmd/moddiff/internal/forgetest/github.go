@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -88,11 +87,7 @@ func GitHub(tb testing.TB) *Server {
 			reply(w, http.StatusOK, gitHubComment(*c))
 		}
 	})
-	handle("DELETE /repos/"+Project+"/issues/comments/{id}", func(w http.ResponseWriter, r *http.Request, _ string) {
-		i := s.find(r)
-		s.comments = slices.Delete(s.comments, i, i+1)
-		w.WriteHeader(http.StatusNoContent)
-	})
+	handle("DELETE /repos/"+Project+"/issues/comments/{id}", s.deleteComment)
 	s.start(tb, "/api/v3", mux)
 	return s
 }

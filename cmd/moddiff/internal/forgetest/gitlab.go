@@ -85,11 +85,7 @@ func GitLab(tb testing.TB) *Server {
 			reply(w, http.StatusOK, gitLabNote(*c))
 		}
 	})
-	handle("DELETE "+request+"/notes/{id}", func(w http.ResponseWriter, r *http.Request, _ string) {
-		i := s.find(r)
-		s.comments = slices.Delete(s.comments, i, i+1)
-		w.WriteHeader(http.StatusNoContent)
-	})
+	handle("DELETE "+request+"/notes/{id}", s.deleteComment)
 	s.start(tb, "/api/v4", mux)
 	return s
 }

@@ -173,3 +173,9 @@ func sentBody(r *http.Request) string {
 	}
 	return sent.Body
 }
+
+func (s *Server) deleteComment(w http.ResponseWriter, r *http.Request, _ string) {
+	i := s.find(r)
+	s.comments = slices.Delete(s.comments, i, i+1)
+	w.WriteHeader(http.StatusNoContent)
+}

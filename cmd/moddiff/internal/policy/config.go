@@ -8,6 +8,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/text"
+
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -63,18 +65,12 @@ func (a allowance) covers(h hit) bool {
 // spells reports whether written is the version v: whole, or by a
 // pseudo-version's hash as reports show it.
 func spells(written, v string) bool {
-	if isHash(written) && module.IsPseudoVersion(v) {
-		rev, err := module.PseudoVersionRev(v)
-		return err == nil && (strings.HasPrefix(rev, written) || strings.HasPrefix(written, rev))
-	}
-	return bare(written) == bare(v)
+	return text.NamesCommit(written, v) || bare(written) == bare(v)
 }
 
 func isVersion(s string) bool {
-	return isHash(s) || semver.IsValid("v"+bare(s)) || version.IsValid("go"+bare(s)) || s == "default"
+	return text.IsHash(s) || semver.IsValid("v"+bare(s)) || version.IsValid("go"+bare(s)) || s == "default"
 }
-
-func isHash(s string) bool { return len(s) >= 7 && strings.Trim(s, "0123456789abcdef") == "" }
 
 // bare strips a version of a module or of Go to what people agree on.
 func bare(v string) string {

@@ -157,11 +157,7 @@ func change(row *moddiff.Row) (word string, strikes bool) {
 }
 
 func versions(row *moddiff.Row, links report.Options) string {
-	from, to := text.Version(row.From.Version), text.Version(row.To.Version)
-	s := from + to
-	if from != "" && to != "" {
-		s = from + " → " + to
-	}
+	s := text.Versions(row.From.Version, row.To.Version)
 	if url := report.Link(row, links); url != "" {
 		return link(s, url)
 	}
