@@ -9,7 +9,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/internal/text"
-
 	"github.com/moddiff/moddiff/report"
 )
 
