@@ -35,10 +35,10 @@ lint:
 	$(GOLANGCI_LINT) run ./...
 
 bench: build
-	$(GO) run ./internal/bench -moddiff bin/moddiff $(ARGS)
+	$(GO) run ./tools/bench -moddiff bin/moddiff $(ARGS)
 
 dist:
-	$(GO) run ./internal/dist -version '$(or $(VERSION),devel)' -ldflags '$(LDFLAGS)' $(ARGS)
+	$(GO) run ./tools/dist -version '$(or $(VERSION),devel)' -ldflags '$(LDFLAGS)' $(ARGS)
 
 clean:
 	rm -rf bin dist

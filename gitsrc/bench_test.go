@@ -12,7 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/gitsrc/internal/gitserver"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // twoReleases makes a packed repository whose go.mod and go.sum have the size of a large project's.

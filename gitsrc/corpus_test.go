@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 func TestCorpusStates(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // Read go.mod as it was at the release before v1.1.0.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // isolated has no PATH, and so no git.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/gitsrc/internal/gitserver"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 func TestCommit(t *testing.T) {

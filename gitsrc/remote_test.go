@@ -17,7 +17,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/gitsrc/internal/gitserver"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // exercise asks of a project all that may need a fetch.

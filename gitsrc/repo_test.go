@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 func TestStorage(t *testing.T) {

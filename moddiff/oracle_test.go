@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/moddiff"
 )
 

@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forgetest"
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // A pullRequest is a forge's repository with the branches main and topic.

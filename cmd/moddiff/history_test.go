@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // A generatedHistory is a repository whose commits, merges among them, edit

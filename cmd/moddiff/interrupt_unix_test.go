@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 func TestInterruptedFetch(t *testing.T) {

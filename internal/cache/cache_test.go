@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 func must(t *testing.T, err error) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 func TestAgreesWithGoEnv(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // goEnviron lets the real go command run with caches of its own.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 

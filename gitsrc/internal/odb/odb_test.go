@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // packed returns a repository with chains of deltas, the IDs of its objects, and its pack's name without the extension.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/gitserver"
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/odb"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // fetchMain makes the three kinds of request: for the advertisement, the references and a pack.

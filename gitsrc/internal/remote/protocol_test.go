@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/refs"
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 func TestParseAddress(t *testing.T) {

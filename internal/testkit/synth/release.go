@@ -13,7 +13,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // A Release is a module at two revisions, and all that they depend on.

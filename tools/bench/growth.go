@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/moddiff/moddiff/internal/synth"
+	"github.com/moddiff/moddiff/internal/testkit/synth"
 )
 
 // A workload is one command in one repository.

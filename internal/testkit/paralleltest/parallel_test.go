@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/moddiff/moddiff/internal/proxytest"
-	"github.com/moddiff/moddiff/internal/synth"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/synth"
 )
 
 func TestSharedCacheSurvivesKills(t *testing.T) {

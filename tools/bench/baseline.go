@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/moddiff/moddiff/internal/proxytest"
-	"github.com/moddiff/moddiff/internal/synth"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/synth"
 )
 
 const (

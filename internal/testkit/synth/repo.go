@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/moddiff/moddiff/internal/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // A History is the commits of a repository that is yet to be written.

@@ -18,8 +18,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/synth"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/synth"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moddiff/moddiff/internal/synth"
+	"github.com/moddiff/moddiff/internal/testkit/synth"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/moddiff/moddiff/internal/gittest"
-	"github.com/moddiff/moddiff/internal/proxytest"
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 func TestListsAgreeWithGoCommand(t *testing.T) {
