@@ -20,7 +20,7 @@ import (
 
 func TestSharedCacheSurvivesKills(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "moddiff.exe")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, "../../cmd/moddiff").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, "../../../cmd/moddiff").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	// Without go.sum, only the cache itself can notice a damaged entry.
