@@ -47,7 +47,7 @@ func update(data string, at Range, r *report.Report, opts report.Options) (strin
 	if err != nil {
 		return "", err
 	}
-	updated, err := notes.Update(r, Options{opts, opts.Links == report.LinkNone})
+	updated, err := notes.Update(Evidence{Report: r}, Options{opts, opts.Links == report.LinkNone})
 	return string(updated), err
 }
 
@@ -203,7 +203,7 @@ func TestCheck(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		verdicts, err := notes.Check(sample(), nil)
+		verdicts, err := notes.Check(Evidence{Report: sample()}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -228,7 +228,7 @@ func TestTwoRowsOfOnePath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	verdicts, err := notes.Check(r, nil)
+	verdicts, err := notes.Check(Evidence{Report: r}, nil)
 	want := []Verdict{{Place: "f:1", Rows: 2, Missing: []Difference{{Path: "example.com/fork", Due: Entry{"Added", "v1.0.0"}}}}}
 	if diff := cmp.Diff(want, verdicts); err != nil || diff != "" {
 		t.Error(err, diff)

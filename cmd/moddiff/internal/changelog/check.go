@@ -46,7 +46,8 @@ func Present(verdicts []Verdict) bool {
 
 // Check compares the notes with each module of the report. If asked is not nil,
 // it says which of the notes' rows the report was to cover.
-func (n *Notes) Check(r *report.Report, asked func(list report.List, path string) bool) ([]Verdict, error) {
+func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool) ([]Verdict, error) {
+	r := e.Report
 	sections, err := n.sections(r.Modules)
 	if err != nil {
 		return nil, err

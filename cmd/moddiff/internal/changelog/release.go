@@ -25,6 +25,9 @@ type Range struct {
 	// Previous decides between sections of one release that stand under
 	// different "since" headings.
 	Previous string
+
+	// Tags are the repository's. They tell its releases from other versions that a heading names.
+	Tags []string
 }
 
 // Notes are the part of a changelog that is about one release.

@@ -18,7 +18,8 @@ type Options struct {
 }
 
 // Update returns the whole file with the report's sections in the notes.
-func (n *Notes) Update(r *report.Report, opts Options) ([]byte, error) {
+func (n *Notes) Update(e Evidence, opts Options) ([]byte, error) {
+	r := e.Report
 	edits, err := n.edits(r, opts)
 	if err != nil {
 		return nil, err
@@ -26,7 +27,7 @@ func (n *Notes) Update(r *report.Report, opts Options) ([]byte, error) {
 	data := n.apply(edits)
 	// Markdown that is left open swallows what follows it. Make sure that the next run finds what this one wrote.
 	if written, err := Find(n.name, data, n.Range); err == nil {
-		verdicts, err := written.Check(r, nil)
+		verdicts, err := written.Check(e, nil)
 		if again, _ := written.edits(r, opts); err == nil && True(verdicts) && len(again) == 0 {
 			return data, nil
 		}

@@ -81,6 +81,11 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 		return err
 	}
 	at := changelog.Range{Release: release, Previous: s.from.release()}
+	if a.repo != nil {
+		if at.Tags, err = a.repo.LocalTags(ctx); err != nil {
+			return err
+		}
+	}
 	if at.Dir, err = a.releaseDir(ctx, s.to); err != nil {
 		return err
 	}
@@ -107,7 +112,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	if !f.levelGiven {
 		opts.HeaderLevel = 0
 	}
-	data, err := notes.Update(c.report, changelog.Options{Options: opts, KeepLinkStyle: a.flags.link == ""})
+	data, err := notes.Update(evidence(c), changelog.Options{Options: opts, KeepLinkStyle: a.flags.link == ""})
 	switch {
 	case err != nil:
 		return err
@@ -130,6 +135,14 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 		a.console.notef("wrote %s to %s", text.Count(rows, "row"), name)
 	}
 	return nil
+}
+
+func evidence(c *comparison) changelog.Evidence {
+	e := changelog.Evidence{Report: c.report}
+	for _, m := range c.modules {
+		e.Lists = append(e.Lists, changelog.Lists{From: m.from, To: m.to})
+	}
+	return e
 }
 
 // readChangelog returns the name by which messages know a file, and its content.
@@ -162,7 +175,7 @@ func (a *app) printDiff(diff []byte, color bool) {
 }
 
 func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Notes, c *comparison) error {
-	verdicts, err := notes.Check(c.report, a.askedRows(c))
+	verdicts, err := notes.Check(evidence(c), a.askedRows(c))
 	if err != nil {
 		return err
 	}
@@ -180,7 +193,7 @@ func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Note
 		if err != nil || !other.report.Complete() {
 			continue // the verdict stands without this hint
 		}
-		if verdicts, err := notes.Check(other.report, a.askedRows(other)); err == nil && changelog.True(verdicts) {
+		if verdicts, err := notes.Check(evidence(other), a.askedRows(other)); err == nil && changelog.True(verdicts) {
 			fmt.Fprintf(&a.out, "The notes are true under --scope %s.\n", scope)
 			break
 		}
