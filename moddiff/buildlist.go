@@ -12,7 +12,7 @@ import (
 // Scope is how much of a module's dependencies a [BuildList] holds.
 type Scope string
 
-// The scopes. The last two apply replacements and ask no [Source].
+// The scopes. The last two apply replacements and need no [Source].
 const (
 	ScopeAll    Scope = "all"    // the build list
 	ScopeGoMod  Scope = "gomod"  // what go.mod requires
@@ -36,7 +36,7 @@ type BuildList struct {
 	Replaces []Replacement
 
 	// Files names what the selection read from the file system, or looked for.
-	// While they stay as they are, so does the list.
+	// The list changes only if one of them does.
 	Files []string
 
 	Warnings []Warning       // about this revision alone
@@ -58,7 +58,7 @@ type Module struct {
 func (m Module) String() string {
 	s := m.Path + " " + m.Version
 	if m.Replace.Path != "" {
-		s += " => " + spaced(m.Replace)
+		s += " => " + formatModule(m.Replace)
 	}
 	return s
 }
@@ -101,8 +101,8 @@ func (l *BuildList) String() string {
 	return b.String()
 }
 
-// spaced writes m as go.mod does: its path, then its version if it has one.
-func spaced(m module.Version) string {
+// formatModule writes m as go.mod does: its path, then its version if it has one.
+func formatModule(m module.Version) string {
 	if m.Version == "" {
 		return m.Path
 	}

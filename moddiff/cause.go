@@ -21,30 +21,30 @@ type CauseKind string
 
 // The kinds of cause.
 const (
-	CauseDirect    CauseKind = "direct"    // a direct requirement moved, came or went
-	CauseIndirect  CauseKind = "indirect"  // an indirect one did, and no direct one asks for it
-	CauseReplace   CauseKind = "replace"   // a replacement did
+	CauseDirect    CauseKind = "direct"    // a direct requirement was added, removed or changed
+	CauseIndirect  CauseKind = "indirect"  // so was an indirect one, and no direct one asks for it
+	CauseReplace   CauseKind = "replace"   // so was a replacement
 	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
-	CauseExclude   CauseKind = "exclude"   // an exclusion came or went
+	CauseExclude   CauseKind = "exclude"   // an exclusion was added or removed
 	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
 	CauseWorkspace CauseKind = "workspace" // what the members of a workspace require together changed
 	CauseUntidy    CauseKind = "untidy"    // go.mod is untidy in a way that hides the edit
 )
 
-// String words the cause for a person. It may hold a directory's name, which
+// String describes the cause for a person. It may hold a directory's name, which
 // is untrusted text.
 func (c *Cause) String() string {
 	switch c.Kind {
 	case CauseIndirect:
 		return c.requirement() + " (indirect)"
 	case CauseReplace:
-		return fmt.Sprintf("replace %s => %s", c.Module, c.movement())
+		return fmt.Sprintf("replace %s => %s", c.Module, c.change())
 	case CauseDirectory:
 		return fmt.Sprintf("%s: the go.mod in %s changed", c.Module, c.To)
 	case CauseExclude:
-		return fmt.Sprintf("exclude %s %s", c.Module, c.movement())
+		return fmt.Sprintf("exclude %s %s", c.Module, c.change())
 	case CauseGo:
-		return fmt.Sprintf("go %s, which changes graph pruning", c.movement())
+		return fmt.Sprintf("go %s, which changes graph pruning", c.change())
 	case CauseWorkspace:
 		return "the workspace, whose members changed what they require together"
 	case CauseUntidy:
@@ -55,7 +55,7 @@ func (c *Cause) String() string {
 
 // requirement names go.mod, since the module may be in both build lists.
 func (c *Cause) requirement() string {
-	switch s := c.Module + " " + c.movement(); {
+	switch s := c.Module + " " + c.change(); {
 	case c.From == "":
 		return s + " to go.mod"
 	case c.To == "":
@@ -65,7 +65,7 @@ func (c *Cause) requirement() string {
 	}
 }
 
-func (c *Cause) movement() string {
+func (c *Cause) change() string {
 	short := func(s string) string {
 		i := strings.LastIndex(s, " ") + 1
 		return s[:i] + text.Version(s[i:])

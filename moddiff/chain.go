@@ -53,17 +53,17 @@ func newChains(l *BuildList, moved func(path string) bool) *chains {
 			return taken
 		})
 	}
-	spread := func(queue []module.Version) {
+	search := func(queue []module.Version) {
 		for ; len(queue) > 0; queue = queue[1:] {
 			queue = append(queue, claim(l.graph.Requires(queue[0]), queue[0])...)
 		}
 	}
 	var head module.Version
 	direct = claim(direct, head) // no chain leads through a direct requirement
-	spread(claim(movedDirect, head))
-	spread(direct)
-	spread(claim(indirect, head))
-	spread(claim(raised, head))
+	search(claim(movedDirect, head))
+	search(direct)
+	search(claim(indirect, head))
+	search(claim(raised, head))
 	return c
 }
 

@@ -7,10 +7,9 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// A codec writes an entry as fields that each end in NUL, or reads one back.
-// One description of the fields serves both ways. The encoders of the standard
-// library learn their types by reflection, which takes longer than all that
-// a stored list saves.
+// A codec writes an entry as fields that each end in NUL, or reads one.
+// One description of the fields serves both ways. With encoding/gob or
+// encoding/json, a repeated run is over a tenth slower: see docs/performance.md.
 type codec struct {
 	reading  bool
 	in       string

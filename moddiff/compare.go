@@ -46,7 +46,7 @@ func Compare(from, to *BuildList) *Drift {
 	return d
 }
 
-// compareRows orders rows as their lines sort, which go on with a colon.
+// compareRows sorts rows like the lines of release notes: by Path + ":".
 func compareRows(a, b *Row) int {
 	n := min(len(a.Path), len(b.Path))
 	next := func(path string) byte { return (path[n:min(n+1, len(path))] + ":")[0] }
@@ -67,7 +67,7 @@ func (m Module) built() built {
 	return built{m.Replace.Path, Side{m.Replace.Version, module.Version{Path: m.Path, Version: m.Version}}, m.Relation}
 }
 
-// builtFrom returns what a list builds, sorted by path. Directories have no place in it.
+// builtFrom returns what a list builds, sorted by path. Replacements by a directory are left out.
 func builtFrom(l *BuildList) []built {
 	all := make([]built, 0, len(l.Modules))
 	for _, m := range l.Modules {
@@ -124,7 +124,7 @@ func (d *Drift) addRows(path string, before, after []built) {
 	}
 }
 
-// sameCode reports whether two versions are one, or pseudo-versions of one commit.
+// sameCode reports whether two versions are equal, or pseudo-versions of one commit.
 func sameCode(a, b string) bool {
 	return a == b || text.Revision(a) != "" && text.Revision(a) == text.Revision(b)
 }

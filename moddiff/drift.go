@@ -19,7 +19,7 @@ type Drift struct {
 
 	Warnings []Warning
 
-	// Missing lists the go.mod files that could not be had on either side.
+	// Missing lists the go.mod files that were unavailable on either side.
 	// If there are any, rows may be absent or wrong.
 	Missing []*MissingError
 
@@ -30,7 +30,7 @@ type Drift struct {
 // Rows returns the added, changed and removed rows, in that order.
 func (d *Drift) Rows() []*Row { return slices.Concat(d.Added, d.Changed, d.Removed) }
 
-// Filter drops the rows that keep refuses, and the causes that are then left without any.
+// Filter drops the rows for which keep is false, and the causes that are then left without any.
 func (d *Drift) Filter(keep func(*Row) bool) {
 	drop := func(row *Row) bool { return !keep(row) }
 	d.Added, d.Changed, d.Removed = slices.DeleteFunc(d.Added, drop), slices.DeleteFunc(d.Changed, drop), slices.DeleteFunc(d.Removed, drop)
@@ -48,7 +48,7 @@ type Change struct{ From, To string }
 func (c Change) Changed() bool { return c.From != c.To }
 
 // A Row is one module that was added, changed or removed. It is about what is
-// built: a replaced module stands under its replacement's path and version.
+// built: a replaced module is listed under its replacement's path and version.
 type Row struct {
 	Path     string
 	From, To Side // From is zero in an added row, To in a removed one
@@ -78,8 +78,8 @@ func (r *Row) Required() string {
 	return r.To.selected(r.Path).Path
 }
 
-// Concerns reports whether the row stands under the given path, or for a
-// module of that path that is replaced.
+// Concerns reports whether the row has the given path, or replaces a
+// module of that path.
 func (r *Row) Concerns(path string) bool {
 	return r.Path == path || r.From.Replaces.Path == path || r.To.Replaces.Path == path
 }
@@ -138,7 +138,7 @@ type Vuln struct {
 	Summary string
 }
 
-// A Warning is something that the rows hide.
+// A Warning is something that the rows do not show.
 type Warning struct {
 	Code    WarningCode
 	Module  string   // the path that it is about, if any
@@ -163,7 +163,13 @@ const (
 	WarnReplace WarningCode = "replace" // a replacement was added, removed or changed
 	WarnUntidy  WarningCode = "untidy"  // go.mod lists a version lower than the one selected
 	WarnGo      WarningCode = "go"      // the go or toolchain line changed
-	WarnUnknown WarningCode = "unknown" // a directive of a newer Go was passed over
+	WarnUnknown WarningCode = "unknown" // a directive of a newer Go was skipped
+
+	WarnWorkspace  WarningCode = "workspace"  // one side has no go.work
+	WarnHistory    WarningCode = "history"    // part of the range cannot be attributed to commits
+	WarnIdentical  WarningCode = "identical"  // both ends have the same files
+	WarnBase       WarningCode = "base"       // a pull request's base branch is unavailable
+	WarnIncomplete WarningCode = "incomplete" // something is unavailable, so rows may be absent or wrong
 )
 
 // A Position is a place in a file of a revision.

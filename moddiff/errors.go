@@ -1,11 +1,28 @@
 package moddiff
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"golang.org/x/mod/module"
 )
+
+// Errors that [Resolver.Resolve] wraps, for callers that suggest other [Options].
+var (
+	// ErrBadGraph means that the module graph cannot be used, where [ScopeGoMod] may still work.
+	ErrBadGraph = errors.New("unusable module graph")
+	// ErrBadWorkspace means that go.work has no use line, or one without a module.
+	ErrBadWorkspace = errors.New("unusable workspace")
+)
+
+// A classError adds one of the errors above to an error's chain, and nothing to its text.
+type classError struct {
+	error
+	class error
+}
+
+func (e classError) Unwrap() []error { return []error{e.error, e.class} }
 
 // A FileError reports what is wrong with a go.mod, go.sum or go.work of the revision.
 type FileError struct {
@@ -16,14 +33,14 @@ type FileError struct {
 func (e *FileError) Error() string { return e.Pos.String() + ": " + e.Err.Error() }
 func (e *FileError) Unwrap() error { return e.Err }
 
-// A MissingError reports a dependency whose go.mod could not be had.
+// A MissingError reports a dependency whose go.mod is unavailable.
 type MissingError struct {
 	Revision string           // [Tree.Name]
 	Module   module.Version   // as it was required
 	Replace  module.Version   // its replacement, if any
-	Chain    []module.Version // who requires it, from a main module on
+	Chain    []module.Version // who requires it, starting at a main module
 	Outside  bool             // it is replaced by a directory outside the file system
-	Err      error            // what each source said
+	Err      error            // the error of each source
 }
 
 func (e *MissingError) Error() string { return e.describe("cannot get the go.mod of") }
@@ -37,7 +54,7 @@ func (e *MissingError) describe(problem string) string {
 	fmt.Fprintf(&b, "%s %s", problem, Module{Path: e.Module.Path, Version: e.Module.Version, Replace: e.Replace})
 	links := make([]string, len(e.Chain))
 	for i, m := range e.Chain {
-		links[i] = spaced(m)
+		links[i] = formatModule(m)
 	}
 	const ends = 6 // a chain can be thousands long
 	if n := len(links); n > 2*ends+1 {
@@ -50,8 +67,8 @@ func (e *MissingError) describe(problem string) string {
 	return b.String()
 }
 
-// An InvalidError reports a dependency whose go.mod was had but cannot be used.
-// It reads like a MissingError, but is not one: no option passes over it.
+// An InvalidError reports a dependency whose go.mod was fetched but cannot be used.
+// It reads like a MissingError, but is not one: no option skips it.
 type InvalidError struct {
 	at  MissingError
 	fix string

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// Explain sets d.Causes, so that every row stands under exactly one cause, and
+// Explain sets d.Causes, so that every row has exactly one cause, and
 // the Chain of every row. The lists are those that [Compare] made d from. It
 // fails only if one of them was resolved with a [Store].
 func Explain(d *Drift, from, to *BuildList) error {
@@ -68,7 +68,7 @@ type explainer struct {
 	from, to side
 	pruning  edit              // zero unless a go line turned pruning on or off
 	rows     map[string][]*Row // by the path that is required
-	causes   map[*Row]edit     // zero while it is being worked out
+	causes   map[*Row]edit     // zero while it is being computed
 }
 
 type side struct {
@@ -76,7 +76,7 @@ type side struct {
 	chains *chains
 }
 
-// line returns a path's require line, if the scope takes it in.
+// line returns a path's require line, if the scope includes it.
 func (s side) line(path string) Requirement {
 	if r := s.main.required[path]; !r.Indirect || s.Scope != ScopeDirect {
 		return r
@@ -130,7 +130,7 @@ func (e *explainer) cause(row *Row) edit {
 	here, there, target := e.sides(row)
 	chain := row.Chain
 	if winner, ok := there.Lookup(target.Path); ok && semver.Compare(winner.Version, target.Version) > 0 {
-		// A replacement of one version made a removal or a downgrade of an upgrade.
+		// This is an upgrade, which a replacement of one version turned into a removal or a downgrade.
 		here, there = there, here
 		chain = here.chains.to(module.Version{Path: winner.Path, Version: winner.Version})
 	}
@@ -140,7 +140,7 @@ func (e *explainer) cause(row *Row) edit {
 	}
 	if n := len(chain); !ok && n > 1 {
 		// Nothing on the chain was edited, so the other side only lists the
-		// last link but one. Whatever made this side load it is the cause.
+		// second last link. Whatever made this side load it is the cause.
 		if route := here.graph.LoadedBy(chain[n-2]); len(route) > 0 {
 			c, ok = e.firstBreak(slices.Concat(route[1:], chain[n-2:]), here, there)
 		}
@@ -151,7 +151,7 @@ func (e *explainer) cause(row *Row) edit {
 		c = e.pruning
 	case e.from.main.workspace || e.to.main.workspace:
 		c = edit{kind: CauseWorkspace}
-	default: // raising an untidy module's requirements can remove the raiser from the graph
+	default: // raising an untidy module's requirements can drop the module that raised them from the graph
 		c = edit{kind: CauseUntidy}
 	}
 	e.causes[row] = c
@@ -164,7 +164,7 @@ func (e *explainer) firstBreak(chain []module.Version, here, there side) (edit, 
 	head := e.requirement(chain[0].Path)
 	for i, m := range slices.Backward(chain) {
 		if i < len(chain)-1 {
-			if c, ok := e.rewired(m); ok {
+			if c, ok := e.goModEdit(m); ok {
 				return c, true
 			}
 			if c, ok := e.rowCause(m, here); ok {
@@ -218,13 +218,13 @@ func (e *explainer) replaced(path string) (edit, bool) {
 	return edit{}, false
 }
 
-// rewired returns the edit that gives m another go.mod on each side.
-func (e *explainer) rewired(m module.Version) (edit, bool) {
+// goModEdit returns the edit that gives m another go.mod on each side.
+func (e *explainer) goModEdit(m module.Version) (edit, bool) {
 	before, after := e.from.main.replacement(m), e.to.main.replacement(m)
 	oldHash, loadedBefore := e.from.main.directories[before.dir]
 	newHash, loadedAfter := e.to.main.directories[after.dir]
 	switch {
-	case !e.from.has(m.Path) || !e.to.has(m.Path): // it came or went with whatever requires it
+	case !e.from.has(m.Path) || !e.to.has(m.Path): // it was added or removed with whatever requires it
 	case !sameTarget(before.New, after.New):
 		if c, ok := e.replaced(m.Path); ok {
 			return c, true
@@ -237,11 +237,11 @@ func (e *explainer) rewired(m module.Version) (edit, bool) {
 }
 
 func replaceEdit(path string, before, after module.Version) edit {
-	word := func(m module.Version) string {
+	format := func(m module.Version) string {
 		if m.Path == path {
 			return m.Version
 		}
-		return spaced(m)
+		return formatModule(m)
 	}
-	return edit{CauseReplace, path, Change{word(before), word(after)}}
+	return edit{CauseReplace, path, Change{format(before), format(after)}}
 }

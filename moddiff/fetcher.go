@@ -9,17 +9,18 @@ import (
 	"time"
 
 	"golang.org/x/mod/module"
+	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 const (
-	// maxFetches bounds the goroutines that wait on a source. How many of them
-	// reach the network at once is the source's business.
+	// maxFetches bounds the goroutines that wait on a source. The source
+	// itself limits how many of them use the network at once.
 	maxFetches = 256
 
-	// While files come from a disk, more goroutines than processors only cost
-	// their stacks. A fetch that takes this long is waiting for something.
+	// Reads from disk need no more workers than processors. A fetch that takes
+	// this long is waiting for the network, and lifts that limit.
 	slowFetch = 2 * time.Millisecond
 )
 
@@ -42,7 +43,7 @@ type fetchKey struct {
 }
 
 type fetch struct {
-	ctx    context.Context // of the first to ask
+	ctx    context.Context // of the first caller
 	module module.Version
 	want   string // the hash that was asked for, or ""
 
@@ -69,12 +70,12 @@ func (f *fetcher) start(ctx context.Context, key fetchKey, want string) *fetch {
 	job := &fetch{ctx: ctx, module: key.module, want: want, done: make(chan struct{})}
 	f.fetches[key] = job
 	f.queue = append(f.queue, job)
-	f.hire(1)
+	f.startWorkers(1)
 	return job
 }
 
-// hire starts up to n more workers. The caller holds f.mu.
-func (f *fetcher) hire(n int) {
+// startWorkers starts up to n more workers. The caller holds f.mu.
+func (f *fetcher) startWorkers(n int) {
 	limit := maxFetches
 	if !f.waiting {
 		limit = runtime.GOMAXPROCS(0)
@@ -90,7 +91,7 @@ func (f *fetcher) work() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.waiting = true
-		f.hire(len(f.queue))
+		f.startWorkers(len(f.queue))
 	})
 	defer slow.Stop()
 	for {
@@ -125,16 +126,16 @@ func (job *fetch) run(source Source) {
 		job.err = &ChecksumError{Module: job.module, Want: job.want, Got: job.got}
 		return
 	}
-	if len(data) > maxGoMod {
-		job.err = fmt.Errorf("it is over the limit of %d MiB", maxGoMod>>20)
+	if len(data) > modzip.MaxGoMod {
+		job.err = fmt.Errorf("it is over the limit of %d MiB", modzip.MaxGoMod>>20)
 	} else {
 		job.summary, job.err = parseSummary(data)
 	}
 	job.invalid = job.err != nil
 }
 
-// abandoned reports whether the job failed after the one who asked gave up.
-// That says nothing about the file.
+// abandoned reports whether the job failed after its context ended,
+// which says nothing about the file.
 func (job *fetch) abandoned() bool {
 	select {
 	case <-job.done:
@@ -144,8 +145,8 @@ func (job *fetch) abandoned() bool {
 	}
 }
 
-// holdsFor reports whether the job's outcome is also that of asking with sum.
-func (job *fetch) holdsFor(sum string) bool {
+// validFor reports whether a fetch with this sum would have the same result.
+func (job *fetch) validFor(sum string) bool {
 	if job.want == sum {
 		return true
 	}
@@ -168,7 +169,7 @@ func (f *fetcher) get(ctx context.Context, m module.Version, sum string) (*fetch
 		}
 		switch {
 		case job.abandoned():
-		case job.holdsFor(sum):
+		case job.validFor(sum):
 			return job, nil
 		default:
 			key.sum = "=" + sum

@@ -11,8 +11,8 @@ import (
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
-// A loader shows selection the graph as the main modules' replace and exclude
-// lines make it, and words what goes wrong.
+// A loader is the [mvs.Loader] of [ScopeAll]. It applies the main modules'
+// replace and exclude lines, and gives each failure its chain of requirements.
 type loader struct {
 	ctx             context.Context
 	fetcher         *fetcher
@@ -23,7 +23,7 @@ type loader struct {
 	missing         map[module.Version]bool
 }
 
-// actual returns the published version whose go.mod counts for m.
+// actual returns the published version whose go.mod is used for m.
 func actual(m module.Version, r replacement) module.Version {
 	if r.New.Path != "" {
 		return r.New
@@ -52,7 +52,7 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 		if _, malformed := errors.AsType[*FileError](f.err); malformed {
 			return mvs.Summary{}, f.err
 		} else if f.err != nil {
-			return l.passOver(failure(f.err))
+			return l.skip(failure(f.err))
 		}
 		l.main.directories[r.dir] = f.hash
 		s, err := f.summary()
@@ -67,16 +67,16 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	if err != nil {
 		return mvs.Summary{}, err
 	}
-	const requireAnother = "Require another version, or replace it. To compare go.mod alone, use --scope gomod."
+	const requireAnother = "Require another version, or replace it."
 	switch _, mismatch := errors.AsType[*ChecksumError](f.err); {
 	case mismatch:
 		return mvs.Summary{}, &InvalidError{failure(f.err), "One of the two was altered. Find out which before you trust either."}
 	case f.invalid:
-		return mvs.Summary{}, &InvalidError{failure(f.err), requireAnother}
+		return mvs.Summary{}, &InvalidError{failure(classError{f.err, ErrBadGraph}), requireAnother}
 	case f.err != nil:
-		return l.passOver(failure(f.err))
+		return l.skip(failure(f.err))
 	case f.summary.path == "":
-		return mvs.Summary{}, &InvalidError{failure(errors.New("it has no module line")), requireAnother}
+		return mvs.Summary{}, &InvalidError{failure(classError{errors.New("it has no module line"), ErrBadGraph}), requireAnother}
 	case f.summary.path != m.Path && f.summary.path != published.Path:
 		err := fmt.Errorf("it declares its path as %q, but was required as %q", f.summary.path, m.Path)
 		return mvs.Summary{}, &InvalidError{failure(err), "Require it by the path that it declares, or replace it."}
@@ -84,8 +84,8 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	return l.main.withoutExcluded(f.summary.Summary), nil
 }
 
-// passOver notes a go.mod that cannot be had, if that is allowed.
-func (l *loader) passOver(missing MissingError) (mvs.Summary, error) {
+// skip records an unavailable go.mod, or fails unless an incomplete list is allowed.
+func (l *loader) skip(missing MissingError) (mvs.Summary, error) {
 	if err := l.ctx.Err(); err != nil {
 		return mvs.Summary{}, err
 	}

@@ -151,9 +151,9 @@ func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Re
 
 func conflict(a, b replacement, fix string) error {
 	at := func(r replacement) string {
-		return "\n  " + Position{File: r.Pos.File, Line: r.Pos.Line}.String() + ": " + spaced(r.New)
+		return "\n  " + Position{File: r.Pos.File, Line: r.Pos.Line}.String() + ": " + formatModule(r.New)
 	}
-	return &FileError{b.Pos, fmt.Errorf("conflicting replacements for %s%s%s\n%s", spaced(b.Old), at(a), at(b), fix)}
+	return &FileError{b.Pos, fmt.Errorf("conflicting replacements for %s%s%s\n%s", formatModule(b.Old), at(a), at(b), fix)}
 }
 
 // checkPath also keeps markup and control characters out of every report.
@@ -175,7 +175,7 @@ func (mm *mainModules) setGo(t *Tree, file string, goLine *modfile.Go, toolchain
 	}
 }
 
-// finish derives what needs every member's lines.
+// finish computes the fields that depend on every member's lines.
 func (mm *mainModules) finish() {
 	l := mm.list
 	slices.Sort(l.Members)
@@ -215,21 +215,21 @@ func (mm *mainModules) withoutExcluded(s mvs.Summary) mvs.Summary {
 	return s
 }
 
-// replacement returns what stands in for m; its New is zero if nothing does.
+// replacement returns the replacement of m; its New is zero if there is none.
 func (mm *mainModules) replacement(m module.Version) replacement {
 	found, ok := mm.override.lookup(m)
 	if ok {
 		return found
 	}
-	// As for the go command, the last member with an answer wins, but one that
-	// names the very version may not contradict an earlier answer.
+	// As for the go command, the last member's replacement wins, but one of
+	// this exact version must agree with the earlier ones.
 	for _, member := range mm.replaces {
 		r, ok := member.lookup(m)
 		if !ok {
 			continue
 		}
 		if found.New.Path != "" && found.New != r.New && r.Old.Version != "" {
-			found.conflict = conflict(found, r, settleInGoWork)
+			found.conflict = conflict(found, r, overrideInGoWork)
 			break
 		}
 		found = r

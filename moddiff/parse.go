@@ -88,7 +88,7 @@ func (t *Tree) dropNewDirectives(name string, data []byte, parseErr error, fix m
 		}
 		warnings = append(warnings, Warning{
 			Code: WarnUnknown, Pos: t.position(name, start.Line),
-			Message: fmt.Sprintf("%s; passed over, since go %s is newer than this moddiff knows", problem, lax.Go.Version),
+			Message: fmt.Sprintf("%s; skipped, since go %s is newer than this moddiff knows", problem, lax.Go.Version),
 		})
 	}
 	return data, warnings
@@ -99,7 +99,7 @@ func isUnknownDirective(err error) bool {
 	return strings.HasPrefix(err.Error(), "unknown directive") || strings.HasPrefix(err.Error(), "unknown block type")
 }
 
-// syntaxError rewords modfile's first complaint with our position and a way out.
+// syntaxError returns modfile's first error with our position and a hint.
 func (t *Tree) syntaxError(name string, err error) error {
 	problems, ok := errors.AsType[modfile.ErrorList](err)
 	if !ok || len(problems) == 0 {

@@ -38,11 +38,11 @@ type Options struct {
 	Scope     Scope // "" means ScopeAll
 	Workspace bool  // read the directory's go.work instead of its go.mod
 
-	// AllowIncomplete lists a dependency's go.mod that cannot be had in
+	// AllowIncomplete lists a dependency's unavailable go.mod in
 	// [BuildList.Missing], where it would be a [*MissingError].
 	AllowIncomplete bool
 
-	// Store keeps complete results for later runs. With one, the list is
+	// Store caches complete results for later runs. With one, the list is
 	// without its graph, so leave it nil for [Explain] and [BuildList.Chain].
 	Store Store
 }
@@ -53,17 +53,17 @@ type Options struct {
 //
 // The error is [ErrNoModule] if there is no module, a [*FileError] if one of
 // the tree's files is at fault, an [*InvalidError] if a dependency's go.mod is,
-// and a [*MissingError] if one cannot be had.
+// and a [*MissingError] if one is unavailable.
 func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Options) (*BuildList, error) {
 	dir, opts.Scope = path.Clean(dir), cmp.Or(opts.Scope, ScopeAll)
 	file, sumFile := path.Join(dir, "go.mod"), path.Join(dir, "go.sum")
 	if opts.Workspace {
 		file, sumFile = path.Join(dir, "go.work"), path.Join(dir, "go.work.sum")
 	}
-	kept := shelf{opts.Store, t, []string{file, sumFile}, map[string]string{}}
-	keep := opts.Store != nil && opts.Scope == ScopeAll // the others cost no more than a look-up
-	if keep {
-		if l := kept.get(nil); l != nil {
+	cache := listCache{opts.Store, t, []string{file, sumFile}, map[string]string{}}
+	useCache := opts.Store != nil && opts.Scope == ScopeAll // the other scopes are as quick as the cache
+	if useCache {
+		if l := cache.get(nil); l != nil {
 			return l, nil
 		}
 	}
@@ -71,8 +71,8 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	if err != nil {
 		return nil, err
 	}
-	if keep && len(l.Missing) == 0 {
-		kept.put(l, slices.Concat(l.Files, l.main.sumFiles))
+	if useCache && len(l.Missing) == 0 {
+		cache.put(l, slices.Concat(l.Files, l.main.sumFiles))
 	}
 	if opts.Store != nil {
 		l.main, l.graph = nil, nil
@@ -106,7 +106,10 @@ func (r *Resolver) resolve(ctx context.Context, t *Tree, file string, opts Optio
 		err = fmt.Errorf("unknown scope %q", l.Scope)
 	}
 	if errors.Is(err, mvs.ErrTooLarge) {
-		err = t.errorf(file, 0, "%w\nIf go.mod itself is within it, use --scope gomod.", err)
+		if len(l.Requires) < mvs.MaxVersions {
+			err = classError{err, ErrBadGraph}
+		}
+		err = t.errorf(file, 0, "%w", err)
 	}
 	if err != nil {
 		return nil, err
@@ -130,7 +133,7 @@ func (r *Resolver) resolve(ctx context.Context, t *Tree, file string, opts Optio
 
 func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts Options) ([]module.Version, error) {
 	if r.fetcher.source == nil {
-		return nil, errors.New("a whole build list needs a Source")
+		return nil, errors.New("ScopeAll needs a Source")
 	}
 	t.prefetch(slices.Concat(mm.list.Files, mm.sumFiles))
 	sums := map[module.Version]string{}
@@ -145,7 +148,7 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 	}
 	r.fetcher.prefetch(ctx, sums)
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel() // after an error, nothing that was expected is needed
+	defer cancel() // stops the fetches that an error makes useless
 	selected, err := mm.selectWith(&loader{
 		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete,
 	})
@@ -153,9 +156,9 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 		return nil, err
 	}
 	for _, m := range selected {
-		// A version that is only listed has met no other check on its way to a report.
+		// Nothing else checks the path of a version that is listed but not loaded.
 		if err := module.CheckImportPath(m.Path); err != nil {
-			return nil, t.errorf(mm.list.GoPos.File, 0, "a dependency requires a module with a %w\nTo compare go.mod alone, use --scope gomod.", err)
+			return nil, t.errorf(mm.list.GoPos.File, 0, "a dependency requires a module with a %w", classError{err, ErrBadGraph})
 		}
 	}
 	return selected, nil

@@ -136,8 +136,8 @@ func TestBadGoMod(t *testing.T) {
 func TestBadWorkspace(t *testing.T) {
 	_, err := resolve(t, small, map[string]string{"go.work": "use ./absent\n"}, moddiff.Options{Workspace: true})
 	wantError(t, err, "go.work:1: cannot use ./absent")
-	if errors.Is(err, moddiff.ErrNoModule) {
-		t.Error("a broken workspace passes for an absent one")
+	if errors.Is(err, moddiff.ErrNoModule) || errors.Is(err, fs.ErrNotExist) || !errors.Is(err, moddiff.ErrBadWorkspace) {
+		t.Error("a broken workspace is taken for an absent one")
 	}
 	_, err = resolve(t, small, map[string]string{"go.work": "go 1.21\n"}, moddiff.Options{Workspace: true})
 	wantError(t, err, "go.work: no use line")

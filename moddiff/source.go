@@ -29,7 +29,7 @@ type Prefetcher interface {
 }
 
 // A ChecksumError reports a go.mod that differs from what go.sum recorded.
-// [Options.AllowIncomplete] never passes over one.
+// [Options.AllowIncomplete] never skips one.
 type ChecksumError struct {
 	Module    module.Version
 	Want, Got string

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// A Store keeps build lists between runs. A key covers everything that its
+// A Store caches build lists between runs. A key covers everything that its
 // value depends on, so no entry is ever stale and any may be dropped.
 // Get must return exactly what Put was given, or nothing.
 // Both are called from many goroutines at once.
@@ -17,77 +17,77 @@ type Store interface {
 }
 
 // selectionVersion is part of every key. Raise it with any change that can
-// alter a build list or the form in which one is stored.
+// alter a build list or its encoding.
 const selectionVersion = 1
 
-// A shelf is the part of a Store that is about one module of one tree.
+// listCache caches one module's build list, keyed by the hashes of its files.
 //
 // The go.mod of a published version never changes, so a list depends only on
 // the tree's own files. Two of them are known beforehand: go.mod and go.sum, or
-// go.work and its sums. The entry under their hashes is the list, or else names
-// the other files, and then the list is under the hashes of all.
-type shelf struct {
+// go.work and go.work.sum. The entry under their hashes is the list, or else it
+// names the other files, and the list is under the hashes of all the files.
+type listCache struct {
 	store Store
 	tree  *Tree
 	first []string
-	ids   map[string]string // of the files, as they were when first asked for
+	ids   map[string]string // each file's hash when it was first looked up
 }
 
-// An entry has more or list.
+// An entry holds either the names of more files or the list.
 type entry struct {
 	more []string
 	list BuildList
 }
 
-// key returns "" if a file cannot be read, since it is then unknown what it holds.
-func (s shelf) key(more []string) string {
-	s.tree.prefetch(more)
+// key returns "" if a file cannot be read, since its content is then unknown.
+func (c listCache) key(more []string) string {
+	c.tree.prefetch(more)
 	h := sha256.New()
-	fmt.Fprintln(h, selectionVersion, s.tree.Published)
-	for _, name := range slices.Concat(s.first, more) {
-		id, known := s.ids[name]
+	fmt.Fprintln(h, selectionVersion, c.tree.Published)
+	for _, name := range slices.Concat(c.first, more) {
+		id, known := c.ids[name]
 		if !known {
 			var err error
-			if id, err = s.tree.fileID(name); err != nil {
+			if id, err = c.tree.fileID(name); err != nil {
 				return ""
 			}
-			s.ids[name] = id
+			c.ids[name] = id
 		}
 		fmt.Fprintf(h, "%q %s\n", name, id)
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-func (s shelf) get(more []string) *BuildList {
-	key := s.key(more)
+func (c listCache) get(more []string) *BuildList {
+	key := c.key(more)
 	if key == "" {
 		return nil
 	}
-	data, ok := s.store.Get(key)
+	data, ok := c.store.Get(key)
 	if !ok {
 		return nil
 	}
-	switch e, ok := decodeEntry(data, s.tree.Name); {
+	switch e, ok := decodeEntry(data, c.tree.Name); {
 	case !ok:
 		return nil
 	case len(e.more) == 0:
 		return &e.list
 	case more == nil:
-		return s.get(e.more)
+		return c.get(e.more)
 	}
 	return nil
 }
 
-// put keeps a list that was made from the given files.
-func (s shelf) put(l *BuildList, files []string) {
-	more := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(s.first, name) })
+// put caches a list that was computed from the given files.
+func (c listCache) put(l *BuildList, files []string) {
+	more := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(c.first, name) })
 	put := func(key string, e *entry) {
 		if data, ok := encodeEntry(e); ok && key != "" {
-			s.store.Put(key, data)
+			c.store.Put(key, data)
 		}
 	}
-	put(s.key(more), &entry{list: *l})
+	put(c.key(more), &entry{list: *l})
 	if len(more) > 0 {
-		put(s.key(nil), &entry{more: more})
+		put(c.key(nil), &entry{more: more})
 	}
 }

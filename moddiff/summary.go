@@ -10,7 +10,7 @@ import (
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
-// A summary is what counts in the go.mod of a dependency.
+// A summary is what selection needs of a dependency's go.mod.
 type summary struct {
 	path string // as it declares
 	mvs.Summary
@@ -43,7 +43,7 @@ func isPruned(goLine string) bool { return version.Compare("go"+goLine, "go1.17"
 // scanPlainSummary reads a go.mod of the shape that the go command writes, and
 // gives up on anything else: quotes, brackets, a version to be corrected, an
 // error. It exists because modfile's syntax trees took a third of the time of a
-// run from Go's cache. FuzzPlainSummary holds it to modfile's answers.
+// run from Go's cache. FuzzPlainSummary checks it against modfile.
 func scanPlainSummary(data string) (*summary, bool) {
 	s := new(summary)
 	var block, goLine string

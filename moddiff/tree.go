@@ -12,14 +12,12 @@ import (
 	"strings"
 	"sync"
 
+	modzip "golang.org/x/mod/zip"
+
 	"github.com/moddiff/moddiff/internal/revfs"
 )
 
-// Size limits. The first is the go command's own.
-const (
-	maxGoMod = 16 << 20
-	maxGoSum = 64 << 20
-)
+const maxGoSum = 64 << 20
 
 // A Tree is the files of one revision. It reads each go.mod once, however many
 // modules need it, so the files must not change while it is in use.
@@ -30,7 +28,7 @@ type Tree struct {
 	// tell their hashes without reading them.
 	FS fs.FS
 
-	// Name stands before file names in errors and warnings.
+	// Name is printed before file names in errors and warnings.
 	Name string
 
 	// Outside opens the directory of a replacement that leaves FS. The name is
@@ -42,7 +40,7 @@ type Tree struct {
 	Leaves func(dir string) bool
 
 	// Published says that FS holds a published version, which has no sibling
-	// directories. Replacements by a directory are passed over, with a warning.
+	// directories. Replacements by a directory are skipped, with a warning.
 	Published bool
 
 	files sync.Map // name → *treeFile
@@ -66,7 +64,7 @@ func (t *Tree) modFile(name string) *treeFile {
 	}
 	f := entry.(*treeFile)
 	f.once.Do(func() {
-		f.data, f.err = t.read(name, maxGoMod)
+		f.data, f.err = t.read(name, modzip.MaxGoMod)
 		f.hash = sha256.Sum256(f.data)
 		f.summary = sync.OnceValues(func() (*summary, error) { return parseSummary(f.data) })
 	})
@@ -97,7 +95,7 @@ func (t *Tree) fileID(name string) (string, error) {
 	return fmt.Sprintf("%s%x", id, f.hash), f.err
 }
 
-// readSum takes an absent go.sum for an empty one.
+// readSum treats an absent go.sum as empty.
 func (t *Tree) readSum(name string) ([]byte, error) {
 	data, err := t.read(name, maxGoSum)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -144,7 +142,7 @@ func (t *Tree) read(name string, limit int64) ([]byte, error) {
 	return t.clean(name, data)
 }
 
-// clean undoes what editors add, and refuses by name what is not the file's text.
+// clean removes a byte order mark and CR line ends. It rejects UTF-16, LFS pointers and conflict markers.
 func (t *Tree) clean(name string, data []byte) ([]byte, error) {
 	has := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
@@ -184,7 +182,7 @@ func join(base, dir string) string {
 	return path.Join(base, dir)
 }
 
-// isAbsolute knows the paths of every system, since a revision may come from any.
+// isAbsolute accepts the paths of every system, since a revision may come from any.
 func isAbsolute(name string) bool {
 	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }

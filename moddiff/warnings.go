@@ -29,21 +29,21 @@ func replaceWarnings(from, to *BuildList) []Warning {
 	add := func(r Replacement, what string) {
 		warnings = append(warnings, Warning{
 			Code: WarnReplace, Module: r.Old.Path, Pos: r.Pos,
-			Message: "the replacement of " + spaced(r.Old) + " " + what,
+			Message: "the replacement of " + formatModule(r.Old) + " " + what,
 		})
 	}
 	for _, r := range to.Replaces {
 		switch old, ok := before[r.Old]; {
 		case after[r.Old] != r:
 		case !ok:
-			add(r, "by "+spaced(r.New)+" was added")
+			add(r, "by "+formatModule(r.New)+" was added")
 		case !sameTarget(old.New, r.New):
-			add(r, "changed: "+spaced(old.New)+" → "+spaced(r.New))
+			add(r, "changed: "+formatModule(old.New)+" → "+formatModule(r.New))
 		}
 	}
 	for _, r := range from.Replaces {
 		if _, ok := after[r.Old]; !ok && before[r.Old] == r {
-			add(r, "by "+spaced(r.New)+" was removed")
+			add(r, "by "+formatModule(r.New)+" was removed")
 		}
 	}
 	return warnings
@@ -65,7 +65,7 @@ func sameTarget(a, b module.Version) bool {
 	return a == b || a.Version == b.Version && path.Clean(a.Path) == path.Clean(b.Path)
 }
 
-// maskedWarnings passes over replacements by a directory: what is built there
+// maskedWarnings skips replacements by a directory: what is built there
 // moves with the repository, whatever the requirement says.
 func maskedWarnings(from, to *BuildList) []Warning {
 	var warnings []Warning
@@ -81,7 +81,7 @@ func maskedWarnings(from, to *BuildList) []Warning {
 		line := cmp.Or(replaces[module.Version{Path: m.Path, Version: m.Version}], replaces[module.Version{Path: m.Path}])
 		warnings = append(warnings, Warning{
 			Code: WarnMasked, Module: m.Path, Pos: line.Pos,
-			Message: fmt.Sprintf("%s moved from %s to %s, but a replacement keeps building %s", m.Path, old.Version, m.Version, spaced(m.Replace)),
+			Message: fmt.Sprintf("%s moved from %s to %s, but a replacement keeps building %s", m.Path, old.Version, m.Version, formatModule(m.Replace)),
 		})
 	}
 	return warnings

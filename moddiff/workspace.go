@@ -25,7 +25,7 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 		return nil, err
 	}
 	if len(work.Use) == 0 {
-		return nil, t.errorf(name, 0, "no use line\nAdd the modules with go work use, or leave out --workspace.")
+		return nil, t.errorf(name, 0, "%w\nAdd the modules with go work use.", classError{errors.New("no use line"), ErrBadWorkspace})
 	}
 	gomods := make([]string, len(work.Use))
 	for i, use := range work.Use {
@@ -36,13 +36,14 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 		_, err := mm.addMember(t, join(dir, use.Path))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errOutside) {
 			// Not wrapped: the workspace is broken, not absent.
-			return nil, t.errorf(name, use.Syntax.Start.Line, "cannot use %s: %s\nCorrect that line, or leave out --workspace.", use.Path, errors.Unwrap(err).Error())
+			err = classError{errors.New(errors.Unwrap(err).Error()), ErrBadWorkspace}
+			return nil, t.errorf(name, use.Syntax.Start.Line, "cannot use %s: %w\nCorrect that line.", use.Path, err)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	if err := mm.uniteReplacements(); err != nil {
+	if err := mm.mergeReplacements(); err != nil {
 		return nil, err
 	}
 	for _, r := range mm.override.inOrder() {
@@ -54,14 +55,14 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	return mm, nil
 }
 
-const settleInGoWork = "Settle it with a replace line in go.work."
+const overrideInGoWork = "Settle it with a replace line in go.work."
 
-// uniteReplacements makes the members' directories relative to go.work, and
-// refuses two answers to one question that go.work leaves open.
-func (mm *mainModules) uniteReplacements() error {
-	settled := map[string]bool{}
+// mergeReplacements makes the members' directories relative to go.work, and
+// rejects conflicting replacements that go.work does not override.
+func (mm *mainModules) mergeReplacements() error {
+	overridden := map[string]bool{}
 	for old := range mm.override {
-		settled[old.Path] = true
+		overridden[old.Path] = true
 	}
 	all := replacements{}
 	for _, member := range mm.replaces {
@@ -69,8 +70,8 @@ func (mm *mainModules) uniteReplacements() error {
 			if r.dir != "" && !isAbsolute(r.New.Path) {
 				r.New.Path = relativeDirectory(mm.list.Dir, r.dir)
 			}
-			if earlier, ok := all[r.Old]; ok && earlier.New != r.New && !settled[r.Old.Path] {
-				return conflict(earlier, r, settleInGoWork)
+			if earlier, ok := all[r.Old]; ok && earlier.New != r.New && !overridden[r.Old.Path] {
+				return conflict(earlier, r, overrideInGoWork)
 			}
 			member[r.Old], all[r.Old] = r, r
 		}

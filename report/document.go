@@ -41,17 +41,16 @@ func (r *Report) Complete() bool {
 }
 
 // AllWarnings returns the report's warnings and then its modules', with one of
-// code "incomplete" for each thing that could not be had.
+// code [moddiff.WarnIncomplete] for each thing that was unavailable.
 func (r *Report) AllWarnings() []moddiff.Warning {
-	const incomplete moddiff.WarningCode = "incomplete"
 	all := slices.Clone(r.Warnings)
 	if r.Failure != "" {
-		all = append(all, moddiff.Warning{Code: incomplete, Message: r.Failure})
+		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Message: r.Failure})
 	}
 	for _, d := range r.Modules {
 		all = append(all, d.Warnings...)
 		for _, m := range d.Missing {
-			all = append(all, moddiff.Warning{Code: incomplete, Module: m.Module.Path, Message: m.Error()})
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Message: m.Error()})
 		}
 	}
 	return all

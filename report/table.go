@@ -177,23 +177,31 @@ func (t *table) fits(from, to versionCell) bool {
 	return max(from.width(), to.width(), len("v0.0.0")) <= t.versionWidth
 }
 
-// changeOf words a row's kind of change. Capitals make it stand out without colour.
-func changeOf(row *moddiff.Row) (string, style) {
+// DescribeChange names a row's kind of change, such as "minor" or "major, added".
+// Downgrades and major versions are notable.
+func DescribeChange(row *moddiff.Row) (words string, notable bool) {
 	switch {
 	case row.Downgrade:
-		return "DOWNGRADE", alarm
+		return "downgrade", true
 	case row.MovedFrom != "":
-		return "MAJOR new", alarm
+		return "major, added", true
 	case row.MovedTo != "":
-		return "MAJOR old", alarm
-	case row.Kind == moddiff.KindMajor:
-		return "MAJOR", alarm
+		return "major, removed", true
 	case row.From.Version == "":
-		return "added", green
+		return "added", false
 	case row.To.Version == "":
-		return "removed", red
+		return "removed", false
 	}
-	return string(row.Kind), plain
+	return string(row.Kind), row.Kind == moddiff.KindMajor
+}
+
+// changeOf is [DescribeChange] for a narrow column. Capitals stand out without colour.
+func changeOf(row *moddiff.Row) (string, style) {
+	words, notable := DescribeChange(row)
+	if kind, side, _ := strings.Cut(words, ", "); notable {
+		return strings.ToUpper(kind) + map[string]string{"added": " new", "removed": " old"}[side], alarm
+	}
+	return words, map[string]style{"added": green, "removed": red}[words]
 }
 
 func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	modzip "golang.org/x/mod/zip"
+
 	"github.com/moddiff/moddiff/internal/environ"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
@@ -71,7 +73,7 @@ func (s *Source) goList(ctx context.Context, path, query string) (version string
 	if query != "latest" && listed.Version != query {
 		return "", nil, fmt.Errorf("the go command takes it for another version, %q", listed.Version)
 	}
-	gomod, err = web.ReadFile(listed.GoMod, maxGoMod)
+	gomod, err = web.ReadFile(listed.GoMod, modzip.MaxGoMod)
 	return listed.Version, gomod, err
 }
 

@@ -24,6 +24,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	modzip "golang.org/x/mod/zip"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/moddiff/moddiff/internal/cache"
@@ -177,7 +178,7 @@ func (s *Source) fromGoCache(want wanted) (data []byte, found bool, err error) {
 		return nil, false, nil
 	}
 	name := filepath.Join(s.modCache(), "cache", "download", filepath.FromSlash(want.file))
-	data, readErr := web.ReadFile(name, maxGoMod)
+	data, readErr := web.ReadFile(name, modzip.MaxGoMod)
 	if want.sum == "" || readErr != nil {
 		return data, readErr == nil && wellFormed(data) == nil, nil
 	}

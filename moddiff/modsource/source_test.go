@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/mod/module"
+	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/cache"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
@@ -163,7 +164,7 @@ func TestFileProxyWorksOffline(t *testing.T) {
 	gittest.WriteFiles(t, dir, map[string]string{libFile: libMod})
 	s := open(t, Config{Offline: true}, "GOPROXY="+server.URL+","+fileURL(dir))
 	wantLib(t, s, libSum)
-	if err := os.Truncate(filepath.Join(dir, libFile), maxGoMod+1); err != nil {
+	if err := os.Truncate(filepath.Join(dir, libFile), modzip.MaxGoMod+1); err != nil {
 		t.Fatal(err)
 	}
 	wantError(t, s, libSum, "16 MiB")

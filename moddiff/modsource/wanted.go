@@ -7,13 +7,12 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
-
-const maxGoMod = 16 << 20 // the go command's own limit
 
 // A wanted is a go.mod whose path and version are safe in a file name, a URL
 // and a command line.
@@ -40,7 +39,7 @@ func newWanted(m module.Version, sum string) (wanted, error) {
 
 func (w wanted) request(p *proxy) request {
 	check := func(data []byte) (bool, error) { return w.check(data, p.name) }
-	return request{file: w.file, limit: maxGoMod, check: check, endsLine: true}
+	return request{file: w.file, limit: modzip.MaxGoMod, check: check, endsLine: true}
 }
 
 // check judges a copy of the file. It is proven if go.sum vouches for it.

@@ -24,7 +24,7 @@ func Hash(data []byte) string {
 // Parse adds the "h1:" hashes of go.mod files in data to sums. It returns the
 // number of the first malformed line, or 0.
 //
-// It passes over hashes of whole modules and of other algorithms. A file with
+// It skips hashes of whole modules and of other algorithms. A file with
 // two different hashes gets both as one, which nothing matches: as for the go
 // command, that is an error only if the file is needed.
 func Parse(data []byte, sums map[module.Version]string) (badLine int) {

@@ -19,7 +19,7 @@ const MaxVersions = 100_000
 var ErrTooLarge = errors.New("the module graph is over the limit of 100,000 module versions")
 
 // lookahead is how many versions a loader is told to expect. More would be
-// fetched in vain when the walk ends in an error, or at the limit.
+// wasted when the walk ends in an error, or at the limit.
 const lookahead = 512
 
 // A Summary is what selection needs of a go.mod.

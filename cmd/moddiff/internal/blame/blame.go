@@ -12,9 +12,6 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// warnHistory is the code of warnings about what cannot be attributed.
-const warnHistory moddiff.WarningCode = "history"
-
 // An End is one end of a range.
 type End struct{ Name, Commit string }
 
@@ -62,7 +59,7 @@ func Open(ctx context.Context, repo *gitsrc.Repo, from, to End) (*History, error
 }
 
 func warningf(format string, args ...any) moddiff.Warning {
-	return moddiff.Warning{Code: warnHistory, Message: fmt.Sprintf(format, args...)}
+	return moddiff.Warning{Code: moddiff.WarnHistory, Message: fmt.Sprintf(format, args...)}
 }
 
 // A Lister returns a module's build list at a commit, or nil if it is not there.

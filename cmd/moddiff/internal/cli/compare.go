@@ -87,7 +87,7 @@ func oneSidedWorkspace(s span, m comparedModule) moddiff.Warning {
 	if instead != nil {
 		standIn = "the module " + instead.Path + " alone"
 	}
-	return moddiff.Warning{Code: "workspace", Message: without.Name + " has no go.work, so the workspace is compared with " + standIn}
+	return moddiff.Warning{Code: moddiff.WarnWorkspace, Message: without.Name + " has no go.work, so the workspace is compared with " + standIn}
 }
 
 // narrow applies the filters, and adds the vulnerabilities. Those follow the

@@ -34,7 +34,7 @@ func (a *app) pullSpan(ctx context.Context, args []string, job *forge.Job) (s sp
 		return span{}, nil, err
 	}
 	if r.Doubt != "" {
-		a.console.warn(moddiff.Warning{Code: "base", Message: r.Doubt})
+		a.console.warn(moddiff.Warning{Code: moddiff.WarnBase, Message: r.Doubt})
 	}
 	at := func(commit string) *revision { return a.commitRevision(ctx, text.Hash(commit), commit) }
 	s = span{at(r.From), at(r.To)}

@@ -55,5 +55,5 @@ func (c *comparison) identicalWarning() moddiff.Warning {
 	if c.to.isWorkingTree() {
 		message += "; if the release has its tag, use --to TAG"
 	}
-	return moddiff.Warning{Code: "identical", Message: message}
+	return moddiff.Warning{Code: moddiff.WarnIdentical, Message: message}
 }

@@ -21,7 +21,7 @@ func (a *app) withWayOut(err error) error {
 	}
 	missing, ok := errors.AsType[*moddiff.MissingError](err)
 	if !ok {
-		return err
+		return withResolveHint(err)
 	}
 	advice := "If the module is private, add it to GOPRIVATE."
 	switch {

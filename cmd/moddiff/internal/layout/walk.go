@@ -12,14 +12,12 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/revfs"
 )
 
-const (
-	maxGoMod = 16 << 20 // the go command's limit
-	bom      = "\ufeff"
-)
+const bom = "\ufeff"
 
 // A Module is a directory with a go.mod.
 type Module struct {
@@ -34,8 +32,8 @@ func ReadGoMod(fsys fs.FS, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxGoMod {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", name, maxGoMod>>20)
+	if !info.Mode().IsRegular() || info.Size() > modzip.MaxGoMod {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", name, modzip.MaxGoMod>>20)
 	}
 	return fs.ReadFile(fsys, name)
 }

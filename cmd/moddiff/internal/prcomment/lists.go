@@ -125,35 +125,19 @@ func folds(d *moddiff.Drift, links report.Options) []*list {
 
 // tableRows puts downgrades and major moves first, where a cut does not reach them.
 func tableRows(rows []*moddiff.Row, links report.Options) []string {
-	var striking, plain []string
+	var notable, plain []string
 	for _, row := range slices.SortedStableFunc(slices.Values(rows), func(a, b *moddiff.Row) int { return strings.Compare(a.Path, b.Path) }) {
 		module := code(row.Path)
 		if asked := row.Required(); asked != row.Path {
 			module += " in place of " + code(asked)
 		}
-		if word, strikes := change(row); strikes {
-			striking = append(striking, cells(module, versions(row, links), "**"+word+"**"))
+		if word, ok := report.DescribeChange(row); ok {
+			notable = append(notable, cells(module, versions(row, links), "**"+word+"**"))
 		} else {
 			plain = append(plain, cells(module, versions(row, links), word))
 		}
 	}
-	return append(striking, plain...)
-}
-
-func change(row *moddiff.Row) (word string, strikes bool) {
-	switch {
-	case row.Downgrade:
-		return "downgrade", true
-	case row.MovedFrom != "":
-		return "major, added", true
-	case row.MovedTo != "":
-		return "major, removed", true
-	case row.From.Version == "":
-		return "added", false
-	case row.To.Version == "":
-		return "removed", false
-	}
-	return string(row.Kind), row.Kind == moddiff.KindMajor
+	return append(notable, plain...)
 }
 
 func versions(row *moddiff.Row, links report.Options) string {
