@@ -2,14 +2,9 @@ package web
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
-	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -19,11 +14,6 @@ const (
 	maxRetryAfter = time.Minute // the longest pause that a server may ask for
 	maxCrowd      = 4           // retries at once, to a server that is too busy
 )
-
-// A lasting error is one that another attempt would meet again.
-type lasting struct{ error }
-
-func (e lasting) Unwrap() error { return e.error }
 
 // retry sends req until it gets a 2xx reply that read accepts, or a final
 // answer. The caller closes the body.
@@ -47,13 +37,18 @@ func (c *Client) retry(req *http.Request, p Policy, read func(*http.Response) er
 	client := retryablehttp.Client{
 		HTTPClient:   c.http(),
 		RetryWaitMin: c.opts.Backoff,
-		RetryMax:     c.opts.Retries - p.Spent,
+		RetryMax:     maxRetries - p.Spent,
 		PrepareRetry: turn.wait,
 		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
 			turn.end(resp)
-			return worthRetrying(ctx, resp, err)
+			return shouldRetry(ctx, resp, err)
 		},
-		Backoff: pause,
+		Backoff: func(first, _ time.Duration, attempt int, resp *http.Response) time.Duration {
+			if resp == nil || succeeded(resp) {
+				return pause(first, attempt)
+			}
+			return max(pause(first, attempt), RetryAfter(resp.Header))
+		},
 		ErrorHandler: func(resp *http.Response, err error, attempts int) (*http.Response, error) {
 			return giveUp(resp, err, p.Spent+attempts)
 		},
@@ -90,67 +85,24 @@ func (t *turn) end(resp *http.Response) {
 	t.busy = resp != nil && (resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusServiceUnavailable)
 }
 
-func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, error) {
+func shouldRetry(ctx context.Context, resp *http.Response, err error) (bool, error) {
 	if ctx.Err() != nil {
 		return false, ctx.Err()
 	}
 	if err != nil {
-		if Lasting(err) {
+		if Permanent(err) {
 			return false, nil
 		}
 		return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
 	}
-	if !Passing(resp.StatusCode) {
+	if !Retryable(resp.StatusCode) {
 		return false, nil
 	}
 	if wait := RetryAfter(resp.Header); wait > maxRetryAfter {
-		return false, lasting{fmt.Errorf("%s, and Retry-After asks for %v (the longest wait is %v): try again later",
+		return false, permanentError{fmt.Errorf("%s, and Retry-After asks for %v (the longest wait is %v): try again later",
 			StatusText(resp.StatusCode), wait.Round(time.Second), maxRetryAfter)}
 	}
 	return true, nil
-}
-
-// Passing reports whether a status is worth another attempt.
-func Passing(status int) bool { return status == http.StatusTooManyRequests || status >= 500 }
-
-// Lasting reports whether another attempt would meet the same error.
-func Lasting(err error) bool {
-	var (
-		marked   lasting
-		tooLarge *TooLargeError
-		dns      *net.DNSError
-		cert     *tls.CertificateVerificationError
-	)
-	return errors.As(err, &marked) || errors.As(err, &tooLarge) || errors.As(err, &cert) ||
-		errors.As(err, &dns) && dns.IsNotFound || errors.Is(err, http.ErrSchemeMismatch)
-}
-
-// pause adds jitter, so that requests which failed together do not return together.
-func pause(first, _ time.Duration, attempt int, resp *http.Response) time.Duration {
-	wait := time.Duration(float64(first) * math.Pow(3, float64(attempt)))
-	wait += rand.N(wait/4 + 1)
-	if resp == nil || succeeded(resp) {
-		return wait
-	}
-	return max(wait, RetryAfter(resp.Header))
-}
-
-// RetryAfter returns the pause that a reply asks for, if any.
-// The library would look only after 429 and 503.
-func RetryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	when, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	// The server's own clock is the better measure of its own date.
-	if now, err := http.ParseTime(header.Get("Date")); err == nil {
-		return when.Sub(now)
-	}
-	return time.Until(when)
 }
 
 func giveUp(resp *http.Response, err error, attempts int) (*http.Response, error) {
@@ -160,7 +112,7 @@ func giveUp(resp *http.Response, err error, attempts int) (*http.Response, error
 	if resp != nil {
 		resp.Body.Close()
 	}
-	if marked, ok := errors.AsType[lasting](err); ok {
+	if marked, ok := errors.AsType[permanentError](err); ok {
 		err = marked
 	} else {
 		err = Cause(err)

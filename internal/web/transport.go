@@ -47,10 +47,10 @@ func newHTTPClient(opts Options) *http.Client {
 // ports and to subdomains, and does not know that any header may hold one.
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	if len(via) >= maxRedirects {
-		return lasting{fmt.Errorf("redirect loop: stopped after %d redirects", maxRedirects)}
+		return permanentError{fmt.Errorf("redirect loop: stopped after %d redirects", maxRedirects)}
 	}
 	if via[len(via)-1].URL.Scheme == "https" && req.URL.Scheme != "https" {
-		return lasting{fmt.Errorf("refused a redirect from HTTPS to insecure %s", Redact(req.URL.String()))}
+		return permanentError{fmt.Errorf("refused a redirect from HTTPS to insecure %s", Redact(req.URL.String()))}
 	}
 	if req.URL.Host == via[0].URL.Host {
 		return nil

@@ -1,5 +1,5 @@
-// Package web makes HTTP requests that survive a passing fault and name a
-// lasting one, without hanging, filling memory or showing a secret.
+// Package web makes HTTP requests that survive a temporary fault and name a
+// permanent one, without hanging, filling memory or showing a secret.
 //
 // An error of this package is only the cause, on one line. The caller says
 // which server it is about, with [Redact].
@@ -17,11 +17,10 @@ import (
 	"time"
 )
 
-// The limits that apply unless [Options] or a [Policy] says otherwise.
+// The limits that apply unless [Options] or a [Policy] sets others.
 const (
-	DefaultStall   = 30 * time.Second
-	DefaultRetries = 3
-	MaxBody        = 64 << 20
+	DefaultStall = 30 * time.Second
+	MaxBody      = 64 << 20
 )
 
 // Options configure a [Client]. The zero value works.
@@ -30,7 +29,6 @@ type Options struct {
 	Proxy   string        // if set, it stands in for the first two
 	TLS     *tls.Config   // nil for the system's roots
 	Stall   time.Duration // how long a request may make no progress; 0 for [DefaultStall]
-	Retries int           // 0 for [DefaultRetries], negative for none
 	Backoff time.Duration // about the first pause, which then triples; 0 for 150 ms
 	Log     *slog.Logger  // gets a debug line for each request
 }
@@ -47,8 +45,7 @@ type Client struct {
 // New returns a client. It costs nothing until the first request.
 func New(opts Options) *Client {
 	opts.Stall = cmp.Or(opts.Stall, DefaultStall)
-	opts.Retries = max(cmp.Or(opts.Retries, DefaultRetries), 0)
-	opts.Backoff = cmp.Or(opts.Backoff, 150*time.Millisecond)
+	opts.Backoff = cmp.Or(opts.Backoff, firstPause)
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	c := &Client{opts: opts, large: make(chan struct{}, 1), crowded: make(chan struct{}, maxCrowd)}
 	c.http = sync.OnceValue(func() *http.Client {
@@ -93,7 +90,7 @@ type Policy struct {
 	Spent int   // attempts that the caller has already made
 
 	// Check, if set, judges each reply of status 2xx. Its error counts as a
-	// passing fault, so it is returned only when the retries are spent.
+	// temporary fault, so it is returned only when the retries are spent.
 	Check func(*Response) error
 }
 
@@ -137,7 +134,7 @@ func (c *Client) Stream(req *http.Request, read func(*http.Response) error) (*Re
 		case body.fault != nil:
 			return body.fault
 		default:
-			return lasting{err}
+			return permanentError{err}
 		}
 	})
 	if err != nil {

@@ -71,7 +71,7 @@ func TestFaults(t *testing.T) {
 			}
 			server.Fail("", 4+3, tt.fault)
 			if got := outcome(quick(opts).Do(request(t, server.URL+"/file"))); !strings.Contains(got, tt.cause) || server.Count("") != 4 {
-				t.Errorf("lasting: %q after %d requests", got, server.Count(""))
+				t.Errorf("permanent: %q after %d requests", got, server.Count(""))
 			}
 			var streamed []byte
 			_, err := quick(opts).Stream(request(t, server.URL+"/file"), func(resp *http.Response) (err error) {
@@ -79,7 +79,7 @@ func TestFaults(t *testing.T) {
 				return err
 			})
 			if err != nil || string(streamed) != content {
-				t.Errorf("passing: %q, %v", streamed, err)
+				t.Errorf("temporary: %q, %v", streamed, err)
 			}
 		})
 	}
@@ -125,7 +125,7 @@ func TestReadAllAtTheLimit(t *testing.T) {
 		if got, err := web.ReadAll(bytes.NewReader(data), int64(size)); err != nil || !bytes.Equal(got, data) {
 			t.Errorf("%d bytes: read %d, %v", size, len(got), err)
 		}
-		if _, err := web.ReadAll(bytes.NewReader(append(data, 0)), int64(size)); !web.Lasting(err) {
+		if _, err := web.ReadAll(bytes.NewReader(append(data, 0)), int64(size)); !web.Permanent(err) {
 			t.Errorf("one more than %d bytes: %v", size, err)
 		}
 	}
@@ -178,7 +178,7 @@ func TestSlowProgressIsNoStall(t *testing.T) {
 			time.Sleep(150 * time.Millisecond)
 		}
 	})
-	if got := outcome(quick(web.Options{Stall: 2 * time.Second, Retries: -1}).Do(request(t, server.URL+"/file"))); got != content {
+	if got := outcome(quick(web.Options{Stall: 2 * time.Second}).DoWith(request(t, server.URL+"/file"), web.Policy{Once: true})); got != content {
 		t.Error(got)
 	}
 }

@@ -103,9 +103,9 @@ func (s *Source) get(ctx context.Context, p *proxy, req request, earlier error) 
 // final reports whether err is a proxy's last word on a file.
 func final(err error) bool {
 	if refusal, ok := errors.AsType[*statusError](err); ok {
-		return !web.Passing(refusal.status)
+		return !web.Retryable(refusal.status)
 	}
-	return web.Lasting(err)
+	return web.Permanent(err)
 }
 
 // exchange makes one HTTP request, with its retries. The caller holds a slot.

@@ -92,7 +92,7 @@ type loader struct {
 
 func (l *loader) load() error {
 	for _, name := range l.sharedFiles() {
-		// Like git, pass over the files of a home directory that is someone else's.
+		// Like git, skip the files of a home directory that is someone else's.
 		if err := l.include(name, false, 0); err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}

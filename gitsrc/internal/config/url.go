@@ -8,7 +8,7 @@ import (
 )
 
 // HTTP returns the values of http.NAME and http.URL.NAME that hold for u, the one that counts last.
-// As in git, a value is passed over if one before it names u more closely.
+// As in git, a value is skipped if one before it names u more closely.
 func (c *Config) HTTP(name string, u *url.URL) []string {
 	var values []string
 	var best closeness

@@ -19,8 +19,8 @@ import (
 
 // Without a terminal, a program that takes longer is taken to be waiting at a prompt.
 const (
-	helperPatience  = 15 * time.Second
-	askPassPatience = 3 * time.Second
+	helperTimeout  = 15 * time.Second
+	askPassTimeout = 3 * time.Second
 )
 
 // A Login is a user with a password or token.
@@ -35,7 +35,7 @@ type Source struct {
 
 	place   int
 	offered bool
-	trouble error // of the last program that failed
+	lastErr error // of the last program that failed
 }
 
 // Next returns the next login to try. When there is none left, the error says why, and holds no secret.
@@ -51,8 +51,8 @@ func (s *Source) Next(ctx context.Context) (Login, error) {
 	switch {
 	case s.offered:
 		return Login{}, errors.New("the credentials were refused")
-	case s.trouble != nil:
-		return Login{}, fmt.Errorf("no credentials were found: %w", s.trouble)
+	case s.lastErr != nil:
+		return Login{}, fmt.Errorf("no credentials were found: %w", s.lastErr)
 	}
 	return Login{}, errors.New("no credentials were found; set up a git credential helper or http.extraHeader")
 }
@@ -77,7 +77,7 @@ func (s *Source) fromHelpers(ctx context.Context) Login {
 		if !isShell && !filepath.IsAbs(helper) {
 			line = "git credential-" + helper
 		}
-		out := s.run(ctx, "a credential helper", helperPatience, s.query(login.User), func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
+		out := s.run(ctx, "a credential helper", helperTimeout, s.query(login.User), func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
 			return env.Shell(ctx, line, "get")
 		})
 		if quit := login.read(out); quit {
@@ -96,7 +96,7 @@ func (s *Source) fromAskPass(ctx context.Context) Login {
 	}
 	ask := func(what string) string {
 		prompt := fmt.Sprintf("%s for '%s://%s': ", what, s.URL.Scheme, s.URL.Host)
-		out := s.run(ctx, "the askpass program", askPassPatience, "", func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
+		out := s.run(ctx, "the askpass program", askPassTimeout, "", func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
 			return env.Command(ctx, program, prompt)
 		})
 		answer, _, _ := strings.Cut(out, "\n")
@@ -160,13 +160,13 @@ func (l *Login) read(answer string) (quit bool) {
 
 // run returns what a program prints, or "" if it fails. What it says
 // on stderr is dropped, like its command line: either may hold a secret.
-func (s *Source) run(ctx context.Context, what string, patience time.Duration, input string,
+func (s *Source) run(ctx context.Context, what string, timeout time.Duration, input string,
 	prepare func(context.Context, process.Env) (*exec.Cmd, error),
 ) string {
 	env := s.Env
 	if !s.Interactive {
 		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 		env = env.With("GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 	}
@@ -181,8 +181,8 @@ func (s *Source) run(ctx context.Context, what string, patience time.Duration, i
 			return string(out)
 		}
 	}
-	if s.trouble = fmt.Errorf("%s failed: %w", what, err); ctx.Err() != nil {
-		s.trouble = fmt.Errorf("%s gave no answer in %v, and there is no terminal", what, patience)
+	if s.lastErr = fmt.Errorf("%s failed: %w", what, err); ctx.Err() != nil {
+		s.lastErr = fmt.Errorf("%s gave no answer in %v, and there is no terminal", what, timeout)
 	}
 	return ""
 }

@@ -93,11 +93,11 @@ func TestFaultyServers(t *testing.T) {
 					})).URL
 				}
 				if err := fetchMain(t, serve(1), 0); err != nil {
-					t.Errorf("a passing fault: %v", err)
+					t.Errorf("a temporary fault: %v", err)
 				}
 				if step == 2 {
 					if err := fetchMain(t, serve(100), 0); err == nil || !strings.Contains(err.Error(), c.want) {
-						t.Errorf("a lasting fault: got %v, want %q", err, c.want)
+						t.Errorf("a permanent fault: got %v, want %q", err, c.want)
 					}
 				}
 			})

@@ -18,7 +18,7 @@ func (s *server) Fetch(ctx context.Context, need Need) error {
 		s.waiting.Commits = append(s.waiting.Commits, need.Commits...)
 		s.mu.Unlock()
 	}
-	return s.converse(ctx, func() error {
+	return s.withRefs(ctx, func() error {
 		absent := s.absent(need.IDs)
 		if len(absent) == 0 {
 			return nil

@@ -38,11 +38,11 @@ type httpTransport struct {
 
 func newHTTPTransport(u *url.URL, s Settings) (*httpTransport, error) {
 	t := &httpTransport{settings: s, header: http.Header{}}
-	return t, t.aim(u)
+	return t, t.configure(u)
 }
 
-// aim takes up the settings and the logins of the server at u.
-func (t *httpTransport) aim(u *url.URL) error {
+// configure reads the settings and the logins of the server at u.
+func (t *httpTransport) configure(u *url.URL) error {
 	s := t.settings
 	tlsConfig, err := tlsSettings(u, s)
 	if err != nil {
@@ -98,7 +98,7 @@ func (t *httpTransport) move() error {
 		to.User = t.logins.URL.User
 	}
 	t.client.Close()
-	return t.aim(to)
+	return t.configure(to)
 }
 
 func (t *httpTransport) send(ctx context.Context, request string, read func(io.Reader) error) error {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
@@ -14,10 +15,11 @@ import (
 	"github.com/moddiff/moddiff/internal/web"
 )
 
-// A faultError is a fault that may pass, so that the request is worth repeating.
+// A faultError is a temporary fault, so that the request is worth repeating.
 type faultError struct{ error }
 
-func (e faultError) Unwrap() error { return e.error }
+func (e faultError) Unwrap() error              { return e.error }
+func (faultError) Retry() (time.Duration, bool) { return 0, true }
 
 var (
 	errCutShort = faultError{errors.New("the reply was cut short")}

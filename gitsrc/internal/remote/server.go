@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/internal/web"
@@ -40,8 +39,8 @@ type server struct {
 	failed         error // a fault that outlasted its retries is not waited for twice
 }
 
-// converse calls f in its turn, with the server's branches and tags known.
-func (s *server) converse(ctx context.Context, f func() error) error {
+// withRefs calls f in its turn, with the server's branches and tags known.
+func (s *server) withRefs(ctx context.Context, f func() error) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
@@ -82,19 +81,13 @@ func (s *server) send(ctx context.Context, request string, read func(io.Reader) 
 	if s.failed != nil {
 		return s.failed
 	}
-	err := s.transport.send(ctx, request, read)
-	for attempt := 1; attempt <= web.DefaultRetries; attempt++ {
-		if _, passing := errors.AsType[faultError](err); !passing {
-			break
+	err := web.Retry(ctx, web.Sleep, func() error {
+		err := s.transport.send(ctx, request, read)
+		if err != nil {
+			s.settings.Log.Debug("git request failed", "error", err)
 		}
-		s.settings.Log.Debug("git request failed", "error", err)
-		select {
-		case <-time.After(time.Duration(attempt*attempt) * 50 * time.Millisecond):
-			err = s.transport.send(ctx, request, read)
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
+		return err
+	})
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -110,7 +103,7 @@ func refused(err error) bool {
 }
 
 func (s *server) Lookup(ctx context.Context, name string) (id object.ID, err error) {
-	err = s.converse(ctx, func() error {
+	err = s.withRefs(ctx, func() error {
 		err := s.list(ctx, name)
 		id = s.advertised.refs[name].peeled
 		return err
@@ -119,7 +112,7 @@ func (s *server) Lookup(ctx context.Context, name string) (id object.ID, err err
 }
 
 func (s *server) Names(ctx context.Context, prefix string) (names []string, err error) {
-	err = s.converse(ctx, func() error {
+	err = s.withRefs(ctx, func() error {
 		err := s.list(ctx, prefix)
 		for name := range s.advertised.refs {
 			if rest, ok := strings.CutPrefix(name, prefix); ok {

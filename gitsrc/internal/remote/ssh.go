@@ -140,7 +140,7 @@ func exists(name string) bool {
 }
 
 func startSSH(cmd *exec.Cmd, kill func()) (*conn, error) {
-	stderr := &lastWords{}
+	stderr := &stderrTail{}
 	cmd.Stderr = stderr
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
@@ -164,13 +164,13 @@ func startSSH(cmd *exec.Cmd, kill func()) (*conn, error) {
 	})}, nil
 }
 
-// lastWords keeps the end of what ssh and the program behind it write to stderr.
-type lastWords struct {
+// stderrTail keeps the end of what ssh and the program behind it write to stderr.
+type stderrTail struct {
 	mu   sync.Mutex
 	text []byte
 }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrTail) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.text = append(w.text, p...)
@@ -178,7 +178,7 @@ func (w *lastWords) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (w *lastWords) err() error {
+func (w *stderrTail) err() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	said := strings.Join(strings.Fields(string(w.text)), " ")

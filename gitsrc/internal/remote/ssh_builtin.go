@@ -63,7 +63,7 @@ func startUploadPack(client *ssh.Client, u *url.URL, s Settings) (*conn, error) 
 		return nil, err
 	}
 	_ = session.Setenv("GIT_PROTOCOL", s.protocol()) // a server that refuses speaks version 0
-	stderr := &lastWords{}
+	stderr := &stderrTail{}
 	session.Stderr = stderr
 	stdin, inErr := session.StdinPipe()
 	stdout, outErr := session.StdoutPipe()

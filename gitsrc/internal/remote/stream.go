@@ -99,7 +99,7 @@ func (t *streamTransport) close() error {
 	return nil
 }
 
-// watched reports the progress of a connection, and its breaking as a fault that may pass.
+// watched reports the progress of a connection, and its breaking as a temporary fault.
 type watched struct {
 	r io.Reader
 	t *streamTransport

@@ -119,11 +119,11 @@ func (a *app) comment(ctx context.Context, args []string, f commentFlags) error 
 		return err
 	}
 
-	wish := forge.Wish{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.report), Author: f.author}
-	wish.Body = prcomment.Body(c.report, prcomment.Options{Marker: wish.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: a.printOptions(c)})
+	comment := forge.Comment{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.report), Author: f.author}
+	comment.Body = prcomment.Body(c.report, prcomment.Options{Marker: comment.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: a.printOptions(c)})
 	if f.dryRun {
-		a.out.WriteString(wish.Body)
-	} else if err := a.post(ctx, job, wish); err != nil {
+		a.out.WriteString(comment.Body)
+	} else if err := a.post(ctx, job, comment); err != nil {
 		return err
 	}
 	if (f.check || f.strict) && result.Failed(f.strict) {
@@ -178,14 +178,14 @@ func (a *app) connect(job *forge.Job) (*forge.Client, error) {
 	return job.Connect(web.New(web.Options{Environ: a.Environ, Log: a.log}).HTTP().Transport)
 }
 
-func (a *app) post(ctx context.Context, job *forge.Job, wish forge.Wish) error {
+func (a *app) post(ctx context.Context, job *forge.Job, comment forge.Comment) error {
 	client, err := a.connect(job)
 	if err != nil {
 		return err
 	}
-	outcome, err := client.Keep(ctx, wish)
+	outcome, err := client.Upsert(ctx, comment)
 	if refused, ok := errors.AsType[*forge.RefusedError](err); ok {
-		a.showInstead(job, wish.Body, refused)
+		a.showInstead(job, comment.Body, refused)
 		return nil
 	}
 	if err != nil {

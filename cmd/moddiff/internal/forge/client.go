@@ -6,15 +6,19 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/google/go-github/v93/github"
+
+	"github.com/moddiff/moddiff/internal/web"
 )
 
 // An api is the part of a forge's API that a [Client] needs, for one pull request.
 // No method repeats a request.
 type api interface {
 	user(ctx context.Context) (login string, err error)
-	// userOtherwise is for a token that may write but gets 403 from user. It
+	// fallbackUser is for a token that may write but gets 403 from user. It
 	// notifies nobody. The comment is one that the token may have written.
-	userOtherwise(ctx context.Context, c comment) (login string, err error)
+	fallbackUser(ctx context.Context, c comment) (login string, err error)
 	pull(ctx context.Context) (Pull, error)
 	list(ctx context.Context, number int) (page, error) // oldest first
 	create(ctx context.Context, body string) (comment, error)
@@ -47,14 +51,18 @@ func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
 		return nil, err
 	}
 	hc := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
-	c := &Client{target: j.Target, sleep: sleep}
+	rest, err := github.NewClient(github.WithHTTPClient(hc), github.WithURLs(&j.API, nil), github.WithUserAgent("moddiff"), github.WithDisableRateLimitCheck())
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{target: j.Target, sleep: web.Sleep}
 	switch j.Kind {
 	case GitHub:
-		c.api = newGitHub(hc, j.Target)
+		c.api = newGitHub(rest, j.Target)
 	case GitLab:
-		c.api = newGitLab(hc, j.Target)
+		c.api = newGitLab(rest, j.Target)
 	case Gitea:
-		c.api = newGitea(hc, j.Target)
+		c.api = gitea{newGitHub(rest, j.Target)}
 	}
 	return c, nil
 }
@@ -62,7 +70,7 @@ func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
 // Pull asks the forge for the pull request's commits.
 func (c *Client) Pull(ctx context.Context) (Pull, error) {
 	var p Pull
-	err := c.retry(ctx, func() (err error) {
+	err := web.Retry(ctx, c.sleep, func() (err error) {
 		p, err = c.api.pull(ctx)
 		return err
 	})
@@ -72,41 +80,7 @@ func (c *Client) Pull(ctx context.Context) (Pull, error) {
 	return p, nil
 }
 
-const (
-	maxRetries = 3
-	maxWait    = 90 * time.Second // for all retries of one step
-)
-
-// retry runs step again while it fails in a way that may pass.
-func (c *Client) retry(ctx context.Context, step func() error) error {
-	var waited time.Duration
-	for tries := 0; ; tries++ {
-		err := step()
-		f, ok := errors.AsType[*failure](err)
-		if !ok || !f.passing || tries == maxRetries {
-			return err
-		}
-		wait := max(f.wait, time.Second<<tries/2)
-		if wait > maxWait-waited {
-			return err
-		}
-		waited += wait
-		if err := c.sleep(ctx, wait); err != nil {
-			return err
-		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// explain words an error for the user: what failed, the request, and the way out.
+// explain words an error for the user: what failed, the request, and a hint.
 func (c *Client) explain(ctx context.Context, problem string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -127,7 +101,7 @@ func (c *Client) explain(ctx context.Context, problem string, err error) error {
 		advice = "\n" + c.target.Kind.tokenAdvice()
 	case f.status == http.StatusNotFound:
 		advice = "\nCheck --api-url, --project and --pr, and that the token may see the project."
-	case f.passing:
+	case f.retryable:
 		advice = "\nRunning the job again is safe."
 	}
 	return fmt.Errorf("%s %s\n  %w%s", problem, c.target, f, advice)

@@ -6,15 +6,17 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+
+	"github.com/google/go-github/v93/github"
 )
 
 type gitLab struct {
-	hc            *http.Client
+	rest          *github.Client
 	root, request string // URLs
 }
 
-func newGitLab(hc *http.Client, t Target) *gitLab {
-	return &gitLab{hc, t.API, fmt.Sprintf("%s/projects/%s/merge_requests/%d", t.API, url.PathEscape(t.Project), t.Number)}
+func newGitLab(rest *github.Client, t Target) *gitLab {
+	return &gitLab{rest, t.API, fmt.Sprintf("%s/projects/%s/merge_requests/%d", t.API, url.PathEscape(t.Project), t.Number)}
 }
 
 type gitLabUser struct{ Username string }
@@ -30,11 +32,11 @@ func (n gitLabNote) comment() comment {
 }
 
 func (g *gitLab) user(ctx context.Context) (string, error) {
-	u, _, err := call[gitLabUser](ctx, g.hc, http.MethodGet, g.root+"/user", nil)
+	u, _, err := call[gitLabUser](ctx, g.rest, http.MethodGet, g.root+"/user", nil)
 	return u.Username, err
 }
 
-func (g *gitLab) userOtherwise(context.Context, comment) (string, error) {
+func (g *gitLab) fallbackUser(context.Context, comment) (string, error) {
 	return "", errors.New("the token may not ask for its user")
 }
 
@@ -47,7 +49,7 @@ func (g *gitLab) pull(ctx context.Context) (Pull, error) {
 			Start string `json:"start_sha"`
 			Head  string `json:"head_sha"`
 		} `json:"diff_refs"`
-	}](ctx, g.hc, http.MethodGet, g.request, nil)
+	}](ctx, g.rest, http.MethodGet, g.request, nil)
 	p := Pull{Head: r.SHA, Branch: r.Branch, Base: r.Refs.Start}
 	if r.Refs.Head == r.SHA { // diff_refs follows a push with a delay
 		p.MergeBase = r.Refs.Base
@@ -57,25 +59,21 @@ func (g *gitLab) pull(ctx context.Context) (Pull, error) {
 
 // list asks for the oldest first, so that a new note does not shift the pages.
 func (g *gitLab) list(ctx context.Context, number int) (page, error) {
-	notes, env, err := call[[]gitLabNote](ctx, g.hc, http.MethodGet, fmt.Sprintf("%s/notes?order_by=created_at&sort=asc&per_page=100&page=%d", g.request, number), nil)
-	comments := make([]comment, len(notes))
-	for i, n := range notes {
-		comments[i] = n.comment()
-	}
-	return page{comments, 100, env.header}, err
+	notes, reply, err := call[[]gitLabNote](ctx, g.rest, http.MethodGet, fmt.Sprintf("%s/notes?order_by=created_at&sort=asc&per_page=100&page=%d", g.request, number), nil)
+	return newPage(notes, gitLabNote.comment, 100, reply), err
 }
 
 func (g *gitLab) create(ctx context.Context, body string) (comment, error) {
-	n, _, err := call[gitLabNote](ctx, g.hc, http.MethodPost, g.request+"/notes", fields{"body": body})
+	n, _, err := call[gitLabNote](ctx, g.rest, http.MethodPost, g.request+"/notes", fields{"body": body})
 	return n.comment(), err
 }
 
 func (g *gitLab) update(ctx context.Context, id int64, body string) error {
-	_, _, err := call[struct{}](ctx, g.hc, http.MethodPut, fmt.Sprintf("%s/notes/%d", g.request, id), fields{"body": body})
+	_, _, err := call[struct{}](ctx, g.rest, http.MethodPut, fmt.Sprintf("%s/notes/%d", g.request, id), fields{"body": body})
 	return err
 }
 
 func (g *gitLab) remove(ctx context.Context, id int64) error {
-	_, _, err := call[struct{}](ctx, g.hc, http.MethodDelete, fmt.Sprintf("%s/notes/%d", g.request, id), nil)
+	_, _, err := call[struct{}](ctx, g.rest, http.MethodDelete, fmt.Sprintf("%s/notes/%d", g.request, id), nil)
 	return err
 }

@@ -1,71 +1,46 @@
 package forge
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/google/go-github/v93/github"
 )
 
 // fields are a request's JSON object.
 type fields map[string]string
 
-// An envelope is what a reply has beside its JSON.
-type envelope struct {
-	status int
-	header http.Header
-}
-
-// call makes one request of a JSON API.
-func call[Reply any](ctx context.Context, hc *http.Client, method, url string, sent fields) (reply Reply, env envelope, err error) {
-	var payload io.Reader
-	if sent != nil {
-		data, err := json.Marshal(sent)
-		if err != nil {
-			return reply, env, err
-		}
-		payload = bytes.NewReader(data)
+// call makes a request for which go-github has no method: its client speaks to any JSON API.
+func call[Reply any](ctx context.Context, c *github.Client, method, url string, sent any) (reply Reply, resp *github.Response, err error) {
+	req, err := c.NewRequest(ctx, method, url, sent)
+	if err == nil {
+		resp, err = c.Do(req, &reply)
 	}
-	req, err := http.NewRequestWithContext(ctx, method, url, payload)
-	if err != nil {
-		return reply, env, err
-	}
-	if payload != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	resp, err := hc.Do(req)
-	if err != nil {
-		return reply, env, err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode >= 300 {
-		return reply, env, fmt.Errorf("%s %s: unexpected status %d", method, url, resp.StatusCode)
-	}
-	if method != http.MethodDelete {
-		if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil {
-			return reply, env, fmt.Errorf("%s %s: unexpected reply: %w", method, url, err)
-		}
-	}
-	return reply, envelope{resp.StatusCode, resp.Header}, nil
+	return reply, resp, err
 }
 
 // A page is a part of the list of comments.
 type page struct {
 	comments []comment
 	asked    int // how many a full page has
-	header   http.Header
+	reply    *github.Response
+}
+
+func newPage[T any](listed []T, convert func(T) comment, asked int, reply *github.Response) page {
+	p := page{asked: asked, reply: reply}
+	for _, c := range listed {
+		p.comments = append(p.comments, convert(c))
+	}
+	return p
 }
 
 // next returns the number of the page that the headers name, or 0 after the
 // last. It takes only the number from a link: behind a proxy, a forge may not
 // know its own address.
 func (p page) next() (number int, told bool) {
-	links, next := p.header.Values("Link"), p.header.Get("X-Next-Page")
+	links, next := p.reply.Header.Values("Link"), p.reply.Header.Get("X-Next-Page")
 	for link := range strings.SplitSeq(strings.Join(links, ","), ",") {
 		target, params, _ := strings.Cut(link, ";")
 		if u, err := url.Parse(strings.Trim(target, " <>")); err == nil && next == "" && strings.Contains(params, `rel="next"`) {
@@ -73,13 +48,13 @@ func (p page) next() (number int, told bool) {
 		}
 	}
 	number, _ = strconv.Atoi(next) // 0 on the last page
-	return number, len(links)+len(p.header.Values("X-Next-Page")) > 0
+	return number, len(links)+len(p.reply.Header.Values("X-Next-Page")) > 0
 }
 
 // mayGoOn stands in for headers that a forge or a proxy leaves out. Seen counts
 // the comments of this page and those before.
 func (p page) mayGoOn(seen int) bool {
-	if total, err := strconv.Atoi(p.header.Get("X-Total-Count")); err == nil {
+	if total, err := strconv.Atoi(p.reply.Header.Get("X-Total-Count")); err == nil {
 		return seen < total
 	}
 	return len(p.comments) >= p.asked

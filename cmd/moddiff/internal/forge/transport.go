@@ -2,7 +2,6 @@ package forge
 
 import (
 	"bytes"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,7 +52,6 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	req.Header.Set("Accept", "application/json")
 	if g.kind == GitHub {
 		req.Header.Set("Accept", "application/vnd.github+json")
-		req.Header.Set("X-GitHub-Api-Version", "2022-11-28")
 	}
 	switch {
 	case g.secret == "":
@@ -73,11 +71,11 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	switch {
 	case err != nil:
 		return nil, g.lost(req, err)
-	case resp.StatusCode >= 400:
+	case resp.StatusCode >= 400, resp.StatusCode >= 300 && resp.Header.Get("Location") == "":
 		return nil, g.rejected(req, resp, body)
 	case resp.StatusCode < 300 && req.Method != http.MethodDelete && !json.Valid(body):
 		f := g.fail(req, 0, "the reply is not JSON; is --api-url the root of the API?")
-		f.passing = req.Method != http.MethodGet // the write may have been done
+		f.retryable = req.Method != http.MethodGet // the write may have been done
 		return nil, f
 	}
 	whole := *resp
@@ -91,12 +89,13 @@ type failure struct {
 	status  int    // 0 if the forge did not give the verdict
 	detail  string
 
-	passing bool          // it may work later, and a write may have been done
-	limited bool          // by a rate limit
-	wait    time.Duration // how long the forge asks to be left alone
+	retryable bool          // it may work later, and a write may have been done
+	limited   bool          // by a rate limit
+	wait      time.Duration // how long the forge asks to be left alone
 }
 
-func (f *failure) Error() string { return f.request + ": " + f.detail }
+func (f *failure) Error() string                { return f.request + ": " + f.detail }
+func (f *failure) Retry() (time.Duration, bool) { return f.wait, f.retryable }
 
 func (g *guard) fail(req *http.Request, status int, detail string) *failure {
 	if g.secret != "" {
@@ -110,9 +109,7 @@ func (g *guard) fail(req *http.Request, status int, detail string) *failure {
 
 func (g *guard) lost(req *http.Request, err error) *failure {
 	f := g.fail(req, 0, web.Cause(err).Error())
-	_, tooLarge := errors.AsType[*web.TooLargeError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	f.passing = !tooLarge && !untrusted
+	f.retryable = !web.Permanent(err)
 	return f
 }
 
@@ -130,29 +127,19 @@ func (g *guard) rejected(req *http.Request, resp *http.Response, body []byte) *f
 	f.limited = status == http.StatusTooManyRequests ||
 		status == http.StatusForbidden && (told || strings.Contains(lower, "rate limit") || strings.Contains(lower, "abuse detection") || strings.Contains(lower, "too quickly"))
 	// Where it names no time after a 403, it asks for at least a minute, which is not worth a runner's while.
-	f.passing = status >= 500 || status == http.StatusRequestTimeout || f.limited && (told || status != http.StatusForbidden)
+	f.retryable = status >= 500 || status == http.StatusRequestTimeout || f.limited && (told || status != http.StatusForbidden)
 	return f
 }
 
 // requestedWait reads Retry-After, or else the time at which a spent quota is renewed.
 func requestedWait(h http.Header) (wait time.Duration, told bool) {
-	now, err := http.ParseTime(h.Get("Date")) // the times below are by the server's clock
-	if err != nil {
-		now = time.Now()
-	}
-	if seconds, err := strconv.ParseUint(h.Get("Retry-After"), 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		return at.Sub(now), true
-	}
 	for _, prefix := range []string{"X-RateLimit-", "RateLimit-"} {
-		if h.Get(prefix+"Remaining") == "0" {
+		if h.Get("Retry-After") == "" && h.Get(prefix+"Remaining") == "0" {
 			reset, _ := strconv.ParseInt(h.Get(prefix+"Reset"), 10, 64) // without one, the time is past
-			return time.Unix(reset, 0).Sub(now), true
+			return web.Until(time.Unix(reset, 0), h), true
 		}
 	}
-	return 0, false
+	return web.RetryAfter(h), h.Get("Retry-After") != ""
 }
 
 // errorMessage finds the words in the error bodies of all three forges.

@@ -54,7 +54,7 @@ func Find(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (Range, error
 			return Range{}, fmt.Errorf("cannot find where the pull request left %s: %w", pull.Branch, err)
 		}
 	}
-	switch err := r.heedBase(ctx, repo, pull.Base); {
+	switch err := r.useNamedBase(ctx, repo, pull.Base); {
 	case r.From == "":
 		return Range{}, fmt.Errorf("cannot find where the pull request left its base branch: %w", errors.Join(tipErr, err))
 	case err != nil && r.From == head:
@@ -65,9 +65,9 @@ func Find(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (Range, error
 	return r, nil
 }
 
-// heedBase lets the commit that the forge names take the place of a branch that
+// useNamedBase lets the commit that the forge names take the place of a branch that
 // is unknown, that this clone has an older copy of, or that has the head already.
-func (r *Range) heedBase(ctx context.Context, repo *gitsrc.Repo, named string) error {
+func (r *Range) useNamedBase(ctx context.Context, repo *gitsrc.Repo, named string) error {
 	if named == "" {
 		return errors.New("the forge names no commit of the base branch")
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/web"
 )
 
 // Marker returns the hidden first line by which the comment of a key is found.
@@ -29,15 +30,15 @@ func Marker(key string) string {
 	return "<!-- moddiff:" + b.String() + " -->"
 }
 
-// A Wish is how the comment should be.
-type Wish struct {
+// A Comment is the comment that the pull request should have.
+type Comment struct {
 	Marker string
 	Body   string // it starts with Marker
 	Create bool   // whether to post Body where there is no comment yet
 	Author string // the token's login; "" to ask the forge
 }
 
-// An Outcome is what [Client.Keep] did.
+// An Outcome is what [Client.Upsert] did.
 type Outcome struct {
 	Action   Action
 	URL      string // of the comment, if known
@@ -58,19 +59,19 @@ const (
 // A RefusedError reports that the token may read the comments but not write one.
 type RefusedError struct{ error }
 
-// Keep makes the pull request have at most one comment with the marker and by
+// Upsert makes the pull request have at most one comment with the marker and by
 // the token's user, and makes that comment current.
-func (c *Client) Keep(ctx context.Context, wish Wish) (Outcome, error) {
-	k := &keeper{Client: c, wish: wish, author: wish.Author}
-	err := c.retry(ctx, func() error { return k.identify(ctx) })
+func (c *Client) Upsert(ctx context.Context, want Comment) (Outcome, error) {
+	u := &upsert{Client: c, want: want, author: want.Author}
+	err := web.Retry(ctx, c.sleep, func() error { return u.identify(ctx) })
 	if err == nil {
 		// Every try looks first, so a write whose reply was lost is not repeated.
-		err = c.retry(ctx, func() error { return k.reconcile(ctx) })
+		err = web.Retry(ctx, c.sleep, func() error { return u.reconcile(ctx) })
 	}
 	if err == nil {
-		return k.outcome, nil
+		return u.outcome, nil
 	}
-	if k.writing && forbidden(err) {
+	if u.writing && forbidden(err) {
 		return Outcome{}, &RefusedError{c.explain(ctx, "the token may not comment on", err)}
 	}
 	return Outcome{}, c.explain(ctx, "cannot comment on", err)
@@ -81,9 +82,9 @@ func forbidden(err error) bool {
 	return ok && f.status == http.StatusForbidden && !f.limited
 }
 
-type keeper struct {
+type upsert struct {
 	*Client
-	wish    Wish
+	want    Comment
 	author  string // "" while the forge has not told
 	writing bool   // the last request was a write
 	outcome Outcome
@@ -91,97 +92,97 @@ type keeper struct {
 
 // identify asks whose token it is. The tokens of GitHub Actions and GitHub
 // Apps may not ask that, nor may Gitea's without the scope read:user.
-func (k *keeper) identify(ctx context.Context) (err error) {
-	if k.author != "" {
+func (u *upsert) identify(ctx context.Context) (err error) {
+	if u.author != "" {
 		return nil
 	}
-	if k.author, err = k.api.user(ctx); forbidden(err) {
+	if u.author, err = u.api.user(ctx); forbidden(err) {
 		return nil
 	}
 	return err
 }
 
-func (k *keeper) reconcile(ctx context.Context) error {
-	k.writing = false
-	marked, err := k.marked(ctx)
+func (u *upsert) reconcile(ctx context.Context) error {
+	u.writing = false
+	marked, err := u.marked(ctx)
 	if err != nil {
 		return err
 	}
-	own, err := k.own(ctx, marked)
+	own, err := u.own(ctx, marked)
 	if err != nil {
 		return err
 	}
-	k.writing = true
+	u.writing = true
 	if len(own) == 0 {
-		if !k.wish.Create {
+		if !u.want.Create {
 			return nil
 		}
-		k.outcome.Action = Created
-		posted, err := k.api.create(ctx, k.wish.Body)
+		u.outcome.Action = Created
+		posted, err := u.api.create(ctx, u.want.Body)
 		if err != nil {
 			return err
 		}
 		// The reply has the token's name, if nothing else had.
-		k.author, k.outcome.URL = cmp.Or(k.author, posted.author), posted.url
-		if own = by(marked, k.author); len(own) == 0 {
+		u.author, u.outcome.URL = cmp.Or(u.author, posted.author), posted.url
+		if own = by(marked, u.author); len(own) == 0 {
 			return nil
 		}
-		own, k.outcome.Action = append(own, posted), Absent
+		own, u.outcome.Action = append(own, posted), Absent
 	}
 	first := own[0]
-	k.outcome.URL = first.url
-	if !sameText(first.body, k.wish.Body) {
-		k.outcome.Action = Updated
-		if err := k.api.update(ctx, first.id, k.wish.Body); err != nil {
+	u.outcome.URL = first.url
+	if !sameText(first.body, u.want.Body) {
+		u.outcome.Action = Updated
+		if err := u.api.update(ctx, first.id, u.want.Body); err != nil {
 			return err
 		}
 	}
-	k.outcome.Action = max(k.outcome.Action, Unchanged)
+	u.outcome.Action = max(u.outcome.Action, Unchanged)
 	for _, extra := range own[1:] { // as when two jobs both found none
-		k.drop(ctx, extra)
+		u.drop(ctx, extra)
 	}
 	return nil
 }
 
 // own returns those of the marked comments that the token's user wrote.
-func (k *keeper) own(ctx context.Context, marked []comment) ([]comment, error) {
-	if k.author != "" {
-		return by(marked, k.author), nil
+func (u *upsert) own(ctx context.Context, marked []comment) ([]comment, error) {
+	if u.author != "" {
+		return by(marked, u.author), nil
 	}
-	if i := slices.IndexFunc(marked, k.byJobBot); i >= 0 {
+	if i := slices.IndexFunc(marked, u.byJobBot); i >= 0 {
 		return by(marked, marked[i].author), nil
 	}
 	// On GitHub, only a bot's token may not ask for its user.
 	marked = slices.DeleteFunc(slices.Clone(marked), func(c comment) bool {
-		return k.target.Kind == GitHub && !strings.HasSuffix(c.author, "[bot]")
+		return u.target.Kind == GitHub && !strings.HasSuffix(c.author, "[bot]")
 	})
 	if len(marked) == 0 {
 		return nil, nil
 	}
 	// Elsewhere asking takes a write, which is not worth it if no answer would change the text.
-	if k.target.Kind != GitHub && !slices.ContainsFunc(marked, func(c comment) bool { return !sameText(c.body, k.wish.Body) }) {
+	if u.target.Kind != GitHub && !slices.ContainsFunc(marked, func(c comment) bool { return !sameText(c.body, u.want.Body) }) {
 		return marked[:1], nil
 	}
 	var err error
-	if k.author, err = k.api.userOtherwise(ctx, marked[0]); err != nil {
-		if f, ok := errors.AsType[*failure](err); ok && (f.passing || f.limited) {
+	if u.author, err = u.api.fallbackUser(ctx, marked[0]); err != nil {
+		if f, ok := errors.AsType[*failure](err); ok && (f.retryable || f.limited) {
 			return nil, err
 		}
-		k.warn("cannot tell whether the token is that of %s, whose comment has the marker; name the token's user with --author (%v)",
+		u.warn("cannot tell whether the token is that of %s, whose comment has the marker; name the token's user with --author (%v)",
 			text.Line(marked[0].author), cause(err))
 	}
-	return by(marked, k.author), nil
+	return by(marked, u.author), nil
 }
 
 // byJobBot reports whether c is by the user that the forge's own CI comments as.
-func (k *keeper) byJobBot(c comment) bool {
-	return k.target.Kind == GitHub && c.author == "github-actions[bot]" ||
-		k.target.Kind == Gitea && (c.author == "gitea-actions" || c.author == "forgejo-actions")
+func (u *upsert) byJobBot(c comment) bool {
+	return u.target.Kind == GitHub && c.author == "github-actions[bot]" ||
+		u.target.Kind == Gitea && (c.author == "gitea-actions" || c.author == "forgejo-actions")
 }
 
-func (k *keeper) drop(ctx context.Context, c comment) {
-	if err := k.api.remove(ctx, c.id); err != nil {
-		k.warn("cannot delete a spare comment: %v", cause(err))
+func (u *upsert) drop(ctx context.Context, c comment) {
+	if err := u.api.remove(ctx, c.id); err != nil {
+		u.warn("cannot delete a spare comment: %v", cause(err))
 	}
 }
 
@@ -193,26 +194,26 @@ func cause(err error) error {
 	return err
 }
 
-func (k *keeper) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(k.outcome.Warnings, warning) {
-		k.outcome.Warnings = append(k.outcome.Warnings, warning)
+func (u *upsert) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(u.outcome.Warnings, warning) {
+		u.outcome.Warnings = append(u.outcome.Warnings, warning)
 	}
 }
 
 const maxPages = 1000
 
 // marked returns the comments that start with the marker. One that only quotes it does not.
-func (k *keeper) marked(ctx context.Context) ([]comment, error) {
+func (u *upsert) marked(ctx context.Context) ([]comment, error) {
 	var found []comment
 	seen := map[int64]bool{} // a comment comes twice if the pages shift while they are read
 	for number := 1; number != 0; {
-		p, err := k.api.list(ctx, number)
+		p, err := u.api.list(ctx, number)
 		if err != nil {
 			return nil, err
 		}
 		before := len(seen)
 		for _, c := range p.comments {
-			if !seen[c.id] && strings.HasPrefix(c.body, k.wish.Marker) {
+			if !seen[c.id] && strings.HasPrefix(c.body, u.want.Marker) {
 				found = append(found, c)
 			}
 			seen[c.id] = true

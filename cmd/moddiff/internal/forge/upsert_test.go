@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-github/v93/github"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forgetest"
 	"github.com/moddiff/moddiff/internal/web"
@@ -61,14 +62,14 @@ func (b *bench) client() *Client {
 	return c
 }
 
-func wish(key, text string) Wish {
-	return Wish{Marker: Marker(key), Body: Marker(key) + "\n" + text + "\n", Create: true}
+func marked(key, text string) Comment {
+	return Comment{Marker: Marker(key), Body: Marker(key) + "\n" + text + "\n", Create: true}
 }
 
-// keep checks the action and the writes that a wish leads to.
-func (b *bench) keep(w Wish, want Action, writes ...string) Outcome {
+// upsert checks the action and the writes that a comment leads to.
+func (b *bench) upsert(w Comment, want Action, writes ...string) Outcome {
 	b.t.Helper()
-	outcome, err := b.client().Keep(b.t.Context(), w)
+	outcome, err := b.client().Upsert(b.t.Context(), w)
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -93,14 +94,14 @@ func (b *bench) expect(want ...string) {
 
 func TestLifeOfAComment(t *testing.T) {
 	onEachForge(t, func(_ *testing.T, b *bench) {
-		quiet := wish("", "no drift")
+		quiet := marked("", "no drift")
 		quiet.Create = false
-		b.keep(quiet, Absent)
-		b.keep(wish("", "one"), Created, "POST")
-		b.keep(wish("", "one"), Unchanged)
-		b.keep(wish("", "two"), Updated, b.update)
-		b.keep(quiet, Updated, b.update)
-		b.keep(quiet, Unchanged)
+		b.upsert(quiet, Absent)
+		b.upsert(marked("", "one"), Created, "POST")
+		b.upsert(marked("", "one"), Unchanged)
+		b.upsert(marked("", "two"), Updated, b.update)
+		b.upsert(quiet, Updated, b.update)
+		b.upsert(quiet, Unchanged)
 		b.expect(b.login + ": no drift")
 	})
 }
@@ -113,11 +114,11 @@ func TestKeysKeepACommentEach(t *testing.T) {
 			if m := Marker(key); strings.Count(m, "--") != 2 || strings.Count(m, ">") != 1 || strings.Contains(m, "\n") {
 				t.Errorf("the marker %q is not one HTML comment", m)
 			}
-			b.keep(wish(key, "old"), Created, "POST")
+			b.upsert(marked(key, "old"), Created, "POST")
 			want = append(want, fmt.Sprint(b.login, ": ", i))
 		}
 		for i, key := range keys {
-			b.keep(wish(key, fmt.Sprint(i)), Updated, b.update)
+			b.upsert(marked(key, fmt.Sprint(i)), Updated, b.update)
 		}
 		b.expect(want...)
 	})
@@ -127,11 +128,11 @@ func TestCommentOnPageThree(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bench) {
 		for i := range 330 {
 			if i == 250 {
-				b.Add(b.login, wish("", "old").Body)
+				b.Add(b.login, marked("", "old").Body)
 			}
 			b.Add("reviewer", "a remark")
 		}
-		b.keep(wish("", "new"), Updated, b.update)
+		b.upsert(marked("", "new"), Updated, b.update)
 		if c := b.Comments()[250]; !strings.Contains(c.Body, "new") {
 			t.Errorf("the comment is %q", c.Body)
 		}
@@ -140,22 +141,22 @@ func TestCommentOnPageThree(t *testing.T) {
 
 func TestOthersCommentsAreLeftAlone(t *testing.T) {
 	onEachForge(t, func(_ *testing.T, b *bench) {
-		b.Add("reviewer", wish("", "a copy").Body)
-		b.Add("github-actions", wish("", "a namesake").Body)
-		b.Add(b.login, "> "+wish("", "a quotation").Body)
-		b.keep(Wish{Marker: Marker(""), Body: Marker("")}, Absent)
-		b.keep(wish("", "one"), Created, "POST")
-		b.keep(wish("", "two"), Updated, b.update)
+		b.Add("reviewer", marked("", "a copy").Body)
+		b.Add("github-actions", marked("", "a namesake").Body)
+		b.Add(b.login, "> "+marked("", "a quotation").Body)
+		b.upsert(Comment{Marker: Marker(""), Body: Marker("")}, Absent)
+		b.upsert(marked("", "one"), Created, "POST")
+		b.upsert(marked("", "two"), Updated, b.update)
 		b.expect("reviewer: a copy", "github-actions: a namesake", b.login+": a quotation", b.login+": two")
 	})
 }
 
 func TestUserTokenIsNotTheBot(t *testing.T) {
 	b := newBench(t, GitHub)
-	b.keep(wish("", "bot's"), Created, "POST")
+	b.upsert(marked("", "bot's"), Created, "POST")
 	b.token = forgetest.UserToken
-	b.keep(wish("", "one"), Created, "POST")
-	b.keep(wish("", "two"), Updated, "PATCH")
+	b.upsert(marked("", "one"), Created, "POST")
+	b.upsert(marked("", "two"), Updated, "PATCH")
 	b.expect("github-actions[bot]: bot's", "maintainer: two")
 }
 
@@ -163,13 +164,13 @@ func TestBotsWriteNothingToLearnTheirNames(t *testing.T) {
 	for token, login := range map[string]string{forgetest.AppToken: "deps[bot]", forgetest.JobToken: "github-actions[bot]"} {
 		b := newBench(t, GitHub)
 		b.token = token
-		b.Add("other[bot]", wish("", "one").Body)
-		b.keep(Wish{Marker: Marker(""), Body: Marker("")}, Absent)
+		b.Add("other[bot]", marked("", "one").Body)
+		b.upsert(Comment{Marker: Marker(""), Body: Marker("")}, Absent)
 		b.Inject(forgetest.Fault{Method: "POST", Suffix: "/comments", Times: 1, Done: true})
-		b.keep(wish("", "one"), Created, "POST")
-		b.keep(wish("", "one"), Unchanged)
+		b.upsert(marked("", "one"), Created, "POST")
+		b.upsert(marked("", "one"), Unchanged)
 		b.Inject(forgetest.Fault{Method: "POST", Suffix: "/graphql", Times: 1, Status: 502})
-		b.keep(wish("", "two"), Updated, "PATCH")
+		b.upsert(marked("", "two"), Updated, "PATCH")
 		b.expect("other[bot]: one", login+": two")
 	}
 }
@@ -180,16 +181,16 @@ func TestAppTokenWithoutGraphQL(t *testing.T) {
 		b.token = forgetest.AppToken
 		fault.Method, fault.Suffix, fault.Times = "POST", "/graphql", 100
 		b.Inject(fault)
-		b.Add("other[bot]", wish("", "a copy").Body)
-		b.keep(Wish{Marker: Marker(""), Body: Marker("")}, Absent)
-		b.keep(wish("", "one"), Created, "POST")
-		outcome := b.keep(wish("", "two"), Updated, "POST", "PATCH", "DELETE")
+		b.Add("other[bot]", marked("", "a copy").Body)
+		b.upsert(Comment{Marker: Marker(""), Body: Marker("")}, Absent)
+		b.upsert(marked("", "one"), Created, "POST")
+		outcome := b.upsert(marked("", "two"), Updated, "POST", "PATCH", "DELETE")
 		if len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0], "--author") {
 			t.Errorf("warnings: %q", outcome.Warnings)
 		}
-		named := wish("", "three")
+		named := marked("", "three")
 		named.Author = "deps[bot]"
-		b.keep(named, Updated, "PATCH")
+		b.upsert(named, Updated, "PATCH")
 		b.expect("other[bot]: a copy", "deps[bot]: three")
 	}
 }
@@ -205,12 +206,12 @@ func TestPagesWithoutLinks(t *testing.T) {
 		"no pages counted":    {requests: 1, counted: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := wish("", "current")
-			all := make([]gitHubComment, 150)
+			w := marked("", "current")
+			all := make([]github.IssueComment, 150)
 			for i := range all {
-				all[i].ID = int64(i)
+				all[i].ID = new(int64(i))
 			}
-			all[149].User.Login, all[149].Body, w.Author = "robot", w.Body, "robot"
+			all[149].User, all[149].Body, w.Author = &github.User{Login: new("robot")}, &w.Body, "robot"
 			var requests atomic.Int32
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				requests.Add(1)
@@ -225,7 +226,7 @@ func TestPagesWithoutLinks(t *testing.T) {
 			}))
 			defer server.Close()
 			b := &bench{Server: &forgetest.Server{API: server.URL}, t: t, kind: Gitea}
-			b.keep(w, Unchanged)
+			b.upsert(w, Unchanged)
 			if got := int(requests.Load()); got != tt.requests {
 				t.Errorf("%d requests, want %d", got, tt.requests)
 			}
@@ -235,9 +236,9 @@ func TestPagesWithoutLinks(t *testing.T) {
 
 func TestDuplicatesFromARaceGo(t *testing.T) {
 	onEachForge(t, func(_ *testing.T, b *bench) {
-		b.Add(b.login, wish("", "first").Body)
-		b.Add(b.login, wish("", "second").Body)
-		b.keep(wish("", "new"), Updated, b.update, "DELETE")
+		b.Add(b.login, marked("", "first").Body)
+		b.Add(b.login, marked("", "second").Body)
+		b.upsert(marked("", "new"), Updated, b.update, "DELETE")
 		b.expect(b.login + ": new")
 	})
 }
@@ -253,15 +254,15 @@ func TestLostReply(t *testing.T) {
 			onEachForge(t, func(_ *testing.T, b *bench) {
 				fault.Method, fault.Times, fault.Done = "POST", 1, true
 				b.Inject(fault)
-				b.keep(wish("", "arrived"), Created, "POST")
+				b.upsert(marked("", "arrived"), Created, "POST")
 
 				fault.Done = false
 				b.Inject(fault)
-				b.keep(wish("k", "did not arrive"), Created, "POST", "POST")
+				b.upsert(marked("k", "did not arrive"), Created, "POST", "POST")
 
 				fault.Method, fault.Done = b.update, true
 				b.Inject(fault)
-				b.keep(wish("", "updated"), Updated, b.update)
+				b.upsert(marked("", "updated"), Updated, b.update)
 				b.expect(b.login+": updated", b.login+": did not arrive")
 			})
 		})
@@ -283,7 +284,7 @@ func TestRateLimitsAreWaitedFor(t *testing.T) {
 					fault.Method, fault.Suffix, fault.Times = at[0], at[1], 1
 					b.Inject(fault)
 				}
-				b.keep(wish("", "one"), Created, "POST", "POST")
+				b.upsert(marked("", "one"), Created, "POST", "POST")
 				b.expect(b.login + ": one")
 				if want := slices.Repeat([]time.Duration{7 * time.Second}, 3); !slices.Equal(b.slept, want) {
 					t.Errorf("slept %v, want %v", b.slept, want)
@@ -330,7 +331,7 @@ func TestOnlyARefusedWriteIsARefusal(t *testing.T) {
 				fault := tt.fault
 				fault.Times = 100
 				b.Inject(fault)
-				_, err := b.client().Keep(t.Context(), wish("", tt.text))
+				_, err := b.client().Upsert(t.Context(), marked("", tt.text))
 				if _, refused := errors.AsType[*RefusedError](err); err == nil || refused != tt.refused || !strings.Contains(err.Error(), tt.want) {
 					t.Errorf("got %v (a refusal: %t), want %q (%t)", err, refused, tt.want, tt.refused)
 				}
@@ -346,7 +347,7 @@ func TestTokenStaysWithTheAPI(t *testing.T) {
 	defer elsewhere.Close()
 	onEachForge(t, func(t *testing.T, b *bench) {
 		b.Inject(forgetest.Fault{Method: "POST", Times: 1, Status: 307, Header: map[string]string{"Location": elsewhere.URL}})
-		if _, err := b.client().Keep(t.Context(), wish("", "one")); err == nil || !strings.Contains(err.Error(), elsewhere.URL) {
+		if _, err := b.client().Upsert(t.Context(), marked("", "one")); err == nil || !strings.Contains(err.Error(), elsewhere.URL) {
 			t.Errorf("after a redirect to another server: %v", err)
 		}
 		b.Writes()
@@ -354,7 +355,7 @@ func TestTokenStaysWithTheAPI(t *testing.T) {
 		b.Inject(forgetest.Fault{Method: "GET", Suffix: "s", Times: 1, Status: 200, Body: "[]",
 			Header: map[string]string{"Link": "<" + elsewhere.URL + `/?page=2>; rel="next"`}})
 		b.Inject(forgetest.Fault{Method: "POST", Times: 1, Status: 307, Header: map[string]string{"Location": "?renamed"}})
-		b.keep(wish("", "one"), Created, "POST", "POST")
+		b.upsert(marked("", "one"), Created, "POST", "POST")
 		b.expect(b.login + ": one")
 	})
 	if n := visits.Load(); n > 0 {
@@ -369,9 +370,9 @@ func TestWaitEndsWithTheContext(t *testing.T) {
 	c := b.client()
 	c.sleep = func(ctx context.Context, d time.Duration) error {
 		cancel()
-		return sleep(ctx, d)
+		return web.Sleep(ctx, d)
 	}
-	if _, err := c.Keep(ctx, wish("", "one")); !errors.Is(err, context.Canceled) {
+	if _, err := c.Upsert(ctx, marked("", "one")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
