@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/mod/module"
@@ -270,13 +272,23 @@ func TestNotChecked(t *testing.T) {
 
 func TestLookupsRunTogetherAndOnce(t *testing.T) {
 	m := compare(t, "", a100+"; require x.io/b v1.0.0; require x.io/c v1.0.0", moddiff.ScopeAll)
-	var arrived sync.WaitGroup
-	arrived.Add(3) // a fourth call panics, and calls one after another never end
-	check(t, Options{Preset: Minor, Latest: func(ctx context.Context, path string) (string, []byte, error) {
-		arrived.Done()
-		arrived.Wait()
-		return latest(ctx, path)
-	}}, m, m)
+	synctest.Test(t, func(t *testing.T) {
+		var mu sync.Mutex
+		calls, start := map[string]int{}, time.Now()
+		check(t, Options{Preset: Minor, Latest: func(ctx context.Context, path string) (string, []byte, error) {
+			mu.Lock()
+			calls[path]++
+			mu.Unlock()
+			time.Sleep(time.Second) // on the fake clock, lookups that overlap take one second in all
+			return latest(ctx, path)
+		}}, m, m)
+		if diff := cmp.Diff(map[string]int{"x.io/a": 1, "x.io/b": 1, "x.io/c": 1}, calls); diff != "" {
+			t.Errorf("lookups (-want +got):\n%s", diff)
+		}
+		if took := time.Since(start); took != time.Second {
+			t.Errorf("three lookups of one second took %v", took)
+		}
+	})
 }
 
 func TestInterrupted(t *testing.T) {
