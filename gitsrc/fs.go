@@ -22,7 +22,7 @@ var (
 // It implements [fs.ReadFileFS], [fs.ReadDirFS] and [fs.StatFS], and fetches under ctx.
 //
 // An error is [fs.ErrNotExist] only if the commit has no such path. Other errors include
-// a git object that cannot be had, a symbolic link that leaves the repository, a path in a
+// an unavailable git object, a symbolic link that leaves the repository, a path in a
 // submodule, and a file over 64 MiB. Listings leave submodules out. Opening a file
 // and asking its size reads none of its content.
 func (r *Repo) FS(ctx context.Context, commit string) fs.FS {
@@ -32,7 +32,7 @@ func (r *Repo) FS(ctx context.Context, commit string) fs.FS {
 // FileID returns the hash of the file that a path leads to in a commit, or "" if there is none.
 // Two commits have the same content there exactly if the hashes are equal.
 func (r *Repo) FileID(ctx context.Context, commit, path string) (string, error) {
-	e, err := within(&commitFS{ctx, r, commit}, "open", path, func(e object.Entry) (object.Entry, error) { return e, nil })
+	e, err := withEntry(&commitFS{ctx, r, commit}, "open", path, func(e object.Entry) (object.Entry, error) { return e, nil })
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
@@ -47,10 +47,10 @@ type commitFS struct {
 	hash string
 }
 
-// FileID is [Repo.FileID] for those who hold only the file system. They take
-// it in place of a read, so it fails as a read would if the object is missing.
+// FileID is [Repo.FileID] for [revfs.FS]. Callers use it instead
+// of a read, so it fails as a read would if the object is missing.
 func (c *commitFS) FileID(name string) (string, error) {
-	id, err := within(c, "open", name, func(e object.Entry) (id object.ID, err error) {
+	id, err := withEntry(c, "open", name, func(e object.Entry) (id object.ID, err error) {
 		if id = c.repo.rewrite.of(e.ID); !c.repo.objects.Has(id) {
 			_, err = c.repo.localInfo(e)
 		}
@@ -62,8 +62,8 @@ func (c *commitFS) FileID(name string) (string, error) {
 	return id.String(), err
 }
 
-// within finds a path and calls use, fetching what either finds missing.
-func within[T any](c *commitFS, op, name string, use func(object.Entry) (T, error)) (result T, err error) {
+// withEntry looks up a path and calls use on its entry. It fetches the objects that either step lacks.
+func withEntry[T any](c *commitFS, op, name string, use func(object.Entry) (T, error)) (result T, err error) {
 	defer func() {
 		if err != nil {
 			err = &fs.PathError{Op: op, Path: name, Err: err}
@@ -89,10 +89,10 @@ func within[T any](c *commitFS, op, name string, use func(object.Entry) (T, erro
 	}
 	need := remote.Need{Kind: remote.Objects, Commits: ids}
 	if op == "readdir" {
-		// Whoever lists one directory is about to list the others.
+		// A caller that lists one directory usually walks the whole tree.
 		need.Kind, need.IDs = remote.Subtrees, []object.ID{commit.Tree}
 	}
-	return fetching(c.ctx, c.repo, need, read)
+	return withFetch(c.ctx, c.repo, need, read)
 }
 
 func (c *commitFS) Open(name string) (fs.File, error) {
@@ -109,7 +109,7 @@ func (c *commitFS) Open(name string) (fs.File, error) {
 func (c *commitFS) Stat(name string) (fs.FileInfo, error) { return c.stat("stat", name) }
 
 func (c *commitFS) stat(op, name string) (fs.FileInfo, error) {
-	return within(c, op, name, func(e object.Entry) (fs.FileInfo, error) {
+	return withEntry(c, op, name, func(e object.Entry) (fs.FileInfo, error) {
 		e.Name = path.Base(name)
 		return c.repo.localInfo(e)
 	})
@@ -131,9 +131,9 @@ func (c *commitFS) ReadFile(name string) ([]byte, error) {
 	return append([]byte(nil), data...), err
 }
 
-// content is ReadFile for one who will not change the result.
+// content is ReadFile without the copy: the caller must not change the result.
 func (c *commitFS) content(name string) ([]byte, error) {
-	return within(c, "read", name, func(e object.Entry) ([]byte, error) {
+	return withEntry(c, "read", name, func(e object.Entry) ([]byte, error) {
 		if e.Mode == filemode.Dir {
 			return nil, errIsDir
 		}
@@ -142,7 +142,7 @@ func (c *commitFS) content(name string) ([]byte, error) {
 }
 
 func (c *commitFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return within(c, "readdir", name, func(dir object.Entry) ([]fs.DirEntry, error) {
+	return withEntry(c, "readdir", name, func(dir object.Entry) ([]fs.DirEntry, error) {
 		if dir.Mode != filemode.Dir {
 			return nil, errNotDir
 		}
@@ -167,5 +167,5 @@ type dirEntry struct {
 func (d dirEntry) Type() fs.FileMode { return d.Mode().Type() }
 
 func (d dirEntry) Info() (fs.FileInfo, error) {
-	return within(d.fsys, "stat", d.dir, func(object.Entry) (fs.FileInfo, error) { return d.fsys.repo.localInfo(d.entry) })
+	return withEntry(d.fsys, "stat", d.dir, func(object.Entry) (fs.FileInfo, error) { return d.fsys.repo.localInfo(d.entry) })
 }

@@ -28,7 +28,7 @@ func (r *Repo) Commit(ctx context.Context, id string) (Commit, error) {
 }
 
 func (r *Repo) describe(ctx context.Context, id object.ID) (Commit, error) {
-	return fetching(ctx, r, remote.Need{Kind: remote.Snapshots}, func() (Commit, error) {
+	return withFetch(ctx, r, remote.Need{Kind: remote.Snapshots}, func() (Commit, error) {
 		c, message, err := r.localCommitAndMessage(id)
 		if err != nil {
 			return Commit{}, err

@@ -16,10 +16,10 @@ type missingError struct{ id object.ID }
 
 func (e *missingError) Error() string { return fmt.Sprintf("git object %s is missing", e.id) }
 
-// An unfetchedError says why a missing object could not be had.
+// An unfetchedError says why a missing object could not be fetched.
 type unfetchedError struct{ error }
 
-// Is passes on the cause, but for one that would make the object pass for a missing file.
+// Is matches the cause, except fs.ErrNotExist: a missing object is not a missing file.
 func (e unfetchedError) Is(target error) bool {
 	return target != fs.ErrNotExist && errors.Is(e.error, target)
 }
@@ -42,9 +42,9 @@ func (r *Repo) localAs(t object.Type, id object.ID) ([]byte, error) {
 	return o.Data, err
 }
 
-// fetching calls read, which uses only the store, until it finds nothing missing.
-// Each missing object is fetched as the first of like's.
-func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func() (T, error)) (T, error) {
+// withFetch calls read, which uses only the store, and retries after fetching each
+// object that it lacks. The request is like, with that object as its first ID.
+func withFetch[T any](ctx context.Context, r *Repo, like remote.Need, read func() (T, error)) (T, error) {
 	var last object.ID
 	for {
 		result, err := read()
@@ -56,24 +56,24 @@ func fetching[T any](ctx context.Context, r *Repo, like remote.Need, read func()
 		what := "git object " + missing.id.String()
 		// Any clone may lack a commit, but only some lack the files of one that they have.
 		if fetchable := o.active() || like.OfCommits() && o.url != ""; !fetchable || missing.id == last {
-			return result, o.lacks(what, errors.New(`the repository is damaged, and "git fsck" tells how`), "")
+			return result, o.missingError(what, errors.New(`the repository is damaged, and "git fsck" tells how`), "")
 		}
 		need := like
 		need.IDs, last = append([]object.ID{missing.id}, like.IDs...), missing.id
 		if err := o.fetch(ctx, need); err != nil {
-			return result, unfetchedError{o.lacks(what, err, o.objectAdvice(need))}
+			return result, unfetchedError{o.missingError(what, err, o.objectHint(need))}
 		}
 	}
 }
 
-func (o *origin) objectAdvice(need remote.Need) string {
+func (o *origin) objectHint(need remote.Need) string {
 	switch {
 	case !need.OfCommits():
-		return o.advice("--refetch --no-filter", "")
+		return o.hint("--refetch --no-filter", "")
 	case o.shallow:
-		return o.historyAdvice()
+		return o.historyHint()
 	}
-	return o.advice("", need.IDs[0].String())
+	return o.hint("", need.IDs[0].String())
 }
 
 func damaged(t object.Type, id object.ID, err error) error {
@@ -128,7 +128,7 @@ func (r *Repo) localCommitAndMessage(id object.ID) (object.Commit, []byte, error
 }
 
 func (r *Repo) commit(ctx context.Context, id object.ID, like remote.Need) (object.Commit, error) {
-	return fetching(ctx, r, like, func() (object.Commit, error) { return r.localCommit(id) })
+	return withFetch(ctx, r, like, func() (object.Commit, error) { return r.localCommit(id) })
 }
 
 // localPeel follows annotated tags to the object behind them.
@@ -148,7 +148,7 @@ func (r *Repo) localPeel(id object.ID) (object.ID, object.Type, error) {
 	return "", 0, fmt.Errorf("the tag %s is nested more than %d deep", id, maxNesting)
 }
 
-// parseHashes reads commits as callers name them.
+// parseHashes parses the full hashes of commits.
 func parseHashes(hashes ...string) ([]object.ID, error) {
 	ids := make([]object.ID, len(hashes))
 	for i, hash := range hashes {

@@ -25,15 +25,15 @@ var (
 type origin struct {
 	repo      *Repo
 	config    *config.Config
-	broken    error // why the settings could not be read
+	configErr error // why the settings could not be read
 	name, url string
 
 	shallow      bool
-	sparing      bool // objects were left on the remote on purpose
+	partial      bool // a shallow or partial clone, or no clone at all
 	noTags       bool // cloned with --no-tags
-	singleBranch bool // other branches, and the tags on them, were left there
+	singleBranch bool // other branches, and the tags on them, were not cloned
 
-	ahead atomic.Bool // it supplied a name or a commit, which the clone's own tags do not cover
+	newer atomic.Bool // a name or a commit was fetched, so the clone's own tags may be out of date
 
 	mu     sync.Mutex
 	remote remote.Remote
@@ -41,8 +41,8 @@ type origin struct {
 
 func (r *Repo) findOrigin() *origin {
 	o := &origin{repo: r, shallow: r.layout.Shallow()}
-	if o.config, o.broken = r.config(); o.broken != nil {
-		o.sparing = true // it may be, and so the error is shown where it matters
+	if o.config, o.configErr = r.config(); o.configErr != nil {
+		o.partial = true // unknown, so assume it: the error then appears when an object is missing
 		return o
 	}
 	c := o.config
@@ -55,7 +55,7 @@ func (r *Repo) findOrigin() *origin {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return c.Get("remote."+name+".url") == "" })
 	promised := slices.IndexFunc(names, promisor) // a fork that was added as origin need not have what was left out
-	o.sparing = o.shallow || promised >= 0
+	o.partial = o.shallow || promised >= 0
 	if len(names) == 0 {
 		return o
 	}
@@ -74,36 +74,36 @@ func (o *origin) String() string {
 		return "this shallow clone"
 	case o.repo.layout == nil || o.url == "":
 		return "the repository"
-	case o.sparing:
+	case o.partial:
 		return "this partial clone"
 	}
 	return "this clone"
 }
 
-// lacks says that something is not at hand, and why.
-func (o *origin) lacks(what string, cause error, advice string) error {
+// missingError reports that something is missing locally, and why it was not fetched.
+func (o *origin) missingError(what string, cause error, hint string) error {
 	if o.repo.layout == nil {
 		return fmt.Errorf("cannot fetch %s: %w", what, cause)
 	}
-	return fmt.Errorf("%s is missing from %s: %w%s", what, o, cause, advice)
+	return fmt.Errorf("%s is missing from %s: %w%s", what, o, cause, hint)
 }
 
-// advice returns a line that gives the git command which fetches what is missing.
-func (o *origin) advice(flags, refspec string) string {
-	if o.broken != nil {
+// hint returns a line that gives the git command which fetches what is missing.
+func (o *origin) hint(flags, refspec string) string {
+	if o.configErr != nil {
 		return ""
 	}
 	return "\nTo get it, run: " + strings.Join(strings.Fields("git fetch "+flags+" "+cmp.Or(o.name, "URL")+" "+refspec), " ")
 }
 
-// historyAdvice is the advice that gets a shallow clone all of its history and tags.
-func (o *origin) historyAdvice() string { return o.advice("--unshallow --tags", "") }
+// historyHint is the hint that fetches for a shallow clone all of its history and tags.
+func (o *origin) historyHint() string { return o.hint("--unshallow --tags", "") }
 
 // active reports whether an object that is missing may just not have been fetched yet.
 func (o *origin) active() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.sparing || o.remote != nil
+	return o.partial || o.remote != nil
 }
 
 func (o *origin) connect() (remote.Remote, error) {
@@ -129,10 +129,10 @@ func (o *origin) connect() (remote.Remote, error) {
 	return o.remote, err
 }
 
-func (o *origin) ask(f func(remote.Remote) error) error {
+func (o *origin) withRemote(f func(remote.Remote) error) error {
 	switch {
-	case o.broken != nil:
-		return o.broken
+	case o.configErr != nil:
+		return o.configErr
 	case o.url == "":
 		return errNoRemote
 	case o.repo.opts.Offline && o.repo.layout == nil:
@@ -152,9 +152,9 @@ func (o *origin) ask(f func(remote.Remote) error) error {
 
 // Lookup implements refs.Store.
 func (o *origin) Lookup(ctx context.Context, name string) (id object.ID, err error) {
-	err = o.ask(func(rem remote.Remote) (err error) {
+	err = o.withRemote(func(rem remote.Remote) (err error) {
 		if id, err = rem.Lookup(ctx, name); id != "" {
-			o.ahead.Store(true)
+			o.newer.Store(true)
 		}
 		return err
 	})
@@ -163,7 +163,7 @@ func (o *origin) Lookup(ctx context.Context, name string) (id object.ID, err err
 
 // Names implements refs.Store.
 func (o *origin) Names(ctx context.Context, prefix string) (names []string, err error) {
-	err = o.ask(func(rem remote.Remote) (err error) {
+	err = o.withRemote(func(rem remote.Remote) (err error) {
 		names, err = rem.Names(ctx, prefix)
 		return err
 	})
@@ -172,13 +172,13 @@ func (o *origin) Names(ctx context.Context, prefix string) (names []string, err 
 
 // fetch succeeds only if the first object of the need is then in the store.
 func (o *origin) fetch(ctx context.Context, need remote.Need) error {
-	return o.ask(func(rem remote.Remote) error {
+	return o.withRemote(func(rem remote.Remote) error {
 		err := rem.Fetch(ctx, need)
 		if !o.repo.objects.Has(need.IDs[0]) {
 			return cmp.Or(err, remote.ErrNotServed)
 		}
 		if need.OfCommits() {
-			o.ahead.Store(true)
+			o.newer.Store(true)
 		}
 		return nil
 	})

@@ -55,5 +55,5 @@ func (r *Repo) noteMissing(id object.ID, paths []string, missing map[object.ID]b
 	return found
 }
 
-// Prefetch is [Repo.Prefetch] for those who hold only the file system.
+// Prefetch is [Repo.Prefetch] for package revfs.
 func (c *commitFS) Prefetch(names []string) { c.repo.Prefetch(c.ctx, []string{c.hash}, names) }

@@ -33,7 +33,7 @@ type Release struct {
 // They are the tags dir/vX.Y.Z. If there are none and dir is sub/vN, they are the tags
 // sub/vN.Y.Z. Otherwise they are the repository's tags vX.Y.Z. Only canonical versions count.
 func (r *Repo) Releases(ctx context.Context, dir string) ([]Release, error) {
-	line, err := r.releaseLine(ctx, releaseKey{path.Clean(dir), r.lacksTags(ctx) || r.origin().singleBranch})
+	line, err := r.releaseList(ctx, releaseKey{path.Clean(dir), r.lacksTags(ctx) || r.origin().singleBranch})
 	return slices.Clone(line), err
 }
 
@@ -42,18 +42,18 @@ type releaseKey struct {
 	withRemote bool
 }
 
-// A releaseLine is the releases of one module, the lowest first.
-type releaseLine []Release
+// A releaseList is the releases of one module, the lowest first.
+type releaseList []Release
 
-func (r *Repo) releaseLine(ctx context.Context, key releaseKey) (releaseLine, error) {
+func (r *Repo) releaseList(ctx context.Context, key releaseKey) (releaseList, error) {
 	if line, ok := r.tags.releases.Load(key); ok {
-		return line.(releaseLine), nil
+		return line.(releaseList), nil
 	}
 	tags, err := r.tagNames(ctx, key.withRemote)
 	if err != nil {
 		return nil, err
 	}
-	var line releaseLine
+	var line releaseList
 	for _, prefix := range tagPrefixes(key.dir) {
 		first, _ := slices.BinarySearch(tags, prefix)
 		for _, tag := range tags[first:] {
@@ -90,7 +90,7 @@ func versionOf(tag, prefix string) (string, bool) {
 	return version, ok && semver.Canonical(version) == version
 }
 
-// A ReleaseQuery says whose previous release is wanted.
+// A ReleaseQuery names the commit whose previous release is wanted.
 type ReleaseQuery struct {
 	// Dir is the module's directory, as for [Repo.Releases].
 	Dir string
@@ -123,12 +123,12 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 		}
 	}
 	// A single branch comes with the tags of its ancestors.
-	line, err := r.releaseLine(ctx, releaseKey{dir, r.lacksTags(ctx) || version != "" && r.origin().singleBranch})
+	line, err := r.releaseList(ctx, releaseKey{dir, r.lacksTags(ctx) || version != "" && r.origin().singleBranch})
 	if err != nil {
 		return Release{}, err
 	}
 	if version == "" || name == version && r.tagsAnotherModule(ctx, line, version, ids[0]) {
-		release, err := r.highestAncestor(ctx, line.final(), ids[0])
+		release, err := r.highestAncestor(ctx, line.stable(), ids[0])
 		if err == nil && release.Tag == "" {
 			err = fmt.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, path.Join(dir, "v1.2.3"))
 		}
@@ -136,7 +136,7 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 	}
 	lower := line[:line.search(version)]
 	if semver.Prerelease(version) == "" {
-		lower = lower.final()
+		lower = lower.stable()
 	}
 	if len(lower) == 0 {
 		return Release{}, fmt.Errorf("%w: no tag is lower than %s", ErrNoRelease, name)
@@ -166,7 +166,7 @@ func namedVersion(dir, name string) string {
 
 // tagsAnotherModule reports whether a bare version is the repository's
 // tag on commit, and so no release of a module that has tags of its own.
-func (r *Repo) tagsAnotherModule(ctx context.Context, line releaseLine, version string, commit object.ID) bool {
+func (r *Repo) tagsAnotherModule(ctx context.Context, line releaseList, version string, commit object.ID) bool {
 	tagged := func(tag string) bool {
 		id, err := r.Resolve(ctx, tagPrefix+tag)
 		return err == nil && id == commit.String()
@@ -179,19 +179,19 @@ func (r *Repo) tagsAnotherModule(ctx context.Context, line releaseLine, version 
 }
 
 // search returns the number of releases that are lower than version.
-func (l releaseLine) search(version string) int {
+func (l releaseList) search(version string) int {
 	i, _ := slices.BinarySearchFunc(l, version, func(r Release, v string) int { return semver.Compare(r.Version, v) })
 	return i
 }
 
-// final returns the line without its pre-releases.
-func (l releaseLine) final() releaseLine {
+// stable returns the list without its pre-releases.
+func (l releaseList) stable() releaseList {
 	return slices.DeleteFunc(slices.Clone(l), func(r Release) bool { return strings.Contains(r.Version, "-") })
 }
 
 // highestAncestor returns the highest release among tip and its ancestors, or the zero Release.
 // The answer is mostly near the top, so the batches of candidates start small.
-func (r *Repo) highestAncestor(ctx context.Context, line releaseLine, tip object.ID) (Release, error) {
+func (r *Repo) highestAncestor(ctx context.Context, line releaseList, tip object.ID) (Release, error) {
 	for size := 4; len(line) > 0; size = min(4*size, ancestry.MaxCandidates) {
 		var batch []Release
 		var commits []object.ID
@@ -216,24 +216,24 @@ func (r *Repo) highestAncestor(ctx context.Context, line releaseLine, tip object
 	return Release{}, nil
 }
 
-// firstAncestor is ancestry.FirstAncestor with a cache. Hashes
-// fix the answer for ever, unless the repository rewrites its history.
+// firstAncestor is ancestry.FirstAncestor with a cache. The hashes
+// determine the answer, unless the repository has replace refs or grafts.
 func (r *Repo) firstAncestor(ctx context.Context, tip object.ID, candidates []object.ID) (int, error) {
-	const kind, worthKeeping = "ancestor", 50 // commits, which take as long to read as an entry to write
-	kept := cache.Open(r.opts.CacheDir)
+	const kind, minReads = "ancestor", 50 // commits, which take as long to read as an entry to write
+	answers := cache.Open(r.opts.CacheDir)
 	if r.rewrite.any() {
-		kept = cache.Open("")
+		answers = cache.Open("")
 	}
 	key := fmt.Sprint(tip, candidates)
-	if data, ok := kept.Get(kind, key); ok {
+	if data, ok := answers.Get(kind, key); ok {
 		if i, err := strconv.Atoi(string(data)); err == nil && i < len(candidates) {
 			return i, nil
 		}
 	}
 	g := &graph{repo: r}
 	i, err := ancestry.FirstAncestor(ctx, g, tip, candidates)
-	if err == nil && g.reads >= worthKeeping {
-		kept.Put(kind, key, []byte(strconv.Itoa(i)))
+	if err == nil && g.reads >= minReads {
+		answers.Put(kind, key, []byte(strconv.Itoa(i)))
 	}
 	return i, err
 }

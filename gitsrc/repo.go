@@ -11,7 +11,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc/internal/bounded"
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
-	"github.com/moddiff/moddiff/gitsrc/internal/layout"
+	"github.com/moddiff/moddiff/gitsrc/internal/gitdir"
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 	"github.com/moddiff/moddiff/gitsrc/internal/refs"
@@ -19,7 +19,7 @@ import (
 )
 
 // ErrNotRepository is in the error of [Open] when there is no repository to open.
-var ErrNotRepository = layout.ErrNotRepository
+var ErrNotRepository = gitdir.ErrNotRepository
 
 // Options say what a [Repo] may use. The zero value reads local repositories.
 type Options struct {
@@ -28,7 +28,7 @@ type Options struct {
 	Environ []string
 	// Offline forbids asking a clone's remote or a server.
 	Offline bool
-	// CacheDir, if set, keeps the answers of long walks through history between runs.
+	// CacheDir, if set, caches the answers of long walks through history between runs.
 	CacheDir string
 	// Interactive says that there is a terminal, on which git and ssh may ask for credentials.
 	Interactive bool
@@ -39,7 +39,7 @@ type Options struct {
 // A Repo is an open repository, local or remote. It is safe for concurrent use.
 type Repo struct {
 	opts    Options
-	layout  *layout.Layout // nil for a remote repository
+	layout  *gitdir.Layout // nil for a remote repository
 	refs    refs.Store     // nil for a remote repository
 	objects *odb.Store
 	config  func() (*config.Config, error)
@@ -64,7 +64,7 @@ func newRepo(opts Options) *Repo {
 // Open opens the repository that git would use in the absolute directory dir:
 // the one that GIT_DIR names, or else the nearest at or above dir.
 func Open(ctx context.Context, dir string, opts Options) (*Repo, error) {
-	l, err := layout.Discover(dir, opts.Environ)
+	l, err := gitdir.Discover(dir, opts.Environ)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func OpenURL(ctx context.Context, url string, opts Options) (*Repo, error) {
 		return nil, err
 	}
 	r := newRepo(opts)
-	o := &origin{repo: r, config: c, url: url, sparing: true}
+	o := &origin{repo: r, config: c, url: url, partial: true}
 	r.origin = func() *origin { return o }
 	if _, local := remote.LocalPath(c.RewriteURL(url), ""); local {
 		r.opts.Offline = false

@@ -91,7 +91,7 @@ func (r *resolver) askGit(ctx context.Context) (object.ID, error) {
 	if err != nil {
 		err = fmt.Errorf("this syntax is unsupported without git's help: %w", err)
 	} else if o := r.origin(); id == "" && o.shallow && (strings.HasPrefix(r.rev, ":/") || strings.ContainsAny(r.rev, "^~")) {
-		err = fmt.Errorf("git does not find it in %s, whose history is cut short%s", o, o.historyAdvice())
+		err = fmt.Errorf("git does not find it in %s, whose history is cut short%s", o, o.historyHint())
 	}
 	if id == "" {
 		return "", r.unknown(err)
@@ -99,10 +99,10 @@ func (r *resolver) askGit(ctx context.Context) (object.ID, error) {
 	return id, nil
 }
 
-// read is fetching, if the resolver may fetch.
+// read is withFetch, if the resolver may fetch.
 func (r *resolver) read(ctx context.Context, like remote.Need, read func() (object.ID, error)) (object.ID, error) {
 	if r.mayFetch {
-		return fetching(ctx, r.Repo, like, read)
+		return withFetch(ctx, r.Repo, like, read)
 	}
 	id, err := read()
 	if missing, ok := errors.AsType[*missingError](err); ok {
@@ -205,11 +205,11 @@ func (r *resolver) fullHash(ctx context.Context, id object.ID) error {
 		return nil
 	}
 	o := r.origin()
-	if !r.mayFetch || o.url == "" && !o.sparing {
+	if !r.mayFetch || o.url == "" && !o.partial {
 		return r.unknown(nil)
 	}
 	if err := o.fetch(ctx, remote.Need{Kind: remote.Snapshots, IDs: []object.ID{id}}); err != nil {
-		return r.unknown(o.lacks("it", err, o.advice("", id.String())))
+		return r.unknown(o.missingError("it", err, o.hint("", id.String())))
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 // remoteName looks on the remote for a name that a whole clone would have.
 func (r *resolver) remoteName(ctx context.Context, name string) (object.ID, error) {
 	o := r.origin()
-	if r.layout != nil && (refs.IsRootName(name) || !isForgeRef(name) && !r.lacksRefs(ctx) || o.url == "" && !o.sparing) {
+	if r.layout != nil && (refs.IsRootName(name) || !isForgeRef(name) && !r.lacksRefs(ctx) || o.url == "" && !o.partial) {
 		return "", r.unknown(nil)
 	}
 	names, refspec := o.refNames(name)
@@ -40,11 +40,11 @@ func (r *resolver) remoteName(ctx context.Context, name string) (object.ID, erro
 	case r.layout == nil:
 		return "", err
 	}
-	advice := o.advice("", refspec)
+	advice := o.hint("", refspec)
 	if refspec == "" && o.shallow {
-		advice = o.historyAdvice()
+		advice = o.historyHint()
 	}
-	return "", r.unknown(o.lacks("it", err, advice))
+	return "", r.unknown(o.missingError("it", err, advice))
 }
 
 // isForgeRef reports whether name is one that no clone fetches by itself, such as refs/pull/1/head.
@@ -80,7 +80,7 @@ func (o *origin) refNames(name string) (names []string, refspec string) {
 	return names, refspec
 }
 
-// fetchAllHistory fetches the commits of every branch and tag, among which a short hash has its meaning.
+// fetchAllHistory fetches the commits of every branch and tag, which are needed to resolve a short hash.
 func (r *resolver) fetchAllHistory(ctx context.Context) error {
 	o := r.origin()
 	need := remote.Need{Kind: remote.History}
@@ -97,5 +97,5 @@ func (r *resolver) fetchAllHistory(ctx context.Context) error {
 			need.IDs = append(need.IDs, id)
 		}
 	}
-	return o.ask(func(rem remote.Remote) error { return rem.Fetch(ctx, need) })
+	return o.withRemote(func(rem remote.Remote) error { return rem.Fetch(ctx, need) })
 }

@@ -76,7 +76,7 @@ func readGrafts(file string) (map[object.ID][]object.ID, error) {
 			id, _ := object.ParseID(field)
 			ids = append(ids, id)
 		}
-		if len(ids) > 0 && !slices.Contains(ids, "") { // git passes over other lines too
+		if len(ids) > 0 && !slices.Contains(ids, "") { // git skips other lines too
 			grafts[ids[0]] = ids[1:]
 		}
 	}

@@ -11,7 +11,7 @@ const tagPrefix = "refs/tags/"
 // tagLists holds the tags, which are read once for a Repo.
 type tagLists struct {
 	local, all memo[[]string]
-	releases   sync.Map // of a releaseKey, its releaseLine
+	releases   sync.Map // of a releaseKey, its releaseList
 }
 
 // A memo keeps the first result that is not an error.
@@ -33,7 +33,7 @@ func (m *memo[T]) get(compute func() (T, error)) (_ T, err error) {
 
 // Tags returns the sorted names of all tags, without "refs/tags/". For a shallow, single-branch or
 // tagless clone, and once a revision had to be fetched, they include
-// the remote's. It is an error if those cannot be had.
+// the remote's. It is an error if those are unavailable.
 func (r *Repo) Tags(ctx context.Context) ([]string, error) {
 	names, err := r.tagNames(ctx, r.lacksTags(ctx) || r.origin().singleBranch)
 	return slices.Clone(names), err
@@ -46,22 +46,22 @@ func (r *Repo) LocalTags(ctx context.Context) ([]string, error) {
 }
 
 // lacksTags reports whether the remote may have tags, even on the clone's own commits, that the clone lacks.
-// "git fetch --no-tags" leaves no trace but that there was a fetch, and that there are none.
+// "git fetch --no-tags" leaves no setting, so a repository that was fetched into and has no tags counts too.
 func (r *Repo) lacksTags(ctx context.Context) bool {
 	if r.layout == nil {
 		return false
 	}
 	o := r.origin()
-	if o.shallow || o.noTags || o.ahead.Load() || o.broken != nil {
+	if o.shallow || o.noTags || o.newer.Load() || o.configErr != nil {
 		return true
 	}
 	names, _ := r.tagNames(ctx, false)
 	return len(names) == 0 && o.url != "" && r.layout.Fetched()
 }
 
-// lacksRefs reports whether the clone was made to leave things on its remote.
+// lacksRefs reports whether the clone left objects, branches or tags on its remote.
 func (r *Repo) lacksRefs(ctx context.Context) bool {
-	return r.origin().sparing || r.origin().singleBranch || r.lacksTags(ctx)
+	return r.origin().partial || r.origin().singleBranch || r.lacksTags(ctx)
 }
 
 func (r *Repo) tagNames(ctx context.Context, withRemote bool) ([]string, error) {
@@ -78,11 +78,11 @@ func (r *Repo) tagNames(ctx context.Context, withRemote bool) ([]string, error) 
 		o := r.origin()
 		names, err := o.Names(ctx, tagPrefix)
 		if err != nil {
-			advice := o.advice("--tags", "")
+			advice := o.hint("--tags", "")
 			if o.shallow {
-				advice = o.historyAdvice()
+				advice = o.historyHint()
 			}
-			return nil, o.lacks("the full list of tags", err, advice)
+			return nil, o.missingError("the full list of tags", err, advice)
 		}
 		names = append(names, local...)
 		slices.Sort(names)

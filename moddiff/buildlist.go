@@ -102,9 +102,4 @@ func (l *BuildList) String() string {
 }
 
 // formatModule writes m as go.mod does: its path, then its version if it has one.
-func formatModule(m module.Version) string {
-	if m.Version == "" {
-		return m.Path
-	}
-	return m.Path + " " + m.Version
-}
+func formatModule(m module.Version) string { return strings.TrimSuffix(m.Path+" "+m.Version, " ") }

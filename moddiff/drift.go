@@ -1,6 +1,7 @@
 package moddiff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -92,10 +93,7 @@ type Side struct {
 
 // selected returns the side's node in the module graph.
 func (s Side) selected(rowPath string) module.Version {
-	if s.Replaces.Path != "" {
-		return s.Replaces
-	}
-	return module.Version{Path: rowPath, Version: s.Version}
+	return cmp.Or(s.Replaces, module.Version{Path: rowPath, Version: s.Version})
 }
 
 // Kind is the size of a change of version.

@@ -1,6 +1,7 @@
 package moddiff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,17 +24,9 @@ type loader struct {
 	missing         map[module.Version]bool
 }
 
-// actual returns the published version whose go.mod is used for m.
-func actual(m module.Version, r replacement) module.Version {
-	if r.New.Path != "" {
-		return r.New
-	}
-	return m
-}
-
 func (l *loader) Expect(m module.Version) {
 	if r := l.main.replacement(m); r.dir == "" {
-		m = actual(m, r)
+		m = cmp.Or(r.New, m)
 		l.fetcher.start(l.ctx, fetchKey{module: m}, l.sums[m])
 	}
 }
@@ -62,7 +55,7 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 		return l.main.withoutExcluded(s.Summary), nil
 	}
 
-	published := actual(m, r)
+	published := cmp.Or(r.New, m)
 	f, err := l.fetcher.get(l.ctx, published, l.sums[published])
 	if err != nil {
 		return mvs.Summary{}, err
@@ -91,9 +84,6 @@ func (l *loader) skip(missing MissingError) (mvs.Summary, error) {
 	}
 	if !l.allowIncomplete {
 		return mvs.Summary{}, &missing
-	}
-	if l.missing == nil {
-		l.missing = map[module.Version]bool{}
 	}
 	if !l.missing[missing.Module] { // an untidy module's graph is walked more than once
 		l.missing[missing.Module] = true

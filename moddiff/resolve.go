@@ -150,7 +150,7 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // stops the fetches that an error makes useless
 	selected, err := mm.selectWith(&loader{
-		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete,
+		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete, missing: map[module.Version]bool{},
 	})
 	if err != nil {
 		return nil, err

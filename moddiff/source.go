@@ -1,6 +1,7 @@
 package moddiff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -37,9 +38,5 @@ type ChecksumError struct {
 }
 
 func (e *ChecksumError) Error() string {
-	origin := e.Origin
-	if origin == "" {
-		origin = "the file"
-	}
-	return fmt.Sprintf("checksum mismatch: go.sum has %s\n%s has %s", e.Want, origin, e.Got)
+	return fmt.Sprintf("checksum mismatch: go.sum has %s\n%s has %s", e.Want, cmp.Or(e.Origin, "the file"), e.Got)
 }

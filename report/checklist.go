@@ -12,7 +12,7 @@ import (
 
 const identicalNotice = "Both ends of the range are the same files as far as dependencies go, so there was nothing to compare."
 
-// An outcome is what became of one rule. The gravest comes first.
+// An outcome is the result of one rule. The most severe comes first.
 type outcome int
 
 const (
@@ -20,7 +20,7 @@ const (
 	warned
 	unchecked
 	allowed
-	uncompared // it found nothing in a range that holds nothing
+	uncompared // both ends are identical, so it had nothing to check
 	passed
 	off
 )
@@ -30,10 +30,10 @@ type item struct {
 	Rule
 	outcome  outcome
 	findings []Finding
-	gap      string // why it was not checked, or not for every module
+	reason   string // why it was not checked, or not for every module
 }
 
-// items returns the checklist's rules, the gravest outcome first.
+// items returns the checklist's rules, the most severe outcome first.
 func (c *Checklist) items() []item {
 	items := each(c.Rules, func(rule Rule) item {
 		it := item{Rule: rule, outcome: passed}
@@ -44,7 +44,7 @@ func (c *Checklist) items() []item {
 		}
 		for _, n := range c.NotChecked {
 			if n.Rule == rule.Name {
-				it.outcome, it.gap = unchecked, n.Reason
+				it.outcome, it.reason = unchecked, n.Reason
 			}
 		}
 		for _, f := range c.Findings {
@@ -117,17 +117,17 @@ func ChecklistTable(w io.Writer, r *Report, opts Options) error {
 	room := opts.Width - len("not checked") - len("local-replace") - 2*gap
 	for _, it := range c.items() {
 		word, st := it.outcome.word()
-		detail, gapShown := "", false
+		detail, reasonShown := "", false
 		switch {
 		case len(it.findings) > 0:
 			detail = text.Count(len(it.findings), "finding")
 		case it.outcome == passed:
 			detail = it.Summary
-		case it.outcome == unchecked && len(it.gap) <= max(room, len("needs --vulns")):
-			detail, gapShown = text.Line(it.gap), true
+		case it.outcome == unchecked && len(it.reason) <= max(room, len("needs --vulns")):
+			detail, reasonShown = text.Line(it.reason), true
 		}
 		cells := []string{opts.paint(st, word), it.Name}
-		for _, line := range fold(detail, room) {
+		for _, line := range wrap(detail, room) {
 			g.row(cells[0], cells[1], line)
 			cells = []string{"", ""}
 		}
@@ -138,10 +138,10 @@ func ChecklistTable(w io.Writer, r *Report, opts Options) error {
 			}
 			g.paragraph("  ", plain, text.Line(f.place()+": "+message))
 		}
-		if it.gap != "" && len(it.findings) > 0 {
-			g.paragraph("  ", plain, "Partly not checked: "+text.Line(it.gap))
-		} else if it.gap != "" && !gapShown {
-			g.paragraph("  ", plain, text.Line(it.gap))
+		if it.reason != "" && len(it.findings) > 0 {
+			g.paragraph("  ", plain, "Partly not checked: "+text.Line(it.reason))
+		} else if it.reason != "" && !reasonShown {
+			g.paragraph("  ", plain, text.Line(it.reason))
 		}
 	}
 	g.line("")
@@ -192,7 +192,7 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 			disabled = append(disabled, text.Code(it.Name))
 			continue
 		case unchecked:
-			about = "not checked: " + text.Prose(it.gap)
+			about = "not checked: " + text.Prose(it.reason)
 		case uncompared:
 			about = "nothing to compare"
 		case passed:
@@ -206,8 +206,8 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 		for _, f := range it.findings {
 			m.line("  - **", f.Level, "** at ", text.Code(f.place()), ": ", text.Prose(f.Message))
 		}
-		if it.gap != "" && it.outcome != unchecked {
-			m.line("  - Partly not checked: ", text.Prose(it.gap))
+		if it.reason != "" && it.outcome != unchecked {
+			m.line("  - Partly not checked: ", text.Prose(it.reason))
 		}
 	}
 	if len(disabled) > 0 {

@@ -35,7 +35,7 @@ type Revision struct {
 	Commit string // the full hash; "" for the working tree or a published version
 }
 
-// Complete reports whether every go.mod that the comparison needed was had.
+// Complete reports whether every go.mod that the comparison needed was available.
 func (r *Report) Complete() bool {
 	return r.Failure == "" && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return len(d.Missing) > 0 })
 }
@@ -72,7 +72,7 @@ type Rule struct {
 	Level   string // "error", "warning" or "off"
 }
 
-// A Finding is one breach of a [Rule].
+// A Finding is one violation of a [Rule].
 type Finding struct {
 	Rule    string
 	Level   string // "error", "warning" or "allowed"
@@ -118,7 +118,7 @@ const (
 	Removed List = "Removed"
 )
 
-// ListOf returns the list that a row stands in.
+// ListOf returns the list that a row belongs to.
 func ListOf(row *moddiff.Row) List {
 	switch {
 	case row.From.Version == "":

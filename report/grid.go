@@ -24,7 +24,7 @@ type grid struct {
 
 type gridLine struct {
 	free  string
-	isRow bool // the next of rows stands here
+	isRow bool // the next element of rows is printed here
 }
 
 // row adds one line of cells. No cell may hold a line break.
@@ -36,10 +36,10 @@ func (g *grid) row(cells ...string) {
 // line adds a line that ignores the columns.
 func (g *grid) line(s string) { g.lines = append(g.lines, gridLine{free: s}) }
 
-// paragraph adds text in a style, folded at spaces to the terminal's width.
+// paragraph adds text in a style, wrapped at spaces to the terminal's width.
 // Lines after the first are indented a little further.
 func (g *grid) paragraph(indent string, st style, s string) {
-	for i, line := range fold(s, g.opts.Width-len(indent)-gap) {
+	for i, line := range wrap(s, g.opts.Width-len(indent)-gap) {
 		if i == 1 {
 			indent += "  "
 		}
@@ -83,9 +83,9 @@ func (g *grid) writeTo(w io.Writer) error {
 	return err
 }
 
-// fold breaks s at spaces into lines of at most width columns, or not at all
+// wrap breaks s at spaces into lines of at most width columns, or not at all
 // if width is not positive. It never cuts a word.
-func fold(s string, width int) []string {
+func wrap(s string, width int) []string {
 	if width <= 0 || twwidth.Width(s) <= width {
 		return []string{s}
 	}

@@ -20,7 +20,7 @@ func JSON(w io.Writer, r *Report, opts Options) error {
 	return writeJSON(w, newJSONReport(r, opts))
 }
 
-func writeJSON[T jsonReport | []jsonReport](w io.Writer, document T) error {
+func writeJSON[T jsonReport | []jsonReport | sarifLog](w io.Writer, document T) error {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -27,10 +28,7 @@ func Link(row *moddiff.Row, opts Options) string {
 		return ""
 	}
 	from, to := row.From.Version, row.To.Version
-	newest := to
-	if to == "" {
-		newest = from
-	}
+	newest := cmp.Or(to, from)
 	repo, ok := locate(row.Path)
 	switch {
 	case ok && from != "" && to != "":
@@ -43,9 +41,9 @@ func Link(row *moddiff.Row, opts Options) string {
 	return "https://pkg.go.dev/" + row.Path + "@" + newest
 }
 
-// homes maps the start of a module path to its repository. A final "/" on both
+// repoPrefixes maps the start of a module path to its repository. A final "/" on both
 // sides stands for one more element, which is the repository's name.
-var homes = [...]struct{ prefix, repo string }{
+var repoPrefixes = [...]struct{ prefix, repo string }{
 	{"cloud.google.com/go", "github.com/googleapis/google-cloud-go"},
 	{"go.etcd.io/", "github.com/etcd-io/"},
 	{"go.opentelemetry.io/auto", "github.com/open-telemetry/opentelemetry-go-instrumentation"},
@@ -64,7 +62,7 @@ var homes = [...]struct{ prefix, repo string }{
 	{"sigs.k8s.io/", "github.com/kubernetes-sigs/"},
 }
 
-// A repository is where a module's source is kept.
+// A repository is where a module's source is hosted.
 type repository struct {
 	host, name string
 	dir        string // the module's directory, without a final /vN
@@ -81,10 +79,10 @@ func locate(path string) (repository, bool) {
 		}
 		path = "github.com/" + name
 	}
-	for _, home := range homes {
-		rest, ok := strings.CutPrefix(path, home.prefix)
-		if ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(home.prefix, "/")) {
-			path = home.repo + rest
+	for _, known := range repoPrefixes {
+		rest, ok := strings.CutPrefix(path, known.prefix)
+		if ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(known.prefix, "/")) {
+			path = known.repo + rest
 			break
 		}
 	}

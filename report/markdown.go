@@ -31,10 +31,7 @@ type markdown struct {
 }
 
 func (m *markdown) line(parts ...string) {
-	for _, p := range parts {
-		m.WriteString(p)
-	}
-	m.WriteByte('\n')
+	m.WriteString(strings.Join(parts, "") + "\n")
 }
 
 func (m *markdown) heading(level int, title string) {
@@ -110,11 +107,7 @@ func (m *markdown) causes(causes []*moddiff.Cause) {
 			m.line("  - By ", m.commit(commit))
 		}
 		for _, list := range m.opts.lists(c.Rows) {
-			paths := make([]string, len(list.rows))
-			for i, row := range list.rows {
-				paths[i] = row.Path
-			}
-			if len(paths) > 0 {
+			if paths := each(list.rows, func(row *moddiff.Row) string { return row.Path }); len(paths) > 0 {
 				m.line("  - ", string(list.name), ": ", strings.Join(paths, ", "))
 			}
 		}

@@ -128,7 +128,7 @@ func commitLine(c moddiff.Commit) string {
 func (t *table) drift(rows []*moddiff.Row) {
 	rows = slices.Clone(rows)
 	slices.SortStableFunc(rows, func(a, b *moddiff.Row) int {
-		// The relations' names happen to sort as they are near.
+		// The relations' names happen to sort from direct to transitive.
 		return cmp.Or(cmp.Compare(a.Relation, b.Relation), strings.Compare(a.Path, b.Path))
 	})
 	for _, row := range rows {

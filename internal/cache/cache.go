@@ -31,7 +31,7 @@ const (
 	day      = 24 * time.Hour
 )
 
-// Dir returns the place of the cache: MODDIFF_CACHE, or else moddiff in the
+// Dir returns the cache's directory: MODDIFF_CACHE, or else moddiff in the
 // user's cache directory, or else "".
 func Dir(env []string) string {
 	if dir := environ.Get(env, "MODDIFF_CACHE"); dir != "" {
@@ -58,7 +58,7 @@ func Open(dir string) *Cache {
 }
 
 // Get returns what was last put under kind and key. An entry that is damaged,
-// cut short or in another's place counts as absent.
+// cut short or under another key's name counts as absent.
 func (c *Cache) Get(kind, key string) ([]byte, bool) {
 	if c.root == "" {
 		return nil, false
@@ -83,7 +83,7 @@ func (c *Cache) Get(kind, key string) ([]byte, bool) {
 	return data, true
 }
 
-// Put keeps data under kind and key, if it can and data is at most 64 MiB.
+// Put stores data under kind and key, if it can and data is at most 64 MiB.
 // The kind is a short word in lower case; the key is any string.
 func (c *Cache) Put(kind, key string, data []byte) {
 	if c.root == "" || len(data) > maxEntry {

@@ -70,7 +70,7 @@ func userDir(env []string, windowsKey, darwinDir, xdgKey, xdgDir string) string 
 	return ""
 }
 
-// LookPath finds a program in the directories of env's PATH. It passes over
+// LookPath finds a program in the directories of env's PATH. It skips
 // relative ones, where the repository under examination could supply the program.
 func LookPath(env []string, name string) (string, error) {
 	suffixes := []string{""}

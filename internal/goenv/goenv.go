@@ -73,7 +73,7 @@ func (s *Settings) userFile() string {
 }
 
 // installedFile does not fall back on the GOROOT that moddiff was built with:
-// on another machine, that path is anybody's.
+// on another machine, anyone may own that path.
 func (s *Settings) installedFile() string {
 	for _, root := range []string{environ.Get(s.env, "GOROOT"), s.user()["GOROOT"]} {
 		if root != "" {
@@ -96,7 +96,7 @@ func (s *Settings) installedFile() string {
 	return ""
 }
 
-// read takes a file that cannot be read for an empty one, as the go command does.
+// read treats an unreadable file as empty, as the go command does.
 func read(name string) map[string]string {
 	data, _ := os.ReadFile(name)
 	return parse(string(data))

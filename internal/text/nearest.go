@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Nearest returns up to limit names that word may have been meant as, best
-// first: those that hold it, and those within a few edits of it.
+// Nearest returns up to limit names that word may be a misspelling of, best
+// first: those that contain it, and those within a few edits of it.
 func Nearest(word string, names []string, limit int) []string {
 	type scored struct {
 		name             string
@@ -35,11 +35,9 @@ func Nearest(word string, names []string, limit int) []string {
 	slices.SortFunc(near, func(a, b scored) int {
 		return cmp.Or(a.distance-b.distance, b.shared-a.shared, len(a.name)-len(b.name), strings.Compare(b.name, a.name))
 	})
+	near = slices.Compact(near)
 	var best []string
-	for _, s := range slices.Compact(near) {
-		if len(best) == limit {
-			break
-		}
+	for _, s := range near[:min(limit, len(near))] {
 		best = append(best, s.name)
 	}
 	return best

@@ -1,5 +1,5 @@
 // Package text keeps strings from repositories and servers from acting as
-// markup or as terminal commands, and words small things for people.
+// markup or as terminal commands, and formats counts and versions.
 package text
 
 import (
@@ -65,8 +65,7 @@ func Prose(s string) string {
 
 func isActive(word string) bool {
 	lower := strings.ToLower(word)
-	commit := len(word) >= 7 && strings.Trim(word, "0123456789abcdef") == ""
-	return commit || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") || strings.ContainsFunc(word, func(r rune) bool {
+	return IsHash(word) || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") || strings.ContainsFunc(word, func(r rune) bool {
 		return r < unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`.,;-+/'"()=?`, r)
 	})
 }

@@ -53,7 +53,7 @@ func (s *Source) goList(ctx context.Context, path, query string) (version string
 	if err := s.slots.Acquire(ctx, 1); err != nil {
 		return "", nil, err
 	}
-	defer s.guess(false)
+	defer s.startPrefetches(false)
 	defer s.slots.Release(1)
 	ctx, cancel := context.WithTimeoutCause(ctx, goTimeout, fmt.Errorf("the go command timed out after %v", goTimeout))
 	defer cancel()
@@ -93,7 +93,7 @@ func (s *Source) runGo(ctx context.Context, settings []string, args ...string) (
 		return nil, err
 	}
 
-	flags := "-mod=mod" // an empty GOFLAGS would let the "go env -w" file speak
+	flags := "-mod=mod" // an empty GOFLAGS would fall back on the "go env -w" file
 	if slices.Contains(strings.Fields(s.settings.Get("GOFLAGS")), "-modcacherw") {
 		flags += " -modcacherw"
 	}
@@ -107,7 +107,7 @@ func (s *Source) runGo(ctx context.Context, settings []string, args ...string) (
 	s.cfg.Log.DebugContext(ctx, "go "+strings.Join(args, " "))
 	out, err := cmd.Output()
 	switch {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay): // a child, such as an ssh master, lives on
+	case err == nil || errors.Is(err, exec.ErrWaitDelay): // a child, such as an ssh master, is still running
 		return out, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -117,8 +117,8 @@ func (s *Source) runGo(ctx context.Context, settings []string, args ...string) (
 	return nil, fmt.Errorf("the go command failed: %w", err)
 }
 
-// namesRepository finds what git sets for a hook. It would turn the git that
-// the go command runs on the user's repository.
+// namesRepository matches the variables that git sets for a hook. They would
+// point the go command's own git at the user's repository.
 func namesRepository(entry string) bool {
 	switch key, _, _ := strings.Cut(entry, "="); key {
 	case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
@@ -128,7 +128,7 @@ func namesRepository(entry string) bool {
 	return false
 }
 
-// oneLine makes a program's complaint one line of bounded length, without the users of URLs.
+// oneLine makes a program's error output one line of bounded length, without the users of URLs.
 func oneLine(complaint string) string {
 	words := strings.Fields(complaint)
 	for i, word := range words {

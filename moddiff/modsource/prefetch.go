@@ -12,22 +12,22 @@ import (
 	"github.com/moddiff/moddiff/internal/web"
 )
 
-// maxGuess bounds what a wrong guess can download. A larger file is fetched when it is needed.
-const maxGuess = 1 << 20
+// maxPrefetch bounds the size of a prefetched file. A larger file is fetched when it is needed.
+const maxPrefetch = 1 << 20
 
-// guesses are downloads that start before the graph asks for them. Without
-// them, a cold run takes a round trip for each level of the graph.
-type guesses struct {
+// A prefetcher downloads files before the graph asks for them. Without
+// it, a cold run takes a round trip for each level of the graph.
+type prefetcher struct {
 	mu      sync.Mutex
-	queue   []*guess                  // not yet started
-	known   map[module.Version]*guess // nil for a file that was asked for
-	running map[*guess]context.CancelFunc
-	armed   bool // a needed file has gone to the network
-	halted  bool
+	queue   []*prefetch                  // not yet started
+	known   map[module.Version]*prefetch // nil for a file that was asked for
+	running map[*prefetch]context.CancelFunc
+	enabled bool // a needed file has gone to the network
+	stopped bool
 	wg      sync.WaitGroup
 }
 
-type guess struct {
+type prefetch struct {
 	ctx    context.Context
 	module module.Version
 	sum    string
@@ -37,7 +37,7 @@ type guess struct {
 	failures failures
 }
 
-// failures holds the error of each proxy that a guess asked.
+// failures holds the error of each proxy that a prefetch asked.
 type failures []error
 
 func (f failures) at(i int) error {
@@ -50,32 +50,32 @@ func (f failures) at(i int) error {
 // Prefetch names go.mod files that will probably be needed, with their hashes.
 // They are fetched from proxies in the background, but only once a call of
 // [Source.GoMod] has had to ask one, and only while such calls leave room.
-// Guesses end with ctx, or with [Source.Close].
+// Prefetches end with ctx, or with [Source.Close].
 func (s *Source) Prefetch(ctx context.Context, sums map[module.Version]string) {
 	if s.cfg.Offline {
 		return
 	}
-	g := &s.guesses
+	g := &s.prefetcher
 	g.mu.Lock()
 	for m, sum := range sums {
 		if _, ok := g.known[m]; !ok {
-			next := &guess{ctx: ctx, module: m, sum: sum}
+			next := &prefetch{ctx: ctx, module: m, sum: sum}
 			g.known[m], g.queue = next, append(g.queue, next)
 		}
 	}
 	g.mu.Unlock()
-	s.guess(false)
+	s.startPrefetches(false)
 }
 
-// guess starts as many guesses as there is room for. A quarter of the slots is
-// never theirs, so stalled ones cannot block a needed file; and TryAcquire
-// fails while one of those waits.
-func (s *Source) guess(arm bool) {
-	g := &s.guesses
+// startPrefetches starts as many as there are free slots. A quarter of the slots
+// is reserved for needed files, so stalled prefetches cannot block one; and
+// TryAcquire fails while a needed file waits.
+func (s *Source) startPrefetches(enable bool) {
+	g := &s.prefetcher
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.armed = g.armed || arm
-	if !g.armed || g.halted {
+	g.enabled = g.enabled || enable
+	if !g.enabled || g.stopped {
 		return
 	}
 	reserved := max(s.cfg.Concurrency/4, 1)
@@ -96,29 +96,29 @@ func (s *Source) guess(arm bool) {
 	}
 }
 
-// run makes one guess, and gives back the slot that was taken for it.
-func (s *Source) run(ctx context.Context, guess *guess) {
+// run prefetches one file, and releases its slot.
+func (s *Source) run(ctx context.Context, job *prefetch) {
 	var got reply
 	var failed failures
-	want, err := newWanted(guess.module, guess.sum)
+	want, err := newWanted(job.module, job.sum)
 	if err == nil && ctx.Err() == nil {
 		got, failed = s.try(ctx, want)
 	}
 	if ctx.Err() == nil {
-		guess.data, guess.failures = got.data, failed
+		job.data, job.failures = got.data, failed
 	}
 	s.slots.Release(1)
-	close(guess.done)
+	close(job.done)
 
-	g := &s.guesses
+	g := &s.prefetcher
 	g.mu.Lock()
-	delete(g.running, guess)
-	g.halted = g.halted || slices.ContainsFunc(failed, func(err error) bool {
+	delete(g.running, job)
+	g.stopped = g.stopped || slices.ContainsFunc(failed, func(err error) bool {
 		refusal, ok := errors.AsType[*statusError](err)
 		return ok && refusal.status == http.StatusTooManyRequests
 	})
 	g.mu.Unlock()
-	s.guess(false)
+	s.startPrefetches(false)
 
 	if got.data != nil {
 		s.downloaded(want, got)
@@ -141,7 +141,7 @@ func (s *Source) try(ctx context.Context, want wanted) (got reply, failed failur
 		if p.dir != "" {
 			got, err = p.read(want.request(p))
 		} else {
-			got, err = s.exchange(ctx, p, want.request(p), web.Policy{Limit: maxGuess, Once: true})
+			got, err = s.exchange(ctx, p, want.request(p), web.Policy{Limit: maxPrefetch, Once: true})
 		}
 		failed = append(failed, err)
 		return got, err
@@ -149,31 +149,31 @@ func (s *Source) try(ctx context.Context, want wanted) (got reply, failed failur
 	return got, failed
 }
 
-// claim takes a file out of the guesses' hands. If one has started on it,
-// claim waits, and returns the file or what the proxies said.
-func (g *guesses) claim(ctx context.Context, want wanted) ([]byte, failures) {
+// claim removes a file from the queue. If its prefetch has started,
+// claim waits, and returns the file or the proxies' errors.
+func (g *prefetcher) claim(ctx context.Context, want wanted) ([]byte, failures) {
 	g.mu.Lock()
-	guess := g.known[want.Version]
+	job := g.known[want.Version]
 	g.known[want.Version] = nil
-	started := guess != nil && guess.done != nil
+	started := job != nil && job.done != nil
 	g.mu.Unlock()
 	if !started {
 		return nil, nil
 	}
 	select {
-	case <-guess.done:
+	case <-job.done:
 	case <-ctx.Done():
 		return nil, nil
 	}
-	if want.sum != "" && want.sum != guess.sum {
+	if want.sum != "" && want.sum != job.sum {
 		return nil, nil
 	}
-	return guess.data, guess.failures
+	return job.data, job.failures
 }
 
-func (g *guesses) stop() {
+func (g *prefetcher) stop() {
 	g.mu.Lock()
-	g.halted = true
+	g.stopped = true
 	for _, cancel := range g.running {
 		cancel()
 	}

@@ -51,7 +51,7 @@ func TestEachFileOnceWithinTheBound(t *testing.T) {
 	}
 }
 
-func TestGuessesWaitForAMiss(t *testing.T) {
+func TestPrefetchesWaitForAMiss(t *testing.T) {
 	server, sums := many(t, 20)
 	sums[module.Version{Path: "corp.example/secret", Version: "v1.0.0"}] = libSum
 	cfg, env := Config{CacheDir: t.TempDir()}, []string{"GOPROXY=" + server.URL, "GOPRIVATE=corp.example"}
@@ -61,20 +61,20 @@ func TestGuessesWaitForAMiss(t *testing.T) {
 	s := open(t, cfg, env...)
 	s.Prefetch(t.Context(), sums)
 	wantLib(t, s, libSum)
-	s.guesses.wg.Wait()
+	s.prefetcher.wg.Wait()
 	if got := server.Requests(); len(got) > 0 {
 		t.Errorf("a run that the cache serves asked for %q", got)
 	}
 	if _, err := s.GoMod(t.Context(), module.Version{Path: "many.example/m0", Version: "v1.0.0"}, ""); err != nil {
 		t.Fatal(err)
 	}
-	s.guesses.wg.Wait()
+	s.prefetcher.wg.Wait()
 	if server.Count("many") != 20 || server.Count("secret") != 0 {
 		t.Errorf("requests: %q", server.Requests())
 	}
 }
 
-func TestStalledGuessesBlockNothing(t *testing.T) {
+func TestStalledPrefetchesBlockNothing(t *testing.T) {
 	server, sums := many(t, 20)
 	server.Fail("many", proxytest.Always, proxytest.Stall)
 	s := open(t, Config{Concurrency: 4}, "GOPROXY="+server.URL)
@@ -83,11 +83,11 @@ func TestStalledGuessesBlockNothing(t *testing.T) {
 	wantLib(t, s, libSum)
 	s.Close()
 	if n := server.Count("many"); n > 3 {
-		t.Errorf("%d guesses: one was waited out, or took the last slot", n)
+		t.Errorf("%d prefetches: one was waited out, or took the last slot", n)
 	}
 }
 
-func TestFailedGuessIsTheFirstAttempt(t *testing.T) {
+func TestFailedPrefetchIsTheFirstAttempt(t *testing.T) {
 	for name, tt := range map[string]struct {
 		fault           proxytest.Fault
 		count, requests int
@@ -107,9 +107,9 @@ func TestFailedGuessIsTheFirstAttempt(t *testing.T) {
 			start := time.Now()
 			s.Prefetch(t.Context(), sums)
 			wantLib(t, s, libSum)
-			s.guesses.wg.Wait()
+			s.prefetcher.wg.Wait()
 			if n := server.Count("many"); n != 1 {
-				t.Fatalf("the guess made %d requests", n)
+				t.Fatalf("the prefetch made %d requests", n)
 			}
 			for m, sum := range sums {
 				_, err := s.GoMod(t.Context(), m, sum)
@@ -121,12 +121,12 @@ func TestFailedGuessIsTheFirstAttempt(t *testing.T) {
 	}
 }
 
-func TestGuessUnderAnotherHashIsNotUsed(t *testing.T) {
+func TestPrefetchUnderAnotherHashIsNotUsed(t *testing.T) {
 	server, sums := many(t, 1)
 	server.Fail("!lib", proxytest.Always, proxytest.Reply(otherMod))
 	s := open(t, Config{}, "GOPROXY="+server.URL)
 	s.Prefetch(t.Context(), map[module.Version]string{lib: gosum.Hash([]byte(otherMod))})
 	getAll(t, s, sums)
-	s.guesses.wg.Wait()
+	s.prefetcher.wg.Wait()
 	wantMismatch(t, s, server.URL)
 }

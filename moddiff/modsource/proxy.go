@@ -42,7 +42,7 @@ type request struct {
 
 type reply struct {
 	data     []byte // never nil
-	doubtful bool   // nothing shows that it is whole, so it must not be kept
+	doubtful bool   // nothing shows that it is whole, so it must not be cached
 }
 
 type statusError struct {
@@ -63,7 +63,7 @@ func (e *statusError) Is(target error) bool {
 	return target == fs.ErrNotExist && (e.status == http.StatusNotFound || e.status == http.StatusGone)
 }
 
-// get asks a proxy for a file that is needed. If a guess has failed there,
+// get asks a proxy for a file that is needed. If a prefetch has failed there,
 // earlier is its error, and it counts as the first attempt.
 func (s *Source) get(ctx context.Context, p *proxy, req request, earlier error) (reply, error) {
 	if p.dir != "" {
@@ -90,10 +90,10 @@ func (s *Source) get(ctx context.Context, p *proxy, req request, earlier error) 
 	if err := s.slots.Acquire(ctx, 1); err != nil {
 		return reply{}, err
 	}
-	s.guess(true)
+	s.startPrefetches(true)
 	got, err := s.exchange(ctx, p, req, policy)
 	s.slots.Release(1)
-	s.guess(false)
+	s.startPrefetches(false)
 	if ctx.Err() == nil {
 		p.down.Store(err != nil && !final(err))
 	}
@@ -110,7 +110,7 @@ func final(err error) bool {
 
 // exchange makes one HTTP request, with its retries. The caller holds a slot.
 //
-// Two kinds of reply are believed only when they come twice: one that differs
+// Two kinds of reply are accepted only when they come twice: one that differs
 // from go.sum, and one that has neither a hash nor a length to show it whole.
 func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web.Policy) (reply, error) {
 	if p.user != nil && p.url.Scheme != "https" {

@@ -50,7 +50,7 @@ type Config struct {
 	DefaultProxy string
 
 	// CacheDir holds the source's own cache, which processes may share.
-	// If it is empty, nothing is kept.
+	// If it is empty, nothing is cached.
 	CacheDir string
 
 	// Offline forbids the network and the go command. A file:// proxy is still read.
@@ -65,7 +65,7 @@ type Config struct {
 	// Sibling, if set, returns the go.mod at the repository's own tag for m, or
 	// an error that is [fs.ErrNotExist]. It is asked with remote false before
 	// GOPROXY, and with remote true, which lets it fetch the tag, after it. It
-	// is asked only when go.sum has a hash, and believed only when that matches.
+	// is asked only when go.sum has a hash, and trusted only when that matches.
 	// It is called from many goroutines at once.
 	Sibling func(ctx context.Context, m module.Version, remote bool) ([]byte, error)
 }
@@ -81,7 +81,7 @@ type Source struct {
 	client     *web.Client
 	slots      *semaphore.Weighted // one for each request in flight
 	goCommands *semaphore.Weighted
-	guesses    guesses
+	prefetcher prefetcher
 	downloads  atomic.Int64
 	doubted    atomic.Bool
 }
@@ -100,7 +100,7 @@ func New(cfg Config) *Source {
 		client:     web.New(web.Options{Environ: cfg.Environ, Log: cfg.Log}),
 		slots:      semaphore.NewWeighted(int64(cfg.Concurrency)),
 		goCommands: semaphore.NewWeighted(maxGoCommands),
-		guesses:    guesses{known: map[module.Version]*guess{}, running: map[*guess]context.CancelFunc{}},
+		prefetcher: prefetcher{known: map[module.Version]*prefetch{}, running: map[*prefetch]context.CancelFunc{}},
 	}
 	s.modCache = sync.OnceValue(s.settings.ModCache)
 	s.route = sync.OnceValues(s.readRoute)
@@ -126,7 +126,7 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 		if _, err = want.check(data, "moddiff's cache"); err == nil {
 			return data, nil
 		}
-		answers = append(answers, err) // it stands only if no better copy is found
+		answers = append(answers, err) // reported only if no better copy is found
 	} else if s.cfg.Offline {
 		answers = append(answers, errors.New("the caches of Go and of moddiff: not there"))
 	}
@@ -158,20 +158,20 @@ func (s *Source) Private(path string) bool {
 // go command so far.
 func (s *Source) Downloads() int { return int(s.downloads.Load()) }
 
-// Doubtful reports whether a file was given out that nothing shows to be whole:
+// Doubtful reports whether a file was returned that may be truncated:
 // it had no hash in go.sum, and its server ended it by hanging up. The source
-// does not keep such a file, and nor should a caller keep what follows from it.
+// does not cache such a file, and a caller should not cache results computed from it.
 func (s *Source) Doubtful() bool { return s.doubted.Load() }
 
 // Close abandons guesses, finishes writing to the cache, and keeps the cache
 // within its bounds. It does not wait for the network.
 func (s *Source) Close() {
-	s.guesses.stop()
+	s.prefetcher.stop()
 	s.client.Close()
 	s.cache.Trim()
 }
 
-// fromGoCache passes over a file that is no go.mod at all, unless go.sum shows
+// fromGoCache skips a file that is not a go.mod, unless go.sum shows
 // it to be wrong: then the go command fails too, and the user should know.
 func (s *Source) fromGoCache(want wanted) (data []byte, found bool, err error) {
 	if s.modCache() == "" {
@@ -206,14 +206,14 @@ func (s *Source) fromTag(ctx context.Context, want wanted, remote bool) ([]byte,
 	case gosum.Hash(data) != want.sum:
 		return nil, errors.New("the repository's own tag: its go.mod is not the one that go.sum names")
 	}
-	s.keep(want, data)
+	s.store(want, data)
 	return data, nil
 }
 
 // download asks the places that may need the network.
 func (s *Source) download(ctx context.Context, want wanted) ([]byte, error) {
 	route, routeErr := s.routeTo(want.Path)
-	data, earlier := s.guesses.claim(ctx, want)
+	data, earlier := s.prefetcher.claim(ctx, want)
 	if data != nil {
 		return data, nil
 	}
@@ -248,19 +248,19 @@ func (s *Source) downloaded(want wanted, got reply) {
 	if got.doubtful {
 		s.doubted.Store(true)
 	} else {
-		s.keep(want, got.data)
+		s.store(want, got.data)
 	}
 }
 
-// keep leaves out a file that declares another path and has no hash to vouch
-// for it. It may be a fork's, but as well a server's mistake.
-func (s *Source) keep(want wanted, data []byte) {
+// store caches a file, unless it declares another path and has no hash in
+// go.sum: it could be a fork's, or a server's mistake.
+func (s *Source) store(want wanted, data []byte) {
 	if want.sum != "" || modfile.ModulePath(data) == want.Path {
 		s.cache.Put(cacheKind, want.String(), data)
 	}
 }
 
-// summary returns the last checksum error, which nothing may hide, or else all answers.
+// summary returns the last checksum error, which takes precedence, or else all answers.
 func summary(answers []error) error {
 	result := errors.Join(answers...)
 	for _, err := range answers {

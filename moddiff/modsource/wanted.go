@@ -42,7 +42,7 @@ func (w wanted) request(p *proxy) request {
 	return request{file: w.file, limit: modzip.MaxGoMod, check: check, endsLine: true}
 }
 
-// check judges a copy of the file. It is proven if go.sum vouches for it.
+// check validates a copy of the file. It is proven if it matches go.sum.
 func (w wanted) check(data []byte, origin string) (proven bool, err error) {
 	got := gosum.Hash(data)
 	if got == w.sum {
@@ -57,7 +57,7 @@ func (w wanted) check(data []byte, origin string) (proven bool, err error) {
 	return false, nil
 }
 
-// wellFormed says what data is instead, if it is not a go.mod.
+// wellFormed returns an error that describes data, if it is not a go.mod.
 // It quotes nothing: a page from a gateway may hold a secret.
 func wellFormed(data []byte) error {
 	if len(bytes.TrimSpace(data)) == 0 {

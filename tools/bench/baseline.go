@@ -17,7 +17,7 @@ const (
 	memoryTarget = 40 // MB
 )
 
-// A revision is a tag and what stands there.
+// A revision is a tag and the module's files at it.
 type revision struct {
 	tag  string
 	side synth.Side

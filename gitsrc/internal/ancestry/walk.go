@@ -1,7 +1,7 @@
 // Package ancestry answers questions about the graph of commits.
 //
 // Dates only order a walk so that it ends early. No answer depends on them being right,
-// and none is given if a commit that it depends on cannot be had.
+// and none is given if a commit that it depends on is unavailable.
 package ancestry
 
 import (
@@ -14,17 +14,17 @@ import (
 
 // A Graph gives commits with their true parents.
 type Graph interface {
-	// Peek returns a commit if it is at hand.
+	// Peek returns a commit if it needs no fetch.
 	Peek(id object.ID) (object.Commit, bool)
 	// Load returns a commit or says why it cannot. If it has
-	// to fetch, it also takes others, which may soon be needed.
+	// to fetch, it also fetches others, which may soon be needed.
 	Load(ctx context.Context, id object.ID, others []object.ID) (object.Commit, error)
 }
 
 // marks says from which starting points a commit was reached.
 type marks uint64
 
-// A walk hands marks down from commits to their parents, the newest commit first.
+// A walk propagates marks from commits to their parents, the newest commit first.
 type walk struct {
 	graph  Graph
 	marks  map[object.ID]marks
@@ -42,7 +42,7 @@ type item struct {
 func newWalk(g Graph) *walk { return &walk{graph: g, marks: map[object.ID]marks{}} }
 
 // mark adds marks to a commit, and queues it if one is new. A commit that is not
-// at hand waits at the given time, since the walk may end before it is needed.
+// loaded waits at the given time, since the walk may end before it is needed.
 func (w *walk) mark(id object.ID, m marks, time int64) {
 	if w.marks[id]&m == m {
 		return
@@ -61,8 +61,8 @@ func (w *walk) pending(f func(marks) bool) bool {
 	return slices.ContainsFunc(w.queue, func(it *item) bool { return f(w.marks[it.id]) })
 }
 
-// step takes the newest commit off the queue, and hands its parents the marks that visit returns.
-// If that commit is not at hand, step loads it instead. It drops one that it
+// step takes the newest commit off the queue, and gives its parents the marks that visit returns.
+// If that commit is not loaded, step loads it instead. It drops one that it
 // cannot load, which is an error only if the commit's marks satisfy needed.
 func (w *walk) step(ctx context.Context, needed func(marks) bool, visit func(*item) marks) error {
 	if err := ctx.Err(); err != nil {

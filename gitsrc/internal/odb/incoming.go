@@ -23,7 +23,7 @@ const (
 var ErrBadPack = errors.New("the pack is damaged")
 
 // AddPack reads a pack to its end, and keeps it until the store is closed: a large one in tempDir.
-// Its objects go by the hashes of their content, so a server cannot pass one off as another.
+// Its objects are indexed by the hashes of their content, so a server cannot substitute one.
 // It returns how many objects and bytes the pack has.
 func (s *Store) AddPack(ctx context.Context, r io.Reader, f object.Format, tempDir string) (objects int, size int64, err error) {
 	index := memoryIndex{}
@@ -54,7 +54,7 @@ func (p *pack) receive(r io.Reader, tempDir string) (int64, error) {
 	}
 	file, err := os.CreateTemp(tempDir, "moddiff-pack-")
 	if err != nil {
-		return 0, fmt.Errorf("cannot keep what was fetched: %w", err)
+		return 0, fmt.Errorf("cannot store the fetched pack: %w", err)
 	}
 	p.data, p.close = file, file.Close
 	// Where an open file can be removed, not even a killed run leaves it behind.
@@ -85,7 +85,7 @@ func (x memoryIndex) build(ctx context.Context, p *pack, size int64) error {
 	deltas, err := x.addWhole(ctx, p, size)
 	// A delta that names its base by hash may come before it.
 	for err == nil && len(deltas) > 0 {
-		var later []place
+		var later []position
 		for _, at := range deltas {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -108,7 +108,7 @@ func (x memoryIndex) build(ctx context.Context, p *pack, size int64) error {
 }
 
 // addWhole indexes the entries that are not deltas, holding none in memory, and returns the others.
-func (x memoryIndex) addWhole(ctx context.Context, p *pack, size int64) (deltas []place, err error) {
+func (x memoryIndex) addWhole(ctx context.Context, p *pack, size int64) (deltas []position, err error) {
 	file := io.NewSectionReader(p.data, 0, size)
 	c := cursor{buf: bufio.NewReaderSize(file, 32<<10)}
 	head, err := readExactly(c.buf, packHeaderSize)
@@ -121,7 +121,7 @@ func (x memoryIndex) addWhole(ctx context.Context, p *pack, size int64) (deltas 
 			return nil, err
 		}
 		ahead, _ := file.Seek(0, io.SeekCurrent)
-		at := place{p, ahead - int64(c.buf.Buffered())}
+		at := position{p, ahead - int64(c.buf.Buffered())}
 		h, err := c.header(at)
 		if err != nil {
 			return nil, err

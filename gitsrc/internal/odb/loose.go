@@ -12,7 +12,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 )
 
-// A loose is the name of the file in which an object would be on its own.
+// A loose is the path of a loose object, which may not exist.
 type loose string
 
 func loosePath(dir string, id object.ID) loose {

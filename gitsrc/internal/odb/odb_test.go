@@ -136,7 +136,7 @@ func TestDeltasThatCannotBeApplied(t *testing.T) {
 		ErrTooLarge: slices.Concat([]byte{6<<4 | byte(len(huge)), byte(len(base))}, deflate(huge)),
 		ErrBadPack:  slices.Concat([]byte{7<<4 | 2}, []byte(self), deflate([]byte{1, 0})), // its own base
 	} {
-		at := place{offset: int64(len(base))}
+		at := position{offset: int64(len(base))}
 		at.pack = &pack{format: object.SHA1, data: bytes.NewReader(append(base, delta...)), index: memoryIndex{self: at.offset}, bases: New().bases}
 		if _, err := at.read(); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
@@ -185,8 +185,8 @@ func FuzzPack(f *testing.F) {
 			}
 			_, _ = x.withPrefix(id.String()[:3])
 			if offset, ok, _ := x.find(id); ok {
-				_, _ = place{p, offset}.size()
-				_, _ = place{p, offset}.read()
+				_, _ = position{p, offset}.size()
+				_, _ = position{p, offset}.read()
 			}
 		}
 	})

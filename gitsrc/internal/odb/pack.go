@@ -30,11 +30,11 @@ type pack struct {
 	format object.Format
 	data   io.ReaderAt
 	index  index
-	bases  *bounded.Cache[place, object.Object]
+	bases  *bounded.Cache[position, object.Object]
 	close  func() error
 }
 
-func openPack(indexName string, f object.Format, bases *bounded.Cache[place, object.Object]) (_ *pack, err error) {
+func openPack(indexName string, f object.Format, bases *bounded.Cache[position, object.Object]) (_ *pack, err error) {
 	p := &pack{name: strings.TrimSuffix(indexName, ".idx") + ".pack", format: f, bases: bases}
 	data, err := os.Open(p.name)
 	if err != nil {
@@ -55,16 +55,16 @@ func openPack(indexName string, f object.Format, bases *bounded.Cache[place, obj
 	return p, nil
 }
 
-// A place is where an entry of a pack begins.
-type place struct {
+// A position is where an entry of a pack begins.
+type position struct {
 	pack   *pack
 	offset int64
 }
 
-func (at place) read() (object.Object, error) {
+func (at position) read() (object.Object, error) {
 	c := getCursor()
 	defer cursors.Put(c)
-	var deltas []place
+	var deltas []position
 	o, cached := at.pack.bases.Get(at)
 	for !cached {
 		h, err := c.seek(at)
@@ -98,7 +98,7 @@ func (at place) read() (object.Object, error) {
 	return o, nil
 }
 
-func (at place) size() (int64, error) {
+func (at position) size() (int64, error) {
 	c := getCursor()
 	defer cursors.Put(c)
 	h, err := c.seek(at)
@@ -146,7 +146,7 @@ type header struct {
 	baseID     object.ID
 }
 
-// A cursor reads entries of packs. It stands in for go-git's packfile.Scanner, which
+// A cursor reads entries of packs. It replaces go-git's packfile.Scanner, which
 // knows only SHA-1 names, and runs two checksums over every byte of a random access.
 type cursor struct {
 	buf  *bufio.Reader
@@ -162,13 +162,13 @@ func getCursor() *cursor {
 	return &cursor{buf: bufio.NewReader(nil)}
 }
 
-func (c *cursor) seek(at place) (header, error) {
+func (c *cursor) seek(at position) (header, error) {
 	c.buf.Reset(io.NewSectionReader(at.pack.data, at.offset, math.MaxInt64-at.offset))
 	return c.header(at)
 }
 
 // header reads the header of the entry at which the cursor stands.
-func (c *cursor) header(at place) (header, error) {
+func (c *cursor) header(at position) (header, error) {
 	first, err := c.buf.ReadByte()
 	if err != nil {
 		return header{}, ErrBadPack
@@ -218,8 +218,8 @@ func (c *cursor) content(h header) ([]byte, error) {
 	return readExactly(r, h.size)
 }
 
-// patch applies the delta at a place to base.
-func (c *cursor) patch(base []byte, at place) ([]byte, error) {
+// patch applies the delta at a position to base.
+func (c *cursor) patch(base []byte, at position) ([]byte, error) {
 	h, err := c.seek(at)
 	if err != nil {
 		return nil, err

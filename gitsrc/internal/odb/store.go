@@ -29,7 +29,7 @@ var (
 
 // A Store finds objects by ID. It is safe for concurrent use.
 type Store struct {
-	bases *bounded.Cache[place, object.Object]
+	bases *bounded.Cache[position, object.Object]
 
 	mu     sync.RWMutex
 	dirs   []string
@@ -40,7 +40,7 @@ type Store struct {
 
 // New returns an empty store.
 func New() *Store {
-	return &Store{bases: bounded.New[place, object.Object](4 << 20), opened: map[string]bool{}}
+	return &Store{bases: bounded.New[position, object.Object](4 << 20), opened: map[string]bool{}}
 }
 
 // AddDir adds an objects directory and its alternates.
@@ -52,7 +52,7 @@ func (s *Store) AddDir(dir string, f object.Format) {
 }
 
 func (s *Store) addDir(dir string) {
-	// Like git, pass over an alternate that is gone: its objects are then reported as missing.
+	// Like git, skip an alternate that is gone: its objects are then reported as missing.
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil || slices.Contains(s.dirs, dir) {
 		return
@@ -106,7 +106,7 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
-// A stored is one copy of an object: a place in a pack, or a loose file.
+// A stored value is one copy of an object: a position in a pack, or a loose file.
 type stored interface {
 	read() (object.Object, error)
 	size() (int64, error)
@@ -158,7 +158,7 @@ func (s *Store) use(id object.ID, f func(stored) error) error {
 	return err
 }
 
-// tryCopies calls f with each copy of an object until one serves.
+// tryCopies calls f with each copy of an object until one succeeds.
 func (s *Store) tryCopies(id object.ID, f func(stored) error) error {
 	s.mu.RLock()
 	packs, dirs := s.packs, s.dirs
@@ -167,7 +167,7 @@ func (s *Store) tryCopies(id object.ID, f func(stored) error) error {
 	for _, p := range packs {
 		offset, ok, err := p.index.find(id)
 		if ok {
-			if err = f(place{p, offset}); err == nil {
+			if err = f(position{p, offset}); err == nil {
 				return nil
 			}
 		}

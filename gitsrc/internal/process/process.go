@@ -40,7 +40,7 @@ func (e Env) ExpandHome(name string) string {
 	return name
 }
 
-// LookPath returns the place of a program on e's PATH, or "".
+// LookPath returns the path of a program on e's PATH, or "".
 func (e Env) LookPath(program string) string {
 	if filepath.IsAbs(program) {
 		return program
@@ -73,13 +73,13 @@ func (e Env) Shell(ctx context.Context, line string, args ...string) (*exec.Cmd,
 	return e.Command(ctx, shell, append([]string{"-c", line + ` "$@"`, "sh"}, args...)...)
 }
 
-// Output runs cmd. Its error holds what the program said, and wraps the *exec.ExitError.
+// Output runs cmd. Its error holds the program's stderr, and wraps the *exec.ExitError.
 func Output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
-		err = fmt.Errorf("%s (%w)", text.Line(said), err)
+	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
+		err = fmt.Errorf("%s (%w)", text.Line(message), err)
 	}
 	return string(out), err
 }

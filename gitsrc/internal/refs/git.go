@@ -7,13 +7,13 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/moddiff/moddiff/gitsrc/internal/layout"
+	"github.com/moddiff/moddiff/gitsrc/internal/gitdir"
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/process"
 )
 
 // Open returns the references of a repository.
-func Open(l *layout.Layout, env process.Env) (Store, error) {
+func Open(l *gitdir.Layout, env process.Env) (Store, error) {
 	switch {
 	case !l.Reftable:
 		return Files{l.GitDir, l.CommonDir}, nil

@@ -12,7 +12,7 @@ import (
 
 var errBadPacked = errors.New("the file is damaged")
 
-// window is the most that one read of packed-refs takes in, and so the longest line.
+// window is the most that one read of packed-refs returns, and so the longest line.
 const window = 4096
 
 // scanPacked yields the references of a packed-refs file that begin with prefix.
@@ -59,7 +59,7 @@ type packedReader struct {
 func (p *packedReader) seek(offset int64) {
 	p.buf.Reset(io.NewSectionReader(p.file, offset, p.size-offset))
 	if offset > 0 {
-		_, _ = p.buf.ReadSlice('\n') // what goes wrong here, next meets again
+		_, _ = p.buf.ReadSlice('\n') // next reports any error
 	}
 }
 

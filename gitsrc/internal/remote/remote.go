@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
-	"github.com/moddiff/moddiff/gitsrc/internal/layout"
+	"github.com/moddiff/moddiff/gitsrc/internal/gitdir"
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 	"github.com/moddiff/moddiff/gitsrc/internal/process"
@@ -95,8 +95,8 @@ type directory struct {
 }
 
 func openDirectory(dir string, s Settings) (Remote, error) {
-	l, err := layout.At(dir)
-	if errors.Is(err, layout.ErrNotRepository) {
+	l, err := gitdir.At(dir)
+	if errors.Is(err, gitdir.ErrNotRepository) {
 		return nil, errors.New("there is no git repository") // not to be taken for the user's own
 	} else if err != nil {
 		return nil, err

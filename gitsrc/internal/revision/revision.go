@@ -1,5 +1,5 @@
 // Package revision parses the revision syntax of gitrevisions(7).
-// go-git's parser is internal to it, and answers for the part of a revision that it understands.
+// go-git's parser is internal to it, and ignores the parts of a revision that it does not understand.
 package revision
 
 import (
@@ -13,11 +13,11 @@ var (
 	ErrNeedsGit = errors.New("reflog, upstream and message-search revisions need git")
 	// ErrPath marks REV:PATH.
 	ErrPath = errors.New("it names a path, not a commit")
-	// ErrSyntax marks what is no revision.
+	// ErrSyntax marks text that is not a revision.
 	ErrSyntax = errors.New("its syntax is not that of a revision")
 )
 
-// A Revision is a name, and the steps that lead on from it.
+// A Revision is a name, and the steps that follow it.
 type Revision struct {
 	Name  string // a reference, a hash or the output of "git describe"
 	Steps []Step

@@ -9,7 +9,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/wildmatch"
 )
 
-// Patterns are the lines of info/sparse-checkout. Those of cone mode mean the same read this way.
+// Patterns are the lines of info/sparse-checkout. Cone mode needs no special handling.
 type Patterns []pattern
 
 type pattern struct {

@@ -95,10 +95,10 @@ func (p *Proxy) Close() {
 // SetDelay adds d to each request from now on.
 func (p *Proxy) SetDelay(d time.Duration) { p.locked(func() { p.delay = d }) }
 
-// Always is the count of a fault that does not pass.
+// Always is the count of a permanent fault.
 const Always = -1
 
-// Fail meets the next count requests whose path contains match with the fault.
+// Fail answers the next count requests whose path contains match with the fault.
 // Of several calls that apply to a request, the earliest wins.
 func (p *Proxy) Fail(match string, count int, fault Fault) {
 	p.locked(func() { p.rules = append(p.rules, &rule{match, count, fault}) })

@@ -3,7 +3,6 @@ package mvs
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
@@ -62,7 +61,7 @@ func (g *Graph) winner(path string) *node {
 // BuildList returns the selected versions, sorted by path, without the main modules.
 func (g *Graph) BuildList() []module.Version {
 	list := make([]module.Version, 0, len(g.selected))
-	for _, path := range slices.SortedFunc(maps.Keys(g.selected), strings.Compare) {
+	for _, path := range slices.Sorted(maps.Keys(g.selected)) {
 		if v := g.selected[path]; v != "" {
 			list = append(list, module.Version{Path: path, Version: v})
 		}

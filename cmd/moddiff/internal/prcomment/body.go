@@ -1,4 +1,4 @@
-// Package prcomment words a report as the comment on a pull request.
+// Package prcomment renders a report as the comment on a pull request.
 //
 // The comment names no commit and no line number, so it stays the same, and
 // is not updated, for as long as the drift does.
@@ -16,7 +16,7 @@ import (
 	"github.com/moddiff/moddiff/report"
 )
 
-// Options say how to word a comment.
+// Options say how to render a comment.
 type Options struct {
 	Marker string // the first line
 	Key    string // which of several comments this is; "" for the only one
@@ -51,7 +51,7 @@ func Body(r *report.Report, opts Options) string {
 	return c.render(n, c.leftOut(n))
 }
 
-// A comment is its parts before it is known how many lines fit.
+// A comment holds all the parts, before they are cut to the size limit.
 type comment struct {
 	head, foot string
 	lists      []*list
@@ -60,7 +60,7 @@ type comment struct {
 
 // A list is a run of lines of which a comment may show only the first.
 type list struct {
-	section     string // the heading that it stands under, shared with its neighbours
+	section     string // the heading above it, shared with its neighbours
 	open, close string
 	noun        string // what a line is
 	folded      bool
@@ -173,7 +173,7 @@ func totals(r *report.Report, key string) string {
 
 func checklist(r *report.Report) *report.Checklist { return cmp.Or(r.Checklist, &report.Checklist{}) }
 
-// footer says what the comment rests on, and what was not looked at.
+// footer says what was compared, and what was not checked.
 func footer(r *report.Report) string {
 	if !HasNews(r) {
 		return ""

@@ -20,7 +20,7 @@ const (
 	tableHead = "| Module | Version | Change |\n| --- | --- | --- |\n"
 )
 
-// gaps names the files that the comparison had to do without.
+// gaps lists the files that were unavailable.
 func gaps(r *report.Report) *list {
 	l := &list{noun: nounGap, open: "**Could not be read**\n\n"}
 	for _, d := range r.Modules {

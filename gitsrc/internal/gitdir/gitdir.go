@@ -1,5 +1,5 @@
-// Package layout finds a repository's directories, and the formats of what is in them.
-package layout
+// Package gitdir finds a repository's directories, and the formats of what is in them.
+package gitdir
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/process"
 )
 
-// ErrNotRepository says that there is no repository at a place.
+// ErrNotRepository says that there is no repository at a path.
 var ErrNotRepository = errors.New("not a git repository")
 
 // A Layout says where the parts of a repository are. Its paths are absolute.
@@ -79,7 +79,7 @@ func openAt(dir, start string, env process.Env) (*Layout, error) {
 }
 
 // open returns nil and no error if gitDir is neither a git directory nor a file that points to one.
-// workTree holds unless a setting says otherwise, and relative variables count from start.
+// workTree is the default working tree, and paths in variables are relative to start.
 func open(gitDir, workTree, start string, env process.Env) (*Layout, error) {
 	info, err := os.Stat(gitDir)
 	if errors.Is(err, os.ErrPermission) {
