@@ -35,6 +35,8 @@ type BuildList struct {
 	Requires []Requirement // the lines of go.mod, in order
 	Replaces []Replacement
 
+	GoRequirements []GoRequirement // the newest Go first; only under [ScopeAll]
+
 	// Files names what the selection read from the file system, or looked for.
 	// The list changes only if one of them does.
 	Files []string

@@ -60,6 +60,10 @@ func (c *codec) entry(e *entry) {
 		c.flag(&r.Outside)
 		c.position(&r.Pos)
 	})
+	each(c, &l.GoRequirements, func(r *GoRequirement) {
+		c.version(&r.Module)
+		c.text(&r.Go)
+	})
 	each(c, &l.Warnings, func(w *Warning) {
 		c.text((*string)(&w.Code))
 		c.text(&w.Module)

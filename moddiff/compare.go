@@ -38,6 +38,7 @@ func Compare(from, to *BuildList) *Drift {
 		slices.SortStableFunc(rows, compareRows)
 	}
 	d.pairMajorMoves()
+	d.markUncertain(from, to)
 
 	if both {
 		d.Warnings = slices.Concat(goWarnings(from, to), replaceWarnings(from, to), maskedWarnings(from, to))

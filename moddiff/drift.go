@@ -58,6 +58,9 @@ type Row struct {
 	Downgrade bool
 	Relation  Relation // on the newer side that has the module
 
+	// Uncertain is whether the row may be due to a file in [Drift.Missing].
+	Uncertain bool
+
 	// A major move is an added row with MovedFrom and a removed row with
 	// MovedTo. Each names the path of the other.
 	MovedFrom, MovedTo string
@@ -134,7 +137,24 @@ type Vuln struct {
 	Module  string // a row's path, "stdlib" or "toolchain"
 	Aliases []string
 	Summary string
+	URL     string // of its page, or ""
+
+	Via     Move     // what fixed or introduced it
+	StillIn []string // if fixed: the other modules that it still covers on the newer side
+	FixedIn string   // if introduced: the next version of Module without it, or ""
 }
+
+// Move is the kind of change that fixes or introduces a [Vuln].
+type Move string
+
+// The kinds of move.
+const (
+	MoveUpgrade   Move = "upgrade"
+	MoveDowngrade Move = "downgrade"
+	MoveAddition  Move = "addition"
+	MoveRemoval   Move = "removal"
+	MoveGo        Move = "go" // of the go or toolchain line
+)
 
 // A Warning is something that the rows do not show.
 type Warning struct {
@@ -155,6 +175,12 @@ func (w Warning) String() string {
 // WarningCode names a kind of [Warning]. Later releases may add more.
 type WarningCode string
 
+// The kinds of warning about vulnerabilities.
+const (
+	WarnVulnUnknown  WarningCode = "vuln-unknown"  // a replacement or a missing go.mod hides what a move did
+	WarnVulnPossible WarningCode = "vuln-possible" // the newer side may have one that the older lacks
+)
+
 // The kinds of warning.
 const (
 	WarnMasked  WarningCode = "masked"  // a requirement moved, but a replacement keeps what is built
@@ -166,6 +192,7 @@ const (
 	WarnWorkspace  WarningCode = "workspace"  // one side has no go.work
 	WarnHistory    WarningCode = "history"    // part of the range cannot be attributed to commits
 	WarnIdentical  WarningCode = "identical"  // both ends have the same files
+	WarnPrevious   WarningCode = "previous"   // the release that was taken as the previous one is doubtful
 	WarnBase       WarningCode = "base"       // a pull request's base branch is unavailable
 	WarnIncomplete WarningCode = "incomplete" // something is unavailable, so rows may be absent or wrong
 )

@@ -22,6 +22,7 @@ type loader struct {
 	sums            map[module.Version]string
 	allowIncomplete bool
 	missing         map[module.Version]bool
+	goLines         map[module.Version]string // of every version that was loaded
 }
 
 func (l *loader) Expect(m module.Version) {
@@ -52,6 +53,7 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 		if err != nil {
 			return mvs.Summary{}, l.tree.syntaxError(name, err)
 		}
+		l.goLines[m] = s.goLine
 		return l.main.withoutExcluded(s.Summary), nil
 	}
 
@@ -74,6 +76,7 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 		err := fmt.Errorf("it declares its path as %q, but was required as %q", f.summary.path, m.Path)
 		return mvs.Summary{}, &InvalidError{failure(err), "Require it by the path that it declares, or replace it."}
 	}
+	l.goLines[m] = f.summary.goLine
 	return l.main.withoutExcluded(f.summary.Summary), nil
 }
 

@@ -127,6 +127,7 @@ func (r *Resolver) resolve(ctx context.Context, t *Tree, file string, opts Optio
 	}
 	if !opts.Workspace { // a member's go.mod is tidy for itself, whatever the others require
 		l.warnUntidy()
+		l.warnGoTooLow()
 	}
 	return l, nil
 }
@@ -149,12 +150,15 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 	r.fetcher.prefetch(ctx, sums)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // stops the fetches that an error makes useless
+	goLines := map[module.Version]string{}
 	selected, err := mm.selectWith(&loader{
 		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete, missing: map[module.Version]bool{},
+		goLines: goLines,
 	})
 	if err != nil {
 		return nil, err
 	}
+	mm.list.setGoRequirements(goLines)
 	for _, m := range selected {
 		// Nothing else checks the path of a version that is listed but not loaded.
 		if err := module.CheckImportPath(m.Path); err != nil {

@@ -12,7 +12,8 @@ import (
 
 // A summary is what selection needs of a dependency's go.mod.
 type summary struct {
-	path string // as it declares
+	path   string // as it declares
+	goLine string
 	mvs.Summary
 }
 
@@ -29,6 +30,9 @@ func parseAnySummary(data []byte) (*summary, error) {
 		return nil, err
 	}
 	s := &summary{Summary: mvs.Summary{Pruned: f.Go != nil && isPruned(f.Go.Version)}}
+	if f.Go != nil {
+		s.goLine = f.Go.Version
+	}
 	if f.Module != nil {
 		s.path = f.Module.Mod.Path
 	}
@@ -82,7 +86,7 @@ func scanPlainSummary(data string) (*summary, bool) {
 			return nil, false
 		}
 	}
-	s.Pruned = isPruned(goLine)
+	s.goLine, s.Pruned = goLine, isPruned(goLine)
 	return s, block == ""
 }
 

@@ -115,11 +115,15 @@ type (
 		Rows []string `json:"rows"`
 	}
 	jsonVuln struct {
-		ID      string   `json:"id"`
-		Status  string   `json:"status"`
-		Module  string   `json:"module"`
-		Aliases []string `json:"aliases"`
-		Summary string   `json:"summary,omitempty"`
+		ID      string       `json:"id"`
+		Status  string       `json:"status"`
+		Module  string       `json:"module"`
+		Aliases []string     `json:"aliases"`
+		Summary string       `json:"summary,omitempty"`
+		URL     string       `json:"url,omitempty"`
+		Via     moddiff.Move `json:"via,omitempty"`
+		StillIn []string     `json:"still_in,omitempty"`
+		FixedIn string       `json:"fixed_in,omitempty"`
 	}
 	jsonWarning struct {
 		Code    moddiff.WarningCode `json:"code"`
@@ -195,7 +199,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 	}
 	if r.VulnsChecked {
 		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln {
-			return jsonVuln{v.ID, vulnStatus(v), v.Module, append([]string{}, v.Aliases...), v.Summary}
+			return jsonVuln{v.ID, vulnStatus(v), v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn}
 		})
 	}
 	if r.Explained {

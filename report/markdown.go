@@ -64,7 +64,7 @@ func (m *markdown) report(r *Report, level int) {
 		}
 		if r.VulnsChecked {
 			m.heading(level+1, "Vulnerabilities")
-			m.vulns(d.Vulns, r.Scope)
+			m.vulns(d, r.Scope)
 		}
 		if len(d.Missing) > 0 {
 			m.heading(level+1, "Incomplete")
@@ -123,36 +123,6 @@ func (m *markdown) commit(c moddiff.Commit) string {
 		return fmt.Sprintf("%s (#%d)", s, c.PullRequest)
 	}
 	return fmt.Sprintf("%s ([#%d](%s))", s, c.PullRequest, m.opts.PullRequestURL(c.PullRequest))
-}
-
-func (m *markdown) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
-	if len(vulns) == 0 {
-		m.line("_None is fixed or introduced._")
-	}
-	for _, v := range vulns {
-		status := "Introduced"
-		if v.Fixed {
-			status = "Fixed"
-		}
-		id := text.Code(v.ID)
-		if isGoVulnID(v.ID) {
-			id = v.ID
-			if m.opts.Links == LinkAll {
-				id = "[" + id + "](https://pkg.go.dev/vuln/" + id + ")"
-			}
-		}
-		if len(v.Aliases) > 0 {
-			id += " (" + text.Code(strings.Join(v.Aliases, ", ")) + ")"
-		}
-		m.line(strings.TrimSuffix(fmt.Sprintf("- %s: %s in %s: %s", status, id, v.Module, text.Code(v.Summary)), ": "))
-	}
-	m.line()
-	m.line("_", vulnCaveats(vulns, scope), "_")
-}
-
-func isGoVulnID(id string) bool {
-	number, ok := strings.CutPrefix(id, "GO-")
-	return ok && strings.Trim(number, "0123456789-") == ""
 }
 
 func firstLine(s string) string {

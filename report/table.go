@@ -203,23 +203,3 @@ func changeOf(row *moddiff.Row) (string, style) {
 	}
 	return words, map[string]style{"added": green, "removed": red}[words]
 }
-
-func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
-	t.line("")
-	t.paragraph("", bold, "Vulnerabilities: "+vulnTotals(vulns))
-	for _, v := range vulns {
-		st := alarm
-		if v.Fixed {
-			st = green
-		}
-		t.paragraph("  ", st, text.Line(fmt.Sprintf("%s %s in %s", vulnStatus(v), v.ID, v.Module)))
-		about := v.Summary
-		if len(v.Aliases) > 0 {
-			about += " (" + strings.Join(v.Aliases, ", ") + ")"
-		}
-		if about != "" {
-			t.paragraph("    ", plain, text.Line(about))
-		}
-	}
-	t.paragraph("", faint, vulnCaveats(vulns, scope))
-}

@@ -3,7 +3,10 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/vulntext"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -21,7 +24,20 @@ func vulnTotals(vulns []moddiff.Vuln) string {
 			fixed++
 		}
 	}
-	return fmt.Sprintf("%d fixed, %d introduced", fixed, len(vulns)-fixed)
+	totals := fmt.Sprintf("%d fixed, %d introduced", fixed, len(vulns)-fixed)
+	if groups := vulntext.Groups(vulns); slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool {
+		return v.Via == moddiff.MoveGo || v.Via == moddiff.MoveRemoval
+	}) {
+		totals += " (" + groupTotals(groups) + ")"
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(vulns), func(v moddiff.Vuln) bool { return len(v.StillIn) == 0 })); n > 0 {
+		totals += fmt.Sprintf("; %d of the fixed still in another module", n)
+	}
+	return totals
+}
+
+func groupTotals(groups []vulntext.Group) string {
+	return strings.Join(each(groups, func(g vulntext.Group) string { return fmt.Sprintf("%d %s", len(g.Vulns), g.Title) }), ", ")
 }
 
 // vulnCaveats says what a list of vulnerabilities does not prove.
@@ -34,4 +50,87 @@ func vulnCaveats(vulns []moddiff.Vuln, scope moddiff.Scope) string {
 		s += " Only the rows of this scope count: a module that left it may still be built."
 	}
 	return s
+}
+
+// vulns writes one flat list, which is what the changelog editor can replace.
+func (m *markdown) vulns(d *moddiff.Drift, scope moddiff.Scope) {
+	switch {
+	case len(d.Vulns) > 0:
+	case slices.ContainsFunc(d.Warnings, func(w moddiff.Warning) bool {
+		return w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible
+	}):
+		m.line("_None is fixed or introduced for certain._")
+	default:
+		m.line("_None is fixed or introduced._")
+	}
+	groups := vulntext.Groups(d.Vulns)
+	for _, g := range groups {
+		for _, v := range g.Vulns {
+			status := "Introduced"
+			if v.Fixed {
+				status = "Fixed"
+			}
+			m.line("- ", status, ": ", m.vuln(v))
+		}
+	}
+	caveats := vulnCaveats(d.Vulns, scope)
+	if len(groups) > 1 {
+		caveats += " In all: " + groupTotals(groups) + "."
+	}
+	m.line()
+	m.line("_", caveats, "_")
+}
+
+// vuln returns "ID (aliases) in module: summary".
+func (m *markdown) vuln(v moddiff.Vuln) string {
+	id := text.Code(v.ID)
+	if isGoVulnID(v.ID) {
+		id = v.ID
+		if m.opts.Links == LinkAll {
+			id = "[" + id + "](https://pkg.go.dev/vuln/" + id + ")"
+		}
+	}
+	if len(v.Aliases) > 0 {
+		id += " (" + text.Code(strings.Join(v.Aliases, ", ")) + ")"
+	}
+	return strings.TrimSuffix(id+" in "+v.Module+": "+text.Code(v.Summary), ": ") + vulntext.Suffix(v, text.Line)
+}
+
+func isGoVulnID(id string) bool {
+	number, ok := strings.CutPrefix(id, "GO-")
+	return ok && strings.Trim(number, "0123456789-") == ""
+}
+
+func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
+	t.line("")
+	t.paragraph("", bold, "Vulnerabilities: "+vulnTotals(vulns))
+	groups := vulntext.Groups(vulns)
+	for _, g := range groups {
+		if len(groups) > 1 {
+			t.paragraph("", plain, strings.ToUpper(g.Title[:1])+g.Title[1:]+":")
+		}
+		for _, v := range g.Vulns {
+			st := alarm
+			if v.Fixed {
+				st = green
+			}
+			t.vuln(st, vulnStatus(v)+" ", v)
+		}
+	}
+	t.paragraph("", faint, vulnCaveats(vulns, scope))
+}
+
+func (g *grid) vuln(st style, prefix string, v moddiff.Vuln) {
+	title := prefix + v.ID + " in " + v.Module
+	if status := vulntext.Status(v, text.Line); status != "" {
+		title += "; " + status
+	}
+	g.paragraph("  ", st, text.Line(title))
+	about := v.Summary
+	if len(v.Aliases) > 0 {
+		about += " (" + strings.Join(v.Aliases, ", ") + ")"
+	}
+	if about != "" {
+		g.paragraph("    ", plain, text.Line(about))
+	}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/policy"
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/releasetag"
+	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -90,7 +92,7 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 	if err != nil {
 		return err
 	}
-	opts.Preset = cmp.Or(policy.Preset(f.preset), policy.PresetFor(release))
+	opts.Preset, opts.Release = cmp.Or(policy.Preset(f.preset), policy.PresetFor(release)), release
 	result, err := a.checklist(ctx, c, configs, opts)
 	if err != nil {
 		return err
@@ -99,7 +101,7 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 		c.report.Warnings = append(c.report.Warnings, c.identicalWarning())
 	}
 	c.report.Checklist = &result.Checklist
-	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), hasRule)...)
+	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), policy.HasRule)...)
 
 	if a.format() == formatSARIF {
 		err = report.SARIF(&a.out, c.report, a.Version)
@@ -117,6 +119,11 @@ func (a *app) checklist(ctx context.Context, c *comparison, configs []*policy.Co
 	modules := make([]policy.Module, len(c.modules))
 	for i, m := range c.modules {
 		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
+		if !c.to.tree.Published {
+			modules[i].LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) {
+				return a.lineBefore(ctx, c, m, opts.Release)
+			}
+		}
 	}
 	opts.Vulns, opts.Keep = a.flags.vulns, func(path string) bool { return a.flags.keeps(path) }
 	if !a.flags.offline {
@@ -125,9 +132,22 @@ func (a *app) checklist(ctx context.Context, c *comparison, configs []*policy.Co
 	return policy.Check(ctx, modules, opts)
 }
 
-// hasRule reports whether a warning is the checklist's to show, or to leave out.
-func hasRule(w moddiff.Warning) bool {
-	return slices.Contains([]moddiff.WarningCode{moddiff.WarnMasked, moddiff.WarnReplace, moddiff.WarnUntidy, moddiff.WarnGo}, w.Code)
+// lineBefore is [policy.Module.LineBefore] for a module of c.
+func (a *app) lineBefore(ctx context.Context, c *comparison, m comparedModule, release string) (string, *moddiff.BuildList, error) {
+	dir, err := a.releaseDir(ctx, c.to)
+	if err != nil {
+		return "", nil, err
+	}
+	tag, err := releasetag.LastOfLineBefore(ctx, a.repo, gitsrc.ReleaseQuery{Dir: dir, Commit: c.to.Commit, Name: release})
+	if err != nil || tag == "" {
+		return "", nil, err
+	}
+	rev, err := a.tagRevision(ctx, tag)
+	if err != nil {
+		return "", nil, err
+	}
+	list, err := a.buildList(ctx, listKey{rev, cmp.Or(m.From, m.To)})
+	return tag, list, err
 }
 
 // compareDespiteLocalReplace is compare, but goes on without a go.mod that is

@@ -144,7 +144,7 @@ func (a *app) checkAgainst(ctx context.Context, c *comparison, base *revision, f
 		return nil, err
 	}
 	c.report.Checklist = &result.Checklist
-	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), hasRule)...)
+	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), policy.HasRule)...)
 	for _, n := range result.NotChecked {
 		a.console.notef("not checked (%s): %s", n.Rule, text.Line(n.Reason))
 	}
@@ -168,7 +168,7 @@ func (a *app) baseConfigs(ctx context.Context, c *comparison, base *revision, na
 // printFindings says in the job's log why it failed: there may be no comment to say it.
 func (a *app) printFindings(findings []report.Finding, strict bool) {
 	for _, f := range findings {
-		if f.Level == "error" || strict && f.Level == "warning" {
+		if policy.Fails(f, strict) {
 			a.console.print(text.Line(fmt.Sprintf("moddiff: %s (%s): %s: %s", f.Level, f.Rule, f.Pos, f.Message)))
 		}
 	}

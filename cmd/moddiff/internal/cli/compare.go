@@ -54,7 +54,7 @@ func (a *app) compare(ctx context.Context, s span) (*comparison, error) {
 
 	c := &comparison{span: s, report: &report.Report{
 		Scope: moddiff.Scope(a.flags.scope), From: s.from.Revision, To: s.to.Revision,
-		Explained: a.flags.explain, VulnsChecked: a.flags.vulns,
+		Explained: a.flags.explain, VulnsChecked: a.flags.vulns, Warnings: s.from.doubts,
 	}}
 	for i, p := range pairs {
 		m := comparedModule{Pair: p, from: lists[2*i], to: lists[2*i+1]}
@@ -72,8 +72,8 @@ func (a *app) compare(ctx context.Context, s span) (*comparison, error) {
 			return nil, err
 		}
 	}
-	_, err = inOrder(ctx, c.report.Modules, func(ctx context.Context, d *moddiff.Drift) (struct{}, error) {
-		return struct{}{}, a.narrow(ctx, d)
+	_, err = inOrder(ctx, c.modules, func(ctx context.Context, m comparedModule) (struct{}, error) {
+		return struct{}{}, a.narrow(ctx, m)
 	})
 	return c, err
 }
@@ -92,7 +92,8 @@ func oneSidedWorkspace(s span, m comparedModule) moddiff.Warning {
 
 // narrow applies the filters, and adds the vulnerabilities. Those follow the
 // choice of modules, but not of lists: a hidden list still introduces them.
-func (a *app) narrow(ctx context.Context, d *moddiff.Drift) error {
+func (a *app) narrow(ctx context.Context, m comparedModule) error {
+	d := m.drift
 	d.Filter(func(row *moddiff.Row) bool {
 		return a.flags.keeps(row.Path, row.From.Replaces.Path, row.To.Replaces.Path)
 	})
@@ -100,7 +101,7 @@ func (a *app) narrow(ctx context.Context, d *moddiff.Drift) error {
 	if a.flags.vulns {
 		db, err := a.vulnDB()
 		if err == nil {
-			d.Vulns, err = db.Compare(ctx, d)
+			err = db.Compare(ctx, d, m.from, m.to, func(path string) bool { return a.flags.keeps(path) })
 		}
 		if err != nil {
 			return &vulnError{err}

@@ -88,5 +88,5 @@ func (a *app) publishedRevision(ctx context.Context, name string) (*revision, er
 		return nil, fmt.Errorf("the go.mod of %s declares its path as %q\nAsk for it by that path, or compare revisions of its repository.", name, declared)
 	}
 	tree := &moddiff.Tree{Name: m.String(), FS: fstest.MapFS{"go.mod": {Data: gomod}}, Published: true}
-	return &revision{report.Revision{Name: m.String()}, tree}, nil
+	return &revision{Revision: report.Revision{Name: m.String()}, tree: tree}, nil
 }

@@ -35,7 +35,8 @@ func (l location) typed(dir string) string {
 // A revision is one end of a range.
 type revision struct {
 	report.Revision
-	tree *moddiff.Tree
+	tree   *moddiff.Tree
+	doubts []moddiff.Warning // about taking it as the previous release
 }
 
 func (r *revision) isWorkingTree() bool { return r.Commit == "" && !r.tree.Published }
@@ -135,7 +136,7 @@ func (a *app) revision(ctx context.Context, name string) (*revision, error) {
 }
 
 func (a *app) commitRevision(ctx context.Context, name, commit string) *revision {
-	return &revision{report.Revision{Name: name, Commit: commit}, &moddiff.Tree{Name: name, FS: a.repo.FS(ctx, commit)}}
+	return &revision{Revision: report.Revision{Name: name, Commit: commit}, tree: &moddiff.Tree{Name: name, FS: a.repo.FS(ctx, commit)}}
 }
 
 func (a *app) workingTree(ctx context.Context) (*revision, error) {
@@ -155,7 +156,7 @@ func (a *app) workingTree(ctx context.Context) (*revision, error) {
 		return !inside
 	}
 	tree := &moddiff.Tree{Name: workingTreeName, FS: fsys, Outside: outside, Leaves: leaves}
-	return &revision{report.Revision{Name: workingTreeName}, tree}, nil
+	return &revision{Revision: report.Revision{Name: workingTreeName}, tree: tree}, nil
 }
 
 // head returns the commit that a revision is, or that the working tree is based on.

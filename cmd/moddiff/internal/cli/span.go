@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/layout"
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
 )
@@ -142,14 +143,19 @@ func (a *app) previousRelease(ctx context.Context, to *revision, name string) (*
 	if err != nil {
 		return nil, fmt.Errorf("cannot look for the previous release: %w", err)
 	}
-	release, err := a.repo.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: commit, Name: name})
+	q := gitsrc.ReleaseQuery{Dir: dir, Commit: commit, Name: name}
+	release, err := a.repo.PreviousRelease(ctx, q)
 	if errors.Is(err, gitsrc.ErrNoRelease) {
 		return nil, fmt.Errorf("%s: %w\nName the revision to compare with: moddiff FROM [TO], or --from.", cmp.Or(name, to.Name), err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return a.tagRevision(ctx, release.Tag)
+	rev, err := a.tagRevision(ctx, release.Tag)
+	if err == nil {
+		rev.doubts = releasetag.CheckPrevious(ctx, a.repo, q, to.tree.FS, release)
+	}
+	return rev, err
 }
 
 func (a *app) tagRevision(ctx context.Context, tag string) (*revision, error) {

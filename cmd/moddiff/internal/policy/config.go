@@ -15,9 +15,9 @@ import (
 // ConfigName is the name of a config, beside go.mod or at the repository's root.
 const ConfigName = ".moddiff.yaml"
 
-// A Config is a team's departures from the presets. A nil Config has none.
+// A Config overrides the presets. A nil Config overrides nothing.
 type Config struct {
-	levels map[string]string // by rule
+	levels map[string]level // by rule
 	allow  []allowance
 }
 
@@ -29,25 +29,30 @@ type allowance struct {
 	reason  string
 }
 
-func (c *Config) level(r rule, preset Preset) string {
+func (c *Config) level(r rule, opts Options) level {
 	switch {
+	case !r.appliesTo(opts.Release):
+		return levelOff
 	case c != nil && c.levels[r.name] != "":
 		return c.levels[r.name]
-	case preset == Minor:
+	case opts.Preset == Minor:
 		return r.minor
 	}
 	return r.patch
 }
 
-// judge gives a hit its level.
-func (c *Config) judge(r rule, preset Preset, h hit) report.Finding {
-	f := report.Finding{Rule: r.name, Level: c.level(r, preset), Module: h.module, Message: h.message, Pos: h.pos}
+// finding gives a hit its level.
+func (c *Config) finding(r rule, opts Options, h hit) report.Finding {
+	f := report.Finding{Rule: r.name, Level: string(c.level(r, opts)), Module: h.module, Message: h.message, Pos: h.pos}
+	if h.unproven {
+		f.Level = string(levelWarning)
+	}
 	if c == nil {
 		return f
 	}
 	for _, a := range c.allow {
 		if a.rule == r.name && a.covers(h) {
-			f.Level, f.Message = levelAllowed, f.Message+" Allowed: "+a.reason
+			f.Level, f.Message = string(levelAllowed), f.Message+" Allowed: "+a.reason
 			break
 		}
 	}
@@ -58,12 +63,12 @@ func (a allowance) covers(h hit) bool {
 	named := slices.ContainsFunc(append([]string{h.module, h.required}, h.aliases...), func(name string) bool {
 		return name != "" && module.MatchPrefixPatterns(a.module, name)
 	})
-	return named && (a.version == "" || spells(a.version, h.version))
+	return named && (a.version == "" || matchesVersion(a.version, h.version))
 }
 
-// spells reports whether written is the version v: whole, or by a
+// matchesVersion reports whether written is the version v: whole, or by a
 // pseudo-version's hash as reports show it.
-func spells(written, v string) bool {
+func matchesVersion(written, v string) bool {
 	return text.NamesCommit(written, v) || bare(written) == bare(v)
 }
 
@@ -71,7 +76,7 @@ func isVersion(s string) bool {
 	return text.IsHash(s) || semver.IsValid("v"+bare(s)) || version.IsValid("go"+bare(s)) || s == "default"
 }
 
-// bare strips a version of a module or of Go to what people agree on.
+// bare strips "go", "v" and "+incompatible", which people write or leave out.
 func bare(v string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(v, "go"), "v"), "+incompatible")
 }

@@ -26,7 +26,7 @@ type latestFile struct {
 // latestFiles has an entry for the path of every candidate of an active rule.
 type latestFiles map[string]*latestFile
 
-// A candidate is a module version to hold against its latest go.mod.
+// A candidate is a module version to check against its latest go.mod.
 type candidate struct {
 	module.Version
 	required string // the path that go.mod has for it
@@ -119,7 +119,7 @@ func deprecations(s *subject) (hits []hit) {
 	return hits
 }
 
-// quoted sets a stranger's words apart from ours, on one line of bounded length.
+// quoted quotes untrusted text, on one line of bounded length.
 func quoted(words string) string {
 	if words = brief(words); words == "" {
 		return ""
@@ -144,7 +144,7 @@ func lookUp(ctx context.Context, subjects []*subject, opts Options) (latestFiles
 	group.SetLimit(inFlight)
 	for _, r := range rules() {
 		for _, s := range subjects {
-			if r.asks == nil || opts.Latest == nil || s.Config.level(r, opts.Preset) == levelOff {
+			if r.asks == nil || opts.Latest == nil || s.Config.level(r, opts) == levelOff {
 				continue
 			}
 			for _, c := range r.asks(s) {
@@ -193,5 +193,5 @@ func (files latestFiles) failure(paths []string) string {
 	if len(failed) > 1 {
 		why = "the first: " + why
 	}
-	return fmt.Sprintf("cannot get the latest go.mod of %s (%s)", some(failed), why)
+	return fmt.Sprintf("cannot get the latest go.mod of %s (%s)", nameSome(failed), why)
 }

@@ -102,18 +102,18 @@ func (p parser) version(root *yaml.Node) error {
 	return nil
 }
 
-func (p parser) levels(node *yaml.Node) (map[string]string, error) {
+func (p parser) levels(node *yaml.Node) (map[string]level, error) {
 	values, err := p.mapping(node, "rules", "rule", ruleNames())
 	if err != nil {
 		return nil, err
 	}
-	levels := map[string]string{}
+	levels := map[string]level{}
 	for _, name := range ruleNames() {
 		if value := values[name]; value != nil {
-			if err := p.oneOf(value, "level", []string{levelError, levelWarning, levelOff}); err != nil {
+			if err := p.oneOf(value, "level", []string{string(levelError), string(levelWarning), string(levelOff)}); err != nil {
 				return nil, err
 			}
-			levels[name] = value.Value
+			levels[name] = level(value.Value)
 		}
 	}
 	return levels, nil

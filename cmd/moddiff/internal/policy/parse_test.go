@@ -20,7 +20,7 @@ allow:
     reason: It is broken.
 `
 	want := &Config{
-		levels: map[string]string{"minor": "off", "added": "error"},
+		levels: map[string]level{"minor": "off", "added": "error"},
 		allow:  []allowance{{"downgrade", "x.io/a", "v1.0.0", "It is broken."}},
 	}
 	var wide []byte

@@ -190,19 +190,6 @@ func TestRules(t *testing.T) {
 	}
 }
 
-func TestVulnerability(t *testing.T) {
-	m := compare(t, a100, "toolchain go1.22.1; require x.io/a v1.0.1", moddiff.ScopeAll)
-	m.Drift.Vulns = []moddiff.Vuln{{ID: "GO-1", Module: "x.io/a"}, {ID: "GO-2", Module: "x.io/a", Fixed: true}, {ID: "GO-3", Module: "stdlib"}}
-	var got []string
-	for _, f := range check(t, Options{Preset: Minor, Vulns: true}, m).Findings {
-		what, _, _ := strings.Cut(f.Message, ". ")
-		got = append(got, fmt.Sprint(f.Level, " ", f.Pos.Line, " ", what))
-	}
-	if diff := cmp.Diff([]string{"error 4 x.io/a v1.0.1 brings in GO-1", "error 3 stdlib go1.22.1 brings in GO-3"}, got); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func TestPresets(t *testing.T) {
 	for release, want := range map[string]Preset{
 		"v1.4.0": Minor, "v1.4.0-rc.1": Minor, "api/v2.0.0": Minor, "1.4.0": Minor, "v1.4.0+meta": Minor,

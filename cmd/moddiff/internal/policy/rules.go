@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
-	"go/version"
 	"slices"
 	"strings"
 
@@ -13,14 +11,19 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// A rule is one line of the checklist. Its name is in users' files for good.
+// A rule is one line of the checklist. Its name is in users' files, so it never changes.
 type rule struct {
 	name         string
 	summary      string // what holds if it finds nothing
-	patch, minor string // its level in each preset
+	patch, minor level  // its level in each preset
 	needs        need
 	find         func(*subject) []hit
 	asks         func(*subject) []candidate // under needsLatest, what to look up
+}
+
+// appliesTo reports whether the rule is on the checklist of the named release.
+func (r rule) appliesTo(release string) bool {
+	return r.needs != needsLineBefore || PresetFor(release) == Minor
 }
 
 // A need is the most that a rule has to know.
@@ -32,6 +35,7 @@ const (
 	needsGraph
 	needsLatest
 	needsVulns
+	needsLineBefore
 )
 
 // The rules about the main module's own lines, and so about no dependency.
@@ -48,6 +52,7 @@ func rules() []rule {
 		{"retracted", "No newly selected version is retracted", levelError, levelError, needsLatest, retractions, newlySelected},
 		{"vulnerability", "No known vulnerability is introduced", levelError, levelError, needsVulns, vulnerabilities, nil},
 		{"local-replace", "No replace points outside the repository", levelError, levelError, needsGoMod, localReplaces, nil},
+		{ruleBackport, "No module is lower than in the last release of the line before", levelWarning, levelWarning, needsLineBefore, lostBackports, nil},
 		{"masked", "No replace undoes a requirement's move", levelWarning, levelWarning, needsBuildList, masked, nil},
 		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsGraph, untidy, nil},
 		{"replace", "No replace is added, removed or changed", levelWarning, levelWarning, needsGoMod, replaced, nil},
@@ -68,51 +73,21 @@ func downgrades(s *subject) (hits []hit) {
 		switch {
 		case row.To.Replaces.Path != "":
 			message += fmt.Sprintf(" through a replace. Remove the replace, or raise it to %s.", row.From.Version)
-		case row.From.Replaces.Path != "":
+		case row.From.Replaces.Path != "" && row.Relation != moddiff.Transitive:
 			message += fmt.Sprintf(" now that no replace holds it. Restore the replace, or require %s.", row.From.Version)
 		default:
-			message += fmt.Sprintf(". To keep the higher version, run go get %s@%s.", row.Path, row.From.Version)
+			message += ". To keep the higher version, " + s.adviseVersion(row.Path, row.From.Version) + "."
 		}
 		hits = append(hits, rowHit(row, message))
 	}
 	return hits
 }
 
-func raisedGo(s *subject) []hit {
-	const assumed = "1.16" // by the go command, for a go.mod without the line
-	from, to := cmp.Or(s.Drift.Go.From, assumed), cmp.Or(s.Drift.Go.To, assumed)
-	if !s.onBothSides() || version.Compare(version.Lang("go"+to), version.Lang("go"+from)) <= 0 {
-		return nil
-	}
-	return []hit{{
-		module: s.Drift.Path, version: to, aliases: []string{"go"}, pos: s.To.GoPos,
-		message: fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. "+
-			"Restore it, or announce it in the notes of a minor release.", from, to),
-	}}
-}
-
-func changedToolchain(s *subject) []hit {
-	change := s.Drift.Toolchain
-	if !s.onBothSides() || !change.Changed() {
-		return nil
-	}
-	what := fmt.Sprintf("changes from %s to %s", change.From, change.To)
-	switch {
-	case change.From == "":
-		what = "is new: " + change.To
-	case change.To == "":
-		what = "is gone: it was " + change.From
-	}
-	return []hit{{
-		module: s.Drift.Path, version: change.To, aliases: []string{"toolchain"}, pos: s.To.ToolchainPos,
-		message: "The toolchain line " + what + ". Make sure that the release is built with the Go you intend, or undo it.",
-	}}
-}
-
 func majorMoves(s *subject) (hits []hit) {
 	const advice = " Undo the move, or make sure that it breaks nothing for your users."
 	for _, row := range s.arrivals() {
 		switch {
+		case s.uncertainMoves[row.Path]:
 		case row.MovedFrom != "":
 			h := rowHit(row, fmt.Sprintf("%s gives way to another major version, %s %s.", row.MovedFrom, row.Path, row.To.Version)+advice)
 			h.aliases = []string{row.MovedFrom}
@@ -190,28 +165,6 @@ func newDirect(s *subject) (hits []hit) {
 	return hits
 }
 
-func vulnerabilities(s *subject) (hits []hit) {
-	rows := map[string]*moddiff.Row{}
-	for _, row := range s.arrivals() {
-		rows[row.Path] = row
-	}
-	for _, v := range s.Drift.Vulns {
-		if v.Fixed || s.To == nil {
-			continue
-		}
-		h := hit{module: v.Module, version: s.To.Go, pos: s.To.GoPos}
-		if row := rows[v.Module]; row != nil {
-			h = rowHit(row, "")
-		} else if s.To.Toolchain != "" {
-			h.version, h.pos = s.To.Toolchain, s.To.ToolchainPos
-		}
-		h.message = fmt.Sprintf("%s %s brings in %s%s. Move to a version that fixes it, or show with govulncheck that the code is not reached.",
-			v.Module, h.version, v.ID, quoted(v.Summary))
-		hits = append(hits, h)
-	}
-	return hits
-}
-
 func localReplaces(s *subject) (hits []hit) {
 	if s.To == nil {
 		return nil
@@ -236,7 +189,7 @@ func replaced(s *subject) []hit {
 	return s.warned(s.Drift.Warnings, moddiff.WarnReplace, "Make sure that it is meant: those who import this module build without its replacements.")
 }
 
-// untidy looks at TO alone: the last release can no longer be mended.
+// untidy looks at TO alone: the last release can no longer be changed.
 func untidy(s *subject) []hit {
 	if s.To == nil {
 		return nil

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"golang.org/x/mod/module"
@@ -12,21 +13,34 @@ import (
 // A subject is a Module, indexed for the rules.
 type subject struct {
 	Module
-	keep     func(path string) bool
-	latest   latestFiles
-	requires map[string]moddiff.Position            // at TO
-	replaces map[module.Version]moddiff.Replacement // at TO, by their left side
+	keep           func(path string) bool
+	latest         latestFiles
+	before         lineBefore
+	uncertain      map[string]bool                        // the required paths whose rows may be due to a missing go.mod
+	uncertainMoves map[string]bool                        // the new paths of major moves that may be due to one
+	requires       map[string]moddiff.Position            // at TO
+	replaces       map[module.Version]moddiff.Replacement // at TO, by their left side
 }
 
 func newSubject(m Module, opts Options) *subject {
 	s := &subject{
-		Module:   m,
-		keep:     opts.Keep,
-		requires: map[string]moddiff.Position{},
-		replaces: map[module.Version]moddiff.Replacement{},
+		Module:         m,
+		keep:           opts.Keep,
+		uncertain:      map[string]bool{},
+		uncertainMoves: map[string]bool{},
+		requires:       map[string]moddiff.Position{},
+		replaces:       map[module.Version]moddiff.Replacement{},
 	}
 	if s.keep == nil {
 		s.keep = func(string) bool { return true }
+	}
+	for _, row := range m.Drift.Rows() {
+		if row.Uncertain {
+			s.uncertain[row.Required()] = true
+			if row.MovedTo != "" { // the old major version may well be there still
+				s.uncertainMoves[row.MovedTo] = true
+			}
+		}
 	}
 	if m.To != nil {
 		for _, r := range m.To.Requires {
@@ -39,13 +53,14 @@ func newSubject(m Module, opts Options) *subject {
 	return s
 }
 
-// A hit is a finding before the config has had its say.
+// A hit is a finding before the config is applied.
 type hit struct {
 	module   string
 	version  string   // at TO, for an allowance to match
 	required string   // the path that go.mod has for module; "" if that is no dependency
 	aliases  []string // further names that an allowance may use
 	message  string
+	unproven bool             // it is a warning even if the rule is an error
 	pos      moddiff.Position // by default, the line that decides on required
 }
 
@@ -66,6 +81,18 @@ func (s *subject) selected(required string) moddiff.Module {
 	}
 	m, _ := s.To.Lookup(required)
 	return m
+}
+
+// adviseVersion says how to get a version of a required path built, in a way
+// that go mod tidy does not undo.
+func (s *subject) adviseVersion(required, version string) string {
+	switch m := s.selected(required); {
+	case m.Replace.Path != "":
+		return fmt.Sprintf("run go mod edit -replace=%s=%s@%s", required, m.Replace.Path, version)
+	case m.Relation == moddiff.Transitive:
+		return fmt.Sprintf("upgrade the module that requires it, or run go mod edit -replace=%s=%s@%s", required, required, version)
+	}
+	return fmt.Sprintf("run go get %s@%s", required, version)
 }
 
 // position returns the line that decides what is built for a path: its replace,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/vulntext"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -53,13 +54,24 @@ func findings(r *report.Report) *list {
 // vulns lists what the drift introduces, unless a finding says so, and then what it fixes.
 func vulns(d *moddiff.Drift, found []report.Finding) *list {
 	l := &list{noun: nounVuln, open: "**Vulnerabilities** (matched by version, not by reachable code)\n\n"}
-	for _, status := range []string{"Introduces", "Fixes"} {
-		for _, v := range d.Vulns {
-			says := func(f report.Finding) bool { return f.Module == v.Module && strings.Contains(f.Message, v.ID) }
-			if v.Fixed == (status == "Fixes") && (v.Fixed || !slices.ContainsFunc(found, says)) {
-				line := fmt.Sprintf("- %s %s in %s: %s", status, code(v.ID), code(v.Module), prose(v.Summary))
-				l.lines = append(l.lines, strings.TrimSuffix(line, ": "))
+	for _, g := range vulntext.Groups(d.Vulns) {
+		for _, v := range g.Vulns {
+			status := "Fixes"
+			if !v.Fixed {
+				status = "Introduces"
 			}
+			says := func(f report.Finding) bool {
+				return f.Module == v.Module && strings.Contains(f.Message, v.ID) && v.Via != moddiff.MoveGo
+			}
+			if v.Fixed || !slices.ContainsFunc(found, says) {
+				line := fmt.Sprintf("- %s %s in %s: %s", status, code(v.ID), code(v.Module), prose(v.Summary))
+				l.lines = append(l.lines, strings.TrimSuffix(line, ": ")+vulntext.Suffix(v, code))
+			}
+		}
+	}
+	for _, w := range d.Warnings {
+		if w.Code == moddiff.WarnVulnUnknown {
+			l.lines = append(l.lines, "- Unknown: "+prose(w.Message))
 		}
 	}
 	return l

@@ -3,127 +3,186 @@ package vulndb
 import (
 	"cmp"
 	"context"
-	"go/version"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-const parallelReads = 32
-
-// sides holds the versions that a drift's rows have for one path. There are
-// several only if several modules are replaced by that path.
-type sides struct{ from, to []string }
-
-// Compare returns the entries that cover a row's module on one side only,
-// sorted by ID and module. The standard library and the toolchain count as
-// modules. It reads the index even if there are no rows, so that a wrong
-// location never passes for a clean result.
-func (db *DB) Compare(ctx context.Context, d *moddiff.Drift) ([]moddiff.Vuln, error) {
-	vulns, err := db.compare(ctx, moved(d))
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		return nil, db.unreadable(err)
-	}
-	return vulns, nil
-}
-
-func (db *DB) compare(ctx context.Context, modules map[string]sides) ([]moddiff.Vuln, error) {
-	index, err := db.index.get(func() (index, error) { return db.readIndex(ctx) })
-	if err != nil {
-		return nil, err
-	}
-	type candidate struct{ id, path string }
-	var candidates []candidate
-	for path := range modules {
-		// The index's "fixed" would save reads, but cannot say that a later version is affected again.
-		for _, id := range index.ids[path] {
-			candidates = append(candidates, candidate{id, path})
-		}
-	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.path, b.path)) })
-	candidates = slices.Compact(candidates)
-
-	// A failure starts no more reads, but cancels none: another call may share them.
-	entries := make([]*entry, len(candidates))
-	group, failed := errgroup.WithContext(ctx)
-	group.SetLimit(parallelReads)
-	for i, c := range candidates {
-		group.Go(func() (err error) {
-			if failed.Err() != nil {
-				return context.Cause(failed)
-			}
-			entries[i], err = db.entry(ctx, c.id, index.suffix)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-
-	vulns := []moddiff.Vuln{}
-	for i, c := range candidates {
-		e := entries[i]
-		affected := func(version string) bool { return e.affects(c.path, version) }
-		before, after := slices.ContainsFunc(modules[c.path].from, affected), slices.ContainsFunc(modules[c.path].to, affected)
-		if before != after {
-			vulns = append(vulns, moddiff.Vuln{ID: e.ID, Fixed: before, Module: c.path, Aliases: slices.Clone(e.Aliases), Summary: e.Summary})
-		}
-	}
-	return vulns, nil
-}
-
-// moved returns the versions of each module that has a row, under the database's names.
-func moved(d *moddiff.Drift) map[string]sides {
-	modules := map[string]sides{}
-	add := func(path, from, to string) {
-		s := modules[path]
-		if from != "" {
-			s.from = append(s.from, from)
-		}
-		if to != "" {
-			s.to = append(s.to, to)
-		}
-		modules[path] = s
-	}
+// Compare sets d.Vulns to the entries that d's rows fix and introduce, sorted by
+// ID and module, and adds a warning to d where it cannot tell. from and to are the
+// lists that d was made of. Go itself counts as the modules "stdlib" and
+// "toolchain", if keep accepts those.
+//
+// It reads the index even if there are no rows, so that a wrong location never
+// passes for a clean result.
+func (db *DB) Compare(ctx context.Context, d *moddiff.Drift, from, to *moddiff.BuildList, keep func(path string) bool) error {
+	c := comparison{from: newInventory(from), to: newInventory(to), uncertain: map[string]bool{}}
 	for _, row := range d.Rows() {
-		add(row.Path, row.From.Version, row.To.Version)
+		c.uncertain[row.Path] = c.uncertain[row.Path] || row.Uncertain
+	}
+	paths := slices.Collect(maps.Keys(c.uncertain))
+	for _, path := range []string{stdlib, toolchain} {
+		if keep(path) && c.from.built[path] != c.to.built[path] {
+			paths = append(paths, path)
+		}
+	}
+	matches, err := db.lookUp(ctx, paths)
+	if err != nil {
+		return err
 	}
 
-	// Only a module that is on both sides gets this warning. There, a missing go
-	// line means 1.16, as it does to the go command, and not the absence of Go.
-	var assumed string
-	if slices.ContainsFunc(d.Warnings, func(w moddiff.Warning) bool { return w.Code == moddiff.WarnGo }) {
-		assumed = "1.16"
+	d.Vulns = []moddiff.Vuln{}
+	unknown := map[doubt][]string{} // IDs
+	var doubts []doubt              // in the order of their first entry
+	for _, m := range matches {
+		switch v, why := c.judge(m); {
+		case why != doubt{}:
+			if unknown[why] == nil {
+				doubts = append(doubts, why)
+			}
+			unknown[why] = append(unknown[why], m.ID)
+		case v != nil:
+			d.Vulns = append(d.Vulns, *v)
+		}
 	}
-	from, to := goRelease(cmp.Or(d.Go.From, assumed), d.Toolchain.From), goRelease(cmp.Or(d.Go.To, assumed), d.Toolchain.To)
-	if from != to {
-		add("stdlib", from, to)
-		add("toolchain", from, to)
+	for _, why := range doubts {
+		d.Warnings = append(d.Warnings, moddiff.Warning{Code: why.code, Module: why.module, Message: fmt.Sprintf(
+			"cannot tell whether %s %s %s: %s", why.module, why.verb, strings.Join(unknown[why], ", "), why.reason)})
 	}
-	return modules
+	d.Warnings = append(d.Warnings, c.goWarning(d.Vulns, matches, to)...)
+	return nil
 }
 
-// goRelease returns the oldest Go that a go.mod asks for, as the database
-// spells versions, or "". As for the go command, a toolchain line counts only
-// if it is above the go line, and "go 1.23" asks for 1.23.0.
-func goRelease(goLine, toolchain string) string {
-	name := "go" + goLine
-	if version.Compare(toolchain, name) > 0 { // "default", being no version, is below all
-		name, _, _ = strings.Cut(toolchain, "-")
+// A comparison holds both sides of a drift.
+type comparison struct {
+	from, to  inventory
+	uncertain map[string]bool // for the path of every row
+}
+
+// A doubt is why an entry that covers a module on one side only is neither fixed nor introduced.
+type doubt struct {
+	code                 moddiff.WarningCode
+	module, verb, reason string
+}
+
+// judge returns what the move did to an entry in one module, or why that is
+// unknown, or neither if it did nothing.
+func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
+	before, after := c.from.affected(m.entry, m.path), c.to.affected(m.entry, m.path)
+	fixed := len(before) > 0
+	if fixed == (len(after) > 0) {
+		return nil, doubt{}
 	}
-	if !version.IsValid(name) {
+	// The two directions mirror each other: one side has the entry, and the other seems not to.
+	required, with, without, verb := after, c.to, c.from, "brings in"
+	if fixed {
+		required, with, without, verb = before, c.from, c.to, "no longer has"
+	}
+	if m.movesToOtherMajor(with, without) || slices.ContainsFunc(required, func(r string) bool { return m.covers(without.built[r]) }) {
+		return nil, doubt{}
+	}
+	if c.uncertain[m.path] {
+		return nil, doubt{moddiff.WarnVulnUnknown, m.path, verb, "its row may be due to a go.mod that is unavailable"}
+	}
+	for _, r := range required {
+		switch other, ok := without.built[r]; {
+		case !ok || other.Path == m.path || other.Path == r:
+		case fixed:
+			return nil, doubt{moddiff.WarnVulnUnknown, r, verb, "it is now replaced by " + describe(other)}
+		default:
+			return nil, doubt{moddiff.WarnVulnPossible, r, verb, "it is affected now, and was replaced by " + describe(other)}
+		}
+	}
+
+	v := m.vuln()
+	v.Fixed, v.Via = fixed, c.via(m.path, required[0])
+	if fixed {
+		v.StillIn = c.to.affectedPaths(m.entry)
+	} else {
+		v.FixedIn = m.fixedIn(c.to.built[required[0]])
+	}
+	return &v, doubt{}
+}
+
+// movesToOtherMajor reports whether the side without the entry has it in
+// another major version of the module, in which the side with it does not.
+func (m match) movesToOtherMajor(with, without inventory) bool {
+	prefix, _, _ := module.SplitPathVersion(m.path)
+	return slices.ContainsFunc(without.affectedPaths(m.entry), func(path string) bool {
+		other, _, _ := module.SplitPathVersion(path)
+		return other == prefix && len(with.affected(m.entry, path)) == 0
+	})
+}
+
+// via returns the kind of move that a module made.
+func (c comparison) via(path, required string) moddiff.Move {
+	version := func(inv inventory) string {
+		if m := inv.built[required]; m.Path == path {
+			return m.Version
+		}
 		return ""
 	}
-	numbers, pre := name[len("go"):], ""
-	if i := strings.IndexFunc(numbers, func(r rune) bool { return r >= 'a' }); i >= 0 {
-		kind := strings.TrimRight(numbers[i:], "0123456789")
-		numbers, pre = numbers[:i], "-"+kind+"."+cmp.Or(numbers[i+len(kind):], "0")
+	switch from, to := version(c.from), version(c.to); {
+	case IsGo(path):
+		return moddiff.MoveGo
+	case from == "":
+		return moddiff.MoveAddition
+	case to == "":
+		return moddiff.MoveRemoval
+	case semver.Compare(to, from) < 0:
+		return moddiff.MoveDowngrade
 	}
-	return "v" + numbers + strings.Repeat(".0", 2-strings.Count(numbers, ".")) + pre
+	return moddiff.MoveUpgrade
+}
+
+func describe(replacement module.Version) string {
+	if replacement.Version == "" {
+		return "the directory " + text.Line(replacement.Path)
+	}
+	return "the fork " + replacement.Path + " " + replacement.Version
+}
+
+// goWarning sums up the entries that Go itself introduces, and names the first
+// release after to's that has none that the older side lacks.
+func (c comparison) goWarning(vulns []moddiff.Vuln, matches []match, to *moddiff.BuildList) []moddiff.Warning {
+	vulns = slices.DeleteFunc(slices.Clone(vulns), func(v moddiff.Vuln) bool { return v.Fixed || !IsGo(v.Module) })
+	if len(vulns) == 0 {
+		return nil
+	}
+	w := moddiff.Warning{Code: moddiff.WarnVulnPossible, Module: toolchain, Pos: to.GoPos}
+	if slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool { return v.Module == stdlib }) {
+		w.Module = stdlib
+	}
+	vulns = slices.CompactFunc(vulns, func(a, b moddiff.Vuln) bool { return a.ID == b.ID })
+	now, line := c.to.built[stdlib].Version, "go"
+	if now != goRelease(cmp.Or(to.Go, "1.16"), "") {
+		line, w.Pos = "toolchain", to.ToolchainPos
+	}
+
+	avoid := slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return !IsGo(m.path) || m.covers(c.from.built[m.path]) })
+	clean := now
+	for clean != "" {
+		i := slices.IndexFunc(avoid, func(m match) bool { return m.affects(m.path, clean) })
+		if i < 0 {
+			break
+		}
+		clean = avoid[i].fixedIn(module.Version{Path: avoid[i].path, Version: clean})
+	}
+	advice := "no later release is clean yet"
+	if clean != "" {
+		advice = "build with Go " + goName(clean) + " or later, which is clean"
+	}
+	ids := vulns[0].ID
+	if len(vulns) > 1 {
+		ids += fmt.Sprintf(" and %d more", len(vulns)-1)
+	}
+	w.Message = fmt.Sprintf("the %s line now allows Go %s, which brings in %s; the line is only a minimum: %s", line, goName(now), ids, advice)
+	return []moddiff.Warning{w}
 }

@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 // An entry is the part of an OSV record that matching needs.
@@ -17,6 +20,7 @@ type entry struct {
 	Aliases   []string
 	Summary   string
 	Affected  []affected
+	Database  struct{ URL string } `json:"database_specific"`
 }
 
 type affected struct {
@@ -40,7 +44,7 @@ type event struct {
 
 func (e event) version() string { return cmp.Or(e.Introduced, e.Fixed, e.LastAffected, e.Limit) }
 
-// decodeEntry refuses what it could only misread.
+// decodeEntry rejects a record that would otherwise match the wrong versions.
 func decodeEntry(data []byte, id string) (*entry, error) {
 	e := new(entry)
 	if err := unmarshal(data, e); err != nil {
@@ -71,6 +75,52 @@ func decodeEntry(data []byte, id string) (*entry, error) {
 }
 
 func withV(version string) string { return "v" + strings.TrimPrefix(version, "v") }
+
+// vuln describes the entry for a report.
+func (m match) vuln() moddiff.Vuln {
+	v := moddiff.Vuln{ID: m.ID, Module: m.path, Aliases: slices.Clone(m.Aliases), Summary: m.Summary}
+	switch {
+	case strings.HasPrefix(m.Database.URL, "https://"), strings.HasPrefix(m.Database.URL, "http://"):
+		v.URL = m.Database.URL
+	case strings.HasPrefix(m.ID, "GO-"):
+		v.URL = "https://pkg.go.dev/vuln/" + m.ID
+	}
+	return v
+}
+
+// paths returns the modules that the entry names, sorted.
+func (e *entry) paths() []string {
+	var paths []string
+	for _, a := range e.Affected {
+		paths = append(paths, a.Package.Name)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// fixedIn returns the lowest version above m that the entry names as fixed and
+// does not cover, or "".
+func (e *entry) fixedIn(m module.Version) (lowest string) {
+	for _, a := range e.Affected {
+		for _, r := range a.Ranges {
+			for _, ev := range r.Events {
+				v := withV(ev.Fixed)
+				if a.Package.Name == m.Path && semver.Compare(m.Version, v) < 0 && !e.affects(m.Path, v) &&
+					(lowest == "" || semver.Compare(v, lowest) < 0) {
+					lowest = v
+				}
+			}
+		}
+	}
+	// Records often leave out the suffix that the go command needs.
+	if _, major, _ := module.SplitPathVersion(m.Path); major == "" && semver.Compare(semver.Major(lowest), "v2") >= 0 {
+		return semver.Canonical(lowest) + "+incompatible"
+	}
+	return lowest
+}
+
+// covers is affects for what is built, which may be a directory or nothing.
+func (e *entry) covers(m module.Version) bool { return m.Version != "" && e.affects(m.Path, m.Version) }
 
 // affects reports whether the entry covers that version of a module.
 func (e *entry) affects(path, version string) bool {

@@ -12,6 +12,8 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/internal/web"
@@ -79,23 +81,53 @@ func TestGoRelease(t *testing.T) {
 func database() map[string]string {
 	return map[string]string{
 		"index/modules.json": `[{"path":"a","vulns":[{"id":"GO-2"},{"id":"GO-1","fixed":"1.1.0"},{"id":"GO-3"}]},{"path":"b","vulns":[{"id":"GO-2"}]},
-			{"path":"stdlib","vulns":[{"id":"GO-4"}]},{"path":"toolchain","vulns":[{"id":"GO-4"}]},{"path":"unmoved","vulns":[{"id":"GO-9"}]}]`,
+			{"path":"c","vulns":[{"id":"GO-5"}]},{"path":"c/v2","vulns":[{"id":"GO-5"}]},{"path":"d","vulns":[{"id":"GO-6"}]},
+			{"path":"stdlib","vulns":[{"id":"GO-4"},{"id":"GO-6"}]},{"path":"toolchain","vulns":[{"id":"GO-4"}]},{"path":"unmoved","vulns":[{"id":"GO-9"}]}]`,
 		"ID/GO-1.json": record("GO-1", block("a", "introduced:0 fixed:1.1.0 introduced:1.5.0")),
 		"ID/GO-2.json": record("GO-2", block("a", "introduced:1.2.0"), block("b", "introduced:0")),
 		"ID/GO-3.json": `{"withdrawn":"2024-01-01T00:00:00Z",` + record("GO-3", block("a", "introduced:0 fixed:1.1.0"))[1:],
 		"ID/GO-4.json": record("GO-4", block("stdlib", "introduced:0 fixed:1.22.7"), block("toolchain", "introduced:1.23.0-0")),
+		"ID/GO-5.json": record("GO-5", block("c", "introduced:0"), block("c/v2", "introduced:0 fixed:2.1.0")),
+		"ID/GO-6.json": record("GO-6", block("d", "introduced:0 fixed:1.1.0"), block("stdlib", "introduced:0 fixed:1.21.1")),
 	}
 }
 
-func row(path, from, to string) *moddiff.Row {
-	return &moddiff.Row{Path: path, From: moddiff.Side{Version: from}, To: moddiff.Side{Version: to}}
+// list builds one side from items such as "a@v1.0.0", "a@v1.0.0=>fork@v0.1.0", "a@v1.0.0=>../a",
+// "go@1.22" and "toolchain@go1.22.1". A module after "~" is not in go.mod, and one after "/" is
+// indirect under the direct scope. "missing" makes the list incomplete.
+func list(items string) *moddiff.BuildList {
+	if items == "absent" {
+		return nil
+	}
+	l := &moddiff.BuildList{Go: "1.22.7"}
+	for item := range strings.FieldsSeq(items) {
+		left, right, _ := strings.Cut(strings.TrimLeft(item, "~/"), "=>")
+		var m moddiff.Module
+		m.Path, m.Version, _ = strings.Cut(left, "@")
+		m.Replace.Path, m.Replace.Version, _ = strings.Cut(right, "@")
+		switch {
+		case item == "missing":
+			l.Missing = []*moddiff.MissingError{{}}
+		case m.Path == "go":
+			l.Go = m.Version
+		case m.Path == "toolchain":
+			l.Toolchain = m.Version
+		case item[0] == '~':
+			l.Modules = append(l.Modules, m)
+		case item[0] == '/':
+			l.Scope, l.Requires = moddiff.ScopeDirect, append(l.Requires, moddiff.Requirement{Path: m.Path, Version: m.Version})
+		default:
+			l.Modules, l.Requires = append(l.Modules, m), append(l.Requires, moddiff.Requirement{Path: m.Path, Version: m.Version})
+		}
+	}
+	return l
 }
 
-func bump() *moddiff.Drift {
-	return &moddiff.Drift{Changed: []*moddiff.Row{row("a", "v1.0.0", "v1.2.0")}, Removed: []*moddiff.Row{row("b", "v1.0.0", "")}}
-}
+func all(string) bool { return true }
 
-const bumped = "-GO-1:a +GO-2:a -GO-2:b"
+const before, after = "a@v1.0.0 b@v1.0.0", "a@v1.2.0"
+
+const bumped = "-GO-1:a +GO-2:a -GO-2:b(a)"
 
 func open(t *testing.T, location string) *DB {
 	t.Helper()
@@ -106,14 +138,24 @@ func open(t *testing.T, location string) *DB {
 	return db
 }
 
-func compare(t *testing.T, db *DB, d *moddiff.Drift) string {
-	vulns, err := db.Compare(t.Context(), d)
-	if err != nil {
+// compare returns "-ID:module" for what is fixed, with "(still in)", "+ID:module" for
+// what is introduced, with "<fixed in", and "?code" for each warning.
+func compare(t *testing.T, db *DB, from, to string) string {
+	d := moddiff.Compare(list(from), list(to))
+	d.Warnings = nil
+	if err := db.Compare(t.Context(), d, list(from), list(to), all); err != nil {
 		return err.Error()
 	}
 	var words []string
-	for _, v := range vulns {
-		words = append(words, map[bool]string{true: "-", false: "+"}[v.Fixed]+v.ID+":"+v.Module)
+	for _, v := range d.Vulns {
+		word := map[bool]string{true: "-", false: "+"}[v.Fixed] + v.ID + ":" + v.Module
+		if len(v.StillIn) > 0 {
+			word += "(" + strings.Join(v.StillIn, ",") + ")"
+		}
+		words = append(words, strings.TrimSuffix(word+"<"+v.FixedIn, "<"))
+	}
+	for _, w := range d.Warnings {
+		words = append(words, "?"+string(w.Code))
 	}
 	return strings.Join(words, " ")
 }
@@ -122,26 +164,42 @@ func TestCompare(t *testing.T) {
 	dir := t.TempDir()
 	gittest.WriteFiles(t, dir, database())
 	db := open(t, "file:///"+strings.TrimPrefix(filepath.ToSlash(dir), "/"))
-	goLine := func(from, to string) *moddiff.Drift {
-		return moddiff.Compare(&moddiff.BuildList{Go: from}, &moddiff.BuildList{Go: to})
-	}
-	for name, tt := range map[string]struct {
-		drift *moddiff.Drift
-		want  string
-	}{
-		"bump and removal": {bump(), bumped},
-		"affected again":   {&moddiff.Drift{Changed: []*moddiff.Row{row("a", "v1.4.0", "v1.5.0")}}, "+GO-1:a"},
-		"two rows of a path": {&moddiff.Drift{
-			Added: []*moddiff.Row{row("a", "", "v1.0.1")}, Changed: []*moddiff.Row{row("a", "v1.0.0", "v1.1.0")},
-		}, ""},
-		"go line":       {goLine("1.22.6", "1.23"), "-GO-4:stdlib +GO-4:toolchain"},
-		"first go line": {goLine("", "1.21"), ""},
-		"new module":    {moddiff.Compare(nil, &moddiff.BuildList{Go: "1.21"}), "+GO-4:stdlib"},
-		"under a toolchain line": {&moddiff.Drift{
-			Go: moddiff.Change{From: "1.21", To: "1.22.7"}, Toolchain: moddiff.Change{From: "go1.22.8", To: "go1.22.8"},
-		}, ""},
+	for name, tt := range map[string]struct{ from, to, want string }{
+		"bump and removal":   {before, after, bumped},
+		"affected again":     {"a@v1.4.0", "a@v1.5.0", "+GO-1:a"},
+		"two rows of a path": {"a@v1.0.0", "a@v1.1.0 z@v1.0.0=>a@v1.0.1", ""},
+		"down":               {"a@v1.1.0", "a@v1.0.0", "+GO-1:a<v1.1.0"},
+
+		"by a directory":     {"a@v1.0.0", "a@v1.0.0=>../a", "?vuln-unknown"},
+		"by a fork":          {"a@v1.0.0", "a@v1.1.0=>fork@v1.1.0", "?vuln-unknown"},
+		"by a later version": {"a@v1.0.0", "a@v1.0.0=>a@v1.1.0", "-GO-1:a"},
+		"by an affected one": {"c@v1.0.0", "c@v1.0.0=>c/v2@v2.0.0", ""},
+		"a fork no more":     {"a@v1.0.0=>fork@v1.0.0", "a@v1.0.0", "?vuln-possible"},
+		"an affected fork":   {"z@v1.0.0", "z@v1.0.0=>a@v1.0.0", "+GO-1:a<v1.1.0"},
+		"back to upstream":   {"z@v1.0.0=>a@v1.0.0", "z@v1.0.0", "-GO-1:a"},
+
+		"to an affected /v2": {"c@v1.0.0", "c/v2@v2.0.0", ""},
+		"to a fixed /v2":     {"c@v1.0.0", "c/v2@v2.1.0", "-GO-5:c"},
+		"/v2 joins":          {"c@v1.0.0", "c@v1.0.0 c/v2@v2.0.0", "+GO-5:c/v2<v2.1.0"},
+		"/v2 stays":          {"c@v1.0.0 c/v2@v2.0.0", "c/v2@v2.0.0", "-GO-5:c(c/v2)"},
+		"stdlib stays":       {"d@v1.0.0 go@1.21.0", "d@v1.1.0 go@1.21.0", "-GO-6:d(stdlib)"},
+		"a module stays":     {"d@v1.0.0 go@1.21.0", "d@v1.0.0 go@1.21.1", "-GO-6:stdlib(d)"},
+
+		"indirect now":       {"a@v1.0.0", "/a@v1.0.0", ""},
+		"direct now":         {"/a@v1.0.0", "a@v1.0.0", ""},
+		"direct, and raised": {"/a@v1.0.0", "a@v1.1.0", "-GO-1:a"},
+
+		"gone with a go.mod":   {"~a@v1.0.0", "missing", "?vuln-unknown"},
+		"new with a go.mod":    {"missing", "a@v1.0.0", "?vuln-unknown"},
+		"no longer raised":     {"~a@v1.1.0", "~a@v1.0.0 missing", "?vuln-unknown"},
+		"listed on both sides": {"a@v1.0.0 missing", "a@v1.1.0 missing", "-GO-1:a"},
+
+		"go line":                {"go@1.22.6", "go@1.23", "-GO-4:stdlib(toolchain) +GO-4:toolchain ?vuln-possible"},
+		"first go line":          {"go@", "go@1.20", ""},
+		"new module":             {"absent", "go@1.22.0", "+GO-4:stdlib<v1.22.7 ?vuln-possible"},
+		"under a toolchain line": {"go@1.21 toolchain@go1.22.8", "toolchain@go1.22.8", ""},
 	} {
-		if got := compare(t, db, tt.drift); got != tt.want {
+		if got := compare(t, db, tt.from, tt.to); got != tt.want {
 			t.Errorf("%s: got %q, want %q", name, got, tt.want)
 		}
 	}
@@ -166,7 +224,7 @@ func TestServer(t *testing.T) {
 		server.Fail("GO-1", 1, proxytest.LoginPage)
 		db := open(t, server.URL+"/")
 		for range 2 {
-			if got := compare(t, db, bump()); got != bumped {
+			if got := compare(t, db, before, after); got != bumped {
 				t.Errorf("compressed %v: %s", compressed, got)
 			}
 		}
@@ -174,7 +232,7 @@ func TestServer(t *testing.T) {
 			t.Errorf("requests, up to %d at once: %q", server.Peak(), server.Requests())
 		}
 		server.Fail("GO-2", proxytest.Always, proxytest.Status(500))
-		got := compare(t, open(t, strings.Replace(server.URL, "://", "://me:secret@", 1)), bump())
+		got := compare(t, open(t, strings.Replace(server.URL, "://", "://me:secret@", 1)), before, after)
 		if !strings.Contains(got, "500 Internal Server Error") || strings.Contains(got, "secret") {
 			t.Error(got)
 		}
@@ -193,12 +251,12 @@ func TestUnreadableIsAnError(t *testing.T) {
 			dir, files := t.TempDir(), database()
 			files[name] = text
 			gittest.WriteFiles(t, dir, files)
-			if got := compare(t, open(t, dir), bump()); !strings.Contains(got, "cannot read") || !strings.Contains(got, name) {
+			if got := compare(t, open(t, dir), before, after); !strings.Contains(got, "cannot read") || !strings.Contains(got, name) {
 				t.Errorf("%s is %q: %s", name, text, got)
 			}
 		}
 	}
-	if got := compare(t, open(t, t.TempDir()), &moddiff.Drift{}); !strings.Contains(got, "index/modules.json") {
+	if got := compare(t, open(t, t.TempDir()), "", ""); !strings.Contains(got, "index/modules.json") {
 		t.Errorf("an empty directory, and no rows: %q", got)
 	}
 }
@@ -225,9 +283,10 @@ func TestCorpus(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		vulns, err := db.Compare(t.Context(), moddiff.Compare(lists[0], lists[1]))
+		d := moddiff.Compare(lists[0], lists[1])
+		err := db.Compare(t.Context(), d, lists[0], lists[1], all)
 		var got []string
-		for _, v := range vulns {
+		for _, v := range d.Vulns {
 			if v.Module != "stdlib" && v.Module != "toolchain" {
 				got = append(got, map[bool]string{true: "fixed", false: "introduced"}[v.Fixed]+"\t"+v.Module+"\t"+v.ID+"\n")
 			}
@@ -235,7 +294,7 @@ func TestCorpus(t *testing.T) {
 		tsv, _ := os.ReadFile(file)
 		slices.Sort(got)
 		if want := slices.Sorted(strings.Lines(string(tsv))); err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: %v\n got %q\nwant %q", filepath.Base(dir), err, got, want)
+			t.Errorf("%s: %v\n%s", filepath.Base(dir), err, cmp.Diff(want, got))
 		}
 	}
 }

@@ -1,0 +1,52 @@
+package policy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+const ruleBackport = "backport"
+
+// A lineBefore is what [Module.LineBefore] returned.
+type lineBefore struct {
+	release string
+	list    *moddiff.BuildList
+	err     error
+}
+
+// loadLinesBefore asks only where the rule is on. It fails only if ctx ends.
+func loadLinesBefore(ctx context.Context, subjects []*subject, opts Options) error {
+	all := rules()
+	backport := all[slices.IndexFunc(all, func(r rule) bool { return r.name == ruleBackport })]
+	for _, s := range subjects {
+		if b := &s.before; s.To != nil && s.LineBefore != nil && s.Config.level(backport, opts) != levelOff {
+			if b.release, b.list, b.err = s.LineBefore(ctx); b.list != nil && len(b.list.Missing) > 0 {
+				b.err = b.list.Missing[0]
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func lostBackports(s *subject) (hits []hit) {
+	if s.before.list == nil {
+		return nil
+	}
+	downgradedFrom := map[string]string{} // these are the findings of the rule "downgrade"
+	for _, row := range s.Drift.Changed {
+		if row.Downgrade {
+			downgradedFrom[row.Path] = row.From.Version
+		}
+	}
+	for _, row := range moddiff.Compare(s.before.list, s.To).Changed {
+		if row.Downgrade && !row.Uncertain && row.Relation != moddiff.Transitive && downgradedFrom[row.Path] != row.From.Version &&
+			(s.keep(row.Path) || s.keep(row.Required())) {
+			hits = append(hits, rowHit(row, fmt.Sprintf("%s is at %s, but %s has %s, so whoever upgrades from there gets a downgrade. To keep the backport, %s.",
+				row.Path, row.To.Version, s.before.release, row.From.Version, s.adviseVersion(row.Required(), row.From.Version))))
+		}
+	}
+	return hits
+}

@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"go/version"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// goLine returns a list's go line, or the version that the go command assumes without one.
+func goLine(l *moddiff.BuildList) string { return cmp.Or(l.Go, "1.16") }
+
+// neededGo returns the lowest Go that builds a list: its go line, unless a dependency needs more.
+func neededGo(l *moddiff.BuildList) string {
+	if len(l.GoRequirements) > 0 && version.Compare("go"+l.GoRequirements[0].Go, "go"+goLine(l)) > 0 {
+		return l.GoRequirements[0].Go
+	}
+	return goLine(l)
+}
+
+func languageRises(from, to string) bool {
+	return version.Compare(version.Lang("go"+to), version.Lang("go"+from)) > 0
+}
+
+func raisedGo(s *subject) []hit {
+	if !s.onBothSides() {
+		return nil
+	}
+	from, to, needed := goLine(s.From), goLine(s.To), neededGo(s.To)
+	h := hit{module: s.Drift.Path, version: to, aliases: []string{"go"}, pos: s.To.GoPos}
+	const orAnnounce = ", or announce it in the notes of a minor release."
+	switch forcing := forcedBy(s.To, from); {
+	case languageRises(from, to) && forcing == "":
+		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. Restore it", from, to) + orAnnounce
+	case languageRises(from, to):
+		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. It is forced: %s. "+
+			"Go back to versions that need no newer Go and restore the line", from, to, forcing) + orAnnounce
+	case languageRises(neededGo(s.From), needed):
+		h.version = needed
+		h.message = fmt.Sprintf("The go line is %s, but %s, so the go command refuses this go.mod. "+
+			"Go back to versions that need no newer Go and keep the line, or run go mod tidy and announce it in the notes of a minor release.", to, forcing)
+	default:
+		return nil
+	}
+	return []hit{h}
+}
+
+// forcedBy names the dependencies that need a newer language than the given go line, or returns "".
+func forcedBy(l *moddiff.BuildList, line string) string {
+	const most = 10
+	var paths, clauses []string
+	more := map[string]bool{}
+	for _, r := range l.GoRequirements {
+		switch {
+		case !languageRises(line, r.Go) || slices.Contains(paths, r.Module.Path):
+		case len(paths) == most:
+			more[r.Module.Path] = true
+		default:
+			paths = append(paths, r.Module.Path)
+			clauses = append(clauses, fmt.Sprintf("%s %s needs go %s", r.Module.Path, r.Module.Version, r.Go))
+		}
+	}
+	if len(more) > 0 {
+		clauses = append(clauses, fmt.Sprintf("and %d more", len(more)))
+	}
+	return strings.Join(clauses, ", ")
+}
+
+func changedToolchain(s *subject) []hit {
+	change := s.Drift.Toolchain
+	if !s.onBothSides() || !change.Changed() {
+		return nil
+	}
+	what := fmt.Sprintf("changes from %s to %s", change.From, change.To)
+	switch {
+	case change.From == "":
+		what = "is new: " + change.To
+	case change.To == "":
+		what = "is gone: it was " + change.From
+	}
+	return []hit{{
+		module: s.Drift.Path, version: change.To, aliases: []string{"toolchain"}, pos: s.To.ToolchainPos,
+		message: "The toolchain line " + what + ". Make sure that the release is built with the Go you intend, or undo it.",
+	}}
+}

@@ -1,0 +1,62 @@
+// Package vulntext words fixed and introduced vulnerabilities alike for reports and comments.
+package vulntext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A Group is the entries that one kind of move fixes, or introduces.
+type Group struct {
+	Title string // such as "fixed by upgrades"
+	Vulns []moddiff.Vuln
+}
+
+const (
+	byGoLine  = "by the go or toolchain line"
+	byRemoval = "by removal"
+)
+
+// Groups sets upgrades, removals and Go itself apart, since they promise
+// different things. What is introduced comes first, and no group is empty.
+func Groups(vulns []moddiff.Vuln) []Group {
+	groups := []Group{
+		{Title: "introduced by modules"}, {Title: "introduced " + byGoLine},
+		{Title: "fixed by upgrades"}, {Title: "fixed by downgrades"}, {Title: "fixed " + byRemoval}, {Title: "fixed " + byGoLine},
+	}
+	for _, v := range vulns {
+		i := 0
+		switch {
+		case v.Fixed:
+			i = 3 + slices.Index([]moddiff.Move{moddiff.MoveDowngrade, moddiff.MoveRemoval, moddiff.MoveGo}, v.Via)
+		case v.Via == moddiff.MoveGo:
+			i = 1
+		}
+		groups[i].Vulns = append(groups[i].Vulns, v)
+	}
+	return slices.DeleteFunc(groups, func(g Group) bool { return len(g.Vulns) == 0 })
+}
+
+// Status returns "still in MODULE", "the fix is in VERSION" or "". quote is applied to paths and versions.
+func Status(v moddiff.Vuln, quote func(string) string) string {
+	switch {
+	case len(v.StillIn) > 0:
+		return "still in " + quote(strings.Join(v.StillIn, ", "))
+	case v.FixedIn != "":
+		return "the fix is in " + quote(v.FixedIn)
+	}
+	return ""
+}
+
+// Suffix is what a line of a flat list adds in parentheses: the move, unless
+// it is the usual one, and the [Status]. It may be "".
+func Suffix(v moddiff.Vuln, quote func(string) string) string {
+	move := map[moddiff.Move]string{moddiff.MoveGo: byGoLine, moddiff.MoveRemoval: byRemoval, moddiff.MoveDowngrade: "by a downgrade"}[v.Via]
+	parts := slices.DeleteFunc([]string{move, Status(v, quote)}, func(s string) bool { return s == "" })
+	if len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, "; ") + ")"
+}

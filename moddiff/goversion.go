@@ -1,0 +1,47 @@
+package moddiff
+
+import (
+	"cmp"
+	"fmt"
+	"go/version"
+	"slices"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+)
+
+// A GoRequirement is the go line of a dependency. From 1.21 on, the go command
+// takes it as a requirement, and refuses a main module whose own line is lower.
+type GoRequirement struct {
+	Module module.Version // as it is required; it need not be the selected version
+	Go     string
+}
+
+// setGoRequirements keeps those of the go lines that are requirements, and whose go.mod is in the graph.
+func (l *BuildList) setGoRequirements(lines map[module.Version]string) {
+	for m, line := range lines {
+		if version.Compare("go"+line, "go1.21") >= 0 && l.graph.Loaded(m) {
+			l.GoRequirements = append(l.GoRequirements, GoRequirement{m, line})
+		}
+	}
+	slices.SortFunc(l.GoRequirements, func(a, b GoRequirement) int {
+		if a.Go != b.Go {
+			return version.Compare("go"+b.Go, "go"+a.Go)
+		}
+		return cmp.Or(cmp.Compare(a.Module.Path, b.Module.Path), semver.Compare(b.Module.Version, a.Module.Version))
+	})
+}
+
+// warnGoTooLow warns once for each module that needs a newer Go than the main module states.
+func (l *BuildList) warnGoTooLow() {
+	warned := map[string]bool{}
+	for _, r := range l.GoRequirements {
+		if version.Compare("go"+r.Go, "go"+l.Go) > 0 && !warned[r.Module.Path] {
+			warned[r.Module.Path] = true
+			l.Warnings = append(l.Warnings, Warning{
+				Code: WarnUntidy, Module: r.Module.Path, Pos: l.GoPos,
+				Message: fmt.Sprintf("%s %s needs go %s, but the go line is %s; run go mod tidy", r.Module.Path, r.Module.Version, r.Go, cmp.Or(l.Go, "missing")),
+			})
+		}
+	}
+}
