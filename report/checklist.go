@@ -37,7 +37,7 @@ type item struct {
 func (c *Checklist) items() []item {
 	items := each(c.Rules, func(rule Rule) item {
 		it := item{Rule: rule, outcome: passed}
-		if rule.Level == "off" {
+		if rule.Level == LevelOff {
 			it.outcome = off
 		} else if c.Identical {
 			it.outcome = uncompared
@@ -60,9 +60,9 @@ func (c *Checklist) items() []item {
 
 func (f Finding) outcome() outcome {
 	switch f.Level {
-	case "error":
+	case LevelError:
 		return failed
-	case "warning":
+	case LevelWarning:
 		return warned
 	}
 	return allowed

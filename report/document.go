@@ -69,16 +69,29 @@ type Checklist struct {
 type Rule struct {
 	Name    string
 	Summary string
-	Level   string // "error", "warning" or "off"
+	Level   string // LevelError, LevelWarning or LevelOff
 }
 
 // A Finding is one violation of a [Rule].
 type Finding struct {
 	Rule    string
-	Level   string // "error", "warning" or "allowed"
+	Level   string // LevelError, LevelWarning or LevelAllowed
 	Module  string
 	Message string // what was found and what to do; untrusted text
 	Pos     moddiff.Position
+}
+
+// The levels of rules and findings.
+const (
+	LevelError   = "error"
+	LevelWarning = "warning"
+	LevelAllowed = "allowed"
+	LevelOff     = "off"
+)
+
+// Fails reports whether the finding holds a release back.
+func (f Finding) Fails(strict bool) bool {
+	return f.Level == LevelError || strict && f.Level == LevelWarning
 }
 
 // NotChecked names a rule that was not evaluated, or not for every module.
@@ -86,6 +99,13 @@ type NotChecked struct {
 	Rule   string
 	Reason string // untrusted text
 }
+
+// The reasons of a rule that the run was not allowed or asked to check.
+const (
+	NeedsNetwork = "needs the network"
+	NeedsVulns   = "needs the vulnerabilities"
+	NeedsGraph   = "needs the whole build list"
+)
 
 // Options say how to print. The zero value gives plain release notes.
 type Options struct {

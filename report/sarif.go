@@ -111,7 +111,7 @@ func newSARIFText(s string) sarifText {
 func newSARIFRule(rule Rule) sarifRule {
 	s := sarifRule{sarifRuleID: sarifRuleID{rule.Name}, Description: newSARIFText(rule.Summary + ".")}
 	s.Configuration.Enabled, s.Configuration.Level = true, rule.Level
-	if rule.Level == "off" {
+	if rule.Level == LevelOff {
 		s.Configuration.Enabled, s.Configuration.Level = false, "none"
 	}
 	return s

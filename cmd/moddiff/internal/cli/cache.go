@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moddiff/moddiff/internal/cache"
 	"github.com/moddiff/moddiff/internal/text"
 )
 
@@ -38,7 +39,7 @@ default "moddiff" in the user's cache directory. It keeps itself within bounds.`
 			if err != nil {
 				return err
 			}
-			if err := a.cache.Clean(); err != nil {
+			if err := cache.Open(a.cacheDir()).Clean(); err != nil {
 				return fmt.Errorf("cannot clean the cache: %w", err)
 			}
 			fmt.Fprintf(&a.out, "Removed %s from %s\n", size, text.Line(a.cacheDir()))
@@ -52,7 +53,7 @@ func (a *app) cacheSize() (string, error) {
 	if a.cacheDir() == "" {
 		return "", errNoCache
 	}
-	files, size, err := a.cache.Size()
+	files, size, err := cache.Open(a.cacheDir()).Size()
 	if err != nil {
 		return "", fmt.Errorf("cannot read the cache: %w", err)
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
+	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/report"
 )
 
 // stdinFile is the FILE that stands for stdin and stdout.
@@ -76,39 +75,37 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	if err != nil {
 		return err
 	}
-	s, release, err := a.releaseSpan(ctx, args)
+	rng, err := a.findRange(ctx, args)
 	if err != nil {
 		return err
 	}
-	at := changelog.Range{Release: release, Previous: s.from.release()}
-	if a.repo != nil {
-		if at.Tags, err = a.repo.LocalTags(ctx); err != nil {
+	at := changelog.Range{Release: rng.Release, Previous: rng.Previous, Dir: rng.Dir}
+	if git, err := a.repo.Git(ctx); err == nil { // published versions need none
+		if at.Tags, err = git.LocalTags(ctx); err != nil {
 			return err
 		}
-	}
-	if at.Dir, err = a.releaseDir(ctx, s.to); err != nil {
-		return err
 	}
 	notes, err := changelog.Find(name, old, at)
 	if err != nil {
 		return err
 	}
+	asked := a.flags.options()
 	if f.check {
-		a.flags.explain, a.flags.vulns = false, false // only rows are compared
+		asked.Commits, asked.Vulns = false, false // only rows are compared
 	}
-	c, err := a.compare(ctx, s)
+	c, err := a.compare(ctx, rng, asked)
 	if err != nil {
 		return err
 	}
-	a.console.warn(c.report.AllWarnings()...)
-	if c.identical() {
-		a.console.warn(c.identicalWarning())
+	a.console.warn(c.Report.AllWarnings()...)
+	if c.Identical() {
+		a.console.warn(identicalWarning(rng))
 	}
 	if f.check {
-		return a.checkNotes(ctx, name, notes, c)
+		return a.checkNotes(ctx, name, notes, c, rng, asked)
 	}
 
-	opts := a.printOptions(c)
+	opts := a.printOptions(c.PullRequestURL)
 	if !f.levelGiven {
 		opts.HeaderLevel = 0
 	}
@@ -129,7 +126,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 			return fmt.Errorf("cannot write %s: %w\nThe file is as it was.", name, err)
 		}
 		rows := 0
-		for _, d := range c.report.Modules {
+		for _, d := range c.Report.Modules {
 			rows += len(d.Rows())
 		}
 		a.console.notef("wrote %s to %s", text.Count(rows, "row"), name)
@@ -137,12 +134,12 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	return nil
 }
 
-func evidence(c *comparison) changelog.Evidence {
-	e := changelog.Evidence{Report: c.report}
-	for _, m := range c.modules {
-		e.Lists = append(e.Lists, changelog.Lists{From: m.from, To: m.to})
+func evidence(c *compare.Result) changelog.Evidence {
+	ev := changelog.Evidence{Report: c.Report}
+	for from, to := range c.Lists() {
+		ev.Lists = append(ev.Lists, changelog.Lists{From: from, To: to})
 	}
-	return e
+	return ev
 }
 
 // readChangelog returns the name by which messages know a file, and its content.
@@ -174,48 +171,29 @@ func (a *app) printDiff(diff []byte, color bool) {
 	}
 }
 
-func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Notes, c *comparison) error {
-	verdicts, err := notes.Check(evidence(c), a.askedRows(c))
+func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Notes, c *compare.Result, rng compare.Range, opts compare.Options) error {
+	verdicts, err := notes.Check(evidence(c), c.Filter())
 	if err != nil {
 		return err
 	}
-	a.out.WriteString(text.Lines(changelog.Describe(name, verdicts, c.report)))
+	a.out.WriteString(text.Lines(changelog.Describe(name, verdicts, c.Report)))
 	if changelog.True(verdicts) {
 		return nil
 	}
 	for _, scope := range []moddiff.Scope{moddiff.ScopeGoMod, moddiff.ScopeDirect, moddiff.ScopeAll} {
-		if scope == c.report.Scope || !changelog.Present(verdicts) {
+		if scope == c.Report.Scope || !changelog.Present(verdicts) {
 			continue
 		}
-		a.flags.scope = string(scope)
-		a.lists.Clear()
-		other, err := a.compare(ctx, c.span)
-		if err != nil || !other.report.Complete() {
+		opts.Scope = scope
+		other, err := a.engine.Compare(ctx, rng, opts)
+		if err != nil || !other.Report.Complete() {
 			continue // the verdict stands without this hint
 		}
-		if verdicts, err := notes.Check(evidence(other), a.askedRows(other)); err == nil && changelog.True(verdicts) {
+		if verdicts, err := notes.Check(evidence(other), other.Filter()); err == nil && changelog.True(verdicts) {
 			fmt.Fprintf(&a.out, "The notes are true under --scope %s.\n", scope)
 			break
 		}
 	}
 	a.out.WriteString("To write the section, run the same command without --check.\n")
 	return errCheckFailed
-}
-
-// askedRows tells whether the filters let a row of the notes through. As for
-// the report's rows, a fork also goes by the paths that it replaces.
-func (a *app) askedRows(c *comparison) func(list report.List, path string) bool {
-	replaced := map[string][]string{}
-	for _, m := range c.modules {
-		for _, list := range []*moddiff.BuildList{m.from, m.to} {
-			for _, dep := range cmp.Or(list, new(moddiff.BuildList)).Modules {
-				if dep.Replace.Version != "" {
-					replaced[dep.Replace.Path] = append(replaced[dep.Replace.Path], dep.Path)
-				}
-			}
-		}
-	}
-	return func(list report.List, path string) bool {
-		return a.flags.shows(list) && a.flags.keeps(append([]string{path}, replaced[path]...)...)
-	}
 }

@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moddiff/moddiff/cmd/moddiff/internal/policy"
-	"github.com/moddiff/moddiff/cmd/moddiff/internal/releasetag"
-	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/report"
 )
 
-const formatSARIF = "sarif"
+const (
+	formatSARIF = "sarif"
+	configName  = ".moddiff.yaml"
+)
 
 type checkFlags struct {
 	preset, config string
@@ -23,7 +24,7 @@ type checkFlags struct {
 }
 
 func (f *checkFlags) addPresetFlag(cmd *cobra.Command, usage string) {
-	cmd.Flags().Var(&choice{&f.preset, []string{string(policy.Patch), string(policy.Minor)}}, "preset", usage)
+	cmd.Flags().Var(&choice{&f.preset, []string{"patch", "minor"}}, "preset", usage)
 	completeChoices(cmd, "preset")
 }
 
@@ -38,7 +39,7 @@ outside the repository or undoes a bump, and more. Each finding says what to do.
 A rule that could not be evaluated shows as "not checked".
 
 The preset is minor when TO is vX.Y.0 or a pre-release of it, and otherwise
-patch. A ` + policy.ConfigName + ` beside go.mod or at the repository's root can change a
+patch. A ` + configName + ` beside go.mod or at the repository's root can change a
 rule's level, and allow single findings:
 
   version: 1
@@ -68,108 +69,60 @@ that failed.`,
 	a.addPatternFlags(cmd)
 	a.addVulnFlags(cmd)
 	f.addPresetFlag(cmd, "the rules' levels (default: by TO's version)")
-	cmd.Flags().StringVar(&f.config, "config", "", "read this `file` instead of "+policy.ConfigName)
+	cmd.Flags().StringVar(&f.config, "config", "", "read this `file` instead of "+configName)
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on a warning too, and on a lookup that failed")
 	return cmd
 }
 
 func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
-	s, release, err := a.releaseSpan(ctx, args)
+	rng, err := a.findRange(ctx, args)
 	if err != nil {
 		return err
 	}
-	var opts policy.Options
-	if a.flags.vulns && a.flags.offline {
-		if _, err := a.vulnDB(); err != nil { // it is not on this machine
-			a.flags.vulns, opts.VulnsOffline = false, true
-		}
+	opts := a.flags.options()
+	opts.Check = &compare.Check{Preset: f.preset, ConfigFile: f.config}
+	c, err := a.checklist(ctx, rng, opts)
+	if errors.Is(err, compare.ErrOffline) { // the rule is then not checked
+		opts.Vulns = false
+		c, err = a.checklist(ctx, rng, opts)
 	}
-	c, err := a.compareDespiteLocalReplace(ctx, s)
 	if err != nil {
 		return err
 	}
-	configs, err := a.configs(ctx, c, f.config)
-	if err != nil {
-		return err
+	r := c.Report
+	if r.Checklist.Identical = c.Identical(); r.Checklist.Identical {
+		r.Warnings = append(r.Warnings, identicalWarning(rng))
 	}
-	opts.Preset, opts.Release = cmp.Or(policy.Preset(f.preset), policy.PresetFor(release)), release
-	result, err := a.checklist(ctx, c, configs, opts)
-	if err != nil {
-		return err
-	}
-	if result.Identical = c.identical(); result.Identical {
-		c.report.Warnings = append(c.report.Warnings, c.identicalWarning())
-	}
-	c.report.Checklist = &result.Checklist
-	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), policy.HasRule)...)
+	a.console.warn(c.Warnings()...)
 
 	if a.format() == formatSARIF {
-		err = report.SARIF(&a.out, c.report, a.Version)
+		err = report.SARIF(&a.out, r, a.Version)
 	} else {
-		err = printer[*report.Report]{report.ChecklistTable, report.ChecklistMarkdown, report.JSON}.print(a, c.report, a.printOptions(c))
+		err = printer[*report.Report]{report.ChecklistTable, report.ChecklistMarkdown, report.JSON}.print(a, r, a.printOptions(c.PullRequestURL))
 	}
-	if err == nil && result.Failed(f.strict) {
+	if err == nil && c.Failed(f.strict) {
 		return errCheckFailed
 	}
 	return err
 }
 
-// checklist applies the rules to c, with a config for each module, as the flags allow.
-func (a *app) checklist(ctx context.Context, c *comparison, configs []*policy.Config, opts policy.Options) (*policy.Result, error) {
-	modules := make([]policy.Module, len(c.modules))
-	for i, m := range c.modules {
-		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
-		if !c.to.tree.Published {
-			modules[i].LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) {
-				return a.lineBefore(ctx, c, m, opts.Release)
-			}
-		}
+// checklist is compare under opts.Check. It names the flag that an unchecked rule needs.
+func (a *app) checklist(ctx context.Context, rng compare.Range, opts compare.Options) (*compare.Result, error) {
+	c, err := a.compare(ctx, rng, opts)
+	if e, ok := errors.AsType[*fs.PathError](err); ok && opts.Check.ConfigFile != "" && e.Path == a.path(opts.Check.ConfigFile) {
+		err = fmt.Errorf("cannot read --config %s: %w", opts.Check.ConfigFile, e.Err)
 	}
-	opts.Vulns, opts.Keep = a.flags.vulns, func(path string) bool { return a.flags.keeps(path) }
-	if !a.flags.offline {
-		opts.Latest = a.source.Latest
-	}
-	return policy.Check(ctx, modules, opts)
-}
-
-// lineBefore is [policy.Module.LineBefore] for a module of c.
-func (a *app) lineBefore(ctx context.Context, c *comparison, m comparedModule, release string) (string, *moddiff.BuildList, error) {
-	dir, err := a.releaseDir(ctx, c.to)
-	if err != nil {
-		return "", nil, err
-	}
-	tag, err := releasetag.LastOfLineBefore(ctx, a.repo, gitsrc.ReleaseQuery{Dir: dir, Commit: c.to.Commit, Name: release})
-	if err != nil || tag == "" {
-		return "", nil, err
-	}
-	rev, err := a.tagRevision(ctx, tag)
-	if err != nil {
-		return "", nil, err
-	}
-	list, err := a.buildList(ctx, listKey{rev, cmp.Or(m.From, m.To)})
-	return tag, list, err
-}
-
-// compareDespiteLocalReplace is compare, but goes on without a go.mod that is
-// outside the repository if TO has such a replacement: to find that is the job.
-func (a *app) compareDespiteLocalReplace(ctx context.Context, s span) (*comparison, error) {
-	c, failure := a.compare(ctx, s)
-	if missing, ok := errors.AsType[*moddiff.MissingError](failure); !ok || !missing.Outside {
-		return c, failure
-	}
-	a.flags.allowIncomplete = true
-	a.lists.Clear()
-	c, err := a.compare(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range c.modules {
-		stillOutside := m.to != nil && slices.ContainsFunc(m.to.Replaces, func(r moddiff.Replacement) bool { return r.Outside })
-		for _, missing := range m.drift.Missing {
-			if !missing.Outside || !stillOutside {
-				return nil, missing
-			}
-		}
+	reasons := map[string]string{
+		report.NeedsNetwork: "needs the network, and --offline is set", report.NeedsVulns: "needs --vulns", report.NeedsGraph: "needs --scope all",
+	}
+	if a.flags.options().Vulns {
+		reasons[report.NeedsVulns] = reasons[report.NeedsNetwork]
+	}
+	for i, n := range c.Report.Checklist.NotChecked {
+		c.Report.Checklist.NotChecked[i].Reason = cmp.Or(reasons[n.Reason], n.Reason)
 	}
 	return c, nil
 }

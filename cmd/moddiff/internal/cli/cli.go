@@ -1,5 +1,5 @@
-// Package cli is the moddiff command: a file for each subcommand, and for each
-// step that several of them share.
+// Package cli is the moddiff command: it parses flags, calls package compare,
+// prints, and picks the exit code. Each subcommand has a file.
 package cli
 
 import (
@@ -11,16 +11,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moddiff/moddiff/cmd/moddiff/internal/vulndb"
+	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/cache"
-	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
 // A Process is all that a run knows of the world.
@@ -51,17 +49,8 @@ type app struct {
 	console console
 	log     *slog.Logger
 
-	cache    *cache.Cache
-	source   *modsource.Source
-	resolver *moddiff.Resolver
-	siblings siblings
-	lists    sync.Map // listKey → func() (*moddiff.BuildList, error)
-	vulnDB   func() (*vulndb.DB, error)
-
-	skipCommits bool // --explain gives causes, but walks no history
-
-	repo *gitsrc.Repo // nil until openRepository succeeds
-	base location
+	engine *compare.Engine
+	repo   *compare.Repository
 }
 
 // Run runs the command line, and returns the exit code.
@@ -71,8 +60,11 @@ func Run(ctx context.Context, p Process) int {
 	root.SetArgs(append([]string{}, p.Args...)) // cobra reads os.Args if this is nil
 
 	err := untilInterrupted(ctx, func() error {
-		defer a.close()
-		return a.withWayOut(root.ExecuteContext(ctx))
+		err := a.withHint(ctx, root.ExecuteContext(ctx))
+		if a.engine != nil {
+			a.engine.Close()
+		}
+		return err
 	})
 	a.console.stopProgress()
 	if err == nil || errors.Is(err, errCheckFailed) {
@@ -137,14 +129,14 @@ func (a *app) command() *cobra.Command {
 	root.SetOut(&a.out)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%w", err) })
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return a.start(cmd) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return a.start(cmd, a.flags.offline) }
 	a.addGlobalFlags(root)
 	return root
 }
 
 // start checks the flags and sets up what the commands share. It does no I/O
 // beyond asking for the current directory.
-func (a *app) start(cmd *cobra.Command) error {
+func (a *app) start(cmd *cobra.Command, offline bool) error {
 	if err := a.flags.validate(cmd); err != nil {
 		return usageError(cmd, "%w", err)
 	}
@@ -159,27 +151,30 @@ func (a *app) start(cmd *cobra.Command) error {
 	if a.flags.debug {
 		a.log = slog.New(slog.NewTextHandler(&a.console, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
-	a.cache = cache.Open(a.cacheDir())
-	a.source = modsource.New(modsource.Config{
-		Environ: a.Environ, DefaultProxy: a.DefaultProxy, CacheDir: a.cacheDir(),
-		Offline: a.flags.offline, Concurrency: a.flags.concurrency, Log: a.log, Sibling: a.siblingGoMod,
+	stdin, _ := a.Stdin.(*os.File)
+	a.engine = compare.New(compare.Config{
+		Environ: a.Environ, Dir: a.Dir, CacheDir: a.cacheDir(), Version: a.Version, DefaultProxy: a.DefaultProxy,
+		VulnDB: a.flags.vulndb, Offline: offline, Concurrency: a.flags.concurrency, Log: a.log,
+		Interactive: stdin != nil && isTerminal(stdin) && isTerminal(a.Stderr),
 	})
-	a.resolver = moddiff.NewResolver(a.source)
-	a.vulnDB = sync.OnceValues(a.openVulnDB)
+	a.repo = a.engine.Repository(a.location(a.flags.repository))
 	if !a.flags.quiet && isTerminal(a.Stderr) && cmd.Name() != cobra.ShellCompRequestCmd {
-		a.console.startProgress(a.source.Downloads)
+		a.console.startProgress(a.engine.Downloads)
 	}
 	return nil
 }
 
-func (a *app) close() {
-	if a.source != nil {
-		a.source.Close()
-		a.cache.Trim()
+// location returns a value of --repository as a URL, or as an absolute path.
+func (a *app) location(name string) string {
+	_, err := os.Stat(a.path(name))
+	host, rest, _ := strings.Cut(name, "/")
+	switch {
+	case name == "" || err != nil && gitsrc.IsURL(name):
+		return name
+	case err != nil && strings.Contains(host, ".") && !strings.HasPrefix(host, ".") && strings.Contains(rest, "/"):
+		return "https://" + name
 	}
-	if a.repo != nil {
-		_ = a.repo.Close() // it was only read
-	}
+	return a.path(name)
 }
 
 func (a *app) cacheDir() string {

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forge"
-	"github.com/moddiff/moddiff/cmd/moddiff/internal/policy"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/prcomment"
+	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/report"
@@ -29,7 +28,7 @@ type commentFlags struct {
 const maxKey = 100
 
 func (a *app) commentCommand() *cobra.Command {
-	f := commentFlags{checkFlags: checkFlags{preset: string(policy.Minor)}}
+	f := commentFlags{checkFlags: checkFlags{preset: "minor"}}
 	cmd := &cobra.Command{
 		Use:   "comment [flags] [RANGE]",
 		Short: "Keep one comment on a pull request current",
@@ -40,7 +39,7 @@ updates its one comment in place, and posts none while nothing moves.
 In the CI of GitHub, GitLab, Gitea and Forgejo it finds the pull request by
 itself. Elsewhere, give --forge, --api-url, --project and --pr. Without RANGE it
 compares the pull request's own changes, also in a shallow checkout. It reads
-` + policy.ConfigName + ` from the base, so that a pull request cannot allow itself.
+` + configName + ` from the base, so that a pull request cannot allow itself.
 
 The token comes from MODDIFF_TOKEN, else from the forge's own GITHUB_TOKEN,
 GITLAB_TOKEN or GITEA_TOKEN. If it may not write, as on a pull request from a
@@ -75,7 +74,7 @@ fork, the comment goes to the step summary or stdout, and that is no failure.`,
 	set.BoolVar(&f.check, "check", false, "also exit 1 on an error finding")
 	set.BoolVar(&f.strict, "strict", false, "as --check, and also on a warning or a lookup that failed")
 	f.addPresetFlag(cmd, "the rules' levels")
-	set.StringVar(&f.config, "config", "", "read this `file` instead of the base's "+policy.ConfigName)
+	set.StringVar(&f.config, "config", "", "read this `file` instead of the base's "+configName)
 	a.addLinkFlag(cmd, "which versions get links (default: all)")
 	complete(cmd, "forge", cobra.FixedCompletions([]string{"github", "gitlab", "gitea"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -105,70 +104,44 @@ func (a *app) comment(ctx context.Context, args []string, f commentFlags) error 
 			return err
 		}
 	}
-	s, base, err := a.pullSpan(ctx, args, job)
+	rng, base, err := a.pullRange(ctx, args, job)
 	if err != nil {
 		return err
 	}
-	a.flags.explain, a.skipCommits, a.flags.link = true, true, cmp.Or(a.flags.link, "all")
-	c, err := a.compareDespiteLocalReplace(ctx, s)
+	opts := a.flags.options()
+	opts.Causes = true
+	opts.Check = &compare.Check{Preset: f.preset, ConfigFile: f.config, ConfigFrom: base} // a pull request cannot allow itself
+	c, err := a.checklist(ctx, rng, opts)
 	if err != nil {
 		return err
 	}
-	result, err := a.checkAgainst(ctx, c, base, f.checkFlags)
-	if err != nil {
-		return err
+	a.console.warn(c.Warnings()...)
+	for _, n := range c.Report.Checklist.NotChecked {
+		a.console.notef("not checked (%s): %s", n.Rule, text.Line(n.Reason))
 	}
 
-	comment := forge.Comment{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.report), Author: f.author}
-	comment.Body = prcomment.Body(c.report, prcomment.Options{Marker: comment.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: a.printOptions(c)})
+	links := a.printOptions(c.PullRequestURL)
+	if a.flags.link == "" {
+		links.Links = report.LinkAll
+	}
+	comment := forge.Comment{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.Report), Author: f.author}
+	comment.Body = prcomment.Body(c.Report, prcomment.Options{Marker: comment.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: links})
 	if f.dryRun {
 		a.out.WriteString(comment.Body)
 	} else if err := a.post(ctx, job, comment); err != nil {
 		return err
 	}
-	if (f.check || f.strict) && result.Failed(f.strict) {
-		a.printFindings(result.Findings, f.strict)
+	if (f.check || f.strict) && c.Failed(f.strict) {
+		a.printFindings(c.Report.Checklist.Findings, f.strict)
 		return errCheckFailed
 	}
 	return nil
 }
 
-// checkAgainst runs the checklist under the configs of base, never of the pull request.
-func (a *app) checkAgainst(ctx context.Context, c *comparison, base *revision, f checkFlags) (*policy.Result, error) {
-	configs, err := a.baseConfigs(ctx, c, base, f.config)
-	if err != nil {
-		return nil, err
-	}
-	result, err := a.checklist(ctx, c, configs, policy.Options{Preset: policy.Preset(f.preset)})
-	if err != nil {
-		return nil, err
-	}
-	c.report.Checklist = &result.Checklist
-	a.console.warn(slices.DeleteFunc(c.report.AllWarnings(), policy.HasRule)...)
-	for _, n := range result.NotChecked {
-		a.console.notef("not checked (%s): %s", n.Rule, text.Line(n.Reason))
-	}
-	return result, nil
-}
-
-// baseConfigs returns each module's config: the file that the user names, or else the one at base.
-func (a *app) baseConfigs(ctx context.Context, c *comparison, base *revision, named string) (configs []*policy.Config, err error) {
-	if named != "" {
-		return a.configs(ctx, c, named)
-	}
-	configs = make([]*policy.Config, len(c.modules))
-	for i, m := range c.modules {
-		if configs[i], _, err = policy.FindConfig(base.tree.FS, cmp.Or(m.From.Dir, m.To.Dir), base.Name+": "); err != nil {
-			return nil, err
-		}
-	}
-	return configs, nil
-}
-
 // printFindings says in the job's log why it failed: there may be no comment to say it.
 func (a *app) printFindings(findings []report.Finding, strict bool) {
 	for _, f := range findings {
-		if policy.Fails(f, strict) {
+		if f.Fails(strict) {
 			a.console.print(text.Line(fmt.Sprintf("moddiff: %s (%s): %s: %s", f.Level, f.Rule, f.Pos, f.Message)))
 		}
 	}

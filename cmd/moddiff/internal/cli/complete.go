@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moddiff/moddiff/cmd/moddiff/internal/layout"
-	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/compare"
 )
 
 // Completion never uses the network, and offers nothing where it cannot read.
@@ -27,14 +28,13 @@ func offer(words []string, typed string) ([]cobra.Completion, cobra.ShellCompDir
 	return slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, typed) }), cobra.ShellCompDirectiveNoFileComp
 }
 
-// completing opens the repository for a completion, and returns its working tree or HEAD.
-func (a *app) completing(cmd *cobra.Command) (*revision, bool) {
-	a.flags.offline = true
-	if a.start(cmd) != nil || a.openRepository(cmd.Context()) != nil {
+// completing returns the working tree, or HEAD, for a completion.
+func (a *app) completing(cmd *cobra.Command) (*compare.Source, bool) {
+	if a.start(cmd, true) != nil {
 		return nil, false
 	}
-	rev, err := a.revision(cmd.Context(), "")
-	return rev, err == nil
+	here, err := a.repo.Source(cmd.Context(), "")
+	return here, err == nil
 }
 
 // completeRevisions offers tags, also after the dots of a range.
@@ -47,7 +47,8 @@ func (a *app) completeRevisions(cmd *cobra.Command, _ []string, typed string) ([
 	if dots != "" {
 		before = strings.TrimSuffix(typed, to)
 	}
-	tags, _ := a.repo.LocalTags(cmd.Context())
+	git, _ := a.repo.Git(cmd.Context()) // it is open
+	tags, _ := git.LocalTags(cmd.Context())
 	words := make([]string, len(tags))
 	for i, tag := range tags {
 		words[i] = before + tag
@@ -56,14 +57,16 @@ func (a *app) completeRevisions(cmd *cobra.Command, _ []string, typed string) ([
 }
 
 func (a *app) completeModules(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	rev, ok := a.completing(cmd)
+	here, ok := a.completing(cmd)
 	if !ok {
 		return offer(nil, typed)
 	}
 	words := []string{"./..."}
-	found, _ := layout.Below(rev.tree.FS, a.base.relativeTo)
-	for _, m := range found {
-		dir := a.base.typed(m.Dir)
+	found, _ := here.Modules()
+	for _, dir := range slices.Sorted(maps.Keys(found)) {
+		if !filepath.IsLocal(dir) {
+			continue
+		}
 		if strings.HasPrefix(typed, ".") && dir != "." {
 			dir = "./" + dir
 		}
@@ -72,20 +75,17 @@ func (a *app) completeModules(cmd *cobra.Command, _ []string, typed string) ([]c
 	return offer(words, typed)
 }
 
-// completeDependencies offers the build list if it can be had offline, and else what go.mod requires.
+// completeDependencies offers the build list if it is available offline, and else what go.mod requires.
 func (a *app) completeDependencies(cmd *cobra.Command, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	rev, ok := a.completing(cmd)
+	here, ok := a.completing(cmd)
 	if !ok {
 		return offer(nil, typed)
 	}
-	targets, _ := a.targets(cmd.Context(), span{to: rev})
+	lists, _ := a.engine.Lists(cmd.Context(), here, compare.Options{Modules: a.flags.modules, Workspace: a.flags.workspace, AllowIncomplete: true})
 	var words []string
-	for _, t := range targets {
-		list, _ := a.resolver.Resolve(cmd.Context(), rev.tree, t.To.Dir, moddiff.Options{Workspace: t.To.Workspace, AllowIncomplete: true})
-		if list != nil {
-			for _, m := range list.Modules {
-				words = append(words, m.Path)
-			}
+	for _, list := range lists {
+		for _, m := range list.Modules {
+			words = append(words, m.Path)
 		}
 	}
 	slices.Sort(words)

@@ -27,15 +27,15 @@ The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
 		Args:              between(0, 2),
 		ValidArgsFunction: a.completeRevisions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := a.compareArgs(cmd.Context(), args)
+			c, err := a.compareArgs(cmd.Context(), args, a.flags.options())
 			if err != nil {
 				return err
 			}
-			a.console.warn(c.report.AllWarnings()...)
-			if err := (printer[*report.Report]{report.Table, report.Markdown, report.JSON}).print(a, c.report, a.printOptions(c)); err != nil {
+			a.console.warn(c.Report.AllWarnings()...)
+			if err := (printer[*report.Report]{report.Table, report.Markdown, report.JSON}).print(a, c.Report, a.printOptions(c.PullRequestURL)); err != nil {
 				return err
 			}
-			return a.exitCode(c.report.Modules)
+			return a.exitCode(c.Report.Modules)
 		},
 	}
 	cmd.Flags().Bool("version", false, "show the version") // cobra's own would also take -v

@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
 // flags holds the flags that several commands have. Each command offers only
-// the groups that it heeds.
+// the groups that it uses.
 type flags struct {
 	repository      string
 	modules         []string
@@ -133,44 +133,52 @@ func (f *flags) validate(cmd *cobra.Command) error {
 			return fmt.Errorf("--%s is empty", name)
 		}
 	}
-	f.vulns = f.vulns || f.vulndb != ""
 	if f.headerLevel < 1 || f.headerLevel > 5 {
 		return fmt.Errorf("--header-level is %d, but must be from 1 to 5: markdown has six levels, and the lists need one", f.headerLevel)
 	}
 	if f.concurrency < 0 {
 		return errors.New("--concurrency cannot be negative")
 	}
-	for i, name := range f.filter {
-		f.filter[i] = strings.ToLower(strings.TrimSpace(name))
-		if !slices.Contains(strings.Split(listNames, ","), f.filter[i]) {
+	for _, name := range f.filter {
+		if !slices.ContainsFunc(allLists, func(list report.List) bool { return isList(name, list) }) {
 			return fmt.Errorf("--filter has %q, but takes any of %s", name, listNames)
 		}
 	}
-	for _, patterns := range [][]string{f.include, f.exclude} {
-		for i, pattern := range patterns {
-			// A pattern covers the paths below it already, as "/..." would.
-			patterns[i] = strings.TrimSuffix(strings.TrimSpace(pattern), "/...")
-			if _, err := path.Match(patterns[i], ""); err != nil {
-				return fmt.Errorf("the module pattern %q is malformed", pattern)
-			}
+	for _, pattern := range slices.Concat(f.include, f.exclude) {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("the module pattern %q is malformed", pattern)
 		}
 	}
 	return nil
 }
 
-// keeps reports whether --include and --exclude let through a module that goes by these paths.
-func (f *flags) keeps(paths ...string) bool {
-	matches := func(patterns []string) bool {
-		return slices.ContainsFunc(paths, func(p string) bool {
-			return p != "" && module.MatchPrefixPatterns(strings.Join(patterns, ","), p)
-		})
+// options returns what the flags ask of the engine. A command adds to its own copy.
+func (f *flags) options() compare.Options {
+	opts := compare.Options{
+		Modules: f.modules, Workspace: f.workspace, Scope: moddiff.Scope(f.scope), AllowIncomplete: f.allowIncomplete,
+		Include: modulePatterns(f.include), Exclude: modulePatterns(f.exclude),
+		Commits: f.explain, Vulns: f.vulns || f.vulndb != "",
 	}
-	return (len(f.include) == 0 || matches(f.include)) && !matches(f.exclude)
+	for _, list := range allLists {
+		if len(f.filter) > 0 && !slices.ContainsFunc(f.filter, func(name string) bool { return isList(name, list) }) {
+			opts.Omit = append(opts.Omit, list)
+		}
+	}
+	return opts
 }
 
-// shows reports whether --filter lets a list through.
-func (f *flags) shows(list report.List) bool {
-	return len(f.filter) == 0 || slices.Contains(f.filter, strings.ToLower(string(list)))
+var allLists = []report.List{report.Added, report.Changed, report.Removed}
+
+func isList(name string, list report.List) bool {
+	return strings.EqualFold(strings.TrimSpace(name), string(list))
+}
+
+// modulePatterns drops "/...": a pattern covers the paths below it already.
+func modulePatterns(typed []string) (patterns []string) {
+	for _, pattern := range typed {
+		patterns = append(patterns, strings.TrimSuffix(strings.TrimSpace(pattern), "/..."))
+	}
+	return patterns
 }
 
 // A choice is a flag that takes one of a few words.

@@ -30,32 +30,15 @@ tree is listed. An empty line separates the lists of several modules.`,
 }
 
 func (a *app) list(ctx context.Context, name string) error {
-	find := a.revision
-	if a.isPublished(ctx, name) {
-		find = a.publishedRevision
-	} else if err := a.openRepository(ctx); err != nil {
-		return err
-	}
-	rev, err := find(ctx, name)
+	source, err := a.repo.Source(ctx, name)
 	if err != nil {
 		return err
 	}
-	pairs, err := a.targets(ctx, span{to: rev})
-	if err != nil {
-		return err
-	}
-	keys := make([]listKey, len(pairs))
-	for i, p := range pairs {
-		keys[i] = listKey{rev, p.To}
-	}
-	lists, err := inOrder(ctx, keys, a.buildList)
+	lists, err := a.engine.Lists(ctx, source, a.flags.options())
 	if err != nil {
 		return err
 	}
 	for i, l := range lists {
-		if l == nil {
-			return fmt.Errorf("%s: the go.mod in %s went away while it was read", rev.Name, pairs[i].To.Dir)
-		}
 		if i > 0 {
 			a.out.WriteString("\n")
 		}

@@ -23,21 +23,12 @@ func (a *app) format() string {
 	return formatMarkdown
 }
 
-// printOptions returns how the flags and the terminal want c printed. It may be nil.
-func (a *app) printOptions(c *comparison) report.Options {
-	opts := report.Options{HeaderLevel: a.flags.headerLevel, Private: a.source.Private}
+// printOptions returns how the flags and the terminal want a report printed.
+func (a *app) printOptions(pullRequestURL func(number int) string) report.Options {
+	opts := report.Options{HeaderLevel: a.flags.headerLevel, Omit: a.flags.options().Omit, Private: a.engine.Private, PullRequestURL: pullRequestURL}
 	if a.flags.link != "none" {
 		opts.Links = report.LinkStyle(a.flags.link)
 	}
-	for _, list := range []report.List{report.Added, report.Changed, report.Removed} {
-		if !a.flags.shows(list) {
-			opts.Omit = append(opts.Omit, list)
-		}
-	}
-	if c != nil {
-		opts.PullRequestURL = c.pullRequestURL
-	}
-
 	fd, terminal := descriptor(a.Stdout)
 	if terminal {
 		opts.Width, _, _ = term.GetSize(fd) // 0, which is no limit, if it fails

@@ -160,7 +160,7 @@ func totals(r *report.Report, key string) string {
 	for _, f := range checklist(r).Findings {
 		levels[f.Level]++
 	}
-	for _, level := range []string{"error", "warning"} {
+	for _, level := range []string{report.LevelError, report.LevelWarning} {
 		if levels[level] > 0 {
 			line += " · " + text.Count(levels[level], level)
 		}

@@ -36,7 +36,7 @@ func gaps(r *report.Report) *list {
 
 func findings(r *report.Report) *list {
 	l := &list{noun: nounFinding, open: "**Findings**\n\n"}
-	for _, level := range []struct{ name, label string }{{"error", "**Error**"}, {"warning", "**Warning**"}, {"allowed", "Allowed"}} {
+	for _, level := range []struct{ name, label string }{{report.LevelError, "**Error**"}, {report.LevelWarning, "**Warning**"}, {report.LevelAllowed, "Allowed"}} {
 		for _, f := range checklist(r).Findings {
 			if f.Level != level.name {
 				continue

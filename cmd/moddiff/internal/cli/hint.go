@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// withHint adds the advice that names flags and commands, which the packages below do not know.
+func (a *app) withHint(ctx context.Context, err error) error {
+	if errors.Is(err, compare.ErrOutside) {
+		err = fmt.Errorf("--module %w", err)
+	}
+	if hint := a.hint(ctx, err); hint != "" {
+		return fmt.Errorf("%w\n%s", err, hint)
+	}
+	return err
+}
+
+func (a *app) hint(ctx context.Context, err error) string {
+	if e, ok := errors.AsType[*moddiff.MissingError](err); ok {
+		return a.missingHint(e) + " To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete."
+	}
+	if e, ok := errors.AsType[*compare.NoModuleError](err); ok {
+		return a.modulesHint(e.Sources)
+	}
+	if e, ok := errors.AsType[*compare.NotDependencyError](err); ok {
+		if len(e.Near) == 0 {
+			return "Run 'moddiff list' to see the modules."
+		}
+		return "Did you mean one of these?\n  " + strings.Join(e.Near, "\n  ")
+	}
+	if e, ok := errors.AsType[*gitsrc.UnknownRevisionError](err); ok && e.Error() == err.Error() { // a name that the user gave
+		return a.revisionHint(ctx, e)
+	}
+	switch {
+	case errors.Is(err, moddiff.ErrBadGraph):
+		return "To compare go.mod alone, use --scope gomod."
+	case errors.Is(err, moddiff.ErrBadWorkspace):
+		return "To compare one module, leave out --workspace."
+	case errors.Is(err, gitsrc.ErrNotRepository) && a.flags.repository != "":
+		return "Give --repository a path, a URL or github.com/owner/repo."
+	case errors.Is(err, gitsrc.ErrNotRepository):
+		return "Run moddiff in a repository, name one with --repository, or compare published versions: moddiff PATH@VERSION VERSION."
+	case errors.Is(err, gitsrc.ErrNoRelease):
+		return "Name the revision to compare with: moddiff FROM [TO], or --from."
+	case errors.Is(err, compare.ErrOutside):
+		return "Name a directory in it, or another repository with --repository."
+	case errors.Is(err, compare.ErrOneModule):
+		return "Leave out --module and --workspace, or compare revisions of its repository."
+	case errors.Is(err, compare.ErrNoReleases):
+		return "A release is a tag such as v1.4.0. For tags such as sub/v1.4.0, add --module sub. If tags are missing, run git fetch --tags."
+	case errors.Is(err, compare.ErrNoMatch):
+		return "For those of another module, add --module DIR."
+	case errors.Is(err, compare.ErrOffline):
+		return "--offline forbids the network: leave it out, or give --vulndb a directory."
+	case errors.Is(err, compare.ErrVulnDB):
+		return "Give --vulndb the URL or directory that holds index/ and ID/, or leave out --vulns."
+	}
+	return ""
+}
+
+func (a *app) missingHint(e *moddiff.MissingError) string {
+	switch {
+	case e.Replace.Path != "" && e.Replace.Version == "":
+		return "The directory must be in the repository, and have a go.mod."
+	case a.flags.offline:
+		return "Run once without --offline, to fill the cache."
+	case a.engine.Private(cmp.Or(e.Replace.Path, e.Module.Path)):
+		return "GOPRIVATE or GONOPROXY leaves it to the go command: check that go list -m can get it."
+	}
+	return "If the module is private, add it to GOPRIVATE."
+}
+
+// modulesHint lists the modules that do exist.
+func (a *app) modulesHint(sources []*compare.Source) string {
+	if a.flags.workspace {
+		return "Leave out --workspace."
+	}
+	all := map[string]string{}
+	for _, s := range sources {
+		found, err := s.Modules()
+		if err != nil {
+			return "Name a module's directory with --module. The modules cannot be listed: " + err.Error()
+		}
+		maps.Copy(all, found)
+	}
+	const most = 30
+	dirs := slices.Sorted(maps.Keys(all))
+	switch {
+	case len(dirs) == 0:
+		return "The repository has no Go module there. Choose other revisions."
+	case len(dirs) > most:
+		dirs = append(dirs[:most], fmt.Sprintf("and %d more", len(dirs)-most))
+	}
+	return "These directories have one:\n  " + strings.Join(dirs, "\n  ") + "\nChoose with --module DIR, or take all with --module ./..."
+}
+
+// revisionHint guesses what was meant, or returns "" if the error says enough.
+func (a *app) revisionHint(ctx context.Context, unknown *gitsrc.UnknownRevisionError) string {
+	name := unknown.Revision
+	if a.flags.link == "all" && (name == "github" || name == "all" || name == "none") {
+		return "To choose a style of link, write --link=" + name + "."
+	}
+	var commands []string
+	for _, cmd := range Command("").Commands() {
+		commands = append(commands, cmd.Name())
+	}
+	if near := text.Nearest(name, commands, 1); len(near) > 0 && len(name) > 2 && !strings.ContainsAny(name, "0123456789~^@") {
+		return fmt.Sprintf("Did you mean the command 'moddiff %s'?", near[0])
+	}
+	git, err := a.repo.Git(ctx)
+	if err != nil {
+		return ""
+	}
+	tags, err := git.Tags(ctx)
+	if err != nil {
+		tags, _ = git.LocalTags(ctx) // a suggestion is worth no second error
+	}
+	if near := text.Nearest(name, tags, 3); len(near) > 0 && !slices.Contains(tags, name) {
+		return "The nearest tags are " + strings.Join(near, ", ") + "."
+	}
+	if unknown.Err != nil {
+		return ""
+	}
+	hint := "Name a tag, a branch or a commit."
+	here, _ := a.repo.Range(ctx, compare.RangeSpec{From: "HEAD"}, a.flags.options())
+	if releases, _ := git.Releases(ctx, here.Dir); len(releases) > 0 {
+		hint += " The newest release is " + releases[len(releases)-1].Tag + "."
+	}
+	if !gitsrc.IsURL(a.location(a.flags.repository)) {
+		hint += " If it is new, run git fetch --tags."
+	}
+	return hint
+}

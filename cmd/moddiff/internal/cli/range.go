@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// rangeHelp ends the help of every command that takes a range.
+const rangeHelp = `RANGE is FROM TO, FROM..TO, FROM...TO (from their merge base) or FROM alone,
+with any revisions that git accepts. Without TO, it is the working tree. Without
+FROM, it is the previous release. PATH@VERSION VERSION compares two published
+versions of a module, and needs no repository.`
+
+// parseRange combines the arguments with --from and --to.
+func parseRange(args []string, fromFlag, toFlag string) (compare.RangeSpec, error) {
+	var spec compare.RangeSpec
+	for _, arg := range args {
+		if arg == "" {
+			return spec, errors.New("a revision is empty")
+		}
+		if _, _, dots := cutRange(arg); dots != "" && len(args) > 1 {
+			return spec, fmt.Errorf("%s is a whole range, but there is another revision beside it", arg)
+		}
+	}
+	switch len(args) {
+	case 0:
+	case 1:
+		from, to, dots := cutRange(args[0])
+		if spec.From = from; dots != "" {
+			if from == "" && to == "" {
+				return spec, fmt.Errorf("the range %s has no revision", dots)
+			}
+			spec = compare.RangeSpec{From: cmp.Or(from, "HEAD"), To: cmp.Or(to, "HEAD"), MergeBase: dots == "..."} // as git reads an open end
+		}
+	case 2:
+		spec.From, spec.To = args[0], args[1]
+	default:
+		return spec, fmt.Errorf("a range has two ends, but there are %d revisions", len(args))
+	}
+	if spec.From != "" && fromFlag != "" {
+		return spec, fmt.Errorf("FROM is given twice: as %s, and as --from %s", spec.From, fromFlag)
+	}
+	if spec.To != "" && toFlag != "" {
+		return spec, fmt.Errorf("TO is given twice: as %s, and as --to %s", spec.To, toFlag)
+	}
+	spec.From, spec.To = cmp.Or(spec.From, fromFlag), cmp.Or(spec.To, toFlag)
+	return spec, nil
+}
+
+// cutRange splits s around its first ".." or "...". Dots in braces, as in
+// HEAD^{/wait...}, and in a search such as :/wait... belong to the revision.
+func cutRange(s string) (from, to, dots string) {
+	depth := 0
+	for i := 0; i < len(s) && !strings.HasPrefix(s, ":/"); i++ {
+		switch {
+		case s[i] == '{' && (depth > 0 || i > 0 && (s[i-1] == '^' || s[i-1] == '@')):
+			depth++
+		case s[i] == '}' && depth > 0:
+			depth--
+		case depth == 0 && strings.HasPrefix(s[i:], "..."):
+			return s[:i], s[i+3:], "..."
+		case depth == 0 && strings.HasPrefix(s[i:], ".."):
+			return s[:i], s[i+2:], ".."
+		}
+	}
+	return s, "", ""
+}
+
+// findRange resolves the range in args, --from and --to.
+func (a *app) findRange(ctx context.Context, args []string) (compare.Range, error) {
+	spec, err := parseRange(args, a.flags.from, a.flags.to)
+	if err != nil {
+		return compare.Range{}, fmt.Errorf("%w\nWrite FROM TO, FROM..TO or FROM...TO.", err)
+	}
+	spec.Release = a.flags.release
+	rng, err := a.repo.Range(ctx, spec, a.flags.options())
+	if dir, version := path.Split(cmp.Or(spec.To, spec.From)); dir != "" && semver.IsValid(version) && rng.Dir == "." && len(a.flags.modules) == 0 {
+		if modules, _ := rng.To.Modules(); modules[path.Clean(dir)] != "" { // a tag such as sub/v1.2.0
+			a.console.notef("comparing the root module; for %s, add --module %s", modules[path.Clean(dir)], path.Clean(dir))
+		}
+	}
+	for i := range rng.Warnings {
+		if rng.Likelier != "" {
+			rng.Warnings[i].Message += "; the likelier one is --from " + rng.Likelier
+		} else {
+			rng.Warnings[i].Message += "; name the revision to compare with in --from"
+		}
+	}
+	if err == nil && spec.From == "" {
+		a.console.notef("comparing with %s, the previous release", rng.From.Name)
+	}
+	return rng, err
+}
+
+// compareArgs compares the range that the command line names.
+func (a *app) compareArgs(ctx context.Context, args []string, opts compare.Options) (*compare.Result, error) {
+	rng, err := a.findRange(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	return a.compare(ctx, rng, opts)
+}
+
+// compare calls the engine, and prints its notes.
+func (a *app) compare(ctx context.Context, rng compare.Range, opts compare.Options) (*compare.Result, error) {
+	result, err := a.engine.Compare(ctx, rng, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range result.Notes {
+		a.console.notef("%s", note)
+	}
+	return result, nil
+}
+
+func identicalWarning(rng compare.Range) moddiff.Warning {
+	message := fmt.Sprintf("%s and %s have the same go.mod files", rng.From.Name, rng.To.Name)
+	if rng.To.IsWorkTree() {
+		message += "; if the release has its tag, use --to TAG"
+	}
+	return moddiff.Warning{Code: moddiff.WarnIdentical, Message: message}
+}

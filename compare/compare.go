@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// Compare returns how the dependencies moved in a range.
+func (e *Engine) Compare(ctx context.Context, rng Range, opts Options) (*Result, error) {
+	if opts.Check != nil {
+		return e.check(ctx, rng, opts)
+	}
+	return e.compare(ctx, rng, opts)
+}
+
+func (e *Engine) compare(ctx context.Context, rng Range, opts Options) (*Result, error) {
+	r, err := e.drifts(ctx, rng, opts)
+	if err == nil && opts.explains() {
+		err = e.explain(ctx, r)
+	}
+	if err == nil {
+		_, err = inOrder(ctx, r.modules, func(ctx context.Context, m comparedModule) (struct{}, error) {
+			return struct{}{}, e.narrow(ctx, m, opts)
+		})
+	}
+	if err == nil && opts.Why != "" {
+		err = r.why(opts.Why)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// drifts finds the modules, and compares their build lists.
+func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, error) {
+	pairs, err := findModules(ctx, rng.From, rng.To, opts)
+	if err != nil {
+		return nil, err
+	}
+	type side struct {
+		source *Source
+		place  modfind.Place
+	}
+	var sides []side
+	for _, p := range pairs {
+		sides = append(sides, side{rng.From, p.From}, side{rng.To, p.To})
+	}
+	lists, err := inOrder(ctx, sides, func(ctx context.Context, s side) (*moddiff.BuildList, error) {
+		return e.buildList(ctx, s.source, s.place, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Result{rng: rng, opts: opts, Report: &report.Report{
+		Scope: opts.scope(), From: rng.From.Revision, To: rng.To.Revision, Explained: opts.explains(), VulnsChecked: opts.Vulns,
+		Warnings: slices.Clone(rng.Warnings),
+	}}
+	for i, p := range pairs {
+		m := comparedModule{Pair: p, from: lists[2*i], to: lists[2*i+1]}
+		m.drift = moddiff.Compare(m.from, m.to)
+		if m.to == nil && rng.To.workTree && len(pairs) == 1 {
+			r.Notes = append(r.Notes, fmt.Sprintf("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir))
+		}
+		if p.From.Workspace != p.To.Workspace {
+			m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
+		}
+		r.modules, r.Report.Modules = append(r.modules, m), append(r.Report.Modules, m.drift)
+	}
+	return r, nil
+}
+
+func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
+	without, list := rng.From, m.from
+	if m.From.Workspace {
+		without, list = rng.To, m.to
+	}
+	instead := "nothing"
+	if list != nil {
+		instead = "the module " + list.Path + " alone"
+	}
+	return moddiff.Warning{Code: moddiff.WarnWorkspace, Message: without.Name + " has no go.work, so the workspace is compared with " + instead}
+}
+
+// narrow applies the filters, and adds the vulnerabilities. Those follow the
+// choice of modules, but not of lists: a hidden list still introduces them.
+func (e *Engine) narrow(ctx context.Context, m comparedModule, opts Options) error {
+	d := m.drift
+	d.Filter(func(row *moddiff.Row) bool { return opts.keeps(row.Path, row.From.Replaces.Path, row.To.Replaces.Path) })
+	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
+	if opts.Vulns {
+		db, err := e.vulnDB()
+		if err == nil {
+			err = db.Compare(ctx, d, m.from, m.to, func(path string) bool { return opts.keeps(path) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	d.Filter(func(row *moddiff.Row) bool { return !slices.Contains(opts.Omit, report.ListOf(row)) })
+	return nil
+}

@@ -1,0 +1,69 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/moddiff/moddiff/compare/internal/blame"
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// explain gives each row its cause, and the commits that moved it.
+func (e *Engine) explain(ctx context.Context, r *Result) error {
+	for _, m := range r.modules {
+		if err := moddiff.Explain(m.drift, m.from, m.to); err != nil {
+			return err
+		}
+	}
+	from, to := r.rng.From, r.rng.To
+	if !r.opts.Commits || to.repo == nil || from.repo != to.repo || from.workTree {
+		return nil
+	}
+	head, err := to.head(ctx)
+	if err != nil {
+		return err
+	}
+	history, err := blame.Open(ctx, to.repo.git, blame.End{Name: from.Name, Commit: from.Commit}, blame.End{Name: to.Name, Commit: head})
+	if err != nil {
+		return fmt.Errorf("cannot find the commits from %s to %s: %w", from.Name, to.Name, err)
+	}
+	r.Report.Warnings = append(r.Report.Warnings, history.Warnings...)
+	r.PullRequestURL = history.PullRequestURL(to.repo.git.RemoteURL())
+	for _, m := range r.modules {
+		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
+			return e.listAt(ctx, r, m, commit)
+		}
+		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.from, To: m.to, ListAt: listAt}); err != nil {
+			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
+		}
+	}
+	return nil
+}
+
+// listAt resolves a module at a commit within the range, wherever it then was.
+func (e *Engine) listAt(ctx context.Context, r *Result, m comparedModule, commit string) (*moddiff.BuildList, error) {
+	switch commit {
+	case r.rng.From.Commit:
+		return m.from, nil
+	case r.rng.To.Commit:
+		return m.to, nil
+	}
+	s := r.rng.To.repo.Commit(ctx, commit)
+	opts := Options{Scope: r.opts.Scope, AllowIncomplete: r.opts.AllowIncomplete}
+	for _, place := range []modfind.Place{m.To, m.From} {
+		if list, err := e.buildList(ctx, s, place, opts); list != nil || err != nil {
+			return list, err
+		}
+	}
+	if m.from == nil || m.to == nil || m.To.Workspace {
+		return nil, nil
+	}
+	found, err := modfind.Below(s.tree.FS, ".")
+	i := slices.IndexFunc(found, func(f modfind.Module) bool { return f.Path == m.to.Path })
+	if i < 0 {
+		return nil, err
+	}
+	return e.buildList(ctx, s, modfind.Place{Dir: found[i].Dir}, opts)
+}

@@ -1,0 +1,131 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/report"
+)
+
+// A History compares each of several releases with its previous one.
+type History struct {
+	Releases       []report.Release        // newest first
+	PullRequestURL func(number int) string // as in [Result]
+}
+
+// History compares the releases whose tag or version matches a shell glob.
+// Under [Options.AllowIncomplete], one that fails gets a report with a Failure.
+func (r *Repository) History(ctx context.Context, pattern string, opts Options) (*History, error) {
+	releases, dir, err := r.releases(ctx, pattern, opts)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := inOrder(ctx, releases, func(ctx context.Context, release gitsrc.Release) (historyEntry, error) {
+		return r.historyEntry(ctx, release.Tag, dir, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+	h := new(History)
+	for _, e := range entries {
+		if h.Releases = append(h.Releases, e.Release); e.pullRequestURL != nil {
+			h.PullRequestURL = e.pullRequestURL
+		}
+	}
+	return h, nil
+}
+
+// releases returns those that match, newest first, and the directory whose tags they are.
+// It fetches their go.mod files together.
+func (r *Repository) releases(ctx context.Context, pattern string, opts Options) (matching []gitsrc.Release, dir string, err error) {
+	glob := strings.ReplaceAll(pattern, "[!", "[^") // the shell's spelling
+	if _, err := path.Match(glob, ""); err != nil {
+		return nil, "", fmt.Errorf("the pattern %q is malformed\nWrite a shell glob, such as 'v1.29.*'.", pattern)
+	}
+	now, err := r.revision(ctx, "")
+	if err != nil {
+		return nil, "", err
+	}
+	if dir, err = now.releaseDir(ctx, opts); err != nil {
+		return nil, "", err
+	}
+	all, err := r.git.Releases(ctx, dir)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(all) == 0 {
+		return nil, "", ErrNoReleases
+	}
+	var commits []string
+	for _, release := range slices.Backward(all) {
+		byTag, _ := path.Match(glob, release.Tag)
+		if byVersion, _ := path.Match(glob, release.Version); !byTag && !byVersion {
+			continue
+		}
+		matching = append(matching, release)
+		if s, err := r.tag(ctx, release.Tag); err == nil { // the caller meets the error again
+			commits = append(commits, s.Commit)
+		}
+	}
+	if len(matching) == 0 {
+		return nil, "", fmt.Errorf("%w %q\nThe releases go from %s to %s.", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag)
+	}
+	r.git.Prefetch(ctx, commits, moduleFiles(dir, opts))
+	return matching, dir, nil
+}
+
+type historyEntry struct {
+	report.Release
+	pullRequestURL func(number int) string
+}
+
+func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Options) (historyEntry, error) {
+	entry := historyEntry{Release: report.Release{Tag: tag}}
+	failed := &report.Report{Scope: opts.scope(), To: report.Revision{Name: tag}}
+	result, err := r.compareRelease(ctx, dir, &entry.Release, failed, opts)
+	switch {
+	case err == nil:
+		entry.Report, entry.pullRequestURL = result.Report, result.PullRequestURL
+		if !slices.ContainsFunc(result.modules, func(m comparedModule) bool { return m.to != nil }) {
+			entry.Note = "no go.mod"
+		}
+	case errors.Is(err, gitsrc.ErrNoRelease):
+		entry.Note = "no previous release"
+	case errors.As(err, new(*NoModuleError)):
+		entry.Note = "no go.mod"
+	case opts.AllowIncomplete && ctx.Err() == nil && !errors.Is(err, ErrVulnDB): // that is no release's fault
+		failed.Failure, entry.Report = err.Error(), failed
+	default:
+		return entry, fmt.Errorf("release %s: %w", tag, err)
+	}
+	return entry, nil
+}
+
+// compareRelease fills in entry's date and failed's ends as it learns them.
+func (r *Repository) compareRelease(ctx context.Context, dir string, entry *report.Release, failed *report.Report, opts Options) (_ *Result, err error) {
+	rng := Range{Release: entry.Tag, Dir: dir}
+	if rng.To, err = r.tag(ctx, entry.Tag); err != nil {
+		return nil, err
+	}
+	failed.To = rng.To.Revision
+	commit, err := r.git.Commit(ctx, rng.To.Commit)
+	if err != nil {
+		return nil, err
+	}
+	entry.Date = commit.Time
+	previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: rng.To.Commit, Name: entry.Tag})
+	if err != nil {
+		return nil, err
+	}
+	failed.From.Name = previous.Tag
+	if rng.From, err = r.tag(ctx, previous.Tag); err != nil {
+		return nil, err
+	}
+	failed.From = rng.From.Revision
+	return r.engine.Compare(ctx, rng, opts)
+}

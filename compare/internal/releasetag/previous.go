@@ -1,0 +1,146 @@
+// Package releasetag judges a module's release tags: whether the previous
+// release is the one that users upgrade from, and which release holds backports.
+package releasetag
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// How far below a release to look. Stray tags are few, so a release that follows
+// one is among the next lower ones.
+const (
+	maxLower   = 16
+	maxFetched = 3 // of those, how many are worth a request to a remote
+)
+
+// CheckPrevious returns a warning if previous, the answer of
+// [gitsrc.Repo.PreviousRelease] to q, is doubtful, and the likelier tag if there is one.
+// files are those of the later side.
+// History that is unavailable raises no doubt.
+func CheckPrevious(ctx context.Context, repo *gitsrc.Repo, q gitsrc.ReleaseQuery, files fs.FS, previous gitsrc.Release) (_ []moddiff.Warning, likelier string) {
+	all, err := repo.Releases(ctx, q.Dir)
+	i := slices.Index(all, previous)
+	if err != nil || i < 0 {
+		return nil, ""
+	}
+	c := checker{repo: repo, commit: q.Commit, version: versionOf(q.Name), retracts: retractions(files, q.Dir)}
+	candidates := append([]gitsrc.Release{previous}, finalsNewestFirst(all[:i])...)
+	why := c.doubt(ctx, candidates)
+	if why == "" {
+		return nil, ""
+	}
+	return []moddiff.Warning{{Code: moddiff.WarnPrevious, Message: "the previous release, " + previous.Tag + ", " + why}}, c.likelier(ctx, candidates[1:])
+}
+
+type checker struct {
+	repo     *gitsrc.Repo
+	commit   string // of the later side
+	version  string // of the later side, or "" if it is no release
+	retracts []*modfile.Retract
+}
+
+// doubt says what speaks against the first of releases, which descend, or returns "".
+func (c checker) doubt(ctx context.Context, releases []gitsrc.Release) string {
+	r := releases[0]
+	if slices.ContainsFunc(c.retracts, func(x *modfile.Retract) bool {
+		return semver.Compare(x.Low, r.Version) <= 0 && semver.Compare(r.Version, x.High) <= 0
+	}) {
+		return "is retracted"
+	}
+	commit, err := tagCommit(ctx, c.repo, r.Tag)
+	if err != nil {
+		return ""
+	}
+	sameLine := semver.MajorMinor(r.Version) == semver.MajorMinor(c.version)
+	if sameLine {
+		if ok, err := c.repo.IsAncestor(ctx, commit.ID, c.commit); err == nil && !ok {
+			return "is no ancestor of " + c.version
+		}
+	}
+	for i, lower := range releases[1:min(len(releases), 1+maxLower)] {
+		if i >= maxFetched && c.repo.WorkTree() == "" {
+			break // it may be a URL, where nothing is local
+		}
+		if sameLine || i >= maxFetched {
+			if _, err := c.repo.ResolveLocal(ctx, "refs/tags/"+lower.Tag); err != nil {
+				continue
+			}
+		}
+		other, err := tagCommit(ctx, c.repo, lower.Tag)
+		if err != nil || other.ID == commit.ID || other.Time.Before(commit.Time) {
+			continue
+		}
+		if follows, _ := c.repo.IsAncestor(ctx, commit.ID, other.ID); follows {
+			return "looks like a stray tag, since the lower " + lower.Tag + " follows it"
+		}
+	}
+	return ""
+}
+
+// likelier returns the tag of the first of releases that is an ancestor and
+// beyond doubt, or else of the first that is beyond doubt, or "".
+func (c checker) likelier(ctx context.Context, releases []gitsrc.Release) (tag string) {
+	for i, r := range releases[:min(len(releases), 4*maxLower)] {
+		commit, err := tagCommit(ctx, c.repo, r.Tag)
+		if err != nil || c.doubt(ctx, releases[i:]) != "" {
+			continue
+		}
+		if ok, _ := c.repo.IsAncestor(ctx, commit.ID, c.commit); ok {
+			return r.Tag
+		}
+		if tag == "" {
+			tag = r.Tag
+		}
+	}
+	return tag
+}
+
+// retractions returns the retract lines of the go.mod in dir. Resolving that
+// file is what reports its faults.
+func retractions(files fs.FS, dir string) []*modfile.Retract {
+	data, err := fs.ReadFile(files, path.Join(dir, "go.mod"))
+	if err != nil || !strings.Contains(string(data), "retract") {
+		return nil
+	}
+	f, err := modfile.ParseLax("go.mod", data, nil)
+	if err != nil {
+		return nil
+	}
+	return f.Retract
+}
+
+// versionOf returns the version in a name such as refs/tags/sub/v1.2.3, or "".
+func versionOf(name string) string {
+	if v := path.Base(name); semver.Canonical(v) == v {
+		return v
+	}
+	return ""
+}
+
+// finalsNewestFirst reverses ascending releases, and drops the pre-releases.
+func finalsNewestFirst(releases []gitsrc.Release) (finals []gitsrc.Release) {
+	for _, r := range slices.Backward(releases) {
+		if semver.Prerelease(r.Version) == "" {
+			finals = append(finals, r)
+		}
+	}
+	return finals
+}
+
+func tagCommit(ctx context.Context, repo *gitsrc.Repo, tag string) (gitsrc.Commit, error) {
+	id, err := repo.Resolve(ctx, "refs/tags/"+tag)
+	if err != nil {
+		return gitsrc.Commit{}, err
+	}
+	return repo.Commit(ctx, id)
+}

@@ -1,0 +1,67 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// Lists returns the build list of each module that the options choose.
+func (e *Engine) Lists(ctx context.Context, s *Source, opts Options) ([]*moddiff.BuildList, error) {
+	pairs, err := findModules(ctx, nil, s, opts)
+	if err != nil {
+		return nil, err
+	}
+	return inOrder(ctx, pairs, func(ctx context.Context, p modfind.Pair) (*moddiff.BuildList, error) {
+		list, err := e.buildList(ctx, s, p.To, opts)
+		if list == nil && err == nil {
+			err = fmt.Errorf("%s: the go.mod in %s was removed while it was read", s.Name, p.To.Dir)
+		}
+		return list, err
+	})
+}
+
+// A listKey has everything that one of a source's build lists depends on.
+type listKey struct {
+	modfind.Place
+	scope                  moddiff.Scope
+	allowIncomplete, graph bool
+}
+
+// buildList resolves each list once. It is nil where there is no module.
+func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, opts Options) (*moddiff.BuildList, error) {
+	if place.Dir == "" {
+		return nil, nil
+	}
+	key := listKey{place, opts.scope(), opts.AllowIncomplete, opts.explains()}
+	return s.lists.Get(ctx, key, func() (*moddiff.BuildList, error) {
+		if s.repo != nil {
+			s.repo.siblings.note(s.tree, place.Dir)
+		}
+		resolve := moddiff.Options{Scope: key.scope, Workspace: key.Workspace, AllowIncomplete: key.allowIncomplete}
+		if !key.graph {
+			resolve.Store = listCache{e}
+		}
+		list, err := e.resolver.Resolve(ctx, s.tree, key.Dir, resolve)
+		if errors.Is(err, moddiff.ErrNoModule) {
+			return nil, nil
+		}
+		return list, err
+	})
+}
+
+// listCache caches build lists between runs, separately for each version of the program.
+type listCache struct{ *Engine }
+
+func (c listCache) Get(key string) ([]byte, bool) {
+	return c.cache.Get("list", c.config.Version+" "+key)
+}
+
+func (c listCache) Put(key string, value []byte) {
+	if !c.source.Doubtful() {
+		c.cache.Put("list", c.config.Version+" "+key, value)
+	}
+}

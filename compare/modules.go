@@ -1,0 +1,149 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// Modules returns the paths of a source's modules, by their directories as [Options.Modules] takes them.
+func (s *Source) Modules() (map[string]string, error) {
+	found, err := modfind.Below(s.tree.FS, ".")
+	modules := map[string]string{}
+	for _, m := range found {
+		if s.repo != nil {
+			m.Dir, _ = filepath.Rel(filepath.FromSlash(s.repo.relativeTo), filepath.FromSlash(m.Dir)) // both are below one root
+		}
+		modules[filepath.ToSlash(m.Dir)] = m.Path
+	}
+	return modules, err
+}
+
+// findModules returns the modules or workspaces to compare, with their place on each side. from may be nil.
+func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
+	sources, before := []*Source{to}, modfind.End{}
+	if from != nil {
+		sources, before = []*Source{from, to}, modfind.End{Name: from.Name, FS: from.tree.FS}
+	}
+	patterns, err := to.patterns(ctx, opts, sources...)
+	if err != nil {
+		return nil, err
+	}
+	prefetch(ctx, sources, patterns, opts)
+	find, file := modfind.Modules, "go.mod"
+	if opts.Workspace {
+		find, file = modfind.Workspaces, "go.work"
+	}
+	pairs, err := find(before, modfind.End{Name: to.Name, FS: to.tree.FS}, patterns)
+	none, ok := errors.AsType[*modfind.NoMatchError](err)
+	if !ok {
+		return pairs, err
+	}
+	where := none.Pattern.Dir
+	if where == "." {
+		where = "the repository's root"
+	}
+	if opts.Workspace {
+		where += " or above it"
+	} else if none.Pattern.Below {
+		where += " or below it"
+	}
+	return nil, &NoModuleError{sources, file + " in " + where}
+}
+
+// patterns returns what the options ask for, or else the nearest module in one of the sources.
+func (s *Source) patterns(ctx context.Context, opts Options, sources ...*Source) (patterns []modfind.Pattern, _ error) {
+	switch {
+	case s.repo == nil && (len(opts.Modules) > 0 || opts.Workspace):
+		return nil, fmt.Errorf("%s is %w", s.Name, ErrOneModule)
+	case s.repo == nil:
+		return []modfind.Pattern{{Dir: "."}}, nil
+	case len(opts.Modules) == 0:
+		dir, err := s.repo.nearestModule(ctx, sources)
+		return []modfind.Pattern{{Dir: dir}}, err
+	}
+	for _, arg := range opts.Modules {
+		dir, below := filepath.ToSlash(arg), false
+		if base := path.Base(dir); base == "..." || base == "go.mod" || base == "go.work" {
+			dir, below = path.Dir(dir), base == "..."
+		}
+		inside := true
+		if filepath.IsAbs(arg) {
+			dir, inside = s.repo.inWorkTree(filepath.FromSlash(dir))
+		} else {
+			dir = path.Join(s.repo.relativeTo, dir)
+		}
+		if !inside || !fs.ValidPath(dir) {
+			return nil, fmt.Errorf("%s is %w", arg, ErrOutside)
+		}
+		patterns = append(patterns, modfind.Pattern{Dir: dir, Below: below})
+	}
+	return patterns, nil
+}
+
+// nearestModule also looks at the working tree: a user who stands in a new
+// module does not mean the one above it.
+func (r *Repository) nearestModule(ctx context.Context, sources []*Source) (string, error) {
+	if r.start == "." {
+		return ".", nil
+	}
+	here, err := r.revision(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	trees := []fs.FS{here.tree.FS}
+	for _, s := range sources {
+		trees = append(trees, s.tree.FS)
+	}
+	return cmp.Or(modfind.Nearest(r.start, "go.mod", trees...), r.start), nil
+}
+
+// releaseDir returns the directory whose tags are the releases of the chosen modules.
+func (s *Source) releaseDir(ctx context.Context, opts Options) (string, error) {
+	patterns, err := s.patterns(ctx, opts, s)
+	if err != nil {
+		return "", err
+	}
+	dir := patterns[0].Dir
+	if opts.Workspace {
+		return cmp.Or(modfind.Nearest(dir, "go.work", s.tree.FS), "."), nil
+	}
+	for _, p := range patterns {
+		for dir != "." && p.Dir != dir && !strings.HasPrefix(p.Dir, dir+"/") {
+			dir = path.Dir(dir)
+		}
+	}
+	return dir, nil
+}
+
+// prefetch saves a remote repository a request for each file.
+func prefetch(ctx context.Context, sources []*Source, patterns []modfind.Pattern, opts Options) {
+	var files []string
+	for _, p := range patterns {
+		files = append(files, moduleFiles(p.Dir, opts)...)
+	}
+	commits := map[*Repository][]string{}
+	for _, s := range sources {
+		if s.Commit != "" {
+			commits[s.repo] = append(commits[s.repo], s.Commit)
+		}
+	}
+	for repo, ids := range commits {
+		repo.git.Prefetch(ctx, ids, files)
+	}
+}
+
+func moduleFiles(dir string, opts Options) []string {
+	if opts.scope() != moddiff.ScopeAll {
+		return []string{path.Join(dir, "go.mod")}
+	}
+	return []string{path.Join(dir, "go.mod"), path.Join(dir, "go.sum")}
+}

@@ -1,0 +1,44 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// Options say what one call is to find. The zero value compares the whole build
+// lists of the nearest module.
+type Options struct {
+	Modules         []string      // directories of modules; "dir/..." is all below dir
+	Workspace       bool          // resolve go.work as one build list
+	Scope           moddiff.Scope // "" is the whole build list
+	AllowIncomplete bool          // mark the report as incomplete if a file is unavailable, and go on
+
+	Include, Exclude []string      // module patterns, as in GOPRIVATE
+	Omit             []report.List // lists whose rows are dropped
+
+	Causes  bool   // give each row its cause
+	Commits bool   // and the commits that moved it, if the sources have a history
+	Vulns   bool   // look up the vulnerabilities that are fixed and introduced
+	Why     string // narrow the report to this dependency, and explain it
+	Check   *Check // run the release checklist
+}
+
+func (o Options) scope() moddiff.Scope { return cmp.Or(o.Scope, moddiff.ScopeAll) }
+
+func (o Options) explains() bool { return o.Causes || o.Commits || o.Why != "" }
+
+// keeps reports whether Include and Exclude let through a module that has these paths.
+func (o Options) keeps(paths ...string) bool {
+	matches := func(patterns []string) bool {
+		return slices.ContainsFunc(paths, func(p string) bool {
+			return p != "" && module.MatchPrefixPatterns(strings.Join(patterns, ","), p)
+		})
+	}
+	return (len(o.Include) == 0 || matches(o.Include)) && !matches(o.Exclude)
+}

@@ -1,0 +1,89 @@
+package compare
+
+import (
+	"bytes"
+	"io/fs"
+	"iter"
+	"slices"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/compare/internal/policy"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// A Result is the report of a range, and what is known beside it.
+type Result struct {
+	Report *report.Report
+	Notes  []string // what was decided on the caller's behalf, a line each
+
+	// PullRequestURL is for [report.Options]. It is nil unless commits were found and the remote is known.
+	PullRequestURL func(number int) string
+
+	rng       Range
+	opts      Options
+	modules   []comparedModule // as Report.Modules
+	checklist *policy.Result
+}
+
+type comparedModule struct {
+	modfind.Pair
+	from, to *moddiff.BuildList // nil on a side that lacks the module
+	drift    *moddiff.Drift
+}
+
+// dependencies returns the entries of both build lists.
+func (m comparedModule) dependencies() (all []moddiff.Module) {
+	for _, l := range []*moddiff.BuildList{m.from, m.to} {
+		if l != nil {
+			all = append(all, l.Modules...)
+		}
+	}
+	return all
+}
+
+// Warnings returns the report's warnings, without those that a rule of its checklist covers.
+func (r *Result) Warnings() []moddiff.Warning {
+	return slices.DeleteFunc(r.Report.AllWarnings(), func(w moddiff.Warning) bool { return r.checklist != nil && policy.HasRule(w) })
+}
+
+// Lists yields both build lists of each of the report's modules, unfiltered.
+// A side that lacks the module has nil.
+func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
+	return func(yield func(from, to *moddiff.BuildList) bool) {
+		for _, m := range r.modules {
+			if !yield(m.from, m.to) {
+				return
+			}
+		}
+	}
+}
+
+// Identical reports whether both sides have the same bytes in every file that a
+// build list depends on, line ends aside.
+func (r *Result) Identical() bool {
+	read := func(s *Source, name string) []byte {
+		data, _ := fs.ReadFile(s.tree.FS, name) // what mattered was read before
+		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	return !slices.ContainsFunc(r.modules, func(m comparedModule) bool {
+		return m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
+			slices.ContainsFunc(m.to.Files, func(name string) bool { return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name)) })
+	})
+}
+
+// Filter returns a function that tells whether the options let a row of that list and
+// path through. As in the report, a fork also matches by the paths that it replaces.
+func (r *Result) Filter() func(list report.List, path string) bool {
+	replaced := map[string][]string{}
+	for _, m := range r.modules {
+		for _, dep := range m.dependencies() {
+			if dep.Replace.Version != "" {
+				replaced[dep.Replace.Path] = append(replaced[dep.Replace.Path], dep.Path)
+			}
+		}
+	}
+	return func(list report.List, path string) bool {
+		return !slices.Contains(r.opts.Omit, list) && r.opts.keeps(append([]string{path}, replaced[path]...)...)
+	}
+}
