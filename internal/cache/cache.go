@@ -3,7 +3,8 @@
 // not at all, and no failure costs more than speed.
 //
 // An entry is one file, moddiff-v1/KIND-HASH, where HASH is of the key. It
-// holds the SHA-256 of kind, key and data, and then the data.
+// holds the SHA-256 of kind, key and data, and then the data. Large content
+// has a file of its own beside its entry: see [Cache.NewDraft].
 package cache
 
 import (
@@ -76,11 +77,15 @@ func (c *Cache) Get(kind, key string) ([]byte, bool) {
 	if !bytes.Equal(entry[:sha256.Size], checksum(kind, key, data)) {
 		return nil, false
 	}
-	// The time of modification stands for the last use, to within a day.
+	markUsed(name, info)
+	return data, true
+}
+
+// markUsed lets the time of modification stand for the last use, to within a day.
+func markUsed(name string, info fs.FileInfo) {
 	if now := time.Now(); now.Sub(info.ModTime()) > day {
 		_ = os.Chtimes(name, now, now)
 	}
-	return data, true
 }
 
 // Put stores data under kind and key, if it can and data is at most 64 MiB.
@@ -90,11 +95,7 @@ func (c *Cache) Put(kind, key string, data []byte) {
 		return
 	}
 	name := entryName(kind, key)
-	f, err := os.CreateTemp(c.dir, name+tempMark)
-	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(c.dir, 0o700) == nil {
-		c.created.Store(true)
-		f, err = os.CreateTemp(c.dir, name+tempMark)
-	}
+	f, err := c.createTemp(name)
 	if err != nil {
 		return
 	}
@@ -105,6 +106,15 @@ func (c *Cache) Put(kind, key string, data []byte) {
 		return
 	}
 	c.written.Add(space(int64(sha256.Size + len(data))))
+}
+
+func (c *Cache) createTemp(name string) (*os.File, error) {
+	f, err := os.CreateTemp(c.dir, name+tempMark)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(c.dir, 0o700) == nil {
+		c.created.Store(true)
+		f, err = os.CreateTemp(c.dir, name+tempMark)
+	}
+	return f, err
 }
 
 func entryName(kind, key string) string {

@@ -16,6 +16,10 @@ const (
 	MaxAge  = 90 * day  // since an entry's last use
 )
 
+// Large files together may take fileShare times [MaxSize]. They have a bound of
+// their own, so that one of them cannot push out thousands of entries.
+const fileShare = 4
+
 const (
 	// The ledger tells with one stat whether a trim is due. Its time is that of
 	// the last trim, and it has a byte for each 1/ledgerUnits of the limit written since.
@@ -60,23 +64,23 @@ func (c *Cache) Trim() {
 func (c *Cache) evict() {
 	files, _ := c.files()
 	slices.SortFunc(files, func(a, b file) int { return b.used.Compare(a.used) })
-	var total int64
+	room := map[role]int64{roleEntry: c.limit / 8 * 7, roleFile: fileShare * c.limit / 8 * 7}
 	for _, f := range files {
 		age := time.Since(f.used)
-		if f.role == roleEntry {
-			total += space(f.size)
+		if f.role.holdsData() {
+			room[f.role] -= space(f.size)
 		}
-		if age > MaxAge || f.role == roleTemp && age > maxTempAge || f.role == roleEntry && total > c.limit/8*7 {
+		if age > MaxAge || f.role == roleTemp && age > maxTempAge || room[f.role] < 0 {
 			os.Remove(f.name)
 		}
 	}
 }
 
-// Size returns the number of entries, of any format, and the bytes in their files.
+// Size returns the number of entries and large files, of any format, and the bytes in them.
 func (c *Cache) Size() (entries int, bytes int64, err error) {
 	files, err := c.files()
 	for _, f := range files {
-		if f.role == roleEntry {
+		if f.role.holdsData() {
 			entries++
 			bytes += f.size
 		}
@@ -149,9 +153,12 @@ type role int
 const (
 	roleForeign role = iota
 	roleEntry
+	roleFile
 	roleTemp
 	roleLedger
 )
+
+func (r role) holdsData() bool { return r == roleEntry || r == roleFile }
 
 func roleOf(name string) role {
 	if name == ledgerName {
@@ -162,6 +169,8 @@ func roleOf(name string) role {
 	switch hash := name[dash+1:]; {
 	case dash < 1 || len(hash) != 2*nameHashLen || !madeOf(hash, digits+"abcdef"):
 		return roleForeign
+	case !temp && name[:dash] == fileKind:
+		return roleFile
 	case !temp:
 		return roleEntry
 	case madeOf(random, digits):
