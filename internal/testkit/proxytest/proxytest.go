@@ -3,7 +3,6 @@
 package proxytest
 
 import (
-	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -179,7 +178,7 @@ func (p *Proxy) content(name string) ([]byte, bool) {
 	dir, base := path.Split(name)
 	if escaped, ok := strings.CutSuffix(base, ".info"); ok {
 		version, err := module.UnescapeVersion(escaped)
-		return fmt.Appendf(nil, `{"Version":%q,"Time":"2024-01-01T00:00:00Z"}`, version), err == nil
+		return info(version), err == nil
 	}
 	if base != "list" {
 		return nil, false
