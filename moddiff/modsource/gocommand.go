@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/environ"
@@ -25,39 +26,51 @@ const goTimeout = 5 * time.Minute
 
 // fromRouteEnd follows a route past its last proxy. The query is a version, or "latest".
 func (s *Source) fromRouteEnd(ctx context.Context, r *route, path, query string) (version string, gomod []byte, err error) {
+	err = s.atRouteEnd(ctx, r, func(ctx context.Context) (err error) {
+		version, gomod, err = s.goList(ctx, path, query)
+		return err
+	})
+	return version, gomod, err
+}
+
+// atRouteEnd calls run, which uses the go command, if the route allows it and once there is room.
+func (s *Source) atRouteEnd(ctx context.Context, r *route, run func(context.Context) error) error {
 	place := "direct"
 	switch r.end {
 	case endOff:
-		return "", nil, errors.New("GOPROXY=off: downloads are turned off")
+		return errors.New("GOPROXY=off: downloads are turned off")
 	case endPrivate:
 		place = "direct (private by GOPRIVATE or GONOPROXY)"
 	}
 	if s.cfg.Offline {
-		err = errOffline
-	} else {
-		version, gomod, err = s.goList(ctx, path, query)
+		return fmt.Errorf("%s: %w", place, errOffline)
 	}
-	if err != nil {
-		return "", nil, fmt.Errorf("%s: %w", place, err)
-	}
-	return version, gomod, nil
-}
-
-// goList has the go command fetch a go.mod from the module's own repository.
-// Unlike "go mod download", "go list -m" makes no zip of the module.
-func (s *Source) goList(ctx context.Context, path, query string) (version string, gomod []byte, err error) {
 	if err := s.goCommands.Acquire(ctx, 1); err != nil {
-		return "", nil, err
+		return err
 	}
 	defer s.goCommands.Release(1)
 	if err := s.slots.Acquire(ctx, 1); err != nil {
-		return "", nil, err
+		return err
 	}
 	defer s.startPrefetches(false)
 	defer s.slots.Release(1)
 	ctx, cancel := context.WithTimeoutCause(ctx, goTimeout, fmt.Errorf("the go command timed out after %v", goTimeout))
 	defer cancel()
+	if err := run(ctx); err != nil {
+		return fmt.Errorf("%s: %w", place, err)
+	}
+	return nil
+}
 
+// goDownload has the go command put a module's zip into Go's cache, from the module's own repository.
+func (s *Source) goDownload(ctx context.Context, m module.Version) error {
+	_, err := s.runGo(ctx, []string{"GOPROXY=direct", "GOSUMDB=off", "GOMODCACHE=" + s.modCache()}, "mod", "download", m.String())
+	return err
+}
+
+// goList has the go command fetch a go.mod from the module's own repository.
+// Unlike "go mod download", "go list -m" makes no zip of the module.
+func (s *Source) goList(ctx context.Context, path, query string) (version string, gomod []byte, err error) {
 	args := []string{"list", "-m", "-json"}
 	if query == "latest" {
 		args = append(args, "-retracted") // the latest version may retract itself

@@ -34,7 +34,7 @@ func TestPrivateModuleThroughGoCommand(t *testing.T) {
 	server := serveLib(t)
 	env := append(goEnviron(t), "GOPROXY="+server.URL, "GOPRIVATE=corp.invalid", "GIT_ALLOW_PROTOCOL=file:https",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+fileURL(repo.Dir)+".insteadOf", "GIT_CONFIG_VALUE_0=https://corp.invalid/lib",
-		"GOFLAGS=-mod=vendor", "GOWORK="+filepath.Join(hooked, "go.work"), "GO111MODULE=off", "GIT_DIR="+hooked)
+		"GOFLAGS=-mod=vendor -modcacherw", "GOWORK="+filepath.Join(hooked, "go.work"), "GO111MODULE=off", "GIT_DIR="+hooked)
 	m := module.Version{Path: path, Version: "v1.0.0"}
 
 	if _, err := open(t, Config{Offline: true}, env...).GoMod(t.Context(), m, ""); err == nil || !strings.Contains(err.Error(), "offline") {
@@ -47,7 +47,18 @@ func TestPrivateModuleThroughGoCommand(t *testing.T) {
 	if version, data, err := s.Latest(t.Context(), path); version != "v1.1.0" || string(data) != second {
 		t.Errorf("Latest = %s, %q, %v", version, data, err)
 	}
+	m.Version = "v1.1.0"
+	release := proxytest.NewRelease(m.String(), proxytest.Files{"go.mod": second})
+	if _, err := s.Zip(t.Context(), m, libSum); !isMismatch(err) {
+		t.Errorf("a zip that differs from go.sum: %v", err)
+	}
+	if z, err := s.Zip(t.Context(), m, release.Sum); err != nil || len(z.File) != 1 || z.Close() != nil {
+		t.Errorf("the zip: %v", err)
+	}
 	m.Version = "v1.9.0"
+	if _, err := s.Zip(t.Context(), m, ""); err == nil || !strings.Contains(err.Error(), "unknown revision") {
+		t.Errorf("the zip of an unknown version: %v", err)
+	}
 	if _, err := s.GoMod(t.Context(), m, ""); err == nil || !strings.Contains(err.Error(), "unknown revision") || strings.Contains(err.Error(), "\n") {
 		t.Errorf("an unknown version: %v", err)
 	}

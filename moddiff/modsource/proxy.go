@@ -113,16 +113,9 @@ func final(err error) bool {
 // Two kinds of reply are accepted only when they come twice: one that differs
 // from go.sum, and one that has neither a hash nor a length to show it whole.
 func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web.Policy) (reply, error) {
-	if p.user != nil && p.url.Scheme != "https" {
-		return reply{}, errInsecure
-	}
-	httpReq, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.JoinPath(req.file).String(), nil)
+	httpReq, err := p.newRequest(ctx, req.file)
 	if err != nil {
-		return reply{}, web.Cause(err)
-	}
-	if p.user != nil {
-		password, _ := p.user.Password()
-		httpReq.SetBasicAuth(p.user.Username(), password)
+		return reply{}, err
 	}
 
 	var got reply
@@ -146,11 +139,31 @@ func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web
 	case err != nil:
 		return reply{}, err
 	case resp.Status != http.StatusOK:
-		return reply{}, &statusError{resp.Status, time.Now().Add(web.RetryAfter(resp.Header)), p.user == nil}
+		return reply{}, p.refusal(resp)
 	case verdict != nil:
 		return reply{}, verdict
 	}
 	return got, nil
+}
+
+func (p *proxy) newRequest(ctx context.Context, file string) (*http.Request, error) {
+	if p.user != nil && p.url.Scheme != "https" {
+		return nil, errInsecure
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.JoinPath(file).String(), nil)
+	if err != nil {
+		return nil, web.Cause(err)
+	}
+	if p.user != nil {
+		password, _ := p.user.Password()
+		req.SetBasicAuth(p.user.Username(), password)
+	}
+	return req, nil
+}
+
+// refusal returns the error for a reply whose status is not 200.
+func (p *proxy) refusal(resp *web.Response) error {
+	return &statusError{resp.Status, time.Now().Add(web.RetryAfter(resp.Header)), p.user == nil}
 }
 
 func (p *proxy) read(req request) (reply, error) {

@@ -1,9 +1,9 @@
-// Package modsource finds the go.mod files of published module versions, under
-// the go command's own settings. It asks, in this order:
+// Package modsource finds the go.mod files and zips of published module versions,
+// under the go command's own settings. It asks, in this order:
 //
 //  1. Go's module cache, which it only reads.
 //  2. Its own cache.
-//  3. The repository's own tags, through [Config.Sibling].
+//  3. The repository's own tags, for a go.mod, through [Config.Sibling].
 //  4. The proxies of GOPROXY, unless the module is private.
 //  5. The go command, for "direct" and for private modules.
 //
@@ -84,6 +84,7 @@ type Source struct {
 	prefetcher prefetcher
 	downloads  atomic.Int64
 	doubted    atomic.Bool
+	zips       *zips
 }
 
 // New returns a source. It reads nothing yet: a setting is read, and found
@@ -101,6 +102,7 @@ func New(cfg Config) *Source {
 		slots:      semaphore.NewWeighted(int64(cfg.Concurrency)),
 		goCommands: semaphore.NewWeighted(maxGoCommands),
 		prefetcher: prefetcher{known: map[module.Version]*prefetch{}, running: map[*prefetch]context.CancelFunc{}},
+		zips:       newZips(),
 	}
 	s.modCache = sync.OnceValue(s.settings.ModCache)
 	s.route = sync.OnceValues(s.readRoute)
@@ -163,11 +165,12 @@ func (s *Source) Downloads() int { return int(s.downloads.Load()) }
 // does not cache such a file, and a caller should not cache results computed from it.
 func (s *Source) Doubtful() bool { return s.doubted.Load() }
 
-// Close abandons guesses, finishes writing to the cache, and keeps the cache
-// within its bounds. It does not wait for the network.
+// Close abandons prefetches, finishes writing to the cache, removes temporary
+// files, and keeps the cache within its bounds. It does not wait for the network.
 func (s *Source) Close() {
 	s.prefetcher.stop()
 	s.client.Close()
+	s.zips.removeTemporary()
 	s.cache.Trim()
 }
 
