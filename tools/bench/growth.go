@@ -30,6 +30,7 @@ func (b *bench) growth() error {
 		{"Module versions in the graph", 3000, func(n int) workload { return twoTags(synth.Wide(n)) }},
 		{"Depth of one chain", 500, func(n int) workload { return twoTags(synth.Chain(n)) }},
 		{"Modules in the repository", 30, manyModules},
+		{"Packages, under `--imports`", 800, manyPackages},
 		{"Releases in `history`", 16, func(n int) workload {
 			h, releases := releaseLines(b.release, n)
 			return workload{h, b.release, hasReleases(releases), historyArgs()}

@@ -3,7 +3,9 @@
 // one is wrong. All traffic goes to a proxy of its own on loopback.
 //
 // It uses the reference release if MODDIFF_CORPUS is set, and otherwise a
-// generated release of the same size.
+// generated release of the same size. For --imports it uses Helm if MODDIFF_HELM
+// names a clone, at whose v3.16.4 and v3.17.0 "go mod download" has been run,
+// and otherwise a generated project of that size.
 package main
 
 import (
@@ -51,9 +53,14 @@ func runBench() (err error) {
 	b := new(bench)
 	flag.StringVar(&b.moddiff, "moddiff", "bin/moddiff", "the `program` to measure")
 	flag.IntVar(&b.rounds, "rounds", 21, "runs of each quick case; a slow one gets a quarter")
-	only := flag.String("only", "baseline,explain,growth", "the `tables` to print")
+	only := flag.String("only", "baseline,explain,imports,growth", "the `tables` to print")
 	flag.Parse()
-	tables := map[string]func() error{"baseline": b.againstBaseline, "explain": b.explain, "growth": b.growth}
+	tables := map[string]func() error{
+		"baseline": b.againstBaseline,
+		"explain":  b.explain,
+		"imports":  func() error { return b.withProject((*codeBench).importsTable) },
+		"growth":   b.growth,
+	}
 	names := strings.Split(*only, ",")
 	if flag.NArg() > 0 || b.rounds < 1 || slices.ContainsFunc(names, func(name string) bool { return tables[name] == nil }) {
 		flag.Usage()
