@@ -12,6 +12,7 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -40,7 +41,7 @@ func newHTTPClient(opts Options) *http.Client {
 		IdleConnTimeout:        90 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
 	}
-	return &http.Client{Transport: &watchdog{next: transport, stall: opts.Stall, log: opts.Log}, CheckRedirect: checkRedirect}
+	return &http.Client{Transport: &watchdog{next: transport, stall: opts.Stall, log: opts.Log, paced: !opts.KeepAlives}, CheckRedirect: checkRedirect}
 }
 
 // checkRedirect is stricter than net/http, which sends credentials on to other
@@ -74,6 +75,9 @@ type watchdog struct {
 	stall time.Duration
 	log   *slog.Logger
 	hosts sync.Map // host → channel that closes when the first request has its connection
+
+	paced    bool
+	received atomic.Int64 // of all bodies
 }
 
 type stallError time.Duration
@@ -102,6 +106,9 @@ func (w *watchdog) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	w.report(req, start, StatusText(resp.StatusCode))
 	body.next, resp.Body = resp.Body, body
+	if w.paced {
+		resp.Body = newPacedBody(body, &w.received, 2*w.stall)
+	}
 	return resp, nil
 }
 

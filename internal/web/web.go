@@ -31,6 +31,10 @@ type Options struct {
 	Stall   time.Duration // how long a request may make no progress; 0 for [DefaultStall]
 	Backoff time.Duration // about the first pause, which then triples; 0 for 150 ms
 	Log     *slog.Logger  // gets a debug line for each request
+
+	// KeepAlives is for a server that sends a few bytes now and then while it
+	// works, as git does. Otherwise a reply that drips like that is ended.
+	KeepAlives bool
 }
 
 // A Client keeps connections for reuse. It is safe for concurrent use.

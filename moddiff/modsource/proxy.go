@@ -15,7 +15,11 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
+// deadline is for one small file with its retries, however steadily it comes. A zip has none.
+const deadline = 5 * time.Minute
+
 var (
+	errDeadline = errors.New("timed out: the reply was not complete after 5 minutes")
 	errOffline  = errors.New("not asked while offline")
 	errInsecure = errors.New("refusing to send credentials over insecure HTTP: use an https:// URL")
 	errUnframed = errors.New("the reply has no length, and may be cut short")
@@ -105,7 +109,7 @@ func final(err error) bool {
 	if refusal, ok := errors.AsType[*statusError](err); ok {
 		return !web.Retryable(refusal.status)
 	}
-	return web.Permanent(err)
+	return web.Permanent(err) || errors.Is(err, errDeadline)
 }
 
 // exchange makes one HTTP request, with its retries. The caller holds a slot.
@@ -113,6 +117,8 @@ func final(err error) bool {
 // Two kinds of reply are accepted only when they come twice: one that differs
 // from go.sum, and one that has neither a hash nor a length to show it whole.
 func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web.Policy) (reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, s.deadline, errDeadline)
+	defer cancel()
 	httpReq, err := p.newRequest(ctx, req.file)
 	if err != nil {
 		return reply{}, err
@@ -136,6 +142,8 @@ func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web
 	}
 	resp, err := s.client.DoWith(httpReq, policy)
 	switch {
+	case err != nil && errors.Is(context.Cause(ctx), errDeadline):
+		return reply{}, errDeadline
 	case err != nil:
 		return reply{}, err
 	case resp.Status != http.StatusOK:

@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -79,6 +80,7 @@ type Source struct {
 	route      func() (*route, error)
 	cache      *cache.Cache
 	client     *web.Client
+	deadline   time.Duration
 	slots      *semaphore.Weighted // one for each request in flight
 	goCommands *semaphore.Weighted
 	prefetcher prefetcher
@@ -99,6 +101,7 @@ func New(cfg Config) *Source {
 		settings:   goenv.New(cfg.Environ),
 		cache:      cache.Open(cfg.CacheDir),
 		client:     web.New(web.Options{Environ: cfg.Environ, Log: cfg.Log}),
+		deadline:   deadline,
 		slots:      semaphore.NewWeighted(int64(cfg.Concurrency)),
 		goCommands: semaphore.NewWeighted(maxGoCommands),
 		prefetcher: prefetcher{known: map[module.Version]*prefetch{}, running: map[*prefetch]context.CancelFunc{}},

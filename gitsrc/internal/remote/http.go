@@ -49,7 +49,7 @@ func (t *httpTransport) configure(u *url.URL) error {
 		return err
 	}
 	proxy := cmp.Or(s.Config.Get("remote."+s.Name+".proxy"), config.Last(s.Config.HTTP("proxy", u)))
-	t.client = web.New(web.Options{Environ: s.Env, Proxy: proxy, TLS: tlsConfig, Stall: s.stall, Log: s.Log})
+	t.client = web.New(web.Options{Environ: s.Env, Proxy: proxy, TLS: tlsConfig, Stall: s.stall, Log: s.Log, KeepAlives: true})
 	t.client.HTTP().CheckRedirect = t.checkRedirect(t.client.HTTP().CheckRedirect)
 	t.base = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}
 	t.logins, t.login = &credential.Source{URL: u, Config: s.Config, Env: s.Env, Interactive: s.Interactive}, credential.Login{}

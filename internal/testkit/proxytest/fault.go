@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"time"
 )
 
 // A Fault answers a request in place of a server, whose answer would be body.
@@ -83,6 +84,17 @@ func Endless(w http.ResponseWriter, _ *http.Request, _ []byte) {
 		if _, err := w.Write(lines); err != nil {
 			return
 		}
+	}
+}
+
+// Drip sends that many blank lines every 10 ms, and the body after that long.
+func Drip(lines int, d time.Duration) Fault {
+	return func(w http.ResponseWriter, r *http.Request, body []byte) {
+		for end := time.Now().Add(d); time.Now().Before(end) && r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+			_, _ = w.Write(bytes.Repeat([]byte("\n"), lines))
+			_ = http.NewResponseController(w).Flush()
+		}
+		_, _ = w.Write(body)
 	}
 }
 
