@@ -16,7 +16,7 @@ install:
 	CGO_ENABLED=0 $(GO) install -trimpath -ldflags '$(LDFLAGS)' ./cmd/moddiff
 
 demo: build
-	@sh testdata/demo/run.sh bin/moddiff $(ARGS)
+	@GO='$(GO)' sh testdata/demo/run.sh bin/moddiff $(ARGS)
 
 # Tests that need one of these programs skip without it.
 test:

@@ -1,0 +1,8 @@
+package main
+
+import (
+	_ "example.com/router"
+	_ "example.com/store"
+)
+
+func main() {}
