@@ -35,14 +35,14 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	}
 	modules := make([]policy.Module, len(r.modules))
 	for i, m := range r.modules {
-		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i]}
+		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i], FromFS: rng.From.files(), ToFS: rng.To.files()}
 		if rng.To.repo != nil {
 			modules[i].LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) { return e.lineBefore(ctx, r, m) }
 		}
 	}
 	rules := policy.Options{
 		Preset:  cmp.Or(policy.Preset(opts.Check.Preset), policy.PresetFor(rng.Release)),
-		Release: rng.Release, Vulns: opts.Vulns, Keep: func(path string) bool { return opts.keeps(path) },
+		Release: rng.Release, Vulns: opts.Vulns, Zip: e.openZip, Keep: func(path string) bool { return opts.keeps(path) },
 	}
 	if !e.config.Offline {
 		rules.Latest = e.source.Latest

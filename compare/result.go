@@ -60,8 +60,11 @@ func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 }
 
 // Identical reports whether both sides have the same bytes in every file that a
-// build list depends on, line ends aside.
+// build list depends on, line ends aside, and in those that the checklist read.
 func (r *Result) Identical() bool {
+	if r.checklist != nil && r.checklist.FilesDiffer {
+		return false
+	}
 	read := func(s *Source, name string) []byte {
 		data, _ := fs.ReadFile(s.tree.FS, name) // what mattered was read before
 		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))

@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/moddiff"
@@ -63,6 +66,8 @@ type Module struct {
 	From, To *moddiff.BuildList // nil at an end that lacks it
 	Config   *Config            // nil if it has none
 
+	FromFS, ToFS fs.FS // the revisions' files; nil for an end that has only a build list
+
 	// LineBefore returns the newest release of the minor line before TO's, and its
 	// build list, which is nil if there is no such release or it lacks the module.
 	// It is called only for a vX.Y.0, and is nil without a repository.
@@ -83,6 +88,9 @@ type Options struct {
 	// It is called from many goroutines at once, and is nil while offline.
 	Latest func(ctx context.Context, path string) (version string, gomod []byte, err error)
 
+	// Zip opens a module version, whose hash in go.sum is sum. It is called from many goroutines at once.
+	Zip func(ctx context.Context, m module.Version, sum string) (fs.FS, io.Closer, error)
+
 	// Keep, if not nil, is the filter that each Drift has been through.
 	// Rules that read the build lists apply it there.
 	Keep func(path string) bool
@@ -95,6 +103,9 @@ type Result struct {
 	// LookupFailed is whether a rule went unchecked because a go.mod was unavailable,
 	// rather than by the user's choice.
 	LookupFailed bool
+
+	// FilesDiffer is whether the range changed a hash in go.sum, or touched a vendor directory.
+	FilesDiffer bool
 }
 
 // Failed reports whether the release should be held back.
@@ -102,7 +113,7 @@ func (r *Result) Failed(strict bool) bool {
 	return strict && r.LookupFailed || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Fails(strict) })
 }
 
-// Check applies every rule to every module. It fails only if ctx ends.
+// Check applies every rule to every module. It fails only if ctx ends, or a revision's file cannot be read.
 //
 // Findings are sorted by level, then by rule. A rule for which the modules'
 // configs differ is listed at its most severe level.
@@ -122,6 +133,12 @@ func Check(ctx context.Context, modules []Module, opts Options) (*Result, error)
 		return nil, err
 	}
 	result := &Result{Checklist: report.Checklist{Preset: string(opts.Preset)}}
+	for _, s := range subjects {
+		if err := s.readFiles(ctx, opts); err != nil {
+			return nil, err
+		}
+		result.FilesDiffer = result.FilesDiffer || len(s.files.sums) > 0 || s.files.vendor.Touched
+	}
 	for _, r := range rules() {
 		if r.appliesTo(opts.Release) {
 			result.apply(r, subjects, opts)
@@ -158,6 +175,9 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	case rule.needs == needsLineBefore && active[0].LineBefore == nil:
 		r.skip(rule, "needs a repository's tags")
 		return
+	case rule.needs == needsFiles && (active[0].FromFS == nil || active[0].ToFS == nil):
+		r.skip(rule, "needs the files of both sides")
+		return
 	case rule.needs == needsGraph && cmp.Or(active[0].To, active[0].From).Scope != moddiff.ScopeAll:
 		r.skip(rule, report.NeedsGraph)
 		return
@@ -175,6 +195,9 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 			}
 			r.Findings = append(r.Findings, s.Config.finding(rule, opts, h))
 		}
+	}
+	if rule.name == ruleVendor {
+		r.skipVendorGaps(rule, active, opts.Latest == nil)
 	}
 	if gaps := findGaps(rule, active); len(gaps) > 0 {
 		r.skip(rule, strings.Join(gaps, "; "))
@@ -202,7 +225,7 @@ func findGaps(rule rule, subjects []*subject) []string {
 			}
 		}
 	}
-	if len(missing) > 0 && rule.needs != needsGoMod {
+	if len(missing) > 0 && rule.needs != needsGoMod && rule.needs != needsFiles {
 		gaps = append(gaps, "the build list is incomplete without the go.mod of "+nameSome(missing))
 	}
 	if failure := subjects[0].latest.failure(asked); failure != "" {

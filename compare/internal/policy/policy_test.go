@@ -70,7 +70,7 @@ func compare(t *testing.T, from, to string, scope moddiff.Scope) Module {
 		}
 		return list
 	}
-	m := Module{From: resolve("from", from), To: resolve("to", to)}
+	m := Module{From: resolve("from", from), To: resolve("to", to), FromFS: fstest.MapFS{}, ToFS: fstest.MapFS{}}
 	m.Drift = moddiff.Compare(m.From, m.To)
 	return m
 }
@@ -201,11 +201,11 @@ func TestPresets(t *testing.T) {
 	}
 	for preset, want := range map[Preset]map[string]string{
 		Patch: {
-			"error":   " downgrade go-version major retracted vulnerability local-replace",
+			"error":   " downgrade go-version major retracted vulnerability local-replace checksum vendor",
 			"warning": " masked untidy replace deprecated unreleased minor added toolchain",
 		},
 		Minor: {
-			"error":   " retracted vulnerability local-replace",
+			"error":   " retracted vulnerability local-replace checksum vendor",
 			"warning": " downgrade go-version major masked untidy replace deprecated unreleased",
 			"off":     " minor added toolchain",
 		},

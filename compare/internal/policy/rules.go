@@ -36,6 +36,7 @@ const (
 	needsLatest
 	needsVulns
 	needsLineBefore
+	needsFiles // of both revisions, beside go.mod
 )
 
 // The rules about the main module's own lines, and so about no dependency.
@@ -52,6 +53,8 @@ func rules() []rule {
 		{"retracted", "No newly selected version is retracted", levelError, levelError, needsLatest, retractions, newlySelected},
 		{"vulnerability", "No known vulnerability is introduced", levelError, levelError, needsVulns, vulnerabilities, nil},
 		{"local-replace", "No replace points outside the repository", levelError, levelError, needsGoMod, localReplaces, nil},
+		{ruleChecksum, "No version has another hash in go.sum", levelError, levelError, needsFiles, changedSums, nil},
+		{ruleVendor, "What changed in vendor/ is what go mod vendor writes", levelError, levelError, needsFiles, vendorProblems, nil},
 		{ruleBackport, "No module is lower than in the last release of the line before", levelWarning, levelWarning, needsLineBefore, lostBackports, nil},
 		{"masked", "No replace undoes a requirement's move", levelWarning, levelWarning, needsBuildList, masked, nil},
 		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsGraph, untidy, nil},

@@ -16,6 +16,7 @@ type subject struct {
 	keep           func(path string) bool
 	latest         latestFiles
 	before         lineBefore
+	files          fileChanges
 	uncertain      map[string]bool                        // the required paths whose rows may be due to a missing go.mod
 	uncertainMoves map[string]bool                        // the new paths of major moves that may be due to one
 	requires       map[string]moddiff.Position            // at TO

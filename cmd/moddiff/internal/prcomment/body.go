@@ -24,10 +24,11 @@ type Options struct {
 	Links  report.Options
 }
 
-// HasNews reports whether the range is worth a new comment. A finding alone is
-// not, since it may be about something that the base has too.
+// HasNews reports whether the range is worth a new comment. Most findings alone are
+// not, since they may be about something that the base has too.
 func HasNews(r *report.Report) bool {
-	return !r.Complete() || slices.ContainsFunc(r.Modules, moved)
+	aboutRange := func(f report.Finding) bool { return f.Rule == "checksum" || f.Rule == "vendor" }
+	return !r.Complete() || slices.ContainsFunc(r.Modules, moved) || slices.ContainsFunc(checklist(r).Findings, aboutRange)
 }
 
 func moved(d *moddiff.Drift) bool {

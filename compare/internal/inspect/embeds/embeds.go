@@ -1,0 +1,67 @@
+// Package embeds finds the files that //go:embed lines name.
+package embeds
+
+import (
+	"bytes"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"io/fs"
+	"path"
+	"strings"
+)
+
+// In returns the files of a module that one of its Go files, which holds src, embeds: in no
+// order, and perhaps twice. A pattern that the compiler would refuse matches nothing.
+func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
+	dir, err := fs.Sub(module, path.Dir(goFile))
+	if err != nil {
+		return nil, err
+	}
+	for _, pattern := range patterns(src) {
+		glob, all := strings.CutPrefix(pattern, "all:")
+		if glob == "." || !fs.ValidPath(glob) {
+			continue
+		}
+		matches, _ := fs.Glob(dir, glob) // the only error is a bad pattern
+		for _, match := range matches {
+			err := fs.WalkDir(dir, match, func(name string, e fs.DirEntry, err error) error {
+				if err != nil {
+					return err
+				}
+				hidden := name != match && !all && strings.ContainsAny(e.Name()[:1], "._")
+				if hidden && e.IsDir() {
+					return fs.SkipDir
+				}
+				if !hidden && !e.IsDir() {
+					names = append(names, path.Join(path.Dir(goFile), name))
+				}
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return names, nil
+}
+
+func patterns(src []byte) (found []string) {
+	if !bytes.Contains(src, []byte("//go:embed")) {
+		return nil
+	}
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(src)), src, nil, scanner.ScanComments)
+	for pos, tok, text := s.Scan(); tok != token.EOF; pos, tok, text = s.Scan() {
+		if tok != token.COMMENT {
+			continue
+		}
+		if d, ok := ast.ParseDirective(pos, text); ok && d.Tool == "go" && d.Name == "embed" {
+			args, _ := d.ParseArgs() // none if they are malformed
+			for _, arg := range args {
+				found = append(found, arg.Arg)
+			}
+		}
+	}
+	return found
+}

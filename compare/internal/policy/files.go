@@ -1,0 +1,133 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
+	"github.com/moddiff/moddiff/compare/internal/inspect/vendored"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/modsource"
+	"github.com/moddiff/moddiff/report"
+)
+
+// The rules that read files beside go.mod.
+const (
+	ruleChecksum = "checksum"
+	ruleVendor   = "vendor"
+)
+
+// fileChanges is what the range did to a subject's go.sum and vendor directory.
+type fileChanges struct {
+	sums   []sums.Change
+	vendor vendored.Result
+}
+
+// readFiles fills in s.files, as far as the rules are on.
+func (s *subject) readFiles(ctx context.Context, opts Options) error {
+	if s.FromFS == nil || s.ToFS == nil || s.To == nil {
+		return nil
+	}
+	on := func(name string) bool { return s.Config == nil || s.Config.levels[name] != levelOff }
+	after, err := sums.Read(s.ToFS, s.To)
+	if err != nil {
+		return err
+	}
+	if on(ruleChecksum) && s.From != nil {
+		before, err := sums.Read(s.FromFS, s.From)
+		if err != nil {
+			return err
+		}
+		s.files.sums = sums.Changes(before, after)
+	}
+	if on(ruleVendor) {
+		open := func(ctx context.Context, m module.Version) (fs.FS, io.Closer, error) {
+			return opts.Zip(ctx, m, after.Zip(m))
+		}
+		result, err := vendored.Check(ctx, vendored.Side{FS: s.FromFS, List: s.From}, vendored.Side{FS: s.ToFS, List: s.To}, s.keep, open)
+		if err != nil {
+			return fmt.Errorf("cannot check the vendor directory: %w", err)
+		}
+		s.files.vendor = *result
+	}
+	return nil
+}
+
+// at returns a place in one of TO's files.
+func (s *subject) at(file string, line int) moddiff.Position {
+	return moddiff.Position{Revision: s.To.GoPos.Revision, File: file, Line: line}
+}
+
+func changedSums(s *subject) (hits []hit) {
+	for _, c := range s.files.sums {
+		what := c.Module.Path + " " + c.Module.Version
+		if c.GoMod {
+			what = "the go.mod of " + what
+		}
+		if s.keep(c.Module.Path) {
+			hits = append(hits, hit{
+				module: c.Module.Path, version: c.Module.Version, pos: s.at(c.File, c.Number),
+				message: fmt.Sprintf("The hash of %s was %s and is now %s. A published version never changes: "+
+					"restore the line, and find out where the other code came from.", what, c.Was, c.Hash),
+			})
+		}
+	}
+	return hits
+}
+
+func vendorProblems(s *subject) (hits []hit) {
+	advice := ". Run go mod vendor, and keep a patch in a fork with a replace."
+	if s.To != nil && s.To.Path == "go.work" {
+		advice = strings.Replace(advice, "go mod", "go work", 1)
+	}
+	for _, p := range s.files.vendor.Problems {
+		h := hit{module: p.Module.Path, version: p.Module.Version, pos: s.at(p.File, p.Line), message: p.Message + advice}
+		if m := s.selected(p.Module.Path); m.Replace.Version != "" {
+			h.aliases = []string{m.Replace.Path}
+		}
+		hits = append(hits, h)
+	}
+	for _, u := range s.files.vendor.Unavailable {
+		if isBadZip(u.Err) {
+			hits = append(hits, hit{
+				module: u.Module.Path, version: u.Module.Version, pos: s.position(u.Module.Path),
+				message: fmt.Sprintf("%s %s is vendored, but its zip cannot be trusted: %s. Restore its line in go.sum, or ask who runs the proxy.",
+					u.Module.Path, u.Module.Version, brief(u.Err.Error())),
+			})
+		}
+	}
+	return hits
+}
+
+func isBadZip(err error) bool {
+	_, bad := errors.AsType[*modsource.BadZipError](err)
+	return bad
+}
+
+// skipVendorGaps lists the vendor rule as not checked if a zip was unavailable.
+func (r *Result) skipVendorGaps(rule rule, subjects []*subject, offline bool) {
+	var paths []string
+	var first error
+	for _, s := range subjects {
+		for _, u := range s.files.vendor.Unavailable {
+			if !isBadZip(u.Err) {
+				if paths = append(paths, u.Module.Path); first == nil {
+					first = u.Err
+				}
+			}
+		}
+	}
+	switch {
+	case first != nil && offline:
+		r.skip(rule, report.NeedsNetwork)
+	case first != nil:
+		r.skip(rule, fmt.Sprintf("cannot get the zip of %s: %s", nameSome(paths), brief(first.Error())))
+		r.LookupFailed = true
+	}
+}
