@@ -188,6 +188,7 @@ const (
 	WarnUntidy  WarningCode = "untidy"  // go.mod lists a version lower than the one selected
 	WarnGo      WarningCode = "go"      // the go or toolchain line changed
 	WarnUnknown WarningCode = "unknown" // a directive of a newer Go was skipped
+	WarnImports WarningCode = "imports" // an import, a file or vendor/ could not be used to tell what is built
 
 	WarnWorkspace  WarningCode = "workspace"  // one side has no go.work
 	WarnHistory    WarningCode = "history"    // part of the range cannot be attributed to commits

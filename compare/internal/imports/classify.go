@@ -1,0 +1,308 @@
+package imports
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A classifier gives each module the first kind of use whose walk reaches it.
+type classifier struct {
+	*Graph
+	*packages
+	opts Options
+
+	met      map[*provider]bool // by any walk
+	reported map[*pkg]bool
+	gap      bool // a walk could not see all its code, so the later ones decide nothing
+}
+
+func (g *Graph) classify(ps *packages, opts Options) error {
+	c := &classifier{Graph: g, packages: ps, opts: opts, met: map[*provider]bool{}, reported: map[*pkg]bool{}}
+	g.Vendored, g.Modules = ps.vendor != nil, map[string]*Module{}
+	for _, entry := range ps.list.Modules {
+		p := ps.byPath[entry.Path]
+		g.Modules[p.Path] = &Module{Code: p.zip.module, Sum: p.zip.sum, Dir: ps.place(p)}
+	}
+	err := c.run()
+	if ps.ctx.Err() != nil {
+		return ps.ctx.Err()
+	}
+	g.Warnings = ps.warnings
+	return err
+}
+
+func (c *classifier) run() error {
+	plain := newWalker(c.packages, c.target.with())
+	chosen, err := c.chosenPackages(plain)
+	if err != nil {
+		return err
+	}
+	var own []*pkg
+	var everything []edge
+	anyTag := newWalker(c.packages, c.target.with())
+	anyTag.target.anyTag = true
+	if !c.opts.BuiltOnly {
+		paths, err := c.ownPackages()
+		if err != nil {
+			return err
+		}
+		own = c.load(paths)
+		everything = c.everywhere(slices.Concat(own, c.load(c.tools)))
+		anyTag.explore(everything) // first, as it needs nearly every zip that the others do
+	}
+
+	built := plain.walk(rootsOf(chosen, func(p *pkg) mask { return c.exists(plain, p) }))
+	if err := c.record(Built, plain, built); err != nil {
+		return err
+	}
+	c.recordBuilt(plain, built, chosen)
+	if c.opts.BuiltOnly {
+		return nil
+	}
+
+	var tests []*pkg
+	for _, p := range own {
+		if len(p.groups) > 0 {
+			tests = append(tests, c.testsOf(p))
+		}
+	}
+	tagged := newWalker(c.packages, c.target.with("tools"))
+	toolRoots := slices.Concat(c.everywhere(chosen), rootsOf(own, func(p *pkg) (on mask) {
+		for i := range p.groups {
+			if g := &p.groups[i]; !g.Test {
+				on = on.or(tagged.target.builds(g).andNot(plain.target.builds(g)))
+			}
+		}
+		return on
+	}))
+	for _, level := range []struct {
+		use    moddiff.Use
+		walker *walker
+		roots  []edge
+	}{
+		{Test, plain, c.everywhere(tests)},
+		{Tool, plain, c.everywhere(c.load(c.tools))},
+		{Tool, tagged, toolRoots},
+		{Other, anyTag, everything},
+	} {
+		if err := c.record(level.use, level.walker, level.walker.walk(level.roots)); err != nil {
+			return err
+		}
+	}
+	for path, m := range c.Modules {
+		if p := c.byPath[path]; !c.met[p] && (!c.gap || c.pruned && p.Relation == moddiff.Transitive) {
+			m.Use = Unused
+		}
+	}
+	return nil
+}
+
+func rootsOf(packages []*pkg, where func(*pkg) mask) []edge {
+	roots := make([]edge, len(packages))
+	for i, p := range packages {
+		roots[i] = edge{p, where(p)}
+	}
+	return roots
+}
+
+func (c *classifier) everywhere(packages []*pkg) []edge {
+	return rootsOf(packages, func(*pkg) mask { return c.target.chosen })
+}
+
+// exists returns where a package has files, or may have.
+func (c *classifier) exists(w *walker, p *pkg) mask {
+	if p.err != nil {
+		return c.target.chosen
+	}
+	return w.where(p, func(*group) bool { return true })
+}
+
+// chosenPackages returns what the patterns match, sorted.
+func (c *classifier) chosenPackages(w *walker) ([]*pkg, error) {
+	patterns := c.opts.Packages
+	if len(patterns) == 0 {
+		patterns = []string{"work"}
+	}
+	var all []string
+	for _, pattern := range patterns {
+		paths, err := c.match(pattern)
+		if err != nil {
+			return nil, err
+		}
+		before := len(all)
+		for _, p := range c.load(paths) {
+			if !c.exists(w, p).empty() {
+				all = append(all, p.path)
+			}
+		}
+		switch {
+		case len(all) > before:
+		case len(c.opts.Packages) > 0:
+			c.Unmatched = append(c.Unmatched, pattern)
+		case len(paths) == 0 && len(c.list.Modules) > 0:
+			c.warn(c.list.GoPos.File, "", "the module has no Go package, so nothing is built")
+		}
+	}
+	return c.load(sortedSet(all)), nil
+}
+
+// record gives a use to the modules that a walk is the first to reach, and reports what the walk lacked.
+func (c *classifier) record(use moddiff.Use, w *walker, found *walk) error {
+	decides := !c.gap
+	shortest, usedOn := map[*provider]step{}, map[*provider]mask{}
+	for _, s := range found.steps {
+		if err := c.check(use, w, found, s); err != nil {
+			return err
+		}
+		p := s.pkg.provider
+		if p == nil || p.main || s.pkg.err != nil {
+			continue
+		}
+		usedOn[p] = usedOn[p].or(s.first)
+		if best, ok := shortest[p]; !ok || s.length == best.length && s.holds.count() > best.holds.count() {
+			shortest[p] = s
+		}
+	}
+	for p, s := range shortest {
+		c.met[p] = true
+		if m := c.Modules[p.Path]; decides && m.Use == "" {
+			m.Use = use
+			m.Chain = Chain{Packages: found.chain(s), Limits: c.target.limits(s.holds), Module: c.target.limits(usedOn[p])}
+		}
+	}
+	return nil
+}
+
+// recordBuilt notes the built packages, and the programs that link each module.
+func (c *classifier) recordBuilt(w *walker, built *walk, chosen []*pkg) {
+	c.Partial, c.Reached = c.gap, map[string]map[string]mask{}
+	for _, s := range built.steps {
+		p, modulePath := s.pkg, ""
+		if p.missing() || p.err != nil {
+			continue
+		} else if !p.standard {
+			modulePath = p.provider.Path
+		}
+		if c.Reached[modulePath] == nil {
+			c.Reached[modulePath] = map[string]mask{}
+		}
+		c.Reached[modulePath][p.path] = built.reached[p.id]
+	}
+
+	var linked walk
+	for _, p := range chosen {
+		isMain := w.where(p, func(g *group) bool { return g.Package == "main" && !g.Test })
+		if isMain.empty() {
+			continue
+		}
+		w.search([]edge{{p, isMain}}, &linked)
+		name, seen := c.programName(p), map[*provider]bool{}
+		for _, s := range linked.steps {
+			if from := s.pkg.provider; from != nil && !from.main && s.pkg.err == nil && !seen[from] {
+				seen[from] = true
+				c.Modules[from.Path].Programs = append(c.Modules[from.Path].Programs, name)
+			}
+		}
+	}
+	for _, m := range c.Modules {
+		slices.Sort(m.Programs)
+	}
+}
+
+// programName is the directory of one of our packages, from that of the module
+// or the workspace. A dependency's package has its import path.
+func (c *classifier) programName(p *pkg) string {
+	if !p.provider.main {
+		return p.path
+	}
+	dir := path.Join(p.provider.dir, within(p.provider.Path, p.path))
+	if rel, err := filepath.Rel(filepath.FromSlash(c.list.Dir), filepath.FromSlash(dir)); err == nil {
+		return filepath.ToSlash(rel)
+	}
+	return dir
+}
+
+// check reports what is wrong with the package of a step, once.
+func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) error {
+	p := s.pkg
+	switch {
+	case c.reported[p]:
+		return nil
+	case p.err != nil:
+		c.reported[p] = true
+		return c.unreadable(p, found.chain(s))
+	case p.missing():
+		c.reported[p] = true
+		return c.unprovided(use, found.chain(s), found.reached[p.id])
+	case use == Other: // such files are often templates, and go mod vendor takes what it can from them too
+		return nil
+	}
+	for i := range p.groups {
+		g := &p.groups[i]
+		if g.Broken == nil || g.Test != (p.testsOf != nil) || w.target.builds(g).and(s.first).empty() {
+			continue
+		}
+		pos := moddiff.Position{Revision: c.modules.tree.Name, File: c.fileName(p, g.Broken.File), Line: g.Broken.Line}
+		problem := "the head of the file does not parse: " + g.Broken.Message
+		if use == Built {
+			return &moddiff.FileError{Pos: pos, Err: fmt.Errorf("%s%s", problem, importedBy(found.chain(s)))}
+		}
+		c.reported[p], c.gap = true, true
+		c.warnings = append(c.warnings, moddiff.Warning{Code: moddiff.WarnImports, Pos: pos, Message: problem + "; a use that it could change is left out"})
+	}
+	return nil
+}
+
+// fileName names a file of a package as the tree or its zip does.
+func (c *classifier) fileName(p *pkg, file string) string {
+	root := c.place(p.provider)
+	if root == "" {
+		root = p.provider.zip.module.String()
+	}
+	return path.Join(root, within(p.provider.Path, p.path), file)
+}
+
+func (c *classifier) unreadable(p *pkg, chain []string) error {
+	err := &CodeError{Revision: c.modules.tree.Name, Module: p.provider.Module, Chain: chain, Invalid: isInvalid(p.err), Err: p.err}
+	if err.Invalid || !c.opts.AllowIncomplete {
+		return err
+	}
+	c.gap, c.met[p.provider] = true, true
+	if !slices.ContainsFunc(c.Missing, func(e *CodeError) bool { return e.Module == err.Module }) {
+		c.Missing = append(c.Missing, err)
+	}
+	return nil
+}
+
+func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error {
+	importPath := chain[len(chain)-1]
+	if use == Other && looksStandard(importPath) { // such as appengine, which go mod tidy skips too
+		return nil
+	}
+	incomplete := len(c.list.Missing) > 0 // so the list may lack the module
+	if use == Built && on.ports() == c.target.chosen.ports() && !incomplete {
+		return &ImportError{Revision: c.modules.tree.Name, Chain: chain, Vendored: c.Vendored}
+	}
+	message, modulePath := notProvided(importPath, c.Vendored), ""
+	if len(chain) > 1 {
+		message += ", imported by " + arrows(chain[:len(chain)-1])
+	}
+	if limits := c.target.limits(on).String(); limits != "" {
+		message += " " + limits
+	}
+	if c.Vendored {
+		if owner := c.vendor.owner(c.modules, importPath); owner != nil {
+			incomplete, modulePath, c.met[owner] = true, owner.Path, true
+		}
+	}
+	if incomplete {
+		c.gap = true
+		message += "; a use that it could change is left out"
+	}
+	c.warn(c.list.GoPos.File, modulePath, "%s", message)
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package imports tells which modules of a build list provide code that is
+// built, as `go list -deps` does, for any number of platforms at once.
+//
+// It reads only the heads of files, and runs nothing. It knows no git or HTTP:
+// the repository is an [fs.FS], and zips come from the caller.
+package imports
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"go/version"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// cacheVersion is part of every key. Raise it with any change that can alter
+// an index or a result, new tables of ports and packages included.
+const cacheVersion = "imports 1 "
+
+// Zips gives the zips of module versions. It is called from many goroutines at once.
+type Zips interface {
+	// Zip returns a zip that was checked against sum, the "h1:" hash from go.sum or "".
+	Zip(ctx context.Context, m module.Version, sum string) (*zip.ReadCloser, error)
+}
+
+// Options say what is built. The zero value is ./... on every port, with and without cgo.
+type Options struct {
+	Packages  []string // patterns, from the module's directory
+	Platforms []string // GOOS/GOARCH
+	Tags      []string
+	Cgo       *bool // nil for both
+
+	// GoVersion, such as "go1.22.3", decides which go1.N tags hold. By default it
+	// is the Go that the tables describe, or a later one that the module asks for.
+	GoVersion string
+
+	// BuiltOnly looks no further than the chosen packages, which needs fewer
+	// zips. The modules that are not built then have no use.
+	BuiltOnly bool
+
+	// AllowIncomplete lists unavailable code in [Graph.Missing], where it would be a [*CodeError].
+	AllowIncomplete bool
+}
+
+// Check returns a [*PlatformError] or a [*PatternError] if the options are bad whatever the module.
+func (o Options) Check() error {
+	for _, pattern := range o.Packages {
+		if err := checkPattern(pattern); err != nil {
+			return err
+		}
+	}
+	_, err := o.configurations()
+	return err
+}
+
+// A Loader finds what is built. Its loads share what any of them has read,
+// and may run at once.
+type Loader struct {
+	zips  Zips
+	store moddiff.Store
+	slots chan struct{} // bounds the directories that are parsed at once
+
+	treeDirs sync.Map // key → directory
+
+	mu         sync.Mutex
+	zipIndexes map[zipID]*zipIndex
+}
+
+// NewLoader returns a loader that caches indexes and results in store, unless that is nil.
+func NewLoader(zips Zips, store moddiff.Store) *Loader {
+	return &Loader{
+		zips: zips, store: store,
+		slots:      make(chan struct{}, 2*runtime.GOMAXPROCS(0)),
+		zipIndexes: map[zipID]*zipIndex{},
+	}
+}
+
+// Load returns the use of each module of list, which was resolved from t and
+// must hold every module that provides a package.
+//
+// The error is a [*CodeError] if code is unavailable or bad, an [*ImportError] if nothing
+// provides a package, a [*moddiff.FileError] if the head of a built file does
+// not parse, or one that [Options.Check] returns.
+func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildList, opts Options) (*Graph, error) {
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
+	chosen, _ := opts.configurations()
+	g := &Graph{loader: l, tree: t, target: target{chosen: chosen, tags: opts.Tags, goVersion: cmp.Or(version.Lang(opts.GoVersion), goVersion(list))}}
+	key := resultKey(t.FS, list, opts, chosen)
+	if data, ok := l.get(key); ok && json.Unmarshal(data, &g.Result) == nil {
+		for i := range g.Warnings {
+			g.Warnings[i].Pos.Revision = t.Name
+		}
+		return g, nil
+	}
+
+	g.Result = Result{}
+	mods, err := readModules(l, t, list)
+	if err != nil {
+		return nil, err
+	}
+	defer mods.release()
+	if err := g.classify(newPackages(ctx, mods), opts); err != nil {
+		return nil, err
+	}
+	if len(g.Missing) == 0 && !mods.readOutside.Load() {
+		l.put(key, g.Result)
+	}
+	return g, nil
+}
+
+// resultKey covers all that a result depends on, or is "" if the files have no hash.
+func resultKey(fsys fs.FS, list *moddiff.BuildList, opts Options, chosen mask) string {
+	rev, ok := fsys.(revfs.FS)
+	if !ok || len(list.Missing) > 0 {
+		return ""
+	}
+	root, err := rev.FileID(".")
+	if err != nil || root == "" {
+		return ""
+	}
+	return fmt.Sprintf("result %s %q %q %x %q %q %x %q %t", root, list.Dir, list.Path, sha256.Sum256([]byte(list.String())),
+		opts.Packages, sortedSet(slices.Clone(opts.Tags)), chosen, version.Lang(opts.GoVersion), opts.BuiltOnly)
+}
+
+func (l *Loader) get(key string) ([]byte, bool) {
+	if l.store == nil || key == "" {
+		return nil, false
+	}
+	return l.store.Get(cacheVersion + key)
+}
+
+func (l *Loader) put(key string, value any) {
+	if l.store == nil || key == "" {
+		return
+	}
+	if data, err := json.Marshal(value); err == nil {
+		l.store.Put(cacheVersion+key, data)
+	}
+}
+
+// parsing waits for a turn to parse, and returns the function that ends it.
+func (l *Loader) parsing() (done func()) {
+	l.slots <- struct{}{}
+	return func() { <-l.slots }
+}

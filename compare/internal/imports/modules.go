@@ -1,0 +1,305 @@
+package imports
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/version"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A provider is a main module, or an entry of the build list.
+type provider struct {
+	moddiff.Module
+	main   bool
+	likely bool // in a tidy module, only such providers have packages that are imported
+
+	zip zipID  // or else:
+	dir string // its directory as the tree names it, which may be outside
+
+	ignores []string // of a main module
+}
+
+// modules is where the code of one build list lies.
+type modules struct {
+	loader *Loader
+	tree   *moddiff.Tree
+	list   *moddiff.BuildList
+	files  *treeIndex
+
+	mains  []*provider
+	byPath map[string]*provider
+	tools  []string // the packages of tool lines
+	pruned bool     // go.mod lists every module that provides a package
+
+	vendor   *vendorList // nil if the code is not from there
+	warnings []moddiff.Warning
+
+	readOutside atomic.Bool // so no hash of the tree covers the result
+
+	mu      sync.Mutex
+	zips    map[*provider]*zipIndex
+	outside map[*provider]*treeIndex
+}
+
+func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList) (*modules, error) {
+	m := &modules{
+		loader: l, tree: t, list: list, files: &treeIndex{loader: l, fsys: t.FS},
+		byPath: map[string]*provider{}, zips: map[*provider]*zipIndex{}, outside: map[*provider]*treeIndex{},
+		pruned: atLeast(list.Go, "1.17"),
+	}
+	dirs, sumFiles := []string{list.Dir}, []string(nil)
+	if m.workspace() {
+		work, err := m.readDirectives(path.Join(list.Dir, "go.work"))
+		if err != nil {
+			return nil, err
+		}
+		dirs, sumFiles = nil, []string{path.Join(list.Dir, "go.work.sum")}
+		for _, use := range work["use"] {
+			dirs = append(dirs, join(list.Dir, use))
+		}
+	}
+	for _, dir := range dirs {
+		lines, err := m.readDirectives(path.Join(dir, "go.mod"))
+		if err != nil {
+			return nil, err
+		}
+		p := &provider{main: true, likely: true, dir: dir, ignores: lines["ignore"]}
+		p.Path = strings.Join(lines["module"], "")
+		m.mains, m.byPath[p.Path] = append(m.mains, p), p
+		m.tools = append(m.tools, lines["tool"]...)
+		m.pruned = m.pruned && atLeast(strings.Join(lines["go"], ""), "1.17")
+		sumFiles = append(sumFiles, path.Join(dir, "go.sum"))
+	}
+	sums, err := m.readSums(sumFiles)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range list.Modules {
+		p := &provider{Module: entry}
+		if code := cmp.Or(entry.Replace, module.Version{Path: entry.Path, Version: entry.Version}); code.Version == "" {
+			p.dir = join(list.Dir, code.Path)
+		} else {
+			p.zip = zipID{code, sums[code]}
+		}
+		p.likely = entry.Relation != moddiff.Transitive || !m.pruned && (p.dir != "" || p.zip.sum != "")
+		m.byPath[p.Path] = p
+	}
+	return m, m.readVendor()
+}
+
+func (m *modules) workspace() bool { return m.list.Path == "go.work" }
+
+// atLeast compares a go line. A missing one stands for 1.16, as for the go command.
+func atLeast(goLine, least string) bool {
+	return version.Compare(version.Lang("go"+cmp.Or(goLine, "1.16")), "go"+least) >= 0
+}
+
+// goVersion returns the Go that is taken to build a module: the one that the
+// tables describe, or a later one that the module asks for.
+func goVersion(list *moddiff.BuildList) string {
+	return slices.MaxFunc([]string{ports().goVersion, version.Lang("go" + list.Go), version.Lang(list.Toolchain)}, version.Compare)
+}
+
+// join returns the name in the tree of a directory that a file in base refers to.
+func join(base, dir string) string {
+	if dir = filepath.ToSlash(dir); isAbsolute(dir) {
+		return path.Clean(dir)
+	}
+	return path.Join(base, dir)
+}
+
+func isAbsolute(name string) bool { return path.IsAbs(name) || strings.IndexByte(name, ':') == 1 }
+
+func isOutside(name string) bool { return isAbsolute(name) || !fs.ValidPath(name) }
+
+var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")
+
+// open returns the file system that holds a directory of the tree, and the directory's name there.
+func open(t *moddiff.Tree, dir string) (fs.FS, string, error) {
+	switch {
+	case !isOutside(dir):
+		return t.FS, dir, nil
+	case t.Outside == nil:
+		return nil, "", errOutside
+	}
+	return t.Outside(dir), ".", nil
+}
+
+// readText returns a file of the tree without what editors add to it.
+func (m *modules) readText(name string) ([]byte, error) {
+	if isOutside(name) {
+		m.readOutside.Store(true)
+	}
+	fsys, dir, err := open(m.tree, path.Dir(name))
+	if err != nil {
+		return nil, m.fileError(name, err)
+	}
+	data, err := fs.ReadFile(fsys, path.Join(dir, path.Base(name)))
+	if err != nil {
+		return nil, m.fileError(name, err)
+	}
+	if !bytes.Contains(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+}
+
+func (m *modules) fileError(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &moddiff.FileError{Pos: moddiff.Position{Revision: m.tree.Name, File: name}, Err: err}
+}
+
+// readDirectives returns the arguments of the lines of a go.mod or go.work that have one, by
+// directive. The resolver has checked the file; this reads what a build list leaves out.
+func (m *modules) readDirectives(name string) (map[string][]string, error) {
+	data, err := m.readText(name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := modfile.ParseLax(name, data, nil)
+	if err != nil {
+		return nil, m.fileError(name, err)
+	}
+	lines := map[string][]string{}
+	add := func(tokens []string) {
+		if len(tokens) == 2 {
+			unquoted, _ := strconv.Unquote(tokens[1])
+			lines[tokens[0]] = append(lines[tokens[0]], cmp.Or(unquoted, tokens[1]))
+		}
+	}
+	for _, stmt := range f.Syntax.Stmt {
+		switch stmt := stmt.(type) {
+		case *modfile.Line:
+			add(stmt.Token)
+		case *modfile.LineBlock:
+			for _, line := range stmt.Line {
+				add(slices.Concat(stmt.Token, line.Token))
+			}
+		}
+	}
+	return lines, nil
+}
+
+func (m *modules) readSums(files []string) (map[module.Version]string, error) {
+	revfs.Prefetch(m.tree.FS, slices.DeleteFunc(slices.Clone(files), isOutside))
+	sums := map[module.Version]string{}
+	for _, name := range files {
+		data, err := m.readText(name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		ParseZipSums(data, sums)
+	}
+	return sums, nil
+}
+
+func (m *modules) warn(file, modulePath, format string, args ...any) {
+	m.warnings = append(m.warnings, moddiff.Warning{
+		Code: moddiff.WarnImports, Module: modulePath, Message: fmt.Sprintf(format, args...),
+		Pos: moddiff.Position{Revision: m.tree.Name, File: file},
+	})
+}
+
+// candidates returns the providers that could have a package: the likely ones
+// first, so that no other zip is needed, and of those the longest path first.
+func (m *modules) candidates(importPath string) []*provider {
+	var likely, others []*provider
+	for prefix := importPath; prefix != "."; prefix = path.Dir(prefix) {
+		if p := m.byPath[prefix]; p != nil && p.likely {
+			likely = append(likely, p)
+		} else if p != nil {
+			others = append(others, p)
+		}
+	}
+	return append(likely, others...)
+}
+
+// within returns the directory of a package in the module that provides it.
+func within(modulePath, importPath string) string {
+	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(importPath, modulePath), "/"), ".")
+}
+
+// index returns the index of a provider that is a directory, and the provider's root in it.
+func (m *modules) index(p *provider) (*treeIndex, string, error) {
+	if !isOutside(p.dir) {
+		return m.files, p.dir, nil
+	}
+	m.readOutside.Store(true)
+	fsys, root, err := open(m.tree, p.dir)
+	if err != nil {
+		return nil, "", err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.outside[p] == nil {
+		m.outside[p] = &treeIndex{loader: m.loader, fsys: fsys}
+	}
+	return m.outside[p], root, nil
+}
+
+// directory returns the index of a package in a provider. It has no Go files if the provider lacks the package.
+func (m *modules) directory(ctx context.Context, p *provider, importPath string) (directory, error) {
+	dir := within(p.Path, importPath)
+	switch {
+	case m.vendor != nil && !p.main:
+		if m.vendor.owner(m, importPath) != p {
+			return directory{}, nil
+		}
+		return m.files.directory(path.Join(m.vendor.dir, importPath), false)
+	case p.dir == "":
+		return m.zipIndex(p).directory(ctx, dir)
+	}
+	index, root, err := m.index(p)
+	if err != nil {
+		return directory{}, err
+	}
+	dir = path.Join(root, dir)
+	if ok, err := index.holds(root, dir); !ok {
+		if l, _ := index.list(root); err == nil && !l.hasGoMod {
+			err = fmt.Errorf("the directory %s has no go.mod", p.dir)
+		}
+		return directory{}, err
+	}
+	return index.directory(dir, p.main)
+}
+
+func (m *modules) zipIndex(p *provider) *zipIndex {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.zips[p] == nil {
+		m.zips[p] = m.loader.acquire(p.zip)
+	}
+	return m.zips[p]
+}
+
+func (m *modules) release() {
+	for _, z := range m.zips {
+		z.release()
+	}
+}
+
+// place returns where a provider's files are, for [Module.Dir].
+func (m *modules) place(p *provider) string {
+	if m.vendor != nil && !p.main {
+		return path.Join(m.vendor.dir, p.Path)
+	}
+	return p.dir
+}

@@ -1,0 +1,159 @@
+package imports
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const wildcard = "..."
+
+func isLocal(pattern string) bool {
+	return pattern == "." || pattern == ".." || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../")
+}
+
+// slashed accepts patterns as they are typed on Windows.
+func slashed(pattern string) string { return strings.ReplaceAll(pattern, `\`, "/") }
+
+func checkPattern(pattern string) error {
+	switch {
+	case pattern == "":
+		return &PatternError{pattern, "is empty"}
+	case isAbsolute(slashed(pattern)):
+		return &PatternError{pattern, "is absolute; write it from the module's directory, as in ./cmd/..."}
+	case slices.Contains([]string{"all", "std", "cmd"}, pattern):
+		return &PatternError{pattern, "has a meaning of its own to the go command, which is not supported; for a directory, write ./" + pattern + "/..."}
+	}
+	return nil
+}
+
+// matcher returns the test for a pattern with wildcards. As for the go command, x/... matches x too.
+func matcher(pattern string) func(string) bool {
+	expr := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\ufffd")), regexp.QuoteMeta(wildcard), ".*")
+	if stem, ok := strings.CutSuffix(expr, "/.*"); ok {
+		expr = stem + "(/.*)?"
+	}
+	return regexp.MustCompile("^" + expr + "$").MatchString
+}
+
+// match returns the import paths that a pattern names. They need not be built anywhere, or exist.
+func (m *modules) match(pattern string) ([]string, error) {
+	pattern = slashed(pattern)
+	switch {
+	case pattern == "tool":
+		return m.tools, nil
+	case pattern == "work":
+		return m.ownPackages()
+	case isLocal(pattern):
+		return m.matchDirs(path.Join(m.list.Dir, pattern))
+	case !strings.Contains(pattern, wildcard):
+		return []string{path.Clean(pattern)}, nil
+	}
+	own, err := m.ownPackages()
+	matches := matcher(path.Clean(pattern))
+	return slices.DeleteFunc(own, func(importPath string) bool { return !matches(importPath) }), err
+}
+
+// ownPackages returns what ./... matches in each main module.
+func (m *modules) ownPackages() (paths []string, _ error) {
+	for _, p := range m.mains {
+		found, err := m.scan(p, ".", func(string) bool { return true })
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
+}
+
+// matchDirs takes a pattern that is written from the root of the tree.
+func (m *modules) matchDirs(pattern string) (paths []string, _ error) {
+	start, matches := pattern, matcher(pattern)
+	literal, _, wild := strings.Cut(pattern, wildcard)
+	if wild {
+		start = path.Dir(literal)
+	}
+	for _, p := range m.mains {
+		from, inside := below(p.dir, start)
+		if !inside {
+			if _, covered := below(start, p.dir); !covered || !wild {
+				continue
+			}
+			from = "."
+		}
+		index, root, err := m.index(p)
+		if err != nil {
+			return nil, m.fileError(p.dir, err)
+		}
+		if !wild {
+			if ok, err := index.holds(root, path.Join(root, from)); err != nil {
+				return nil, m.fileError(start, err)
+			} else if ok {
+				paths = append(paths, path.Join(p.Path, from))
+			}
+			continue
+		}
+		found, err := m.scan(p, from, func(dir string) bool { return matches(path.Join(p.dir, dir)) })
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
+}
+
+// below returns the path from parent to dir, if dir is parent or lies in it.
+func below(parent, dir string) (string, bool) {
+	switch {
+	case parent == dir:
+		return ".", true
+	case parent == ".":
+		return dir, !isOutside(dir)
+	}
+	return strings.CutPrefix(dir, parent+"/")
+}
+
+// scan returns the packages of a main module that a wildcard finds in and
+// below start, and whose directories in the module keep accepts.
+func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([]string, error) {
+	index, root, err := m.index(p)
+	if err != nil {
+		return nil, m.fileError(p.dir, err)
+	}
+	var paths, dirs []string
+	for pending := []string{start}; len(pending) > 0; pending = pending[1:] {
+		dir := pending[0]
+		name, full := path.Base(dir), path.Join(root, dir)
+		if dir != "." && (hidden(name) || name == "testdata" || ignored(p.ignores, dir)) {
+			continue
+		}
+		l, err := index.list(full)
+		if err != nil {
+			return nil, m.fileError(path.Join(p.dir, dir), err)
+		}
+		if dir != "." && l.hasGoMod {
+			continue
+		}
+		if ok, _ := index.holds(root, full); ok && keep(dir) {
+			paths, dirs = append(paths, path.Join(p.Path, dir)), append(dirs, full)
+		}
+		if name != "vendor" {
+			for _, subdir := range l.subdirs {
+				pending = append(pending, path.Join(dir, subdir))
+			}
+		}
+	}
+	index.prefetch(dirs, true)
+	return paths, nil
+}
+
+// ignored reports whether an ignore line covers a directory of the module.
+// One that starts with ./ counts from the module's root, and any other at any depth.
+func ignored(lines []string, dir string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool {
+		name, fromRoot := strings.CutPrefix(line, "./")
+		i := strings.Index("/"+dir+"/", strings.TrimSuffix("/"+strings.Trim(name, "/"), "/")+"/")
+		return i == 0 || i > 0 && !fromRoot
+	})
+}
