@@ -43,27 +43,31 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	type side struct {
+	type end struct {
 		source *Source
 		place  modfind.Place
 	}
-	var sides []side
+	var ends []end
 	for _, p := range pairs {
-		sides = append(sides, side{rng.From, p.From}, side{rng.To, p.To})
+		ends = append(ends, end{rng.From, p.From}, end{rng.To, p.To})
 	}
-	lists, err := inOrder(ctx, sides, func(ctx context.Context, s side) (*moddiff.BuildList, error) {
-		return e.buildList(ctx, s.source, s.place, opts)
+	sides, err := inOrder(ctx, ends, func(ctx context.Context, at end) (side, error) {
+		return e.side(ctx, at.source, at.place, opts)
 	})
+	if err == nil {
+		err = checkPatterns(sides, opts, rng.From.Name+" or at "+rng.To.Name)
+	}
 	if err != nil {
 		return nil, err
 	}
 
 	r := &Result{rng: rng, opts: opts, Report: &report.Report{
 		Scope: opts.scope(), From: rng.From.Revision, To: rng.To.Revision, Explained: opts.explains(), VulnsChecked: opts.Vulns,
-		Warnings: slices.Clone(rng.Warnings),
+		Imports: opts.Imports, Warnings: slices.Clone(rng.Warnings),
 	}}
 	for i, p := range pairs {
-		m := comparedModule{Pair: p, from: lists[2*i], to: lists[2*i+1]}
+		from, to := sides[2*i], sides[2*i+1]
+		m := comparedModule{Pair: p, from: from.list, to: to.list, fromResolved: from.resolved, toResolved: to.resolved, fromGraph: from.graph, toGraph: to.graph}
 		m.drift = moddiff.Compare(m.from, m.to)
 		if m.to == nil && rng.To.workTree && len(pairs) == 1 {
 			r.Notes = append(r.Notes, fmt.Sprintf("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir))

@@ -6,10 +6,15 @@ package compare
 import (
 	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"path/filepath"
 	"sync"
 
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/compare/internal/memo"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/cache"
 	"github.com/moddiff/moddiff/internal/environ"
@@ -42,6 +47,10 @@ type Engine struct {
 	vulnDB   func() (*vulndb.DB, error)
 	opened   sync.Map // of each *Repository that is open
 
+	imports       *imports.Loader
+	publishedCode memo.Map[module.Version, *moddiff.Tree]
+	zips          sync.Map // of each *zip.ReadCloser that those hold open
+
 	ctx    context.Context // of what calls share; it ends with Close
 	cancel context.CancelFunc
 }
@@ -56,6 +65,7 @@ func New(c Config) *Engine {
 		Offline: c.Offline, Concurrency: c.Concurrency, Log: c.Log, Sibling: e.siblingGoMod,
 	})
 	e.resolver = moddiff.NewResolver(e.source)
+	e.imports = imports.NewLoader(e.source, importCache{e})
 	e.vulnDB = sync.OnceValues(func() (*vulndb.DB, error) {
 		location := cmp.Or(c.VulnDB, environ.Get(c.Environ, "GOVULNDB"), vulndb.DefaultURL)
 		return vulndb.Open(location, web.New(web.Options{Environ: c.Environ, Log: c.Log}), c.Offline, c.Concurrency)
@@ -66,6 +76,9 @@ func New(c Config) *Engine {
 // Close finishes writing to the cache, and closes the repositories.
 func (e *Engine) Close() {
 	e.cancel()
+	for z := range e.zips.Range {
+		_ = z.(io.Closer).Close() // it was only read
+	}
 	e.source.Close()
 	e.cache.Trim()
 	for r := range e.opened.Range {

@@ -13,7 +13,7 @@ import (
 // explain gives each row its cause, and the commits that moved it.
 func (e *Engine) explain(ctx context.Context, r *Result) error {
 	for _, m := range r.modules {
-		if err := moddiff.Explain(m.drift, m.from, m.to); err != nil {
+		if err := moddiff.Explain(m.drift, m.fromResolved, m.toResolved); err != nil {
 			return err
 		}
 	}
@@ -35,7 +35,7 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
 			return e.listAt(ctx, r, m, commit)
 		}
-		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.from, To: m.to, ListAt: listAt}); err != nil {
+		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.fromResolved, To: m.toResolved, ListAt: listAt}); err != nil {
 			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
 		}
 	}
@@ -46,9 +46,9 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 func (e *Engine) listAt(ctx context.Context, r *Result, m comparedModule, commit string) (*moddiff.BuildList, error) {
 	switch commit {
 	case r.rng.From.Commit:
-		return m.from, nil
+		return m.fromResolved, nil
 	case r.rng.To.Commit:
-		return m.to, nil
+		return m.toResolved, nil
 	}
 	s := r.rng.To.repo.Commit(ctx, commit)
 	opts := Options{Scope: r.opts.Scope, AllowIncomplete: r.opts.AllowIncomplete}

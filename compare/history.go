@@ -31,6 +31,10 @@ func (r *Repository) History(ctx context.Context, pattern string, opts Options) 
 	if err != nil {
 		return nil, err
 	}
+	if unmatched := slices.IndexFunc(entries, func(e historyEntry) bool { return e.unmatched != nil }); unmatched >= 0 &&
+		!slices.ContainsFunc(entries, func(e historyEntry) bool { return e.Report != nil }) {
+		return nil, entries[unmatched].unmatched
+	}
 	h := new(History)
 	for _, e := range entries {
 		if h.Releases = append(h.Releases, e.Release); e.pullRequestURL != nil {
@@ -82,6 +86,7 @@ func (r *Repository) releases(ctx context.Context, pattern string, opts Options)
 type historyEntry struct {
 	report.Release
 	pullRequestURL func(number int) string
+	unmatched      error // a package may be younger than a release, so that is an error only if it holds for all
 }
 
 func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Options) (historyEntry, error) {
@@ -98,6 +103,10 @@ func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Opt
 		entry.Note = "no previous release"
 	case errors.As(err, new(*NoModuleError)):
 		entry.Note = "no go.mod"
+	case errors.Is(err, ErrPattern):
+		entry.Note, entry.unmatched = "no package that matches", err
+	case errors.Is(err, ErrPlatform):
+		return entry, err
 	case opts.AllowIncomplete && ctx.Err() == nil && !errors.Is(err, ErrVulnDB): // that is no release's fault
 		failed.Failure, entry.Report = err.Error(), failed
 	default:

@@ -15,13 +15,28 @@ func (e *Engine) Lists(ctx context.Context, s *Source, opts Options) ([]*moddiff
 	if err != nil {
 		return nil, err
 	}
-	return inOrder(ctx, pairs, func(ctx context.Context, p modfind.Pair) (*moddiff.BuildList, error) {
-		list, err := e.buildList(ctx, s, p.To, opts)
-		if list == nil && err == nil {
-			err = fmt.Errorf("%s: the go.mod in %s was removed while it was read", s.Name, p.To.Dir)
+	sides, err := inOrder(ctx, pairs, func(ctx context.Context, p modfind.Pair) (side, error) {
+		found, err := e.side(ctx, s, p.To, opts)
+		if found.list == nil && err == nil {
+			err = s.errRemoved(p.To)
 		}
-		return list, err
+		return found, err
 	})
+	if err == nil {
+		err = checkPatterns(sides, opts, s.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	lists := make([]*moddiff.BuildList, len(sides))
+	for i, found := range sides {
+		lists[i] = found.list
+	}
+	return lists, nil
+}
+
+func (s *Source) errRemoved(place modfind.Place) error {
+	return fmt.Errorf("%s: the go.mod in %s was removed while it was read", s.Name, place.Dir)
 }
 
 // A listKey has everything that one of a source's build lists depends on.
@@ -36,7 +51,7 @@ func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, 
 	if place.Dir == "" {
 		return nil, nil
 	}
-	key := listKey{place, opts.scope(), opts.AllowIncomplete, opts.explains()}
+	key := listKey{place, opts.resolvedScope(), opts.AllowIncomplete, opts.explains()}
 	return s.lists.Get(ctx, key, func() (*moddiff.BuildList, error) {
 		if s.repo != nil {
 			s.repo.siblings.note(s.tree, place.Dir)

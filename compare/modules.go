@@ -142,7 +142,7 @@ func prefetch(ctx context.Context, sources []*Source, patterns []modfind.Pattern
 }
 
 func moduleFiles(dir string, opts Options) []string {
-	if opts.scope() != moddiff.ScopeAll {
+	if opts.resolvedScope() != moddiff.ScopeAll {
 		return []string{path.Join(dir, "go.mod")}
 	}
 	return []string{path.Join(dir, "go.mod"), path.Join(dir, "go.sum")}

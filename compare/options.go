@@ -22,6 +22,9 @@ type Options struct {
 	Include, Exclude []string      // module patterns, as in GOPRIVATE
 	Omit             []report.List // lists whose rows are dropped
 
+	Imports bool  // give each side of a row its use
+	Build   Build // what is built, for that and for [moddiff.ScopeBuilt]
+
 	Causes  bool   // give each row its cause
 	Commits bool   // and the commits that moved it, if the sources have a history
 	Vulns   bool   // look up the vulnerabilities that are fixed and introduced
@@ -30,6 +33,14 @@ type Options struct {
 }
 
 func (o Options) scope() moddiff.Scope { return cmp.Or(o.Scope, moddiff.ScopeAll) }
+
+// resolvedScope is the scope of the list that the resolver is asked for.
+func (o Options) resolvedScope() moddiff.Scope {
+	if o.Scope == moddiff.ScopeBuilt {
+		return moddiff.ScopeAll
+	}
+	return o.scope()
+}
 
 func (o Options) explains() bool { return o.Causes || o.Commits || o.Why != "" }
 

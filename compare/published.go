@@ -85,5 +85,5 @@ func (e *Engine) published(ctx context.Context, name string) (*Source, error) {
 		return nil, fmt.Errorf("the go.mod of %s declares its path as %q\nAsk for it by that path, or compare revisions of its repository.", name, declared)
 	}
 	tree := &moddiff.Tree{Name: m.String(), FS: fstest.MapFS{"go.mod": {Data: gomod}}, Published: true}
-	return &Source{Revision: report.Revision{Name: tree.Name}, tree: tree}, nil
+	return &Source{Revision: report.Revision{Name: tree.Name}, tree: tree, published: m}, nil
 }

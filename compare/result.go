@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/moddiff"
@@ -30,6 +31,9 @@ type comparedModule struct {
 	modfind.Pair
 	from, to *moddiff.BuildList // nil on a side that lacks the module
 	drift    *moddiff.Drift
+
+	fromResolved, toResolved *moddiff.BuildList // as in a side
+	fromGraph, toGraph       *imports.Graph
 }
 
 // dependencies returns the entries of both build lists.

@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/memo"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -21,6 +24,9 @@ type Source struct {
 	repo     *Repository   // its history, or nil: it is then one module, at the root of tree
 	workTree bool
 	lists    memo.Map[listKey, *moddiff.BuildList]
+
+	published module.Version // zero unless it is a published version
+	graphs    memo.Map[string, *imports.Graph]
 }
 
 // IsWorkTree reports whether the source is a repository's working tree.

@@ -35,7 +35,11 @@ func (r *Result) why(asked string) error {
 	if len(r.Report.Why) > 0 {
 		return nil
 	}
-	err := &NotDependencyError{text.Nearest(asked, known, 5), fmt.Sprintf("%s is not a dependency at %s or at %s", asked, r.rng.From.Name, r.rng.To.Name)}
+	what := "a dependency"
+	if r.opts.Scope == moddiff.ScopeBuilt {
+		what = "a dependency that is built"
+	}
+	err := &NotDependencyError{text.Nearest(asked, known, 5), fmt.Sprintf("%s is not %s at %s or at %s", asked, what, r.rng.From.Name, r.rng.To.Name)}
 	if !r.Report.Complete() {
 		err.message += "\nThe lists are incomplete, so it may be missing from them."
 	}
@@ -50,8 +54,8 @@ func selection(l *moddiff.BuildList, d *moddiff.Drift, path string) report.Selec
 	m, _ := l.Lookup(path)
 	for _, row := range d.Rows() {
 		if end := row.Chain[len(row.Chain)-1]; end.Path == m.Path && end.Version == m.Version && m.Replace.Path == "" {
-			return report.Selection{Module: m, Chain: row.Chain}
+			return report.Selection{Module: m, Chain: row.Chain, Usage: l.Usage.Of(path)}
 		}
 	}
-	return report.Selection{Module: m, Chain: l.Chain(path)}
+	return report.Selection{Module: m, Chain: l.Chain(path), Usage: l.Usage.Of(path)}
 }

@@ -19,6 +19,10 @@ const (
 	ScopeDirect Scope = "direct" // that, without "// indirect"
 )
 
+// ScopeBuilt is the part of the build list that provides packages which are
+// built. It takes the code, so package compare gives it, and [Resolver.Resolve] does not.
+const ScopeBuilt Scope = "built"
+
 // A BuildList is the dependencies of a module, or of a workspace, at one
 // revision. Callers must not change it.
 type BuildList struct {
@@ -43,6 +47,8 @@ type BuildList struct {
 
 	Warnings []Warning       // about this revision alone
 	Missing  []*MissingError // only under [Options.AllowIncomplete]
+
+	Usage *Usage // set by the caller, if it has read the imports
 
 	// Both are nil if the list was resolved with a Store.
 	main  *mainModules

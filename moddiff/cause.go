@@ -29,6 +29,7 @@ const (
 	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
 	CauseWorkspace CauseKind = "workspace" // what the members of a workspace require together changed
 	CauseUntidy    CauseKind = "untidy"    // go.mod is untidy in a way that hides the edit
+	CauseImports   CauseKind = "imports"   // under [ScopeBuilt]: the version stayed, but it is now built, or no longer
 )
 
 // String describes the cause for a person. It may hold a directory's name, which
@@ -47,6 +48,8 @@ func (c *Cause) String() string {
 		return fmt.Sprintf("go %s, which changes graph pruning", c.change())
 	case CauseWorkspace:
 		return "the workspace, whose members changed what they require together"
+	case CauseImports:
+		return "a change in what the code imports"
 	case CauseUntidy:
 		return "an untidy go.mod, whose lines do not tell what is selected"
 	}

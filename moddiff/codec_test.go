@@ -27,7 +27,7 @@ func fill(v reflect.Value, s string, n int) {
 			switch {
 			case field.Name == "Revision":
 				value.SetString("rev")
-			case field.IsExported() && field.Name != "Missing": // an incomplete list is not cached
+			case field.IsExported() && field.Name != "Missing" && field.Name != "Usage": // a list with those is not cached
 				fill(value, s+field.Name, n)
 			}
 		}

@@ -38,6 +38,7 @@ func Compare(from, to *BuildList) *Drift {
 		slices.SortStableFunc(rows, compareRows)
 	}
 	d.pairMajorMoves()
+	d.addUses(from.Usage, to.Usage)
 	d.markUncertain(from, to)
 
 	if both {
@@ -65,7 +66,7 @@ func (m Module) built() built {
 	if m.Replace.Path == "" {
 		return built{m.Path, Side{Version: m.Version}, m.Relation}
 	}
-	return built{m.Replace.Path, Side{m.Replace.Version, module.Version{Path: m.Path, Version: m.Version}}, m.Relation}
+	return built{m.Replace.Path, Side{Version: m.Replace.Version, Replaces: module.Version{Path: m.Path, Version: m.Version}}, m.Relation}
 }
 
 // builtFrom returns what a list builds, sorted by path. Replacements by a directory are left out.

@@ -24,12 +24,19 @@ type Drift struct {
 	// If there are any, rows may be absent or wrong.
 	Missing []*MissingError
 
+	// MissingCode lists the modules whose code was unavailable on either side.
+	// If there are any, rows may lack their use.
+	MissingCode []MissingCode
+
 	Causes []*Cause // set by [Explain]; largest first
 	Vulns  []Vuln   // set by the caller
 }
 
 // Rows returns the added, changed and removed rows, in that order.
 func (d *Drift) Rows() []*Row { return slices.Concat(d.Added, d.Changed, d.Removed) }
+
+// Complete reports whether every go.mod and all code that was needed was available.
+func (d *Drift) Complete() bool { return len(d.Missing)+len(d.MissingCode) == 0 }
 
 // Filter drops the rows for which keep is false, and the causes that are then left without any.
 func (d *Drift) Filter(keep func(*Row) bool) {
@@ -71,6 +78,8 @@ type Row struct {
 	Chain []module.Version
 
 	Commits []Commit // set by the caller; oldest first
+
+	Programs struct{ From, To []string } // as [ModuleUse.Programs], on each side that is built
 }
 
 // Required returns the path by which go.mod files ask for the row's module, on
@@ -92,6 +101,7 @@ func (r *Row) Concerns(path string) bool {
 type Side struct {
 	Version  string
 	Replaces module.Version // what was asked for, under a replacement
+	Use      Use            // from [BuildList.Usage]
 }
 
 // selected returns the side's node in the module graph.

@@ -10,8 +10,9 @@ import (
 )
 
 // Explain sets d.Causes, so that every row has exactly one cause, and
-// the Chain of every row. The lists are those that [Compare] made d from. It
-// fails only if one of them was resolved with a [Store].
+// the Chain of every row. The lists are those that [Compare] made d from; under
+// [ScopeBuilt], the whole ones that those were cut from. It fails only if one
+// of them was resolved with a [Store].
 func Explain(d *Drift, from, to *BuildList) error {
 	e := &explainer{rows: map[string][]*Row{}, causes: map[*Row]edit{}}
 	for _, l := range []*BuildList{from, to} {
@@ -135,6 +136,9 @@ func (e *explainer) cause(row *Row) edit {
 		chain = here.chains.to(module.Version{Path: winner.Path, Version: winner.Version})
 	}
 	c, ok := e.replaced(target.Path)
+	if !ok && e.unmoved(target.Path) {
+		c, ok = edit{kind: CauseImports}, true
+	}
 	if !ok {
 		c, ok = e.firstBreak(chain, here, there)
 	}
@@ -156,6 +160,13 @@ func (e *explainer) cause(row *Row) edit {
 	}
 	e.causes[row] = c
 	return c
+}
+
+// unmoved reports whether both lists have the same entry for a path. Only [ScopeBuilt] gives that a row.
+func (e *explainer) unmoved(path string) bool {
+	before, inFrom := e.from.Lookup(path)
+	after, inTo := e.to.Lookup(path)
+	return inFrom && inTo && before.Version == after.Version && sameTarget(before.Replace, after.Replace)
 }
 
 // firstBreak finds why a chain of one side does not hold on the other. It goes

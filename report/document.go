@@ -23,6 +23,7 @@ type Report struct {
 	Failure string
 
 	Explained    bool // the modules have Causes, and their rows Chain and Commits
+	Imports      bool // the sides of the rows have a Use, unless it is unknown
 	VulnsChecked bool // the modules have Vulns, so that none means none
 
 	Checklist *Checklist // the release checklist, if it was run
@@ -35,9 +36,9 @@ type Revision struct {
 	Commit string // the full hash; "" for the working tree or a published version
 }
 
-// Complete reports whether every go.mod that the comparison needed was available.
+// Complete reports whether every go.mod and all code that the comparison needed was available.
 func (r *Report) Complete() bool {
-	return r.Failure == "" && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return len(d.Missing) > 0 })
+	return r.Failure == "" && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return !d.Complete() })
 }
 
 // AllWarnings returns the report's warnings and then its modules', with one of
@@ -51,6 +52,9 @@ func (r *Report) AllWarnings() []moddiff.Warning {
 		all = append(all, d.Warnings...)
 		for _, m := range d.Missing {
 			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Message: m.Error()})
+		}
+		for _, m := range d.MissingCode {
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Message: m.Message})
 		}
 	}
 	return all

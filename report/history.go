@@ -55,20 +55,28 @@ func HistoryMarkdown(w io.Writer, releases []Release, opts Options) error {
 // HistoryTable writes a line for each release, with its counts and a bar.
 // In a narrow terminal it leaves out the previous release.
 func HistoryTable(w io.Writer, releases []Release, opts Options) error {
-	most, longestTag := 1, 0
+	most, longestTag, imports := 1, 0, false
 	for _, rel := range releases {
 		counts, _ := rel.totals()
 		most, longestTag = max(most, counts[0]+counts[1]+counts[2]), max(longestTag, len(rel.Tag))
+		imports = imports || rel.Report != nil && rel.Report.Imports
 	}
-	const since, withoutTags = 2, 56 // a column, and the width of those that hold no tag
+	const since, built = 2, 6 // columns
+	withoutTags := 56         // the width of those that hold no tag
+	if imports {
+		withoutTags += len("BUILT") + gap
+	}
 	g := grid{opts: opts}
 	row := func(cells ...string) {
+		if !imports {
+			cells = slices.Delete(cells, built, built+1)
+		}
 		if opts.Width > 0 && withoutTags+2*longestTag > opts.Width {
 			cells = slices.Delete(cells, since, since+1)
 		}
 		g.row(cells...)
 	}
-	row(each([]string{"RELEASE", "DATE", "SINCE", "ADDED", "CHANGED", "REMOVED", ""}, func(s string) string { return opts.paint(faint, s) })...)
+	row(each([]string{"RELEASE", "DATE", "SINCE", "ADDED", "CHANGED", "REMOVED", "BUILT", ""}, func(s string) string { return opts.paint(faint, s) })...)
 	for _, rel := range releases {
 		row(rel.cells(most, opts)...)
 		if _, vulns := rel.totals(); len(rel.modules()) > 0 && rel.Report.VulnsChecked {
@@ -93,7 +101,7 @@ func (rel Release) cells(most int, opts Options) []string {
 	}
 	cells := []string{text.Line(rel.Tag), date, since}
 	if len(rel.modules()) == 0 {
-		return append(cells, "-", "-", "-", note)
+		return append(cells, "-", "-", "-", "-", note)
 	}
 	counts, _ := rel.totals()
 	bar := ""
@@ -101,7 +109,11 @@ func (rel Release) cells(most int, opts Options) []string {
 		cells = append(cells, strconv.Itoa(counts[i]))
 		bar += opts.paint(st, strings.Repeat("+~-"[i:i+1], (counts[i]*barWidth+most-1)/most))
 	}
-	return append(cells, strings.TrimSpace(bar+" "+note))
+	built := 0
+	for _, d := range rel.modules() {
+		built += len(withUse(d.Rows(), moddiff.UseBuilt))
+	}
+	return append(cells, strconv.Itoa(built), strings.TrimSpace(bar+" "+note))
 }
 
 // totals returns the numbers of added, changed and removed rows, and the vulnerabilities.

@@ -98,6 +98,7 @@ type (
 		Commit   string      `json:"commit,omitempty"`
 		Time     string      `json:"time,omitempty"`
 		Replaces jsonVersion `json:"replaces,omitzero"`
+		jsonUse
 	}
 	jsonVersion struct {
 		Path    string `json:"path"`
@@ -149,6 +150,8 @@ type (
 		Version     string      `json:"version"`
 		Replacement jsonVersion `json:"replacement,omitzero"`
 		Chain       []string    `json:"chain"`
+		jsonUse
+		Imports *jsonImports `json:"imports,omitempty"`
 	}
 )
 
@@ -168,7 +171,7 @@ func newJSONReport(r *Report, opts Options) jsonReport {
 		Modules:  each(r.Modules, func(d *moddiff.Drift) jsonModule { return newJSONModule(d, r, opts) }),
 		Warnings: each(r.AllWarnings(), func(w moddiff.Warning) jsonWarning { return jsonWarning{w.Code, w.String()} }),
 		Why: each(r.Why, func(w Why) jsonWhy {
-			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From), newJSONSelection(w.To)}
+			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From, r), newJSONSelection(w.To, r)}
 		}),
 	}
 	if c := r.Checklist; c != nil {
@@ -184,6 +187,9 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 			Path: row.Path, From: newJSONSide(row.From), To: newJSONSide(row.To),
 			Kind: row.Kind, Relation: row.Relation, MovedFrom: row.MovedFrom, MovedTo: row.MovedTo,
 			Link: Link(row, opts), Chain: each(row.Chain, module.Version.String),
+		}
+		if r.Imports {
+			j.From.jsonUse, j.To.jsonUse = newJSONUse(row.From.Use, row.Programs.From), newJSONUse(row.To.Use, row.Programs.To)
 		}
 		if row.Kind != "" {
 			j.Downgrade = &row.Downgrade
@@ -218,11 +224,15 @@ func newJSONSide(s moddiff.Side) jsonSide {
 	return j
 }
 
-func newJSONSelection(s Selection) jsonSelection {
+func newJSONSelection(s Selection, r *Report) jsonSelection {
 	if s.Version == "" {
 		return jsonSelection{}
 	}
-	return jsonSelection{s.Version, jsonVersion(s.Replace), each(s.Chain, module.Version.String)}
+	j := jsonSelection{Version: s.Version, Replacement: jsonVersion(s.Replace), Chain: each(s.Chain, module.Version.String)}
+	if r.Imports {
+		j.jsonUse, j.Imports = newJSONUse(s.Usage.Use, s.Usage.Programs), newJSONImports(s.Usage.Chain)
+	}
+	return j
 }
 
 // commitTime returns the time in a pseudo-version.

@@ -58,6 +58,10 @@ func (m *markdown) report(r *Report, level int) {
 			m.heading(level+1, string(list.name))
 			m.rows(list.rows)
 		}
+		if r.Imports {
+			m.heading(level+1, "What is built")
+			m.uses(d.Rows())
+		}
 		if r.Explained {
 			m.heading(level+1, "Causes")
 			m.causes(d.Causes)
@@ -66,11 +70,14 @@ func (m *markdown) report(r *Report, level int) {
 			m.heading(level+1, "Vulnerabilities")
 			m.vulns(d, r.Scope)
 		}
-		if len(d.Missing) > 0 {
+		if !d.Complete() {
 			m.heading(level+1, "Incomplete")
 			m.line("_", incompleteNotice, "_")
 			for _, missing := range d.Missing {
 				m.line("- ", text.Code(firstLine(missing.Error())))
+			}
+			for _, missing := range d.MissingCode {
+				m.line("- ", text.Code(firstLine(missing.Message)))
 			}
 		}
 	}

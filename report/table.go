@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -16,7 +17,7 @@ import (
 // Table writes the report for a person at a terminal. It keeps to opts.Width
 // where it can without cutting a path or a version.
 func Table(w io.Writer, r *Report, opts Options) error {
-	t := table{grid: grid{opts: opts}}
+	t := table{grid: grid{opts: opts}, imports: r.Imports}
 	if r.Explained {
 		t.indent = "  "
 	}
@@ -44,6 +45,7 @@ type table struct {
 	grid
 	indent                  string // of rows under a cause
 	pathWidth, versionWidth int
+	imports                 bool // there is a column for the use
 }
 
 func (t *table) measure(rows []*moddiff.Row) {
@@ -57,6 +59,13 @@ func (t *table) measure(rows []*moddiff.Row) {
 		longest, change, relation = max(longest, len(t.indent+row.Path)), max(change, len(word)), max(relation, len(row.Relation))
 	}
 	room := t.opts.Width - change - relation - 4*gap
+	if t.imports {
+		use := len("USE")
+		for _, row := range rows {
+			use = max(use, utf8.RuneCountInString(DescribeUse(row)))
+		}
+		room -= use + gap
+	}
 	t.versionWidth = (room - min(longest, room*55/100)) / 2
 	from, to := len("FROM"), len("TO")
 	for _, row := range rows {
@@ -70,7 +79,10 @@ func (t *table) measure(rows []*moddiff.Row) {
 func (t *table) module(r *Report, d *moddiff.Drift) {
 	name := func(rev Revision) string { return text.Line(strings.TrimPrefix(rev.Name, d.Path+"@")) }
 	t.paragraph("", bold, fmt.Sprintf("%s %s → %s: %s", d.Path, name(r.From), name(r.To), t.totals(d)))
-	if len(d.Missing) > 0 {
+	if programs := programsOf(d.Rows()...); t.imports && len(programs) > 0 {
+		t.paragraph("", plain, "Built into "+namePrograms(programs, text.Name))
+	}
+	if !d.Complete() {
 		t.paragraph("", alarm, incompleteNotice)
 	}
 	for _, l := range []struct {
@@ -84,7 +96,8 @@ func (t *table) module(r *Report, d *moddiff.Drift) {
 	if rows := d.Rows(); len(rows) > 0 {
 		t.line("")
 		if t.versionWidth >= len("v0.0.0") {
-			t.row(each([]string{t.indent + "MODULE", "FROM", "TO", "CHANGE", "RELATION"}, func(s string) string { return t.opts.paint(faint, s) })...)
+			titles := t.cells("USE", t.indent+"MODULE", "FROM", "TO", "CHANGE", "RELATION")
+			t.row(each(titles, func(s string) string { return t.opts.paint(faint, s) })...)
 		}
 		if r.Explained {
 			t.causes(d.Causes)
@@ -102,7 +115,18 @@ func (t *table) totals(d *moddiff.Drift) string {
 	for _, list := range t.opts.lists(d.Rows()) {
 		counts = append(counts, fmt.Sprintf("%d %s", len(list.rows), strings.ToLower(string(list.name))))
 	}
+	if t.imports {
+		return strings.Join(counts, ", ") + "; " + UseTotals(d)
+	}
 	return strings.Join(counts, ", ")
+}
+
+// cells returns the cells of a line, which end with use if that has a column.
+func (t *table) cells(use string, cells ...string) []string {
+	if t.imports {
+		return append(cells, use)
+	}
+	return cells
 }
 
 func (t *table) causes(causes []*moddiff.Cause) {
@@ -124,12 +148,12 @@ func commitLine(c moddiff.Commit) string {
 	return s
 }
 
-// drift adds rows, the nearest relation first.
+// drift adds rows: those that are built first, and then the nearest relation.
 func (t *table) drift(rows []*moddiff.Row) {
 	rows = slices.Clone(rows)
 	slices.SortStableFunc(rows, func(a, b *moddiff.Row) int {
 		// The relations' names happen to sort from direct to transitive.
-		return cmp.Or(cmp.Compare(a.Relation, b.Relation), strings.Compare(a.Path, b.Path))
+		return cmp.Or(a.Use().Compare(b.Use()), cmp.Compare(a.Relation, b.Relation), strings.Compare(a.Path, b.Path))
 	})
 	for _, row := range rows {
 		t.oneRow(row)
@@ -142,7 +166,7 @@ func (t *table) oneRow(row *moddiff.Row) {
 	from, to := t.version(row.From.Version), t.version(row.To.Version)
 	if !t.fits(from, to) {
 		t.line(t.indent + row.Path)
-		t.paragraph(t.indent+"  ", st, fmt.Sprintf("%s → %s  %s  %s", from, to, word, relation))
+		t.paragraph(t.indent+"  ", st, strings.Join(t.cells(DescribeUse(row), fmt.Sprintf("%s → %s", from, to), word, relation), "  "))
 		return
 	}
 	path := t.indent + row.Path
@@ -150,9 +174,13 @@ func (t *table) oneRow(row *moddiff.Row) {
 		t.line(path)
 		path = ""
 	}
-	t.row(path, from.top, to.top, change, relation)
+	use := DescribeUse(row)
+	if row.Use() == moddiff.UseBuilt {
+		use = t.opts.paint(bold, use)
+	}
+	t.row(t.cells(use, path, from.top, to.top, change, relation)...)
 	if from.below != "" || to.below != "" {
-		t.row("", t.opts.paint(faint, from.below), t.opts.paint(faint, to.below), "", "")
+		t.row(t.cells("", "", t.opts.paint(faint, from.below), t.opts.paint(faint, to.below), "", "")...)
 	}
 }
 

@@ -21,7 +21,8 @@ type Why struct {
 // A Selection is a dependency in one build list. It is zero if the list lacks it.
 type Selection struct {
 	moddiff.Module
-	Chain []module.Version // as [moddiff.BuildList.Chain] returns it
+	Chain []module.Version  // as [moddiff.BuildList.Chain] returns it
+	Usage moddiff.ModuleUse // if the report has Imports
 }
 
 // WhyText writes r.Why for a person at a terminal.
@@ -42,6 +43,13 @@ func WhyText(w io.Writer, r *Report, opts Options) error {
 			g.line(text.Line("At " + side.revision + ":"))
 			for _, link := range side.links {
 				g.paragraph("  ", plain, text.Line(link))
+			}
+			if side.usage != nil {
+				title, links := importLines(*side.usage, text.Name)
+				g.paragraph("  ", plain, title)
+				for _, link := range links {
+					g.line("    " + text.Line(link))
+				}
 			}
 		}
 		if commits := why.commits(); len(commits) > 0 {
@@ -76,6 +84,13 @@ func WhyMarkdown(w io.Writer, r *Report, opts Options) error {
 			m.line("  - At ", text.Code(side.revision), ":")
 			for _, link := range side.links {
 				m.line("    - ", text.Code(link))
+			}
+			if side.usage != nil {
+				title, links := importLines(*side.usage, text.Code)
+				m.line("    - ", title)
+				for _, link := range links {
+					m.line("      - ", text.Code(link))
+				}
 			}
 		}
 		for _, c := range why.commits() {
@@ -137,11 +152,14 @@ func (why Why) commits() []moddiff.Commit {
 type whySide struct {
 	revision string
 	links    []string
+	usage    *moddiff.ModuleUse // nil without imports, or where the list lacks the dependency
 }
 
 func (why Why) sides(r *Report) []whySide {
 	links := func(s Selection) []string {
-		if s.Version == "" {
+		if s.Version == "" && r.Scope == moddiff.ScopeBuilt {
+			return []string{"not built"}
+		} else if s.Version == "" {
 			return []string{"not in the build list"}
 		}
 		links := []string{why.Drift.Path}
@@ -152,5 +170,11 @@ func (why Why) sides(r *Report) []whySide {
 		}
 		return append(links, "→ "+s.String())
 	}
-	return []whySide{{r.From.Name, links(why.From)}, {r.To.Name, links(why.To)}}
+	side := func(rev Revision, s Selection) whySide {
+		if !r.Imports || s.Version == "" {
+			return whySide{rev.Name, links(s), nil}
+		}
+		return whySide{rev.Name, links(s), &s.Usage}
+	}
+	return []whySide{side(r.From, why.From), side(r.To, why.To)}
 }

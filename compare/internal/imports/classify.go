@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -61,6 +62,7 @@ func (c *classifier) run() error {
 	}
 	c.recordBuilt(plain, built, chosen)
 	if c.opts.BuiltOnly {
+		c.markUnused(false)
 		return nil
 	}
 
@@ -93,12 +95,18 @@ func (c *classifier) run() error {
 			return err
 		}
 	}
+	c.markUnused(!c.gap)
+	return nil
+}
+
+// markUnused is for the modules that no walk met. Unless the walks saw everything,
+// that is known only of those that a pruned go.mod does not list.
+func (c *classifier) markUnused(sawAll bool) {
 	for path, m := range c.Modules {
-		if p := c.byPath[path]; !c.met[p] && (!c.gap || c.pruned && p.Relation == moddiff.Transitive) {
+		if p := c.byPath[path]; !c.met[p] && (sawAll || c.pruned && p.Relation == moddiff.Transitive) {
 			m.Use = Unused
 		}
 	}
-	return nil
 }
 
 func rootsOf(packages []*pkg, where func(*pkg) mask) []edge {
@@ -247,7 +255,7 @@ func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) erro
 			continue
 		}
 		pos := moddiff.Position{Revision: c.modules.tree.Name, File: c.fileName(p, g.Broken.File), Line: g.Broken.Line}
-		problem := "the head of the file does not parse: " + g.Broken.Message
+		problem := "the head of the file does not parse: " + text.Line(g.Broken.Message)
 		if use == Built {
 			return &moddiff.FileError{Pos: pos, Err: fmt.Errorf("%s%s", problem, importedBy(found.chain(s)))}
 		}
@@ -267,7 +275,7 @@ func (c *classifier) fileName(p *pkg, file string) string {
 }
 
 func (c *classifier) unreadable(p *pkg, chain []string) error {
-	err := &CodeError{Revision: c.modules.tree.Name, Module: p.provider.Module, Chain: chain, Invalid: isInvalid(p.err), Err: p.err}
+	err := NewCodeError(c.modules.tree.Name, p.provider.Module, chain, p.err)
 	if err.Invalid || !c.opts.AllowIncomplete {
 		return err
 	}
@@ -292,7 +300,7 @@ func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error 
 		message += ", imported by " + arrows(chain[:len(chain)-1])
 	}
 	if limits := c.target.limits(on).String(); limits != "" {
-		message += " " + limits
+		message += ", " + limits
 	}
 	if c.Vendored {
 		if owner := c.vendor.owner(c.modules, importPath); owner != nil {

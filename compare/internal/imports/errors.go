@@ -7,19 +7,30 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/modsource"
+)
+
+// The kinds of error, for [errors.Is].
+var (
+	ErrPlatform    = errors.New("unknown platform")
+	ErrPattern     = errors.New("bad package pattern")
+	ErrNoCode      = errors.New("code is unavailable")
+	ErrNotProvided = errors.New("no module provides a package")
 )
 
 // A PlatformError reports a platform that is not among [Platforms].
 type PlatformError struct{ Platform string }
 
-func (e *PlatformError) Error() string { return fmt.Sprintf("unknown platform %q", e.Platform) }
+func (e *PlatformError) Error() string { return fmt.Sprintf("%v %q", ErrPlatform, e.Platform) }
+func (e *PlatformError) Unwrap() error { return ErrPlatform }
 
 // A PatternError reports a package pattern that is malformed or matches nothing.
 type PatternError struct{ Pattern, Problem string }
 
 func (e *PatternError) Error() string { return fmt.Sprintf("the pattern %q %s", e.Pattern, e.Problem) }
+func (e *PatternError) Unwrap() error { return ErrPattern }
 
 // An ImportError reports an import that is built on every chosen platform, and that no module provides.
 type ImportError struct {
@@ -31,6 +42,8 @@ type ImportError struct {
 func (e *ImportError) Error() string {
 	return inRevision(e.Revision) + notProvided(e.Chain[len(e.Chain)-1], e.Vendored) + importedBy(e.Chain)
 }
+
+func (e *ImportError) Unwrap() error { return ErrNotProvided }
 
 func notProvided(path string, vendored bool) string {
 	if vendored {
@@ -48,16 +61,26 @@ type CodeError struct {
 	Err      error
 }
 
+// NewCodeError wraps what a zip or a directory gave.
+func NewCodeError(revision string, m moddiff.Module, chain []string, err error) *CodeError {
+	_, bad := errors.AsType[*modsource.BadZipError](err)
+	_, damaged := errors.AsType[*damagedError](err)
+	return &CodeError{revision, m, chain, bad || damaged, err}
+}
+
 func (e *CodeError) Error() string {
 	problem := "cannot get the code of "
 	if e.Invalid {
 		problem = "cannot use the code of "
 	}
-	name := strings.TrimSpace(e.Module.String())
-	return inRevision(e.Revision) + problem + name + importedBy(e.Chain) + "\n  " + strings.ReplaceAll(e.Err.Error(), "\n", "\n  ")
+	name := text.Line(strings.TrimSpace(e.Module.String()))
+	return inRevision(e.Revision) + problem + name + importedBy(e.Chain) + "\n  " + strings.ReplaceAll(text.Message(e.Err), "\n", "\n  ")
 }
 
 func (e *CodeError) Unwrap() error { return e.Err }
+
+// Is makes code that is unavailable, and not bad, match [ErrNoCode].
+func (e *CodeError) Is(target error) bool { return target == ErrNoCode && !e.Invalid }
 
 // A damagedError reports a file of a zip that cannot be read.
 type damagedError struct {
@@ -67,14 +90,7 @@ type damagedError struct {
 }
 
 func (e *damagedError) Error() string {
-	return fmt.Sprintf("%s in the zip of %s is damaged: %v", e.file, e.module, e.err)
-}
-
-// isInvalid tells bad code from code that is unavailable.
-func isInvalid(err error) bool {
-	_, bad := errors.AsType[*modsource.BadZipError](err)
-	_, damaged := errors.AsType[*damagedError](err)
-	return bad || damaged
+	return fmt.Sprintf("%s in the zip of %s is damaged: %v", text.Name(e.file), e.module, e.err)
 }
 
 func inRevision(name string) string {
@@ -97,5 +113,5 @@ func arrows(chain []string) string {
 	if n := len(chain); n > 2*ends+1 {
 		return fmt.Sprintf("%s → (%d more) → %s", arrows(chain[:ends]), n-2*ends, arrows(chain[n-ends:]))
 	}
-	return strings.Join(chain, " → ")
+	return text.Line(strings.Join(chain, " → "))
 }

@@ -64,6 +64,12 @@ type (
 	Limits = moddiff.Limits
 )
 
+// MayBeBuilt reports whether a module is built, or unavailable code could make it so.
+func (g *Graph) MayBeBuilt(modulePath string) bool {
+	m := g.Modules[modulePath]
+	return m != nil && (m.Use == Built || m.Use == "" && g.Partial)
+}
+
 // Built reports whether a package is built on any chosen platform. For the standard
 // library's own imports it answers as the Go of std.txt does, without tags.
 // The answer is not known if it is no, and unavailable code could make it yes.

@@ -46,7 +46,7 @@ type Options struct {
 	GoVersion string
 
 	// BuiltOnly looks no further than the chosen packages, which needs fewer
-	// zips. The modules that are not built then have no use.
+	// zips. The modules that are not built may then have no use.
 	BuiltOnly bool
 
 	// AllowIncomplete lists unavailable code in [Graph.Missing], where it would be a [*CodeError].
@@ -62,6 +62,12 @@ func (o Options) Check() error {
 	}
 	_, err := o.configurations()
 	return err
+}
+
+// Key returns a string that differs for options that can give different results.
+func (o Options) Key() string {
+	chosen, _ := o.configurations()
+	return fmt.Sprintf("%q %x %q %q %t %t", o.Packages, chosen, sortedSet(slices.Clone(o.Tags)), version.Lang(o.GoVersion), o.BuiltOnly, o.AllowIncomplete)
 }
 
 // A Loader finds what is built. Its loads share what any of them has read,
@@ -98,7 +104,7 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 	}
 	chosen, _ := opts.configurations()
 	g := &Graph{loader: l, tree: t, target: target{chosen: chosen, tags: opts.Tags, goVersion: cmp.Or(version.Lang(opts.GoVersion), goVersion(list))}}
-	key := resultKey(t.FS, list, opts, chosen)
+	key := resultKey(t.FS, list, opts)
 	if data, ok := l.get(key); ok && json.Unmarshal(data, &g.Result) == nil {
 		for i := range g.Warnings {
 			g.Warnings[i].Pos.Revision = t.Name
@@ -122,7 +128,7 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 }
 
 // resultKey covers all that a result depends on, or is "" if the files have no hash.
-func resultKey(fsys fs.FS, list *moddiff.BuildList, opts Options, chosen mask) string {
+func resultKey(fsys fs.FS, list *moddiff.BuildList, opts Options) string {
 	rev, ok := fsys.(revfs.FS)
 	if !ok || len(list.Missing) > 0 {
 		return ""
@@ -131,8 +137,7 @@ func resultKey(fsys fs.FS, list *moddiff.BuildList, opts Options, chosen mask) s
 	if err != nil || root == "" {
 		return ""
 	}
-	return fmt.Sprintf("result %s %q %q %x %q %q %x %q %t", root, list.Dir, list.Path, sha256.Sum256([]byte(list.String())),
-		opts.Packages, sortedSet(slices.Clone(opts.Tags)), chosen, version.Lang(opts.GoVersion), opts.BuiltOnly)
+	return fmt.Sprintf("result %s %q %q %s %x %s", root, list.Dir, list.Path, list.Scope, sha256.Sum256([]byte(list.String())), opts.Key())
 }
 
 func (l *Loader) get(key string) ([]byte, bool) {

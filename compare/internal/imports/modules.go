@@ -20,6 +20,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -76,7 +77,9 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList) (*modules,
 	}
 	for _, dir := range dirs {
 		lines, err := m.readDirectives(path.Join(dir, "go.mod"))
-		if err != nil {
+		if t.Published && errors.Is(err, fs.ErrNotExist) { // the proxy made one up
+			lines = map[string][]string{"module": {list.Path}}
+		} else if err != nil {
 			return nil, err
 		}
 		p := &provider{main: true, likely: true, dir: dir, ignores: lines["ignore"]}
@@ -273,8 +276,8 @@ func (m *modules) directory(ctx context.Context, p *provider, importPath string)
 	}
 	dir = path.Join(root, dir)
 	if ok, err := index.holds(root, dir); !ok {
-		if l, _ := index.list(root); err == nil && !l.hasGoMod {
-			err = fmt.Errorf("the directory %s has no go.mod", p.dir)
+		if l, _ := index.list(root); err == nil && !l.hasGoMod && !p.main {
+			err = fmt.Errorf("the directory %s has no go.mod", text.Name(p.dir))
 		}
 		return directory{}, err
 	}

@@ -168,11 +168,13 @@ func (t *target) tag(name string) mask {
 // limits describes how a set falls short of the chosen configurations.
 func (t *target) limits(on mask) Limits {
 	var l Limits
-	if on.ports() != t.chosen.ports() {
-		for i, name := range ports().names {
-			if on.ports()&(1<<i) != 0 {
-				l.Platforms = append(l.Platforms, name)
-			}
+	for i, name := range ports().names {
+		switch bit := uint64(1) << i; {
+		case on.ports() == t.chosen.ports():
+		case on.ports()&bit != 0:
+			l.Platforms = append(l.Platforms, name)
+		case t.chosen.ports()&bit != 0:
+			l.Except = append(l.Except, name)
 		}
 	}
 	if t.chosen[0] == t.chosen[1] && (on[0] == 0 || on[1] == 0) {

@@ -178,7 +178,7 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	case rule.needs == needsFiles && (active[0].FromFS == nil || active[0].ToFS == nil):
 		r.skip(rule, "needs the files of both sides")
 		return
-	case rule.needs == needsGraph && cmp.Or(active[0].To, active[0].From).Scope != moddiff.ScopeAll:
+	case rule.needs == needsGraph && !slices.Contains([]moddiff.Scope{moddiff.ScopeAll, moddiff.ScopeBuilt}, cmp.Or(active[0].To, active[0].From).Scope):
 		r.skip(rule, report.NeedsGraph)
 		return
 	}

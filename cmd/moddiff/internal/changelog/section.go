@@ -14,6 +14,7 @@ const (
 	added           = string(report.Added)
 	changed         = string(report.Changed)
 	removed         = string(report.Removed)
+	whatIsBuilt     = "What is built"
 	causes          = "Causes"
 	vulnerabilities = "Vulnerabilities"
 	incomplete      = "Incomplete"
@@ -21,7 +22,7 @@ const (
 
 // partNames returns the parts in the order in which they are written.
 func partNames() []string {
-	return []string{added, changed, removed, causes, vulnerabilities, incomplete}
+	return []string{added, changed, removed, whatIsBuilt, causes, vulnerabilities, incomplete}
 }
 
 func holdsRows(part string) bool { return part == added || part == changed || part == removed }

@@ -91,7 +91,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	}
 	asked := a.flags.options()
 	if f.check {
-		asked.Commits, asked.Vulns = false, false // only rows are compared
+		asked.Commits, asked.Vulns, asked.Imports = false, false, false // only rows are compared
 	}
 	c, err := a.compare(ctx, rng, asked)
 	if err != nil {

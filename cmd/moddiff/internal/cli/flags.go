@@ -42,6 +42,8 @@ type flags struct {
 	vulndb  string
 
 	exitCode bool
+
+	build importFlags
 }
 
 // Output formats.
@@ -62,13 +64,14 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	set.StringVarP(&f.repository, "repository", "r", "", "a `path`, a URL or github.com/owner/repo (default: the repository here)")
 	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`, or ./... for all; repeatable (default: the nearest)")
 	set.BoolVar(&f.workspace, "workspace", false, "resolve go.work as one build list")
-	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct"}}, "scope", "the build list, go.mod's lines, or its direct ones")
+	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct", "built"}}, "scope", "the build list, go.mod's lines, its direct ones, or what is built")
 	set.BoolVar(&f.offline, "offline", false, "use no network at all")
-	set.BoolVar(&f.allowIncomplete, "allow-incomplete", false, "report although a go.mod cannot be had, marked as incomplete")
+	set.BoolVar(&f.allowIncomplete, "allow-incomplete", false, "report although a go.mod or a zip is unavailable, marked as incomplete")
 	set.IntVarP(&f.concurrency, "concurrency", "c", 0, "make at most `N` requests at once to proxies, or to a vulnerability database")
 	set.BoolVarP(&f.debug, "debug", "d", false, "log each request and command on stderr")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no warnings, notes or progress")
 	set.Var(&choice{&f.color, []string{"auto", "always", "never"}}, "color", "when tables have colour; auto honours NO_COLOR")
+	f.build.add(root)
 	complete(root, "module", a.completeModules)
 	completeChoices(root, "scope", "color")
 }
@@ -159,6 +162,7 @@ func (f *flags) options() compare.Options {
 		Include: modulePatterns(f.include), Exclude: modulePatterns(f.exclude),
 		Commits: f.explain, Vulns: f.vulns || f.vulndb != "",
 	}
+	f.build.apply(&opts)
 	for _, list := range allLists {
 		if len(f.filter) > 0 && !slices.ContainsFunc(f.filter, func(name string) bool { return isList(name, list) }) {
 			opts.Omit = append(opts.Omit, list)

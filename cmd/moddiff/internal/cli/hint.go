@@ -66,7 +66,7 @@ func (a *app) hint(ctx context.Context, err error) string {
 	case errors.Is(err, compare.ErrVulnDB):
 		return "Give --vulndb the URL or directory that holds index/ and ID/, or leave out --vulns."
 	}
-	return ""
+	return a.importsHint(err)
 }
 
 func (a *app) missingHint(e *moddiff.MissingError) string {

@@ -154,6 +154,9 @@ func totals(r *report.Report, key string) string {
 		added, changed, removed = added+len(d.Added), changed+len(d.Changed), removed+len(d.Removed)
 	}
 	line := fmt.Sprintf("%s%d added, %d changed, %d removed", title, added, changed, removed)
+	if r.Imports {
+		line += "; " + report.UseTotals(r.Modules...)
+	}
 	if !HasNews(r) {
 		line = title + "no change. This pull request leaves them as they are."
 	}
@@ -181,6 +184,7 @@ func footer(r *report.Report) string {
 	}
 	line := "moddiff compared " + map[moddiff.Scope]string{
 		moddiff.ScopeAll: "the whole build list", moddiff.ScopeGoMod: "what `go.mod` requires", moddiff.ScopeDirect: "the direct requirements",
+		moddiff.ScopeBuilt: "the modules that are built",
 	}[cmp.Or(r.Scope, moddiff.ScopeAll)]
 	if list := r.Checklist; list != nil {
 		line += ", and ran its checks with the preset " + code(list.Preset)

@@ -30,6 +30,11 @@ func gaps(r *report.Report) *list {
 				l.lines = append(l.lines, line)
 			}
 		}
+		for _, m := range d.MissingCode {
+			if line := "- The code of " + code(m.Module.Path+" "+m.Module.Version); !slices.Contains(l.lines, line) {
+				l.lines = append(l.lines, line)
+			}
+		}
 	}
 	return l
 }
@@ -135,18 +140,24 @@ func folds(d *moddiff.Drift, links report.Options) []*list {
 	return lists
 }
 
-// tableRows puts downgrades and major moves first, where a cut does not reach them.
+// tableRows puts downgrades and major moves first, where a cut does not reach them, and then what is built.
 func tableRows(rows []*moddiff.Row, links report.Options) []string {
 	var notable, plain []string
-	for _, row := range slices.SortedStableFunc(slices.Values(rows), func(a, b *moddiff.Row) int { return strings.Compare(a.Path, b.Path) }) {
+	for _, row := range slices.SortedStableFunc(slices.Values(rows), func(a, b *moddiff.Row) int {
+		return cmp.Or(a.Use().Compare(b.Use()), strings.Compare(a.Path, b.Path))
+	}) {
 		module := code(row.Path)
 		if asked := row.Required(); asked != row.Path {
 			module += " in place of " + code(asked)
 		}
+		use := ""
+		if row.From.Use != "" || row.To.Use != "" {
+			use = " · " + report.DescribeUse(row)
+		}
 		if word, ok := report.DescribeChange(row); ok {
-			notable = append(notable, cells(module, versions(row, links), "**"+word+"**"))
+			notable = append(notable, cells(module, versions(row, links), "**"+word+"**"+use))
 		} else {
-			plain = append(plain, cells(module, versions(row, links), word))
+			plain = append(plain, cells(module, versions(row, links), word+use))
 		}
 	}
 	return append(notable, plain...)

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// importFlags say whether to read imports, and what is built.
+type importFlags struct {
+	imports                   bool
+	packages, platforms, tags []string
+	cgo                       string
+}
+
+func (f *importFlags) add(root *cobra.Command) {
+	set := root.PersistentFlags()
+	set.BoolVar(&f.imports, "imports", false, "tell each module's use: built, test, tool, other or unused")
+	set.StringArrayVar(&f.packages, "packages", nil, "build this `pattern`, from the module's directory; repeatable (default: ./...)")
+	set.StringArrayVar(&f.platforms, "platform", nil, "build for this `GOOS/GOARCH`; repeatable (default: every port)")
+	set.StringArrayVar(&f.tags, "tags", nil, "build with this `list` of tags")
+	set.Var(&choice{&f.cgo, []string{"true", "false"}}, "cgo", "build only with cgo, or only without (default: both)")
+	complete(root, "platform", cobra.FixedCompletions([]string{"linux/amd64", "linux/arm64", "darwin/arm64", "windows/amd64"}, cobra.ShellCompDirectiveNoFileComp))
+	completeChoices(root, "cgo")
+}
+
+// apply adds the flags to opts. To say what is built implies --imports, unless the scope uses it.
+func (f *importFlags) apply(opts *compare.Options) {
+	opts.Build = compare.Build{Packages: f.packages, Tags: splitLists(f.tags)}
+	for _, list := range f.platforms {
+		platforms := splitLists([]string{list})
+		if len(platforms) == 0 {
+			platforms = []string{list} // an unset variable in a script must not bring in the default
+		}
+		opts.Build.Platforms = append(opts.Build.Platforms, platforms...)
+	}
+	if f.cgo != "" {
+		opts.Build.Cgo = new(f.cgo == "true")
+	}
+	described := f.cgo != "" || len(slices.Concat(f.packages, f.platforms, f.tags)) > 0
+	opts.Imports = f.imports || described && opts.Scope != moddiff.ScopeBuilt
+}
+
+// splitLists splits at commas and at spaces, as the go command does for -tags.
+func splitLists(lists []string) []string {
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+func (a *app) importsHint(err error) string {
+	switch {
+	case errors.Is(err, compare.ErrPlatform):
+		return "Give --platform a GOOS/GOARCH that go tool dist list prints, such as linux/amd64."
+	case errors.Is(err, compare.ErrPattern):
+		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server."
+	case errors.Is(err, compare.ErrNotProvided):
+		return "Run go mod tidy, and go mod vendor if there is a vendor/. If the package is generated, commit it, or choose others with --packages."
+	case errors.Is(err, compare.ErrNoCode) && a.flags.offline:
+		return "Run once without --offline, to fill the cache. For a report that is marked as incomplete, use --allow-incomplete."
+	case errors.Is(err, compare.ErrNoCode):
+		return "If the module is private, add it to GOPRIVATE. For a report that is marked as incomplete, use --allow-incomplete."
+	}
+	return ""
+}
