@@ -35,7 +35,7 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
 			return e.listAt(ctx, r, m, commit)
 		}
-		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.fromResolved, To: m.toResolved, ListAt: listAt}); err != nil {
+		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.fromResolved, To: m.toResolved, ListAt: listAt, Lines: isGoLine(r.opts.Why)}); err != nil {
 			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
 		}
 	}

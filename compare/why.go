@@ -1,9 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"go/version"
 	"slices"
 
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -13,6 +16,10 @@ import (
 func (r *Result) why(asked string) error {
 	var known []string
 	for _, m := range r.modules {
+		if isGoLine(asked) {
+			r.Report.Why = append(r.Report.Why, whyGo(m, asked))
+			continue
+		}
 		var paths []string // asked may be a fork that replaces several
 		for _, dep := range m.dependencies() {
 			if dep.Path == asked || dep.Replace.Path == asked {
@@ -28,6 +35,9 @@ func (r *Result) why(asked string) error {
 			r.Report.Why = append(r.Report.Why, report.Why{Drift: m.drift, Module: path, From: selection(m.from, m.drift, path), To: selection(m.to, m.drift, path)})
 		}
 		m.drift.Filter(func(row *moddiff.Row) bool { return slices.ContainsFunc(paths, row.Concerns) })
+		m.drift.Vulns = slices.DeleteFunc(m.drift.Vulns, func(v moddiff.Vuln) bool {
+			return !slices.ContainsFunc(m.drift.Rows(), func(row *moddiff.Row) bool { return row.Path == v.Module })
+		})
 		m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
 			return w.Code == moddiff.WarnGo || w.Module != "" && !slices.Contains(paths, w.Module)
 		})
@@ -54,8 +64,34 @@ func selection(l *moddiff.BuildList, d *moddiff.Drift, path string) report.Selec
 	m, _ := l.Lookup(path)
 	for _, row := range d.Rows() {
 		if end := row.Chain[len(row.Chain)-1]; end.Path == m.Path && end.Version == m.Version && m.Replace.Path == "" {
-			return report.Selection{Module: m, Chain: row.Chain, Usage: l.Usage.Of(path)}
+			return report.Selection{Module: m, Chain: row.Chain, RequiredBy: l.RequiredBy(path), Usage: l.Usage.Of(path)}
 		}
 	}
-	return report.Selection{Module: m, Chain: l.Chain(path), Usage: l.Usage.Of(path)}
+	return report.Selection{Module: m, Chain: l.Chain(path), RequiredBy: l.RequiredBy(path), Usage: l.Usage.Of(path)}
+}
+
+func isGoLine(name string) bool { return name == "go" || name == "toolchain" }
+
+// whyGo narrows a drift to its go or toolchain line.
+func whyGo(m comparedModule, line string) report.Why {
+	m.drift.Filter(func(*moddiff.Row) bool { return false })
+	m.drift.Vulns = slices.DeleteFunc(m.drift.Vulns, func(v moddiff.Vuln) bool { return !vulndb.IsGo(v.Module) })
+	m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
+		return w.Code == moddiff.WarnGo || w.Module != "" && !vulndb.IsGo(w.Module) && w.Pos != cmp.Or(m.to, m.from).GoPos
+	})
+	side := func(l *moddiff.BuildList) (s report.Selection) {
+		if l == nil {
+			return s
+		}
+		if s.Path, s.Version = line, l.Toolchain; line == "go" {
+			s.Version = l.Go
+			for _, need := range l.GoRequirements {
+				if version.Compare("go"+need.Go, "go"+l.Go) >= 0 {
+					s.RequiredBy = append(s.RequiredBy, need.Module)
+				}
+			}
+		}
+		return s
+	}
+	return report.Why{Drift: m.drift, Module: line, From: side(m.from), To: side(m.to)}
 }

@@ -14,6 +14,10 @@ type Cause struct {
 	Change         // the version, replacement or go line before and after
 	Rows    []*Row
 	Commits []Commit // those that made the edit; set by the caller
+
+	// ForcedBy is set on a direct requirement that was raised: it is the path of another
+	// requirement that moved, and asks for the new version. Following it never leads in a circle.
+	ForcedBy string
 }
 
 // CauseKind is the sort of edit that a [Cause] is.

@@ -15,6 +15,8 @@ type Drift struct {
 
 	Go, Toolchain Change // the lines of those names, changed or not
 
+	GoCommits, ToolchainCommits []Commit // that changed them, oldest first; set by the caller
+
 	// Rows are in the order of release notes: by the bytes of Path + ":".
 	Added, Changed, Removed []*Row
 

@@ -41,6 +41,7 @@ func Explain(d *Drift, from, to *BuildList) error {
 		byEdit[key].Rows = append(byEdit[key].Rows, row)
 	}
 	sortCauses(d.Causes)
+	e.setForcedBy(d.Causes)
 	return nil
 }
 

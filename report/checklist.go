@@ -131,8 +131,12 @@ func ChecklistTable(w io.Writer, r *Report, opts Options) error {
 			g.row(cells[0], cells[1], line)
 			cells = []string{"", ""}
 		}
-		for _, f := range it.findings {
+		for _, f := range GroupFindings(it.findings) {
 			message := f.Message
+			if f.Pos.File == "" && f.Module == "" {
+				g.paragraph("  ", plain, text.Line(message))
+				continue
+			}
 			if f.outcome() != it.outcome {
 				message = f.Level + ": " + message
 			}
@@ -203,8 +207,12 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 			about = text.Count(len(it.findings), "finding")
 		}
 		m.line("- ", box, " ", text.Code(it.Name), ": ", about)
-		for _, f := range it.findings {
-			m.line("  - **", f.Level, "** at ", text.Code(f.place()), ": ", text.Prose(f.Message))
+		for _, f := range GroupFindings(it.findings) {
+			if f.Pos.File == "" && f.Module == "" {
+				m.line("  - ", text.Prose(f.Message))
+			} else {
+				m.line("  - **", f.Level, "** at ", text.Code(f.place()), ": ", text.Prose(f.Message))
+			}
 		}
 		if it.reason != "" && it.outcome != unchecked {
 			m.line("  - Partly not checked: ", text.Prose(it.reason))

@@ -113,7 +113,8 @@ type (
 		Kind   moddiff.CauseKind `json:"kind"`
 		Module string            `json:"module,omitempty"`
 		jsonChange
-		Rows []string `json:"rows"`
+		ForcedBy string   `json:"forced_by,omitempty"`
+		Rows     []string `json:"rows"`
 	}
 	jsonVuln struct {
 		ID      string       `json:"id"`
@@ -141,15 +142,17 @@ type (
 		Reason string `json:"reason"`
 	}
 	jsonWhy struct {
-		Dir    string        `json:"dir"`
-		Module string        `json:"module"`
-		From   jsonSelection `json:"from,omitzero"`
-		To     jsonSelection `json:"to,omitzero"`
+		Dir     string        `json:"dir"`
+		Module  string        `json:"module"`
+		From    jsonSelection `json:"from,omitzero"`
+		To      jsonSelection `json:"to,omitzero"`
+		Commits []jsonCommit  `json:"commits,omitempty"`
 	}
 	jsonSelection struct {
 		Version     string      `json:"version"`
 		Replacement jsonVersion `json:"replacement,omitzero"`
 		Chain       []string    `json:"chain"`
+		RequiredBy  []string    `json:"required_by"`
 		jsonUse
 		Imports *jsonImports `json:"imports,omitempty"`
 	}
@@ -171,7 +174,7 @@ func newJSONReport(r *Report, opts Options) jsonReport {
 		Modules:  each(r.Modules, func(d *moddiff.Drift) jsonModule { return newJSONModule(d, r, opts) }),
 		Warnings: each(r.AllWarnings(), func(w moddiff.Warning) jsonWarning { return jsonWarning{w.Code, w.String()} }),
 		Why: each(r.Why, func(w Why) jsonWhy {
-			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From, r), newJSONSelection(w.To, r)}
+			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From, r), newJSONSelection(w.To, r), each(w.commits(), newJSONCommit)}
 		}),
 	}
 	if c := r.Checklist; c != nil {
@@ -195,7 +198,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 			j.Downgrade = &row.Downgrade
 		}
 		if r.Explained {
-			j.Commits = each(row.Commits, func(c moddiff.Commit) jsonCommit { return jsonCommit(c) })
+			j.Commits = each(row.Commits, newJSONCommit)
 		}
 		return j
 	}
@@ -210,11 +213,13 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 	}
 	if r.Explained {
 		m.Causes = each(d.Causes, func(c *moddiff.Cause) jsonCause {
-			return jsonCause{c.Kind, c.Module, jsonChange(c.Change), each(c.Rows, func(row *moddiff.Row) string { return row.Path })}
+			return jsonCause{c.Kind, c.Module, jsonChange(c.Change), c.ForcedBy, each(c.Rows, func(row *moddiff.Row) string { return row.Path })}
 		})
 	}
 	return m
 }
+
+func newJSONCommit(c moddiff.Commit) jsonCommit { return jsonCommit(c) }
 
 func newJSONSide(s moddiff.Side) jsonSide {
 	j := jsonSide{Version: s.Version, Commit: text.Revision(s.Version), Replaces: jsonVersion(s.Replaces)}
@@ -229,7 +234,8 @@ func newJSONSelection(s Selection, r *Report) jsonSelection {
 		return jsonSelection{}
 	}
 	j := jsonSelection{Version: s.Version, Replacement: jsonVersion(s.Replace), Chain: each(s.Chain, module.Version.String)}
-	if r.Imports {
+	j.RequiredBy = each(s.RequiredBy, module.Version.String)
+	if r.Imports && s.Relation != "" { // the go line has no use
 		j.jsonUse, j.Imports = newJSONUse(s.Usage.Use, s.Usage.Programs), newJSONImports(s.Usage.Chain)
 	}
 	return j

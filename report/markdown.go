@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/group"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -104,20 +105,27 @@ func (m *markdown) causes(causes []*moddiff.Cause) {
 	if len(causes) == 0 {
 		m.line(nothingChanged)
 	}
-	for _, c := range causes {
-		title := c.String()
-		if c.Kind == moddiff.CauseReplace || c.Kind == moddiff.CauseDirectory {
-			title = text.Code(title) // unlike a module's path, a directory's can hold anything
+	for _, c := range group.Causes(causes) {
+		m.cause("", c)
+	}
+}
+
+func (m *markdown) cause(indent string, c group.Cause) {
+	title := c.Title
+	if c.Kind == moddiff.CauseReplace || c.Kind == moddiff.CauseDirectory {
+		title = text.Code(title) // unlike a module's path, a directory's can hold anything
+	}
+	m.line(indent, "- ", title, " (", text.Count(c.Size(), "row"), ")")
+	for _, commit := range c.Commits {
+		m.line(indent, "  - By ", m.commit(commit))
+	}
+	for _, list := range m.opts.lists(c.Rows) {
+		if paths := each(list.rows, func(row *moddiff.Row) string { return row.Path }); len(paths) > 0 {
+			m.line(indent, "  - ", string(list.name), ": ", strings.Join(paths, ", "))
 		}
-		m.line("- ", title, " (", text.Count(len(c.Rows), "row"), ")")
-		for _, commit := range c.Commits {
-			m.line("  - By ", m.commit(commit))
-		}
-		for _, list := range m.opts.lists(c.Rows) {
-			if paths := each(list.rows, func(row *moddiff.Row) string { return row.Path }); len(paths) > 0 {
-				m.line("  - ", string(list.name), ": ", strings.Join(paths, ", "))
-			}
-		}
+	}
+	for _, forced := range c.Forced {
+		m.cause(indent+"  ", forced)
 	}
 }
 

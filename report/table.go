@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/moddiff/moddiff/internal/group"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -130,13 +131,19 @@ func (t *table) cells(use string, cells ...string) []string {
 }
 
 func (t *table) causes(causes []*moddiff.Cause) {
-	for _, c := range causes {
-		t.line("")
-		t.paragraph("", bold, fmt.Sprintf("%s: %s", text.Line(c.String()), text.Count(len(c.Rows), "row")))
+	decision := func(indent string, c group.Cause) {
+		t.paragraph(indent, bold, fmt.Sprintf("%s: %s", text.Line(c.Title), text.Count(c.Size(), "row")))
 		for _, commit := range c.Commits {
 			t.paragraph("  ", faint, "by "+commitLine(commit))
 		}
 		t.drift(c.Rows)
+	}
+	for _, c := range group.Causes(causes) {
+		t.line("")
+		decision("", c)
+		for _, forced := range c.Forced {
+			decision("  ", forced)
+		}
 	}
 }
 

@@ -71,6 +71,7 @@ type Module struct {
 	Drift    *moddiff.Drift
 	From, To *moddiff.BuildList // what Drift was made from
 	ListAt   Lister
+	Lines    bool // also attribute the go and toolchain lines
 }
 
 // Attribute sets the Commits of a drift's rows and causes. A commit that is
@@ -78,7 +79,7 @@ type Module struct {
 // is an error: to pass over it would blame the next.
 func (h *History) Attribute(ctx context.Context, m Module) error {
 	d := m.Drift
-	if len(d.Rows()) == 0 {
+	if len(d.Rows()) == 0 && !m.Lines {
 		return nil
 	}
 	outcomes, err := h.resolve(ctx, m)
@@ -99,8 +100,15 @@ func (h *History) Attribute(ctx context.Context, m Module) error {
 			continue
 		case last != nil:
 			commit := describe(h.steps[i])
-			for _, moved := range moddiff.Compare(last.list, o.list).Rows() {
+			step := moddiff.Compare(last.list, o.list)
+			for _, moved := range step.Rows() {
 				credit(rows[moved.Path], moved, commit)
+			}
+			if m.Lines && step.Go.Changed() {
+				d.GoCommits = append(d.GoCommits, commit)
+			}
+			if m.Lines && step.Toolchain.Changed() {
+				d.ToolchainCommits = append(d.ToolchainCommits, commit)
 			}
 		}
 		last = o

@@ -93,7 +93,7 @@ func (m Module) outcomeAt(ctx context.Context, commit string) (*outcome, error) 
 		}
 	}
 	// A long history keeps hundreds of lists, so keep no more of each than is compared.
-	return &outcome{list: &moddiff.BuildList{Modules: l.Modules, Files: l.Files}}, nil
+	return &outcome{list: &moddiff.BuildList{Modules: l.Modules, Files: l.Files, Go: l.Go, Toolchain: l.Toolchain}}, nil
 }
 
 // isBroken reports whether an error lies in a commit's files or in what they ask for.

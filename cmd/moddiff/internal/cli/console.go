@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/moddiff/moddiff/internal/group"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -58,13 +59,19 @@ func (c *console) warn(warnings ...moddiff.Warning) {
 }
 
 func (c *console) flushWarnings() {
-	var lines []string
+	var messages []group.Message
 	seen := map[moddiff.Warning]bool{}
-	for _, w := range c.warnings {
+	for i, w := range c.warnings {
 		if !seen[w] && !c.quiet {
 			seen[w] = true
-			lines = append(lines, fmt.Sprintf("moddiff: warning (%s): %s", w.Code, w))
+			messages = append(messages, group.Message{Kind: string(w.Code) + " " + w.Pos.Revision + " " + w.Pos.File, Module: w.Module, Text: w.Message, Index: i})
 		}
+	}
+	var lines []string
+	for _, m := range group.Messages(messages) {
+		w := c.warnings[m.Index]
+		w.Message = m.Text
+		lines = append(lines, fmt.Sprintf("moddiff: warning (%s): %s", w.Code, w))
 	}
 	if len(lines) > 0 {
 		c.print(strings.Join(lines, "\n"))

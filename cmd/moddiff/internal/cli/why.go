@@ -15,11 +15,14 @@ func (a *app) whyCommand() *cobra.Command {
 		Use:   "why [flags] MODULE [RANGE]",
 		Short: "Tell why a module's row is there",
 		Long: `Show a module's row, the chain of requirements that selects its version on each
-side, and the commits that moved it. It also answers for one that did not move.
+side, the requirements of go.mod that ask for that version, and the commits that
+moved it. It also answers for one that did not move. MODULE may be go or
+toolchain, for that line of go.mod.
 
 ` + rangeHelp,
 		Example: `  moddiff why golang.org/x/net
-  moddiff why golang.org/x/net v1.4.0 v1.4.1`,
+  moddiff why golang.org/x/net v1.4.0 v1.4.1 --vulns
+  moddiff why go                    what raised the go line`,
 		Args: between(1, 3),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) == 0 {
@@ -34,6 +37,7 @@ side, and the commits that moved it. It also answers for one that did not move.
 	}
 	a.addRangeFlags(cmd)
 	a.addFormatFlag(cmd)
+	a.addVulnFlags(cmd)
 	return cmd
 }
 

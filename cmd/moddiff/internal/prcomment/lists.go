@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/group"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/vulntext"
 	"github.com/moddiff/moddiff/moddiff"
@@ -42,7 +43,7 @@ func gaps(r *report.Report) *list {
 func findings(r *report.Report) *list {
 	l := &list{noun: nounFinding, open: "**Findings**\n\n"}
 	for _, level := range []struct{ name, label string }{{report.LevelError, "**Error**"}, {report.LevelWarning, "**Warning**"}, {report.LevelAllowed, "Allowed"}} {
-		for _, f := range checklist(r).Findings {
+		for _, f := range report.GroupFindings(checklist(r).Findings) {
 			if f.Level != level.name {
 				continue
 			}
@@ -94,7 +95,13 @@ func direct(d *moddiff.Drift, links report.Options) *list {
 		}
 	}
 	rows := slices.DeleteFunc(d.Rows(), func(row *moddiff.Row) bool { return row.Relation != moddiff.Direct })
-	l.lines = append(l.lines, tableRows(rows, links)...)
+	forcedBy := map[string]string{}
+	for _, c := range d.Causes {
+		if c.ForcedBy != "" {
+			forcedBy[c.Module] = c.ForcedBy
+		}
+	}
+	l.lines = append(l.lines, tableRows(rows, forcedBy, links)...)
 	return l
 }
 
@@ -106,7 +113,7 @@ func folds(d *moddiff.Drift, links report.Options) []*list {
 			return
 		}
 		lists = append(lists, &list{
-			noun: nounRow, folded: true, lines: tableRows(rows, links),
+			noun: nounRow, folded: true, lines: tableRows(rows, nil, links),
 			open:  fmt.Sprintf("<details><summary>%s %s</summary>\n\n%s", text.Count(len(rows), "module"), title, tableHead),
 			close: "\n</details>\n",
 		})
@@ -124,11 +131,15 @@ func folds(d *moddiff.Drift, links report.Options) []*list {
 		return taken
 	}
 	var alone []*moddiff.Row // each is its own cause, which a fold would only repeat
-	for _, c := range d.Causes {
-		if rows := take(c.Rows); c.Kind == moddiff.CauseIndirect && len(rows) == 1 && rows[0].Concerns(c.Module) {
+	for _, c := range group.Causes(d.Causes) {
+		rows := take(c.Rows)
+		for _, forced := range c.Forced {
+			rows = append(rows, take(forced.Rows)...)
+		}
+		if c.Own {
 			alone = append(alone, rows...)
 		} else {
-			fold("because of "+htmlCode(c.String()), rows)
+			fold("because of "+htmlCode(c.Title), rows)
 		}
 	}
 	slices.SortStableFunc(lists, func(a, b *list) int { return len(b.lines) - len(a.lines) })
@@ -141,7 +152,7 @@ func folds(d *moddiff.Drift, links report.Options) []*list {
 }
 
 // tableRows puts downgrades and major moves first, where a cut does not reach them, and then what is built.
-func tableRows(rows []*moddiff.Row, links report.Options) []string {
+func tableRows(rows []*moddiff.Row, forcedBy map[string]string, links report.Options) []string {
 	var notable, plain []string
 	for _, row := range slices.SortedStableFunc(slices.Values(rows), func(a, b *moddiff.Row) int {
 		return cmp.Or(a.Use().Compare(b.Use()), strings.Compare(a.Path, b.Path))
@@ -149,6 +160,9 @@ func tableRows(rows []*moddiff.Row, links report.Options) []string {
 		module := code(row.Path)
 		if asked := row.Required(); asked != row.Path {
 			module += " in place of " + code(asked)
+		}
+		if by := forcedBy[row.Required()]; by != "" {
+			module += ", forced by " + code(by)
 		}
 		use := ""
 		if row.From.Use != "" || row.To.Use != "" {
