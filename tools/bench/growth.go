@@ -31,6 +31,7 @@ func (b *bench) growth() error {
 		{"Depth of one chain", 500, func(n int) workload { return twoTags(synth.Chain(n)) }},
 		{"Modules in the repository", 30, manyModules},
 		{"Packages, under `--imports`", 800, manyPackages},
+		{"`replace` lines in `check`", 2000, manyReplaces},
 		{"Releases in `history`", 16, func(n int) workload {
 			h, releases := releaseLines(b.release, n)
 			return workload{h, b.release, hasReleases(releases), historyArgs()}
@@ -93,4 +94,22 @@ func manyModules(n int) workload {
 		sections[i] = strings.Replace(synth.Section(r.From, r.To), "Dependencies", "Dependencies of "+synth.MainPath+"/"+dir(i), 1)
 	}
 	return workload{h, r, equals(strings.Join(sections, "\n")), []string{"-m", "./...", "v1.0.0", "v1.0.1"}}
+}
+
+// manyReplaces adds n replace lines, each of which is a finding.
+func manyReplaces(n int) workload {
+	r := synth.Chain(1)
+	r.To = r.From
+	var lines strings.Builder
+	for i := range n {
+		fmt.Fprintf(&lines, "replace example.com/old%d => example.com/new%d v1.0.0\n", i, i)
+	}
+	r.To.GoMod += lines.String()
+	check := func(got string) error {
+		if found := strings.Count(got, "**warning**"); found != n {
+			return fmt.Errorf("%d findings, want %d", found, n)
+		}
+		return nil
+	}
+	return workload{r.TwoTags(), r, check, []string{"check", "v1.0.0", "v1.0.1"}}
 }

@@ -127,7 +127,14 @@ func (p parser) allowances(node *yaml.Node) ([]allowance, error) {
 		return nil, p.errorf(node, "allow must be a list\nStart each entry with \"- rule: NAME\".")
 	}
 	all := make([]allowance, len(node.Content))
+	size := 0 // with each alias written out
 	for i, entry := range node.Content {
+		for _, field := range resolved(entry).Content {
+			size += len(resolved(field).Value)
+		}
+		if size > maxConfigSize {
+			return nil, p.errorf(entry, "with their aliases written out, the entries of allow are over the limit of %d MiB\nUse patterns in place of many entries.", maxConfigSize>>20)
+		}
 		var err error
 		if all[i], err = p.allowance(resolved(entry)); err != nil {
 			return nil, err

@@ -53,6 +53,18 @@ func TestAnchors(t *testing.T) {
 	}
 }
 
+func TestAliasesCountForTheLimit(t *testing.T) {
+	entry := "version: 1\nallow:\n- &e {rule: minor, module: a.io, reason: &why " + strings.Repeat("x", 10_000) + "}\n"
+	for _, alias := range []string{"- *e\n", "- {rule: added, module: a.io, reason: *why}\n"} {
+		if _, err := ParseConfig("f", []byte(entry+strings.Repeat(alias, 50))); err != nil {
+			t.Error(err)
+		}
+		if _, err := ParseConfig("f", []byte(entry+strings.Repeat(alias, 200))); err == nil || !strings.Contains(err.Error(), "over the limit of 1 MiB") {
+			t.Errorf("200 of %q: %v", alias, err)
+		}
+	}
+}
+
 func TestConfigErrors(t *testing.T) {
 	const v1, entry = "version: 1\n", "version: 1\nallow:\n- rule: major\n"
 	for data, want := range map[string]string{

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -211,7 +210,7 @@ func (s *subject) warned(warnings []moddiff.Warning, code moddiff.WarningCode, a
 			h.version = m.Replace.Version
 		}
 		// The line of a replace that was removed is one of FROM.
-		if code != moddiff.WarnReplace || s.To != nil && slices.ContainsFunc(s.To.Replaces, func(r moddiff.Replacement) bool { return r.Pos == w.Pos }) {
+		if code != moddiff.WarnReplace || s.replaceLines[w.Pos] {
 			h.pos = w.Pos
 		}
 		hits = append(hits, h)

@@ -21,6 +21,7 @@ type subject struct {
 	uncertainMoves map[string]bool                        // the new paths of major moves that may be due to one
 	requires       map[string]moddiff.Position            // at TO
 	replaces       map[module.Version]moddiff.Replacement // at TO, by their left side
+	replaceLines   map[moddiff.Position]bool              // at TO
 }
 
 func newSubject(m Module, opts Options) *subject {
@@ -30,6 +31,7 @@ func newSubject(m Module, opts Options) *subject {
 		uncertain:      map[string]bool{},
 		uncertainMoves: map[string]bool{},
 		requires:       map[string]moddiff.Position{},
+		replaceLines:   map[moddiff.Position]bool{},
 		replaces:       map[module.Version]moddiff.Replacement{},
 	}
 	if s.keep == nil {
@@ -48,7 +50,7 @@ func newSubject(m Module, opts Options) *subject {
 			s.requires[r.Path] = r.Pos
 		}
 		for _, r := range m.To.Replaces {
-			s.replaces[r.Old] = r
+			s.replaces[r.Old], s.replaceLines[r.Pos] = r, true
 		}
 	}
 	return s

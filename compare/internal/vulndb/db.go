@@ -3,11 +3,8 @@
 package vulndb
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -100,7 +97,7 @@ func decodeIndex(data []byte, ids map[string][]string) error {
 		Path  string
 		Vulns []struct{ ID string }
 	}
-	if err := unmarshal(data, &modules); err != nil {
+	if err := unmarshal(data, &modules, indexLimit); err != nil {
 		return err
 	}
 	clear(ids)
@@ -178,30 +175,4 @@ func (e statusError) Error() string { return web.StatusText(int(e)) }
 // Is counts 403, which is how a storage bucket says that it lacks a file.
 func (e statusError) Is(target error) bool {
 	return target == fs.ErrNotExist && (e == http.StatusNotFound || e == http.StatusGone || e == http.StatusForbidden)
-}
-
-// unmarshal goes by the content, not the name: a server that labels a .gz file
-// with Content-Encoding has it arrive uncompressed.
-func unmarshal[T any](data []byte, into *T) error {
-	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		r, err := gzip.NewReader(bytes.NewReader(data))
-		if err == nil {
-			data, err = web.ReadAll(r, web.MaxBody)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot uncompress it: %w", err)
-		}
-	}
-	data = bytes.TrimLeft(data, "\ufeff \t\r\n")
-	if bytes.HasPrefix(data, []byte("<")) {
-		return errors.New("it is an HTML page, not JSON: does the server want a login?")
-	}
-	err := json.Unmarshal(data, into)
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("not in the database's format: unexpected %s at byte %d", e.Value, e.Offset)
-	}
-	if err != nil {
-		return fmt.Errorf("not valid JSON: %w", err)
-	}
-	return nil
 }

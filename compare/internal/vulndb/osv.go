@@ -47,7 +47,7 @@ func (e event) version() string { return cmp.Or(e.Introduced, e.Fixed, e.LastAff
 // decodeEntry rejects a record that would otherwise match the wrong versions.
 func decodeEntry(data []byte, id string) (*entry, error) {
 	e := new(entry)
-	if err := unmarshal(data, e); err != nil {
+	if err := unmarshal(data, e, entryLimit); err != nil {
 		return nil, err
 	}
 	switch {

@@ -262,6 +262,25 @@ func TestUnreadableIsAnError(t *testing.T) {
 	}
 }
 
+func TestLimits(t *testing.T) {
+	for _, c := range []struct{ name, content string }{
+		{"index/modules.json", "[" + strings.Repeat("{},", indexLimit.values+1) + "{}]"},
+		{"index/modules.json", strings.Repeat(" ", indexLimit.mebibytes<<20) + "[]"},
+		{"ID/GO-1.json", `{"id":"GO-1","affected":[` + strings.Repeat("{},", entryLimit.values) + "{}]}"},
+	} {
+		var b bytes.Buffer
+		w := gzip.NewWriter(&b)
+		_, _ = w.Write([]byte(c.content))
+		w.Close()
+		dir, files := t.TempDir(), database()
+		files[c.name] = b.String()
+		gittest.WriteFiles(t, dir, files)
+		if got := compare(t, open(t, dir), before, after); !strings.Contains(got, c.name+": it is over the limit") {
+			t.Errorf("%s: %s", c.name, got)
+		}
+	}
+}
+
 func TestCorpus(t *testing.T) {
 	corpus := gittest.Corpus(t)
 	db := open(t, filepath.Join(corpus, "vulndb"))
