@@ -206,6 +206,7 @@ const (
 	WarnHistory    WarningCode = "history"    // part of the range cannot be attributed to commits
 	WarnIdentical  WarningCode = "identical"  // both ends have the same files
 	WarnPrevious   WarningCode = "previous"   // the release that was taken as the previous one is doubtful
+	WarnAbsent     WarningCode = "absent"     // a release has no go.mod, or none has the module that was asked about
 	WarnBase       WarningCode = "base"       // a pull request's base branch is unavailable
 	WarnIncomplete WarningCode = "incomplete" // something is unavailable, so rows may be absent or wrong
 )

@@ -20,7 +20,7 @@ func JSON(w io.Writer, r *Report, opts Options) error {
 	return writeJSON(w, newJSONReport(r, opts))
 }
 
-func writeJSON[T jsonReport | []jsonReport | sarifLog](w io.Writer, document T) error {
+func writeJSON[T jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing](w io.Writer, document T) error {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
@@ -172,7 +172,7 @@ func newJSONReport(r *Report, opts Options) jsonReport {
 		Schema: 1, Scope: r.Scope, Complete: r.Complete(),
 		From: jsonRevision(r.From), To: jsonRevision(r.To),
 		Modules:  each(r.Modules, func(d *moddiff.Drift) jsonModule { return newJSONModule(d, r, opts) }),
-		Warnings: each(r.AllWarnings(), func(w moddiff.Warning) jsonWarning { return jsonWarning{w.Code, w.String()} }),
+		Warnings: jsonWarnings(r.AllWarnings()),
 		Why: each(r.Why, func(w Why) jsonWhy {
 			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From, r), newJSONSelection(w.To, r), each(w.commits(), newJSONCommit)}
 		}),
@@ -207,9 +207,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 		Added: each(d.Added, newRow), Changed: each(d.Changed, newRow), Removed: each(d.Removed, newRow),
 	}
 	if r.VulnsChecked {
-		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln {
-			return jsonVuln{v.ID, vulnStatus(v), v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn}
-		})
+		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln { return newJSONVuln(v, vulnStatus(v)) })
 	}
 	if r.Explained {
 		m.Causes = each(d.Causes, func(c *moddiff.Cause) jsonCause {
@@ -220,6 +218,14 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 }
 
 func newJSONCommit(c moddiff.Commit) jsonCommit { return jsonCommit(c) }
+
+func newJSONVuln(v moddiff.Vuln, status string) jsonVuln {
+	return jsonVuln{v.ID, status, v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn}
+}
+
+func jsonWarnings(warnings []moddiff.Warning) []jsonWarning {
+	return each(warnings, func(w moddiff.Warning) jsonWarning { return jsonWarning{w.Code, w.String()} })
+}
 
 func newJSONSide(s moddiff.Side) jsonSide {
 	j := jsonSide{Version: s.Version, Commit: text.Revision(s.Version), Replaces: jsonVersion(s.Replaces)}

@@ -93,7 +93,10 @@ func (m *markdown) vuln(v moddiff.Vuln) string {
 	if len(v.Aliases) > 0 {
 		id += " (" + text.Code(strings.Join(v.Aliases, ", ")) + ")"
 	}
-	return strings.TrimSuffix(id+" in "+v.Module+": "+text.Code(v.Summary), ": ") + vulntext.Suffix(v, text.Line)
+	if v.Module != "" {
+		id += " in " + v.Module
+	}
+	return strings.TrimSuffix(id+": "+text.Code(v.Summary), ": ") + vulntext.Suffix(v, text.Line)
 }
 
 func isGoVulnID(id string) bool {

@@ -116,6 +116,8 @@ func (a *app) command() *cobra.Command {
 		a.listCommand(),
 		a.whyCommand(),
 		a.historyCommand(),
+		a.affectedCommand(),
+		a.versionsCommand(),
 		a.checkCommand(),
 		a.changelogCommand(),
 		a.commentCommand(),

@@ -19,6 +19,7 @@ import (
 // the groups that it uses.
 type flags struct {
 	repository      string
+	repositories    []string // every value of --repository
 	modules         []string
 	workspace       bool
 	scope           string
@@ -61,7 +62,7 @@ const (
 func (a *app) addGlobalFlags(root *cobra.Command) {
 	f, set := &a.flags, root.PersistentFlags()
 	f.scope, f.color, f.headerLevel = string(moddiff.ScopeAll), "auto", defaultHeaderLevel
-	set.StringVarP(&f.repository, "repository", "r", "", "a `path`, a URL or github.com/owner/repo (default: the repository here)")
+	set.VarP(repositoryFlag{f}, "repository", "r", "a `path`, a URL or github.com/owner/repo (default: the repository here)")
 	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`, or ./... for all; repeatable (default: the nearest)")
 	set.BoolVar(&f.workspace, "workspace", false, "resolve go.work as one build list")
 	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct", "built"}}, "scope", "the build list, go.mod's lines, its direct ones, or what is built")
@@ -96,7 +97,11 @@ func (a *app) addFormatFlag(cmd *cobra.Command, others ...string) {
 
 func (a *app) addMarkdownFlags(cmd *cobra.Command) {
 	a.addLinkFlag(cmd, "link the versions; with =github, only those of github.com/ modules")
-	cmd.Flags().IntVarP(&a.flags.headerLevel, "header-level", "i", defaultHeaderLevel, "level `N` of the Dependencies heading")
+	a.addHeaderLevelFlag(cmd)
+}
+
+func (a *app) addHeaderLevelFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVarP(&a.flags.headerLevel, "header-level", "i", defaultHeaderLevel, "level `N` of the markdown heading")
 }
 
 func (a *app) addLinkFlag(cmd *cobra.Command, usage string) {

@@ -1,21 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
 func (a *app) listCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "list [flags] [REV]",
 		Short: "Print one build list, as go list -m all does",
 		Long: `Print the build list at a revision, byte for byte as "go list -m all" prints it.
@@ -23,9 +17,12 @@ REV is any revision that git accepts, or PATH@VERSION. Without it, the working
 tree is listed. An empty line separates the lists of several modules.
 
 With --scope built, only the modules that are built are printed. With --imports,
-each line ends in a comment with the module's use.`,
+each line ends in a comment with the module's use.
+
+With --vulns, print the vulnerabilities that are open there instead.`,
 		Example: `  moddiff list
   moddiff list v1.4.1 -m server
+  moddiff list v1.4.1 --vulns
   moddiff list --scope built --packages ./cmd/server --platform linux/amd64
   moddiff list golang.org/x/tools@v0.31.0`,
 		Args:              between(0, 1),
@@ -34,6 +31,13 @@ each line ends in a comment with the module's use.`,
 			return a.list(cmd.Context(), append(args, "")[0])
 		},
 	}
+	a.addFormatFlag(cmd)
+	a.addHeaderLevelFlag(cmd)
+	a.addPatternFlags(cmd)
+	a.addVulnFlags(cmd)
+	cmd.Flags().Lookup("format").Usage = "the output (default: as go list -m all; with --vulns, table or markdown)"
+	cmd.Flags().Lookup("vulns").Usage = "look up the vulnerabilities that are open"
+	return cmd
 }
 
 func (a *app) list(ctx context.Context, name string) error {
@@ -41,42 +45,13 @@ func (a *app) list(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	opts := a.flags.options()
-	lists, err := a.engine.Lists(ctx, source, opts)
+	listing, err := a.engine.Listing(ctx, source, a.flags.options())
 	if err != nil {
 		return err
 	}
-	for i, l := range lists {
-		if i > 0 {
-			a.out.WriteString("\n")
-		}
-		a.out.WriteString(text.Lines(listText(l, opts.Imports)))
-		if len(l.Missing) > 0 {
-			fmt.Fprintf(&a.out, "# incomplete: %s could not be had\n", text.Count(len(l.Missing), "go.mod file"))
-		}
-		d := &moddiff.Drift{Warnings: l.Warnings, Missing: l.Missing}
-		if l.Usage != nil && len(l.Usage.Missing) > 0 {
-			d.MissingCode = l.Usage.Missing
-			fmt.Fprintf(&a.out, "# incomplete: the code of %s is unavailable\n", text.Count(len(d.MissingCode), "module"))
-		}
-		r := report.Report{Modules: []*moddiff.Drift{d}}
-		a.console.warn(r.AllWarnings()...)
+	a.console.warn(listing.Warnings...)
+	if a.flags.format == "" && !listing.VulnsChecked {
+		return report.ListingText(&a.out, listing, report.Options{})
 	}
-	return nil
-}
-
-func listText(l *moddiff.BuildList, uses bool) string {
-	if !uses {
-		return l.String()
-	}
-	lines := slices.Clone(l.Members)
-	for _, m := range l.Modules {
-		use := l.Usage.Of(m.Path)
-		words := []string{m.String(), "//", cmp.Or(string(use.Use), "unknown")}
-		for _, dir := range use.Programs {
-			words = append(words, text.Name(dir))
-		}
-		lines = append(lines, strings.Join(words, " "))
-	}
-	return strings.Join(lines, "\n") + "\n"
+	return printer[*report.Listing]{report.ListingTable, report.ListingMarkdown, report.ListingJSON}.print(a, listing, a.printOptions(nil))
 }

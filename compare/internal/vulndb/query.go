@@ -1,0 +1,160 @@
+package vulndb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// A Query is a set of module versions to look for in build lists.
+type Query struct {
+	Advisories []moddiff.Vuln // the entries that it was made of, without Module
+	entry      entry          // all of their ranges
+}
+
+// Below returns the query for MODULE@<VERSION. The module "go" is Go itself.
+func Below(what string) (*Query, error) {
+	path, bound, _ := strings.Cut(what, "@")
+	version, ok := strings.CutPrefix(strings.TrimSpace(bound), "<")
+	version = strings.TrimSpace(version)
+	if path == "go" {
+		path = stdlib
+	}
+	if IsGo(path) {
+		version = goRelease(strings.TrimPrefix(strings.TrimPrefix(version, "go"), "v"), "")
+	}
+	if !ok || !semver.IsValid(withV(version)) || module.CheckImportPath(path) != nil {
+		return nil, fmt.Errorf("%q is not of the form MODULE@<VERSION\nName the first version that is fixed, in quotes for the shell: 'example.com/lib@<v1.2.3'.", what)
+	}
+	a := affected{Ranges: []versionRange{{Events: []event{{Introduced: "0"}, {Fixed: version}}}}}
+	a.Package.Name = path
+	return &Query{entry: entry{Affected: []affected{a}}}, nil
+}
+
+// Find returns the query for the entries that have an ID or an alias, in any case.
+func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
+	index, err := db.index.Get(ctx, struct{}{}, func() (index, error) { return db.readIndex(ctx) })
+	if err != nil {
+		return nil, db.explain(ctx, err)
+	}
+	ids, key := map[string][]string{}, strings.ToUpper(strings.TrimSpace(name)) // by ID and alias, in capitals
+	var names []string
+	add := func(name, id string) {
+		if upper := strings.ToUpper(name); !slices.Contains(ids[upper], id) {
+			ids[upper], names = append(ids[upper], id), append(names, name)
+		}
+	}
+	for listed := range maps.Values(index.ids) {
+		for _, id := range listed {
+			add(id, id)
+		}
+	}
+	if ids[key] == nil {
+		records, err := db.readAliases(ctx, index)
+		if err != nil {
+			return nil, db.explain(ctx, err)
+		}
+		for _, r := range records {
+			for _, alias := range append(r.Aliases, r.ID) {
+				add(alias, r.ID)
+			}
+		}
+	}
+	if ids[key] == nil {
+		slices.Sort(names)
+		advice := "Name a GO id, a CVE or GHSA alias, or 'MODULE@<VERSION'."
+		if near := text.Nearest(name, names, 3); len(near) > 0 {
+			advice = "The nearest are " + text.Line(strings.Join(near, ", ")) + "."
+		}
+		return nil, fmt.Errorf("the vulnerability database has no entry %q\n%s", name, advice)
+	}
+
+	q := new(Query)
+	for _, id := range slices.Sorted(slices.Values(ids[key])) {
+		e, err := db.entry(ctx, id, index.suffix)
+		if err != nil {
+			return nil, db.explain(ctx, err)
+		}
+		if e.Withdrawn == "" {
+			q.Advisories, q.entry.Affected = append(q.Advisories, match{entry: e}.vuln()), append(q.entry.Affected, e.Affected...)
+		}
+	}
+	if len(q.Advisories) == 0 {
+		return nil, fmt.Errorf("the entry %s was withdrawn, and covers no version\nTo look for versions anyway, name 'MODULE@<VERSION'.", ids[key][0])
+	}
+	return q, nil
+}
+
+type aliasRecord struct {
+	ID      string
+	Aliases []string
+}
+
+// readAliases reads index/vulns.json. A directory that was put together
+// without it has its entries read instead.
+func (db *DB) readAliases(ctx context.Context, index index) (records []aliasRecord, err error) {
+	err = db.read(ctx, "index/vulns"+index.suffix, func(data []byte) error {
+		records = nil
+		if err := unmarshal(data, &records, indexLimit); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(records, func(r aliasRecord) bool { return !validID(r.ID) }); i >= 0 {
+			return fmt.Errorf("it lists a malformed ID, %.50q", records[i].ID)
+		}
+		return nil
+	})
+	if db.dir == "" || !errors.Is(err, fs.ErrNotExist) {
+		return records, err
+	}
+	matches, err := db.readEntries(ctx, slices.Collect(maps.Keys(index.ids)))
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range matches {
+		records = append(records, aliasRecord{m.ID, slices.Clone(m.Aliases)})
+	}
+	return records, nil
+}
+
+// Paths returns the modules that the query names, sorted.
+func (q *Query) Paths() []string { return q.entry.paths() }
+
+// Judge returns a list's status for each of the query's modules that keep accepts
+// and the list has. If the main module is one of them, it counts at the version self, unless that is "".
+func (q *Query) Judge(l *moddiff.BuildList, self string, keep func(path string) bool) (all []report.Exposure) {
+	inv := newInventory(l)
+	paths := slices.DeleteFunc(q.Paths(), func(path string) bool { return !keep(path) })
+	add := func(built module.Version, use moddiff.Use) {
+		e := report.Exposure{Status: report.StatusFixed, Dir: l.Dir, Module: built.Path, Version: built.Version, Use: use}
+		if q.entry.covers(built) {
+			e.Status = report.StatusAffected
+		}
+		all = append(all, e)
+	}
+	for _, path := range paths {
+		if path == l.Path && self != "" {
+			add(module.Version{Path: path, Version: self}, "")
+		}
+		for _, required := range inv.required[path] {
+			add(inv.built[required], l.Usage.Of(required).Use)
+		}
+		if other, ok := inv.built[path]; ok && !slices.Contains(paths, other.Path) {
+			all = append(all, report.Exposure{
+				Status: report.StatusUnknown, Dir: l.Dir, Module: path,
+				Use: l.Usage.Of(path).Use, Reason: path + " is replaced by " + describe(other),
+			})
+		}
+	}
+	return all
+}

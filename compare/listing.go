@@ -1,0 +1,46 @@
+package compare
+
+import (
+	"context"
+	"slices"
+
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// Listing returns a source's build lists as the options narrow them and, under
+// [Options.Vulns], the vulnerabilities that are open in each.
+func (e *Engine) Listing(ctx context.Context, s *Source, opts Options) (*report.Listing, error) {
+	lists, err := e.Lists(ctx, s, opts)
+	if err != nil {
+		return nil, err
+	}
+	listing := &report.Listing{Revision: s.Revision, Scope: opts.scope(), Imports: opts.Imports, VulnsChecked: opts.Vulns}
+	for _, l := range lists {
+		narrowed, warnings := *l, slices.Clone(l.Warnings)
+		narrowed.Modules = slices.DeleteFunc(slices.Clone(l.Modules), func(m moddiff.Module) bool { return !opts.keeps(m.Path, m.Replace.Path) })
+		warnings = slices.DeleteFunc(warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
+		m := report.ListedModule{List: &narrowed}
+		if opts.Vulns {
+			db, err := e.vulnDB()
+			if err != nil {
+				return nil, err
+			}
+			var unknown []moddiff.Warning
+			if m.Vulns, unknown, err = db.OpenIn(ctx, l, opts.keeps); err != nil {
+				return nil, err
+			}
+			warnings = append(warnings, unknown...)
+		}
+		r := report.Report{Modules: []*moddiff.Drift{{Warnings: warnings, Missing: l.Missing, MissingCode: missingCode(l)}}}
+		listing.Modules, listing.Warnings = append(listing.Modules, m), append(listing.Warnings, r.AllWarnings()...)
+	}
+	return listing, nil
+}
+
+func missingCode(l *moddiff.BuildList) []moddiff.MissingCode {
+	if l.Usage == nil {
+		return nil
+	}
+	return l.Usage.Missing
+}

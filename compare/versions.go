@@ -1,0 +1,135 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// Versions returns a column for each module of each repository at each revision.
+// A revision is a name as for [Repository.Source], or a shell glob for releases,
+// oldest first. A dependency that has one version in all columns is left out,
+// unless the options have Include.
+func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []string, opts Options) (*report.Versions, error) {
+	opts.Imports = false // no cell has a use
+	type request struct {
+		repo     *Repository
+		revision string
+	}
+	var requests []request
+	for _, repo := range repos {
+		for _, revision := range revisions {
+			requests = append(requests, request{repo, revision})
+		}
+	}
+	resolved, err := inOrder(ctx, requests, func(ctx context.Context, r request) ([]resolution, error) {
+		all, err := r.repo.resolveRevision(ctx, r.revision, opts)
+		if err != nil && len(repos) > 1 {
+			err = fmt.Errorf("%s: %w", web.Redact(r.repo.location), err)
+		}
+		return all, err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	t := versionTable{Versions: report.Versions{Scope: opts.scope()}}
+	seen := map[request]bool{}
+	for i, r := range requests {
+		for _, at := range resolved[i] {
+			if key := (request{r.repo, at.Name}); !seen[key] {
+				seen[key] = true
+				t.addColumns(web.Redact(r.repo.location), at)
+			}
+		}
+	}
+	t.addRows(opts)
+	return &t.Versions, nil
+}
+
+// resolveRevision resolves one revision, or the releases that match a glob.
+func (r *Repository) resolveRevision(ctx context.Context, name string, opts Options) ([]resolution, error) {
+	// Git allows these characters only in a search, such as :/fix* or HEAD^{/fix*}.
+	if strings.ContainsAny(name, "*?[") && !strings.ContainsAny(name, ":{") {
+		releases, _, err := r.releases(ctx, name, opts)
+		if err != nil {
+			return nil, err
+		}
+		all, err := r.resolveReleases(ctx, releases, opts)
+		slices.Reverse(all)
+		return all, err
+	}
+	s, err := r.Source(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := r.engine.Lists(ctx, s, opts)
+	return []resolution{{Revision: s.Revision, lists: lists}}, err
+}
+
+// A versionTable is a table with the list behind each column, which is nil if there is none.
+type versionTable struct {
+	report.Versions
+	lists []*moddiff.BuildList
+}
+
+func (t *versionTable) addColumns(repository string, at resolution) {
+	t.Warnings = append(t.Warnings, at.warnings()...)
+	if at.noModule {
+		t.Warnings = append(t.Warnings, moddiff.Warning{Code: moddiff.WarnAbsent, Message: at.Name + " is left out: " + at.failure()})
+	} else if at.err != nil {
+		t.Columns, t.lists = append(t.Columns, report.Column{Revision: at.Revision, Repository: repository, Failure: at.failure()}), append(t.lists, nil)
+	}
+	for _, l := range at.lists {
+		t.lists = append(t.lists, l)
+		t.Columns = append(t.Columns, report.Column{
+			Revision: at.Revision, Repository: repository, Path: l.Path, Dir: l.Dir, Go: l.Go,
+			Failure: resolution{lists: []*moddiff.BuildList{l}}.failure(),
+		})
+	}
+}
+
+func (t *versionTable) addRows(opts Options) {
+	blank := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		if c.Failure != "" {
+			blank[i] = report.UnknownVersion
+		}
+	}
+	rows, forks := map[string][]string{}, map[string][]string{}
+	for i, l := range t.lists {
+		if l == nil {
+			continue
+		}
+		for _, m := range l.Modules {
+			row := rows[m.Path]
+			if row == nil {
+				row = slices.Clone(blank)
+				rows[m.Path] = row
+			}
+			switch m.Replace.Path {
+			case "":
+				row[i] = m.Version
+			case m.Path:
+				row[i] = m.Replace.Version
+			default:
+				row[i], forks[m.Path] = strings.TrimPrefix(m.String(), m.Path+" "), append(forks[m.Path], m.Replace.Path)
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(rows)) {
+		switch row := rows[path]; {
+		case !opts.keeps(append(slices.Compact(forks[path]), path)...):
+		case len(opts.Include) == 0 && !slices.ContainsFunc(row, func(v string) bool { return v != row[0] }):
+			t.Same++
+		default:
+			t.Modules = append(t.Modules, report.ModuleVersions{Path: path, Versions: row})
+		}
+	}
+}

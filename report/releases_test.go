@@ -1,0 +1,81 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// acrossReleases returns the writers of each format, with foreign in every string that no check has validated.
+func acrossReleases(foreign string) (table, markdown, json []func(io.Writer) error) {
+	vuln := moddiff.Vuln{ID: "GO-1", Aliases: []string{foreign}, Summary: foreign, URL: "https://example.com"}
+	warnings := []moddiff.Warning{{Code: moddiff.WarnAbsent, Message: foreign}}
+	affected := &Affected{Query: foreign, Scope: moddiff.ScopeAll, Advisories: []moddiff.Vuln{vuln}, Warnings: warnings, Lines: []ReleaseLine{{
+		Name: "v1.0", Status: StatusFixed, FirstFixed: foreign, Releases: []Exposure{
+			{Release: foreign, Commit: "abc", Status: StatusAffected, Dir: foreign, Module: "a.io", Version: "v1.0.0"},
+			{Release: foreign, Status: StatusUnknown, Reason: foreign},
+		},
+	}}}
+	versions := &Versions{
+		Scope: moddiff.ScopeAll, Warnings: warnings, Modules: []ModuleVersions{{"a.io", []string{"", "v1.0.0 => " + foreign}}},
+		Columns: []Column{{Revision: Revision{Name: "v1"}}, {Revision{Name: foreign}, foreign, "b.io", foreign, "1.22", foreign}},
+	}
+	vuln.Module, vuln.FixedIn = "a.io", "v1.1.0"
+	listed := []ListedModule{{Vulns: []moddiff.Vuln{vuln}, List: &moddiff.BuildList{Path: "b.io", Dir: foreign, Go: "1.22", Toolchain: "go1.22.1", Modules: []moddiff.Module{
+		{Path: "a.io", Version: "v1.0.0", Replace: module.Version{Path: foreign}, Relation: moddiff.Direct},
+	}}}}
+	for _, width := range []int{0, 20} {
+		opts := Options{Width: width}
+		table = append(table, bind(AffectedTable, affected, opts), bind(VersionsTable, versions, opts))
+		markdown = append(markdown, bind(AffectedMarkdown, affected, opts), bind(VersionsMarkdown, versions, opts))
+		json = append(json, bind(AffectedJSON, affected, opts), bind(VersionsJSON, versions, opts))
+		l := &Listing{Revision: Revision{Name: foreign}, Scope: moddiff.ScopeAll, Modules: listed, VulnsChecked: width > 0}
+		table, markdown, json = append(table, bind(ListingTable, l, opts)), append(markdown, bind(ListingMarkdown, l, opts)), append(json, bind(ListingJSON, l, opts))
+	}
+	return table, markdown, json
+}
+
+func bind[T any](write func(io.Writer, T, Options) error, value T, opts Options) func(io.Writer) error {
+	return func(w io.Writer) error { return write(w, value, opts) }
+}
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	var b strings.Builder
+	if err := write(&b); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func TestDocumentsAcrossReleasesFitTheSchema(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile("../docs/report.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _, writers := acrossReleases("text")
+	for _, write := range writers {
+		out := written(t, write)
+		doc, err := jsonschema.UnmarshalJSON(strings.NewReader(out))
+		if err == nil {
+			err = schema.Validate(doc)
+		}
+		if err != nil || strings.Contains(out, "null") {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		checkDescribed(t, schema, doc)
+	}
+}
+
+func TestTextStaysTextAcrossReleases(t *testing.T) {
+	table, markdown, _ := acrossReleases("\x1b[2J\u202e|\n# heading")
+	for _, write := range append(table, markdown...) {
+		if out := written(t, write); strings.ContainsAny(out, "\x1b\u202e") || strings.Contains(out, "\n# heading") {
+			t.Errorf("%q", out)
+		}
+	}
+}
