@@ -119,7 +119,9 @@ func (p *project) ask() {
 func (p *project) addPackage(files proxytest.Files, dir, name string, importable []string) {
 	for i := range 1 + p.IntN(4) {
 		file, header := fmt.Sprint("f", i), ""
-		if i > 0 || p.oneIn(6) {
+		if i == 0 && p.oneIn(6) { // a package may lack files on some platforms, but one that never has any breaks every build
+			header = "//go:build " + pick(p.Rand, "linux", "!windows", "extra", "cgo") + "\n\n"
+		} else if i > 0 {
 			file = pick(p.Rand, "", "", "", "", "", "", "", "_", ".") + file + pick(p.Rand, "", "", "", "", "_linux", "_windows", "_darwin", "_arm64",
 				"_linux_amd64", "_solaris", "_unix", "_zos", "_amd64_linux", "_js.pb")
 			header = p.header()
