@@ -42,12 +42,30 @@ func sampleLists(level int) string {
 _Nothing has changed._`, "#", strings.Repeat("#", level))
 }
 
+// evidence gives a report the least build lists that it can have come from.
+func evidence(r *report.Report) Evidence {
+	e := Evidence{Report: r}
+	for _, d := range r.Modules {
+		from, to := &moddiff.BuildList{}, &moddiff.BuildList{}
+		for _, row := range append(d.Rows(), newRow("example.com/steady", "v1.0.0", "v1.0.0")) {
+			if row.From.Version != "" {
+				from.Modules = append(from.Modules, moddiff.Module{Path: row.Path, Version: row.From.Version})
+			}
+			if row.To.Version != "" {
+				to.Modules = append(to.Modules, moddiff.Module{Path: row.Path, Version: row.To.Version})
+			}
+		}
+		e.Lists = append(e.Lists, Lists{from, to})
+	}
+	return e
+}
+
 func update(data string, at Range, r *report.Report, opts report.Options) (string, error) {
 	notes, err := Find("CHANGELOG.md", []byte(data), at)
 	if err != nil {
 		return "", err
 	}
-	updated, err := notes.Update(Evidence{Report: r}, Options{opts, opts.Links == report.LinkNone})
+	updated, err := notes.Update(evidence(r), Options{opts, opts.Links == report.LinkNone})
 	return string(updated), err
 }
 
@@ -116,8 +134,12 @@ func caseOptions(t *testing.T, words []string) (Range, *report.Report, report.Op
 			opts.Links = report.LinkStyle(value)
 		case "no-removed":
 			opts.Omit = []report.List{report.Removed}
+		case "changed-only":
+			opts.Omit, r.Modules[0].Added = []report.List{report.Added, report.Removed}, nil
 		case "explain":
 			r.Explained = true
+		case "imports":
+			r.Imports = true
 		case "vulns":
 			r.VulnsChecked = true
 		case "incomplete":
@@ -159,7 +181,7 @@ func TestParseRow(t *testing.T) {
 	for _, spelling := range []string{
 		"- P: F → T", "* P: F -> T  ", "+ P: F => T", "1. P: F-->T", "12) P: F→T", "•\tP : F ⇒ T", "P: F → T", "- P: F to T",
 		"- P: F...T", "- P: F &rarr; T", "-\u00a0P:\u00a0F ➡️ T", "- P: F → T.", "- `P`: `F` → `T`", "- **P**: F → **T**", "- **P:** _F_ → _T_",
-		"- P: [F → T](https://example.com/compare/a...b)", "- P: [F](u) → [T](u)", "- [P](u): F → T", "- P: [F → T][ref]", "- P: F → T (#12)",
+		"- P: [F → T](https://example.com/compare/a...b)", "- P: [F](u) → [T](u)", "- [P](u): F → T", "- P: [F → T][ref]", "- P: F → T (#12)", "- P F → T", "- P from F to T",
 		`- example.com/a\_b: F -\> T`,
 	} {
 		line := strings.NewReplacer("P", "example.com/a_b", "F", "v1.0.0-rc.1", "T", "v2.0.0+incompatible").Replace(spelling)
@@ -169,7 +191,7 @@ func TestParseRow(t *testing.T) {
 	}
 	for _, line := range []string{
 		"", "-", "- Bump example.com/a: v1.0.0", "- example.com/a: pinned for now", "- example.com/a: v1.0.0 needs a newer Go",
-		"- example.com/a: 2 bugs fixed", "- example.com/a v1.0.0", "example.com/a: v1.0.0 (see below)", "- https://example.com/v1.0.0",
+		"- example.com/a: 2 bugs fixed", "- example.com/a: sync → async", "- example.com/a: upgraded to v1.1.0", "example.com/a: v1.0.0 (see below)", "- https://example.com/v1.0.0",
 	} {
 		if r, ok := parseRow(line); ok {
 			t.Errorf("parseRow(%q) = %+v, want no row", line, r)
@@ -197,13 +219,20 @@ func TestCheck(t *testing.T) {
 		{"v0.2.0", "v0.2.0 for the new API", ""},
 		{"v0.2.0", "v0.2.0\n- example.com/old: v1.0.0 → v1.1.0 fixes a leak", "extra example.com/old f:9 {Changed v1.0.0 → v1.1.0} { }"},
 		{"### Removed\n_Nothing has changed._", "", ""},
+		{"v0.1.0 → v0.2.0", "5 → v0.2.0", "wrong k8s.io/api f:8 {Changed 5 → v0.2.0} {Changed v0.1.0 → v0.2.0}"},
+		{"v0.2.0", "v0.2.0\n- k8s.io/api: 5 → v0.2.0", "extra k8s.io/api f:9 {Changed 5 → v0.2.0} { }"},
+		{"v0.2.0", "v0.2.0+incompatible", "wrong k8s.io/api f:8 {Changed v0.1.0 → v0.2.0+incompatible} {Changed v0.1.0 → v0.2.0}"},
+		{"_Nothing has changed._", "- gotest.tools: v2.2.0", "extra gotest.tools f:11 {Removed v2.2.0} { }"},
+		{"v0.2.0", "v0.2.0\n- Node.js: 18.1 → 20.2", ""},
+		{"### Changed", "**Updated**\n- example.com/old: v1.0.0 → v1.1.0", "extra example.com/old f:7 {Changed v1.0.0 → v1.1.0} { }"},
+		{"- k8s.io/api: v0.1.0 → v0.2.0", "- Kubernetes\n  - k8s.io/api: v0.1.0 → v0.2.0", ""},
 		{"## Dependencies", "## Other", "no section"},
 	} {
 		notes, err := Find("f", []byte(strings.Replace(truth, c.old, c.new, 1)), Range{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		verdicts, err := notes.Check(Evidence{Report: sample()}, nil)
+		verdicts, err := notes.Check(evidence(sample()), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -228,10 +257,18 @@ func TestTwoRowsOfOnePath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	verdicts, err := notes.Check(Evidence{Report: r}, nil)
+	verdicts, err := notes.Check(evidence(r), nil)
 	want := []Verdict{{Place: "f:1", Rows: 2, Missing: []Difference{{Path: "example.com/fork", Due: Entry{"Added", "v1.0.0"}}}}}
 	if diff := cmp.Diff(want, verdicts); err != nil || diff != "" {
 		t.Error(err, diff)
+	}
+}
+
+func TestIncompatibleMayBeLeftOut(t *testing.T) {
+	for written, want := range map[string]bool{"v2.4.0": true, "v2.4.0+incompatible": true, "v2.4.1": false, "2.4.0": false} {
+		if got := spells(written, "v2.4.0+incompatible"); got != want {
+			t.Errorf("spells(%q) = %v, want %v", written, got, want)
+		}
 	}
 }
 
@@ -255,11 +292,11 @@ func TestLongFile(t *testing.T) {
 	}
 	for i, got := range d.headings {
 		at := 5002 + i/2*strings.Count(unit, "\n")
-		want := heading{span{at, at + 1}, 1, ""}
+		want := heading{lineRange{at, at + 1}, 1, ""}
 		if i%2 == 1 {
-			want = heading{span{at + 8, at + 12}, 2, ""}
+			want = heading{lineRange{at + 8, at + 12}, 2, ""}
 		}
-		if got.span != want.span || got.level != want.level {
+		if got.lineRange != want.lineRange || got.level != want.level {
 			t.Fatalf("heading %d is %v, want %v", i, got, want)
 		}
 	}
@@ -283,6 +320,9 @@ func BenchmarkUpdate(b *testing.B) {
 		"quotes":   strings.Repeat("> ", 500_000) + "a\n",
 		"lists":    strings.Repeat("- ", 500_000) + "a\n",
 		"brackets": "# " + strings.Repeat("](<", 300_000) + "\n",
+		"nested":   "# v1.2.3\n- a\n" + strings.Repeat("  - b\n    - c\n", 150_000),
+		"labels":   "# v1.2.3\n## Dependencies\n" + strings.Repeat("**Changed**\n\n<details><summary>a</summary>\n\n", 20_000),
+		"titles":   "# v1.2.3\n" + strings.Repeat("## Dependency updates\n- example.com/a: v1.0.0\n", 20_000),
 		"links":    strings.Repeat("[a]: b\n", 150_000),
 	} {
 		b.Run(name, func(b *testing.B) {

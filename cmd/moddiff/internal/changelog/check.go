@@ -27,7 +27,7 @@ type Difference struct {
 
 // An Entry is what is said of a module.
 type Entry struct {
-	List     string // Added, Changed or Removed
+	List     string // Added, Changed or Removed; "" for a row under none of them
 	Versions string // "v1.0.0" or "v1.0.0 → v1.1.0"
 }
 
@@ -48,7 +48,7 @@ func Present(verdicts []Verdict) bool {
 // it says which of the notes' rows the report was to cover.
 func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool) ([]Verdict, error) {
 	r := e.Report
-	sections, err := n.sections(r.Modules)
+	sections, err := n.sections(e.facts())
 	if err != nil {
 		return nil, err
 	}
@@ -59,21 +59,32 @@ func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool
 		if s == nil {
 			continue
 		}
-		written := n.sectionRows(s, drift)
+		written := slices.Concat(s.rows, s.loose)
 		if asked != nil {
-			written = slices.DeleteFunc(written, func(r row) bool { return !asked(report.List(r.list), r.path) })
+			written = slices.DeleteFunc(written, func(r row) bool { return !r.isAsked(asked) })
 		}
-		verdicts[i].Place = n.place(s.heading.start)
+		verdicts[i].Place = n.place(s.start)
 		n.compare(&verdicts[i], written, dueRows(drift))
 	}
 	return verdicts, nil
+}
+
+// isAsked takes a row that stands under no list for one of any list that has its shape.
+func (r row) isAsked(asked func(list report.List, path string) bool) bool {
+	switch {
+	case r.list != "":
+		return asked(report.List(r.list), r.path)
+	case len(r.versions) == 2:
+		return asked(report.Changed, r.path)
+	}
+	return asked(report.Added, r.path) && asked(report.Removed, r.path)
 }
 
 // dueRows returns the drift's rows, with whole versions.
 func dueRows(drift *moddiff.Drift) (rows []row) {
 	for i, list := range [][]*moddiff.Row{drift.Added, drift.Changed, drift.Removed} {
 		for _, r := range list {
-			rows = append(rows, row{list: partNames()[i], path: r.Path, versions: strings.Fields(r.From.Version + " " + r.To.Version)})
+			rows = append(rows, row{list: listNames()[i], path: r.Path, versions: strings.Fields(r.From.Version + " " + r.To.Version)})
 		}
 	}
 	return rows
@@ -96,7 +107,7 @@ func (d *document) compare(v *Verdict, written, due []row) {
 		return r, true
 	}
 	due = slices.DeleteFunc(due, func(want row) bool {
-		_, ok := take(want.path, func(r row) bool { return r.list == want.list && slices.EqualFunc(r.versions, want.versions, spells) })
+		_, ok := take(want.path, func(r row) bool { return r.says(want) })
 		return ok
 	})
 	for _, want := range due {

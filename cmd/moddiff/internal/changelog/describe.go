@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -25,14 +26,14 @@ func Describe(name string, verdicts []Verdict, r *report.Report) string {
 			fmt.Fprintf(&b, "%s: missing from %s: %s: %s\n", v.Place, d.Due.List, d.Path, d.Due.Versions)
 		}
 		for _, d := range v.Extra {
-			fmt.Fprintf(&b, "%s: extra in %s: %s: %s\n", d.Place, d.Written.List, d.Path, d.Written.Versions)
+			fmt.Fprintf(&b, "%s: extra in %s: %s: %s\n", d.Place, cmp.Or(d.Written.List, "the section"), d.Path, d.Written.Versions)
 		}
 		for _, d := range v.Wrong {
 			due := d.Due.Versions
-			if d.Due.List != d.Written.List {
+			if d.Due.List != d.Written.List && d.Written.List != "" {
 				due += " under " + d.Due.List
 			}
-			fmt.Fprintf(&b, "%s: wrong in %s: %s: %s, should be %s\n", d.Place, d.Written.List, d.Path, d.Written.Versions, due)
+			fmt.Fprintf(&b, "%s: wrong in %s: %s: %s, should be %s\n", d.Place, cmp.Or(d.Written.List, "the section"), d.Path, d.Written.Versions, due)
 		}
 		switch {
 		case v.Place == "":

@@ -30,22 +30,31 @@ type line struct {
 type lineKind uint8
 
 const (
-	prose     lineKind = iota // also the items of a list that stands in no other
-	title                     // of a heading, or its underline
-	nested                    // of a list or a block of code within a list
-	verbatim                  // of code, HTML, a quotation or front matter
-	separator                 // a thematic break, or the definition of a link
+	prose      lineKind = iota // also the items of a list that stands in no other
+	title                      // of a heading, or its underline
+	nested                     // of a list within a list
+	nestedCode                 // of code, HTML or a quotation within a list
+	markup                     // of HTML that is shown as text is
+	verbatim                   // of code, a comment, a quotation or front matter
+	separator                  // a thematic break, or the definition of a link
 )
 
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 
+// inList reports whether the line is below an item, and no paragraph of it.
+func (l line) inList() bool { return l.kind == nested || l.kind == nestedCode }
+
+// outer reports whether the line is text that stands in no other block.
+func (l line) outer() bool { return l.kind == prose || l.kind == markup }
+
+// A heading is one of markdown, or a label that serves as one.
 type heading struct {
-	span
+	lineRange
 	level int
 	text  string // as a reader sees it
 }
 
-type span struct{ start, end int }
+type lineRange struct{ start, end int }
 
 func parse(name string, data []byte) (*document, error) {
 	content, enc, err := decode(data)
@@ -67,12 +76,12 @@ func parse(name string, data []byte) (*document, error) {
 func (d *document) length() int { return len(d.starts) - 1 }
 
 func (d *document) line(i int) line {
-	raw := d.raw(span{i, i + 1})
+	raw := d.raw(lineRange{i, i + 1})
 	text := strings.TrimSuffix(strings.TrimSuffix(raw, "\n"), "\r")
 	return line{text, d.kinds[i]}
 }
 
-func (d *document) lines(s span) []line {
+func (d *document) lines(s lineRange) []line {
 	lines := make([]line, s.end-s.start)
 	for i := range lines {
 		lines[i] = d.line(s.start + i)
@@ -81,11 +90,11 @@ func (d *document) lines(s span) []line {
 }
 
 // raw returns lines as the file has them, with their ends.
-func (d *document) raw(s span) string { return d.content[d.starts[s.start]:d.starts[s.end]] }
+func (d *document) raw(s lineRange) string { return d.content[d.starts[s.start]:d.starts[s.end]] }
 
 // An edit replaces a range of lines, which may be empty.
 type edit struct {
-	span
+	lineRange
 	lines []string
 }
 
@@ -101,9 +110,9 @@ func (d *document) apply(edits []edit) []byte {
 	b.WriteString(string(d.encoding))
 	eol, next := d.usualEOL(), 0
 	open, spaced := false, false // the last line written has no end; it is a blank one of ours
-	for _, e := range append(edits, edit{span: span{d.length(), d.length()}}) {
+	for _, e := range append(edits, edit{lineRange: lineRange{d.length(), d.length()}}) {
 		if next < e.start {
-			kept := d.raw(span{next, e.start})
+			kept := d.raw(lineRange{next, e.start})
 			b.WriteString(kept)
 			open, spaced = !strings.ContainsAny(kept[len(kept)-1:], "\r\n"), false
 		}

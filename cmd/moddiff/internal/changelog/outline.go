@@ -15,17 +15,19 @@ import (
 
 // An excerpt is some of a document's lines, as the parser gets them.
 type excerpt struct {
-	source  []byte
-	offsets []int // of each line in source
-	numbers []int // of each line in the document
+	lineRange // of the lines that no earlier excerpt had
+	source    []byte
+	offsets   []int // of each line in source
+	numbers   []int // of each line in the document
 }
 
 func (e *excerpt) lineAt(offset int) int { return e.numbers[sort.SearchInts(e.offsets, offset+1)-1] }
 
 // outline finds the headings, and the kind of each line.
 //
-// A syntax tree takes some 25 times the memory of its text, so the parser gets
-// the file in excerpts. The last block of one may go on, and starts the next.
+// A syntax tree takes some 200 times the memory of a list's text, so the parser
+// gets the file in excerpts. Each begins with the few lines that open the blocks
+// in which the last one stopped.
 func (d *document) outline() {
 	parsers := parser.DefaultBlockParsers()
 	for i, p := range parsers {
@@ -34,22 +36,56 @@ func (d *document) outline() {
 		}
 	}
 	blocks := parser.NewParser(parser.WithBlockParsers(parsers...))
-	for start, size := d.frontMatter(), 1024; start < d.length(); {
-		e, end := d.excerpt(start, size)
+	var open []int
+	for start := d.frontMatter(); start < d.length(); {
+		e := d.excerpt(open, start)
 		root := blocks.Parse(mdtext.NewReader(e.source))
-		block := root.FirstChild()
-		for ; block != nil && (block != root.LastChild() || end == d.length()); block = block.NextSibling() {
+		for block := root.FirstChild(); block != nil; block = block.NextSibling() {
 			d.note(block, e)
 		}
-		switch {
-		case block == nil:
-			start = end
-		case block == root.FirstChild():
-			size *= 4
-		default:
-			start = e.lineAt(block.Pos())
+		open, start = d.reopen(root.LastChild(), e), e.end
+	}
+}
+
+// excerptSize is how many new lines the parser gets at a time.
+const excerptSize = 1024
+
+// gap stands for a blank line among the numbers of lines.
+const gap = -1
+
+// reopen returns the lines that bring the parser to where it is after e, whose last block is given.
+func (d *document) reopen(block ast.Node, e *excerpt) (lines []int) {
+	if block == nil || block.Kind() == ast.KindHeading {
+		return nil
+	}
+	last := gap
+	for ; block != nil && block.Type() == ast.TypeBlock; block = block.LastChild() {
+		if block.Kind() == ast.KindList || block.Pos() < 0 || e.lineAt(block.Pos()) <= last {
+			continue
+		}
+		// Not every block may interrupt a paragraph, and a blank line ends an empty item.
+		if last != gap && strings.Trim(d.line(last).text, markers) != "" {
+			lines = append(lines, gap)
+		}
+		last = e.lineAt(block.Pos())
+		lines = append(lines, last)
+		if block.Kind() == ast.KindHTMLBlock {
+			if offset, hidden := hiddenFrom(block, e.source); hidden && e.lineAt(offset) > last {
+				last = e.lineAt(offset)
+				lines = append(lines, last)
+			}
 		}
 	}
+	written := e.end - 1
+	for written > last && d.line(written).blank() {
+		written--
+	}
+	for _, i := range []int{written, e.end - 1} {
+		if i > last {
+			lines, last = append(lines, i), i
+		}
+	}
+	return lines
 }
 
 // An htmlParser ends a run of tags at a heading, as in "</details>\n# v1.2.2".
@@ -60,35 +96,68 @@ type htmlParser struct{ parser.BlockParser }
 func (p htmlParser) Continue(node ast.Node, reader mdtext.Reader, pc parser.Context) parser.State {
 	next, _ := reader.PeekLine()
 	if block, ok := node.(*ast.HTMLBlock); ok && block.HTMLBlockType >= ast.HTMLBlockType6 && bytes.HasPrefix(next, []byte("#")) {
-		last := block.Lines().At(block.Lines().Len() - 1)
-		above := strings.TrimSpace(string(last.Value(reader.Source())))
-		if strings.HasSuffix(above, ">") && !strings.Contains(above, "<pre") && !strings.Contains(above, "<code") {
+		if _, hidden := hiddenFrom(block, reader.Source()); !hidden {
 			return parser.Close
 		}
 	}
 	return p.BlockParser.Continue(node, reader, pc)
 }
 
-// excerpt returns up to size lines from start on, and the line that it stopped at.
-// Of a run of plain lines, it takes only the ends: the rest are as those are.
-func (d *document) excerpt(start, size int) (e *excerpt, end int) {
-	e = &excerpt{}
+// hiddenFrom returns the offset of the line that opens the code or the comment in which a run of tags ends.
+func hiddenFrom(block ast.Node, source []byte) (offset int, hidden bool) {
+	closer := ""
+	for i := range block.Lines().Len() {
+		l := block.Lines().At(i)
+		if closer == "" {
+			offset = l.Start
+		}
+		closer = awaited(closer, string(l.Value(source)))
+	}
+	return offset, closer != ""
+}
+
+// awaited returns the tag that ends the code or the comment that is open after a line of HTML, given that before it.
+func awaited(closer, text string) string {
+	if closer != "" && !strings.Contains(text, closer) {
+		return closer
+	}
+	for _, pair := range [][2]string{{"<!--", "-->"}, {"<pre", "</pre"}, {"<code", "</code"}} {
+		if strings.LastIndex(text, pair[0]) > strings.LastIndex(text, pair[1]) {
+			return pair[1]
+		}
+	}
+	return ""
+}
+
+// excerpt returns the lines open, and then some from start on. Of a run of plain
+// lines, it takes only the ends: the rest are as those are.
+func (d *document) excerpt(open []int, start int) *excerpt {
+	e := &excerpt{lineRange: lineRange{start, start}}
+	add := func(i int) {
+		if i != gap {
+			e.offsets, e.numbers = append(e.offsets, len(e.source)), append(e.numbers, i)
+			e.source = append(e.source, d.line(i).forParser()...)
+		}
+		e.source = append(e.source, '\n')
+	}
+	for _, i := range open {
+		add(i)
+	}
 	shapeAt := func(i int) shape {
-		if i < start || i >= d.length() {
+		if i >= d.length() {
 			return unusual
 		}
 		return d.line(i).shape()
 	}
 	before, this := unusual, shapeAt(start)
-	for end = start; end < d.length() && len(e.numbers) < size; end++ {
-		after := shapeAt(end + 1)
+	for ; e.end < d.length() && len(e.numbers) < len(open)+excerptSize; e.end++ {
+		after := shapeAt(e.end + 1)
 		if this == unusual || this != before || this != after {
-			e.offsets, e.numbers = append(e.offsets, len(e.source)), append(e.numbers, end)
-			e.source = append(append(e.source, d.line(end).forParser()...), '\n')
+			add(e.end)
 		}
 		before, this = this, after
 	}
-	return e, end
+	return e
 }
 
 // A shape is a sort of line that opens and closes nothing when it is repeated.
@@ -106,7 +175,7 @@ func (l line) shape() shape {
 	switch {
 	case l.text == "":
 		return empty
-	case strings.Contains(l.text, ">"): // it may close HTML
+	case strings.ContainsAny(l.text, "<>"): // it may open or close HTML
 		return unusual
 	case startsWord(l.text):
 		return sentence
@@ -116,37 +185,29 @@ func (l line) shape() shape {
 	return unusual
 }
 
+// markers are the bytes that open lists and quotations.
+const markers = ">-+*.)0123456789 \t"
+
 // forParser returns the line without what would take the parser a time that
 // grows with its square: 150,000 link definitions take it a minute.
 func (l line) forParser() string {
-	const maxNesting = 200 // bytes that open lists and quotations
+	const maxNesting = 200 // bytes of markers
 	label, _, _ := strings.Cut(l.text, "]")
-	switch markers := len(l.text) - len(strings.TrimLeft(l.text, ">-+*.)0123456789 \t")); {
+	switch depth := len(l.text) - len(strings.TrimLeft(l.text, markers)); {
 	case strings.HasPrefix(label, "[") && strings.HasPrefix(l.text[len(label):], "]: ") && !strings.Contains(l.text, "-->"):
 		return "***"
-	case markers > maxNesting && strings.ContainsAny(l.text[:markers], "> \t"):
-		return l.text[:maxNesting] + l.text[markers:]
+	case depth > maxNesting && strings.ContainsAny(l.text[:depth], "> \t"):
+		return l.text[:maxNesting] + l.text[depth:]
 	}
 	return l.text
 }
 
 // note records one block of the document's top level.
 func (d *document) note(block ast.Node, e *excerpt) {
-	// mark reaches to the next block, be it a sibling or the parent's.
-	mark := func(n ast.Node, kind lineKind) {
-		s := span{e.lineAt(n.Pos()), d.length()}
-		for ; n != nil; n = n.Parent() {
-			if next := n.NextSibling(); next != nil {
-				s.end = e.lineAt(next.Pos())
-				break
-			}
-		}
-		d.mark(s, kind)
-	}
 	switch block := block.(type) {
 	case *ast.Heading:
 		first, text := e.lineAt(block.Pos()), block.Lines()
-		h := heading{span{first, first + 1}, block.Level, visible(string(text.Value(e.source)))}
+		h := heading{lineRange{first, first + 1}, block.Level, visible(string(text.Value(e.source)))}
 		if text.Len() > 0 && text.At(0).Start == block.Pos() {
 			h.end = e.lineAt(text.At(text.Len()-1).Start) + 2 // underlined
 			if isPlaceholder(d.line(first).text) {
@@ -156,24 +217,67 @@ func (d *document) note(block ast.Node, e *excerpt) {
 			}
 		}
 		d.headings = append(d.headings, h)
-		d.mark(h.span, title)
+		d.mark(h.lineRange, title)
 	case *ast.List:
-		for item := block.FirstChild(); item != nil; item = item.NextSibling() {
-			for child := item.FirstChild(); child != nil; child = child.NextSibling() {
-				if kind := child.Kind(); kind != ast.KindParagraph && kind != ast.KindTextBlock {
-					mark(child, nested)
-				}
-			}
-		}
+		d.noteItems(block, e)
 	case *ast.Paragraph:
 	case *ast.ThematicBreak:
-		mark(block, separator)
+		d.mark(e.extent(block), separator)
+	case *ast.HTMLBlock:
+		d.mark(e.extent(block), verbatim)
+		if block.HTMLBlockType >= ast.HTMLBlockType6 {
+			d.noteMarkup(block, e)
+		}
 	default:
-		mark(block, verbatim)
+		d.mark(e.extent(block), verbatim)
 	}
 }
 
-func (d *document) mark(s span, kind lineKind) {
+func (d *document) noteItems(list ast.Node, e *excerpt) {
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		for child := item.FirstChild(); child != nil; child = child.NextSibling() {
+			switch child.Kind() {
+			case ast.KindParagraph, ast.KindTextBlock:
+			case ast.KindList:
+				if list.Parent().Kind() == ast.KindDocument {
+					d.mark(e.extent(child), nested)
+				}
+				d.noteItems(child, e)
+			default:
+				d.mark(e.extent(child), nestedCode)
+			}
+		}
+	}
+}
+
+// noteMarkup marks the lines of a run of tags that are neither code nor a comment.
+func (d *document) noteMarkup(block ast.Node, e *excerpt) {
+	s, closer := e.extent(block), ""
+	first, _ := slices.BinarySearch(e.numbers, e.lineAt(block.Pos()))
+	for k := first; k < len(e.numbers) && e.numbers[k] < s.start; k++ {
+		closer = awaited(closer, d.line(e.numbers[k]).text)
+	}
+	for i := s.start; i < s.end; i++ {
+		before := closer
+		if closer = awaited(closer, d.line(i).text); before == "" && closer == "" {
+			d.kinds[i] = markup
+		}
+	}
+}
+
+// extent returns a block's new lines. They reach to the next block, be it a sibling or the parent's.
+func (e *excerpt) extent(n ast.Node) lineRange {
+	s := lineRange{max(e.lineAt(n.Pos()), e.start), e.end}
+	for ; n != nil; n = n.Parent() {
+		if next := n.NextSibling(); next != nil {
+			s.end = e.lineAt(next.Pos())
+			break
+		}
+	}
+	return s
+}
+
+func (d *document) mark(s lineRange, kind lineKind) {
 	for i := s.start; i < s.end; i++ {
 		d.kinds[i] = kind
 	}
@@ -189,7 +293,7 @@ func (d *document) frontMatter() int {
 	key, _, isKey := strings.Cut(d.line(1).text, ":")
 	for i := 2; isKey && !strings.ContainsAny(key, " #") && i < d.length(); i++ {
 		if isFence(i) {
-			d.mark(span{0, i + 1}, verbatim)
+			d.mark(lineRange{0, i + 1}, verbatim)
 			return i + 1
 		}
 	}

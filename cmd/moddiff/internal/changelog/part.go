@@ -1,34 +1,95 @@
 package changelog
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
-// ours returns the numbers of the lines of a part that a rewrite replaces, in order.
-func (d *document) ours(p part, drift *moddiff.Drift, remarks remarks) (lines []int) {
-	isRow := map[int]bool{}
-	for _, r := range d.rows(p, drift) {
-		isRow[r.line] = remarks.stranded[r.line] == ""
+// ours returns the numbers of the lines of a part that a rewrite replaces with fresh, in order.
+func (d *document) ours(p part, f *facts, remarks remarks, fresh []string) (lines []int) {
+	if !holdsRows(p.name) {
+		return d.generated(p, fresh)
 	}
-	listOver := holdsRows(p.name) // the other parts have one list, whose items can be anything
 	for i := p.heading.end; i < p.end; i++ {
 		l := d.line(i)
-		_, bulleted := cutBullet(l.text)
-		outer := l.kind == prose || l.kind == nested && strings.HasPrefix(l.text, "_")
-		switch {
-		case l.blank():
-		case isRow[i] || remarks.moved[i] || outer && (isPlaceholder(l.text) || !holdsRows(p.name) && isNotice(l.text)):
+		_, isRow := f.row(l.text)
+		if l.outer() && isRow && remarks.stranded[i] == "" || remarks.moved[i] && !l.blank() || l.isOuterSentence() && isPlaceholder(l.text) {
 			lines = append(lines, i)
-		case !listOver && bulleted && (l.kind == prose || l.kind == nested) && (p.name != incomplete || len(lines) > 0):
-			lines = append(lines, i)
-		case len(lines) > 0:
-			listOver = true
 		}
 	}
 	return lines
+}
+
+// isOuterSentence also holds for a sentence in italics that runs on from a nested list.
+func (l line) isOuterSentence() bool {
+	return l.outer() || l.inList() && strings.HasPrefix(l.text, "_")
+}
+
+// unlisted returns the lines of the rows that stand under no list, which a rewrite moves into one.
+func (d *document) unlisted(s *section, remarks remarks) (lines []int) {
+	for _, r := range s.rows {
+		if r.list == "" && remarks.stranded[r.line] == "" {
+			lines = append(lines, r.line)
+			for i := r.line + 1; remarks.moved[i]; i++ {
+				lines = append(lines, i)
+			}
+		}
+	}
+	if len(s.parts) == 0 && len(s.rows) == 0 {
+		for i := s.end; i < s.stop && d.kinds[i] != title; i++ {
+			if l := d.line(i); l.outer() && isPlaceholder(l.text) {
+				lines = append(lines, i)
+			}
+		}
+	}
+	return lines
+}
+
+// generated returns the lines that moddiff wrote in a part that has no rows.
+func (d *document) generated(p part, fresh []string) (lines []int) {
+	isFresh := map[string]bool{}
+	for _, text := range fresh {
+		isFresh[text] = true
+	}
+	ourItem := false
+	for i := p.heading.end; i < p.end; i++ {
+		l := d.line(i)
+		item, bulleted := cutBullet(l.text)
+		switch {
+		case l.blank():
+			continue
+		case bulleted && l.outer():
+			ourItem = isFresh[l.text] || isGeneratedItem(p.name, strings.TrimSpace(item))
+		case !bulleted || l.kind != nested:
+			if ourItem = false; l.isOuterSentence() && (isFresh[l.text] || isPlaceholder(l.text) || isNotice(l.text)) {
+				lines = append(lines, i)
+			}
+		}
+		if ourItem {
+			lines = append(lines, i)
+		}
+	}
+	return lines
+}
+
+// isGeneratedItem tells the items that [report.Markdown] writes in a part from those that people add.
+func isGeneratedItem(part, item string) bool {
+	switch part {
+	case causes:
+		return strings.HasSuffix(item, " row)") || strings.HasSuffix(item, " rows)")
+	case whatIsBuilt:
+		var some, all int
+		_, err := fmt.Sscanf(item[strings.LastIndexByte(item, ':')+1:], " %d of %d row", &some, &all)
+		return err == nil
+	case vulnerabilities:
+		status, id, _ := strings.Cut(item, ": ")
+		return (strings.HasPrefix(status, "Fixed") || strings.HasPrefix(status, "Introduced")) && (strings.HasPrefix(strings.TrimPrefix(id, "["), "GO-") || strings.HasPrefix(id, "`"))
+	}
+	return strings.HasPrefix(item, "`") && strings.HasSuffix(item, "`")
 }
 
 // isNotice reports whether a line is one of the sentences that [report.Markdown] writes in italics.
@@ -39,18 +100,18 @@ func isNotice(s string) bool {
 }
 
 // runs joins lines into ranges, across blank lines.
-func (d *document) runs(lines []int) (runs []span) {
+func (d *document) runs(lines []int) (runs []lineRange) {
 	for _, i := range lines {
-		if last := len(runs) - 1; last >= 0 && d.allBlank(span{runs[last].end, i}) {
+		if last := len(runs) - 1; last >= 0 && d.allBlank(lineRange{runs[last].end, i}) {
 			runs[last].end = i + 1
 		} else {
-			runs = append(runs, span{i, i + 1})
+			runs = append(runs, lineRange{i, i + 1})
 		}
 	}
 	return runs
 }
 
-func (d *document) allBlank(s span) bool {
+func (d *document) allBlank(s lineRange) bool {
 	return strings.TrimSpace(d.raw(s)) == ""
 }
 
@@ -58,12 +119,12 @@ func (d *document) allBlank(s span) bool {
 func (d *document) replace(p part, ours []int, lines []string) []edit {
 	runs := d.runs(ours)
 	if len(runs) == 0 {
-		runs = []span{{p.heading.end, p.heading.end}}
+		runs = []lineRange{{p.heading.end, p.heading.end}}
 	}
 	first := runs[0]
 	var edits []edit
 	if !slices.EqualFunc(d.lines(first), lines, func(l line, text string) bool { return l.text == text }) {
-		if above := d.line(first.start - 1); !above.blank() && above.kind != title && !strings.HasPrefix(lines[0], "- ") {
+		if above := d.line(first.start - 1); !above.blank() && above.kind != title && (!strings.HasPrefix(lines[0], "- ") || above.kind == markup && strings.HasSuffix(above.text, ">")) {
 			lines = append([]string{""}, lines...) // only a bullet starts a block of its own
 		}
 		edits = append(edits, edit{first, d.setOff(lines, first.end)})
@@ -74,14 +135,47 @@ func (d *document) replace(p part, ours []int, lines []string) []edit {
 	return edits
 }
 
+// recount corrects the number of rows in a list's title, or in the summary of its fold, as in "Changed (12)".
+func (d *document) recount(p part, ours []int, lines []string) (edits []edit) {
+	if len(ours) == 0 || !holdsRows(p.name) {
+		return nil
+	}
+	was, now := 0, len(where(lines, func(s string) bool { return strings.HasPrefix(s, "- ") }))
+	for _, i := range ours {
+		if _, isRow := parseRow(d.line(i).text); isRow && d.line(i).outer() {
+			was++
+		}
+	}
+	for i := p.heading.start; i < ours[0] && was != now; i++ {
+		old := d.line(i).text
+		if i >= p.heading.end && !strings.Contains(old, "<summary") {
+			continue
+		}
+		counted := strings.NewReplacer(
+			"("+strconv.Itoa(was)+")", "("+strconv.Itoa(now)+")",
+			">"+text.Count(was, "module"), ">"+text.Count(now, "module"),
+			"("+text.Count(was, "module"), "("+text.Count(now, "module"),
+		).Replace(old)
+		if counted != old {
+			edits = append(edits, edit{lineRange{i, i + 1}, []string{counted}})
+		}
+	}
+	return edits
+}
+
 // drop removes our lines from a part, and its heading if no more than a footer is below it.
 func (d *document) drop(p part, ours []int) (edits []edit) {
 	var lines []int
 	for i := p.heading.start; i < p.heading.end; i++ {
 		lines = append(lines, i)
 	}
-	runs := d.runs(append(lines, ours...))
-	if len(runs) > 1 || d.listEnd(p, ours) > runs[0].end {
+	lines = append(lines, ours...)
+	closed := p.heading.level == foldLevel && strings.TrimSpace(d.line(p.end-1).text) == "</details>" && d.folds(p.heading.start) > 0
+	if closed {
+		lines = append(lines, p.end-1)
+	}
+	runs := d.runs(lines)
+	if len(runs) > 1 || d.listEnd(p, ours) > runs[0].end || p.heading.level == foldLevel && !closed {
 		runs = d.runs(ours)
 	}
 	for _, run := range runs {
@@ -92,14 +186,14 @@ func (d *document) drop(p part, ours []int) (edits []edit) {
 
 // remove deletes lines with the blank one above them, if another is below. It
 // leaves a blank line where the lines around them would otherwise join.
-func (d *document) remove(s span) edit {
+func (d *document) remove(s lineRange) edit {
 	if !d.line(s.start - 1).blank() {
 		return edit{s, d.setOff(nil, s.end)}
 	}
 	if s.end == d.length() || d.line(s.end).blank() {
 		s.start--
 	}
-	return edit{span: s}
+	return edit{lineRange: s}
 }
 
 // insert adds lines that begin with a blank one.
@@ -110,7 +204,7 @@ func (d *document) insert(at int, lines []string) edit {
 	if at < d.length() && !d.line(at).blank() {
 		lines = append(lines, "")
 	}
-	return edit{span{at, at}, lines}
+	return edit{lineRange{at, at}, lines}
 }
 
 // setOff adds a blank line if the line that follows would run on from lines.
@@ -119,7 +213,7 @@ func (d *document) setOff(lines []string, next int) []string {
 		return lines
 	}
 	l := d.line(next)
-	if _, bulleted := cutBullet(l.text); l.blank() || bulleted && l.kind == prose || l.kind == title && strings.HasPrefix(l.text, "#") {
+	if _, bulleted := cutBullet(l.text); l.blank() || bulleted && l.outer() || l.kind == title && strings.HasPrefix(l.text, "#") {
 		return lines
 	}
 	return append(slices.Clip(lines), "")
@@ -136,7 +230,7 @@ func (d *document) listEnd(p part, ours []int) int {
 		_, bulleted := cutBullet(l.text)
 		switch {
 		case l.blank():
-		case l.kind == nested || l.kind == prose && (bulleted || i == end || l.text[0] == ' '):
+		case l.inList() || l.outer() && d.folds(i) == 0 && (bulleted || i == end && l.kind == prose || l.text[0] == ' '):
 			end = i + 1
 		default:
 			return end
@@ -147,7 +241,7 @@ func (d *document) listEnd(p part, ours []int) int {
 
 // contentEnd returns the end of s without what closes a file or leads to the
 // next heading: blank lines, link definitions, a rule, an anchor.
-func (d *document) contentEnd(s span) int {
+func (d *document) contentEnd(s lineRange) int {
 	for ; s.end > s.start; s.end-- {
 		l := d.line(s.end - 1)
 		isAnchor := strings.HasPrefix(l.text, "<a ") && visible(l.text) == "" && s.end < d.length() && (l.kind == prose || d.line(max(s.end-2, 0)).blank())

@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// Defaults, which the command line overrides.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true", "rapid.shrinktime": "3s"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -67,10 +67,10 @@ func genText(t *rapid.T) (s string) {
 func genSection(t *rapid.T, level int) string {
 	s := genHeading(t, level, "Dependencies") + genText(t)
 	parts := render(sample(), genReport(t).Modules[0], report.Options{Links: pick(t, report.LinkNone, report.LinkGitHub, report.LinkAll)})
-	for _, name := range rapid.Permutation(partNames()[:3]).Draw(t, "order")[:rapid.IntRange(0, 3).Draw(t, "parts")] {
+	for _, name := range rapid.Permutation(listNames()).Draw(t, "order")[:rapid.IntRange(0, 3).Draw(t, "parts")] {
 		s += genHeading(t, level+1, name) + genText(t)
 		spell := strings.NewReplacer("- ", pick(t, "- ", "* ", "+ "), "→", pick(t, "→", "->"))
-		for _, line := range parts[name] {
+		for _, line := range parts.lines[name] {
 			s += spell.Replace(line) + pick(t, "\n", " \n", "\n\n")
 		}
 		s += "\n" + genText(t)
@@ -129,7 +129,7 @@ func TestOnlyTheSectionChanges(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if verdicts, err := notes.Check(Evidence{Report: r}, nil); err != nil || !True(verdicts) {
+		if verdicts, err := notes.Check(evidence(r), nil); err != nil || !True(verdicts) {
 			t.Fatalf("not true after a write: %+v, %v\n%s", verdicts, err, got)
 		}
 		if again, err := update(got, at, r, report.Options{}); again != got {
@@ -139,7 +139,7 @@ func TestOnlyTheSectionChanges(t *testing.T) {
 }
 
 // TestAnyLines throws lines together without regard for markdown. No text is
-// lost, and only a block left open or a heading given twice is an error.
+// lost, and only a block left open, a heading given twice or a stray row is an error.
 func TestAnyLines(t *testing.T) {
 	lines := []string{
 		"", "", "", "# v1.2.3", "## Dependencies", "\nDependencies\n---", "\n---", "\nkept\n===", "### Added", "### Changed", "### Removed", "\nAdded\n---", "#### kept", "#",
@@ -153,7 +153,8 @@ func TestAnyLines(t *testing.T) {
 		got, err := update(in, at, sample(), report.Options{})
 		if err != nil {
 			unclosed := strings.Contains(in, "```") || strings.Contains(in, "<!--")
-			if !unclosed && strings.Count(in, "Dependencies") == 1 && strings.Count(in, "v1.2.3") < 2 {
+			twice := strings.Contains(err.Error(), "name the module twice")
+			if !unclosed && !twice && strings.Count(in, "Dependencies") == 1 && strings.Count(in, "v1.2.3") < 2 {
 				t.Fatalf("%v\n%s", err, in)
 			}
 			return

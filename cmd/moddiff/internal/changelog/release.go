@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
 	"golang.org/x/mod/semver"
 
@@ -34,8 +32,17 @@ type Range struct {
 type Notes struct {
 	*document
 	Range
-	span
-	level int // of the release heading; 0 if the file has none
+	lineRange     // what is surely theirs; a first section goes at its end
+	level     int // of the release heading; 0 if the file has none
+
+	entryLevel int // of the headings of a file whose entries have dates
+
+	// marks are the headings and labels up to reach, where the next release surely begins.
+	marks []mark
+	reach int
+
+	// unplaced is the title that leaves in doubt where a first section belongs, if there is one.
+	unplaced *mark
 }
 
 // Find returns the notes of a release in the file of that name and content.
@@ -44,30 +51,29 @@ func Find(name string, data []byte, r Range) (*Notes, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.notes(r)
+}
+
+func (d *document) notes(r Range) (*Notes, error) {
+	n := &Notes{document: d, Range: r}
 	releases := d.releaseHeadings(r.Release)
 	if len(releases) == 0 {
-		return &Notes{document: d, Range: r, span: span{0, d.length()}}, nil
+		n.divide(heading{}, nil)
+		return n, nil
 	}
 	matches := outermost(r.matching(releases))
 	switch {
 	case r.Release == "":
-		return nil, fmt.Errorf("%s: TO is no release, and the file has the notes of:\n%s%s", name,
+		return nil, fmt.Errorf("%s: TO is no release, and the file has the notes of:\n%s%s", d.name,
 			d.choices(releases), "Name the release with --release, or its tag with --to.")
 	case len(matches) == 0:
-		return nil, fmt.Errorf("%s: no heading for the release %s. The file has:\n%s%s", name, r.Release,
+		return nil, fmt.Errorf("%s: no heading for the release %s. The file has:\n%s%s", d.name, r.Release,
 			d.choices(releases), "Add a heading for it, or name another with --release.")
 	case len(matches) > 1:
-		return nil, fmt.Errorf("%s: %d headings for the release %s:\n%s%s", name, len(matches), r.Release,
+		return nil, fmt.Errorf("%s: %d headings for the release %s:\n%s%s", d.name, len(matches), r.Release,
 			d.list(matches), "Keep one, or put the others a level below it.")
 	}
-	start := matches[0]
-	n := &Notes{document: d, Range: r, span: span{start.end, d.length()}, level: start.level}
-	for _, h := range d.headings {
-		if h.start > start.start && endsNotes(h, start, releases) {
-			n.end = h.start
-			break
-		}
-	}
+	n.divide(matches[0], releases)
 	return n, nil
 }
 
@@ -118,106 +124,14 @@ func (r Range) matching(releases []heading) []heading {
 			return slices.Contains(tags(own(h.text)), t) && !isMention(h, t.version, tops) || shortVersion(h.text) == t.version
 		})
 		if len(found) > 0 {
-			return found
+			// "1.2.3/0.9.1" is first of all the heading of v1.2.3.
+			return prefer(outermost(found), func(h heading) bool { return slices.Index(read(h.text).versions, t.version) == 0 })
 		}
 	}
 	return nil
 }
 
-func endsNotes(h, release heading, releases []heading) bool {
-	if h.level != release.level {
-		// Some generators put patch releases a level below the minor release before them.
-		return h.level < release.level || isDatedRelease(h.text) && !slices.Contains(tags(release.text), tags(h.text)[0])
-	}
-	_, isRelease := slices.BinarySearchFunc(releases, h.start, startsAt)
-	return isRelease || strings.EqualFold(undecorated(h.text), "Unreleased")
-}
-
-// isDatedRelease reports whether a heading is a version and a date, and nothing else.
-func isDatedRelease(heading string) bool {
-	words := slices.DeleteFunc(strings.Fields(heading), func(w string) bool { return undecorated(w) == "" })
-	if len(words) != 2 {
-		return false
-	}
-	_, err := time.Parse(time.DateOnly, strings.Trim(words[1], "()"))
-	return IsVersion(words[0]) && err == nil && len(tags(heading)) > 0
-}
-
-// A tag is a version, and the directory of a module that is not at the root.
-type tag struct{ dir, version string }
-
-// IsVersion reports whether name is a whole version, or a module's tag for one.
-func IsVersion(name string) bool {
-	_, ok := parseTag(name)
-	return ok
-}
-
-func parseTag(word string) (tag, bool) {
-	i := strings.LastIndexByte(word, '/') + 1
-	v := "v" + strings.TrimLeft(word[i:], "vV")
-	canonical := semver.Canonical(v)
-	return tag{word[:i], canonical}, canonical != "" && canonical+semver.Build(v) == v
-}
-
-// tags returns the versions that s holds as whole words.
-func tags(s string) (all []tag) {
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("./+-", r) }) {
-		for word := range strings.SplitSeq(word, "..") {
-			word = strings.Trim(word, "./+-")
-			t, ok := parseTag(word)
-			// A name may be joined on in front, as in "server-v1.2.3".
-			if name, _, _ := strings.Cut(word, "."); !ok {
-				t, ok = parseTag(word[strings.LastIndexByte(name, '-')+1:])
-			}
-			if ok {
-				all = append(all, t)
-			}
-		}
-	}
-	return all
-}
-
-// shortVersion returns v1.2.0 for a heading that is "1.2" and at most a date.
-func shortVersion(heading string) string {
-	first, rest, _ := strings.Cut(heading, " ")
-	if strings.Count(first, ".") != 1 || strings.ContainsFunc(rest, unicode.IsLetter) {
-		return ""
-	}
-	return semver.Canonical("v" + strings.TrimPrefix(first, "v"))
-}
-
-// own returns the part of a heading that is about its own release: all before "since".
-func own(heading string) string {
-	if i := indexWord(heading, "since"); i >= 0 {
-		return heading[:i]
-	}
-	return heading
-}
-
-func holdsWord(s, word string) bool { return indexWord(s, word) >= 0 }
-
-// indexWord finds a whole word in any case.
-func indexWord(s, word string) int {
-	joins := func(i int) bool { return i >= 0 && i < len(s) && s[i] < 0x80 && isAlphanumeric(rune(s[i])) }
-	for i := 0; word != "" && i+len(word) <= len(s); i++ {
-		end := i + len(word)
-		goesOn := joins(end) || end < len(s) && (s[end] == '.' || s[end] == '-') && joins(end+1)
-		if !joins(i-1) && !goesOn && strings.EqualFold(s[i:end], word) {
-			return i
-		}
-	}
-	return -1
-}
-
-func isAlphanumeric(r rune) bool { return r < 0x80 && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
-
-// undecorated strips a title of the emoji and punctuation around it.
-func undecorated(s string) string {
-	if code, rest, ok := strings.Cut(s, ": "); ok && strings.HasPrefix(code, ":") && !strings.Contains(code, " ") {
-		s = rest // ":package: Dependencies"
-	}
-	return strings.TrimFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
+func isUnreleased(title string) bool { return strings.EqualFold(undecorated(title), "Unreleased") }
 
 func outermost(headings []heading) []heading {
 	level := 6
@@ -227,8 +141,8 @@ func outermost(headings []heading) []heading {
 	return where(headings, func(h heading) bool { return h.level == level })
 }
 
-func where(headings []heading, keep func(heading) bool) (kept []heading) {
-	for _, h := range headings {
+func where[T any](all []T, keep func(T) bool) (kept []T) {
+	for _, h := range all {
 		if keep(h) {
 			kept = append(kept, h)
 		}
@@ -236,12 +150,12 @@ func where(headings []heading, keep func(heading) bool) (kept []heading) {
 	return kept
 }
 
-// prefer narrows headings to the better ones, if there are any.
-func prefer(headings []heading, better func(heading) bool) []heading {
-	if kept := where(headings, better); len(kept) > 0 {
+// prefer narrows a choice to the better ones, if there are any.
+func prefer[T any](all []T, better func(T) bool) []T {
+	if kept := where(all, better); len(kept) > 0 {
 		return kept
 	}
-	return headings
+	return all
 }
 
 // list shows headings in an error, a line each.
@@ -249,7 +163,7 @@ func (d *document) list(headings []heading) string {
 	const most = 20
 	var b strings.Builder
 	for _, h := range headings[:min(most, len(headings))] {
-		fmt.Fprintf(&b, "  %s: %s %.100s\n", d.place(h.start), strings.Repeat("#", h.level), text.Line(h.text))
+		fmt.Fprintf(&b, "  %s: %s%.100s\n", d.place(h.start), h.marker(), text.Line(h.text))
 	}
 	if len(headings) > most {
 		fmt.Fprintf(&b, "  and %d more\n", len(headings)-most)
@@ -260,5 +174,8 @@ func (d *document) list(headings []heading) string {
 // choices shows the headings that --release could name.
 func (d *document) choices(releases []heading) string {
 	releases = outermost(releases)
-	return d.list(where(d.headings, func(h heading) bool { return h.level == releases[0].level && endsNotes(h, releases[0], releases) }))
+	return d.list(where(d.headings, func(h heading) bool {
+		_, isRelease := slices.BinarySearchFunc(releases, h.start, startsAt)
+		return isRelease || h.level == releases[0].level && isUnreleased(h.text)
+	}))
 }

@@ -18,9 +18,9 @@ func (d *document) carryRemarks(old []row, parts rendered) remarks {
 		}
 	}
 	all := remarks{map[int]bool{}, map[int]string{}}
-	for _, name := range partNames()[:3] {
+	for _, name := range listNames() {
 		var lines []string
-		for _, text := range parts[name] {
+		for _, text := range parts.lines[name] {
 			r, _ := parseRow(text)
 			var below []string
 			for _, was := range remarked[r.path] {
@@ -32,7 +32,7 @@ func (d *document) carryRemarks(old []row, parts rendered) remarks {
 			delete(remarked, r.path)
 			lines = append(append(lines, text), below...)
 		}
-		parts[name] = lines
+		parts.lines[name] = lines
 	}
 	for _, r := range old {
 		if remarked[r.path] != nil && (strings.Trim(r.remark, ".,; ") != "" || len(d.below(r.line)) > 0) {
@@ -53,10 +53,10 @@ func (d *document) below(item int) []line {
 			continue
 		}
 		indented := strings.HasPrefix(l.text, "  ") || l.text[0] == '\t' || l.text[0] == ' ' && i == end
-		if _, isRow := parseRow(l.text); !indented || l.kind != nested && (l.kind != prose || isRow) {
+		if _, isRow := parseRow(l.text); !indented || !l.inList() && (!l.outer() || isRow || l.kind == markup && strings.Contains(l.text, "<")) {
 			break
 		}
 		end = i + 1
 	}
-	return d.lines(span{item + 1, end})
+	return d.lines(lineRange{item + 1, end})
 }

@@ -1,17 +1,20 @@
 package changelog
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A row is an item of the lists Added, Changed and Removed, as somebody wrote it.
 type row struct {
-	list     string
+	list     string // "" if it stands under none
 	line     int
 	path     string
 	versions []string // one, or two around an arrow
@@ -19,29 +22,63 @@ type row struct {
 	remark   string // what follows the versions, as in " (security fix)"
 }
 
-// parseRow reads "- path: v1 → v2", whatever its bullet, arrow, links and emphasis.
+// parseRow reads "- path: v1 → v2", whatever its bullet, arrow, links and
+// emphasis. Only [facts.row] can tell whether the words are a module and its versions.
 func parseRow(s string) (row, bool) {
 	s, bulleted := cutBullet(s)
 	sc := scanner{rest: s}
 	r := row{path: sc.word()}
-	if !sc.take(":") || module.CheckImportPath(r.path) != nil {
+	colon := sc.take(":")
+	if r.path == "" || !colon && (!bulleted || !strings.Contains(r.path, ".")) {
 		return row{}, false
 	}
-	r.versions = []string{sc.word()}
-	if sc.take("→", "-->", "->", "=>", "⇒", "⟶", "➔", "➜", "➡\ufe0f", "➡", "–>", "—>", `-\>`, "-&gt;", "&rarr;", "&#8594;", "...", "..", "to ") {
-		r.versions = append(r.versions, sc.word())
-	}
-	for _, v := range r.versions {
-		if !looksLikeVersion(v) {
-			return row{}, false
-		}
+	sc.take("from ")
+	r.versions = []string{sc.version()}
+	if sc.take("→", "-->", "->", "=>", "⇒", "⟶", "➔", "➜", "➡\ufe0f", "➡", "–>", "—>", `-\>`, "-&gt;", "&rarr;", "&#8594;", "...", "..") ||
+		hasDigit(r.versions[0]) && sc.take("to ") {
+		r.versions = append(r.versions, sc.version())
 	}
 	r.linked, r.remark = sc.linked, strings.TrimRightFunc(sc.rest, unicode.IsSpace)
+	// Another tool may have garbled a version, or left one out. That must count as a wrong row, not as text.
+	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") })
+	if !garbled && !slices.ContainsFunc(r.versions, looksLikeVersion) || module.CheckImportPath(r.path) != nil {
+		return row{}, false
+	}
 	// Words that go straight on from a single version make a sentence about it, not a row.
-	if rest := strings.TrimSpace(r.remark); rest != "" && (!bulleted || len(r.versions) == 1 && unicode.IsLetter([]rune(rest)[0])) {
+	if r.remark != "" && !bulleted || r.goesOn() && (len(r.versions) == 1 || !hasDigit(r.versions[1])) {
 		return row{}, false
 	}
 	return r, true
+}
+
+func (r row) goesOn() bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(r.remark))
+	return unicode.IsLetter(first)
+}
+
+// comments reports whether the item says more than a remark in parentheses does.
+func (r row) comments() bool {
+	words, _, _ := strings.Cut(r.remark, "(")
+	return strings.ContainsFunc(words, unicode.IsLetter) && len(strings.Fields(undecorated(words))) > 1
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// parseTableRow reads "| path | v1 | v2 |". Such a row can be checked, but not rewritten.
+func parseTableRow(s string) (row, bool) {
+	if !strings.HasPrefix(strings.TrimSpace(s), "|") {
+		return row{}, false
+	}
+	var r row
+	for word := range strings.FieldsFuncSeq(visible(s), func(c rune) bool { return strings.ContainsRune("| →", c) }) {
+		switch {
+		case r.path == "" && strings.Contains(word, "."):
+			r.path = word
+		case r.path != "" && looksLikeVersion(word):
+			r.versions = append(r.versions, word)
+		}
+	}
+	return r, len(r.versions) == 1 || len(r.versions) == 2
 }
 
 // cutBullet returns what follows the marker of a list item, or else all of s.
@@ -76,6 +113,15 @@ func (sc *scanner) take(tokens ...string) bool {
 	return false
 }
 
+// version is word, or else what a program prints for a value that it lacks, such as "<nil>" or "(devel)".
+func (sc *scanner) version() string {
+	word := sc.word()
+	if token, rest, _ := strings.Cut(sc.rest, " "); word == "" && token != "" && strings.ContainsAny(token[:1], "<(?%") {
+		word, sc.rest = token, strings.TrimRight(" "+rest, " ")
+	}
+	return word
+}
+
 // word consumes a module's path or a version.
 func (sc *scanner) word() string {
 	s := strings.TrimLeftFunc(sc.rest, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[*_`", r) })
@@ -101,14 +147,27 @@ func (sc *scanner) word() string {
 	}
 }
 
+// isGoVersion reports whether s is a module's version, or a hash as notes give for one.
+func isGoVersion(s string) bool {
+	s = strings.TrimSuffix(s, incompatible)
+	isDate := len(s) == len("20060102") && strings.Trim(s, "0123456789") == ""
+	return text.IsHash(s) && !isDate || s != "" && semver.Canonical(s) == s
+}
+
+const incompatible = "+incompatible"
+
 // looksLikeVersion is lenient: a mistyped version must count as a wrong row, not as text.
 func looksLikeVersion(s string) bool {
 	number := strings.TrimPrefix(s, "v")
 	return text.IsHash(s) || number != "" && unicode.IsDigit(rune(number[0])) && (number != s || strings.Contains(s, ".") || len(s) > 5)
 }
 
-// spells reports whether written is the version v: whole, or by a pseudo-version's hash.
+// spells reports whether written is the version v: whole, or by a pseudo-version's
+// hash, and with or without its "+incompatible".
 func spells(written, v string) bool {
+	if short, ok := strings.CutSuffix(v, incompatible); ok {
+		written, v = strings.TrimSuffix(written, incompatible), short
+	}
 	return written == v || written == text.Version(v) || text.NamesCommit(written, v)
 }
 

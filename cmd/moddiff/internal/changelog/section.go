@@ -1,7 +1,6 @@
 package changelog
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,27 +19,38 @@ const (
 	incomplete      = "Incomplete"
 )
 
+func listNames() []string { return []string{added, changed, removed} }
+
 // partNames returns the parts in the order in which they are written.
 func partNames() []string {
-	return []string{added, changed, removed, whatIsBuilt, causes, vulnerabilities, incomplete}
+	return append(listNames(), whatIsBuilt, causes, vulnerabilities, incomplete)
 }
 
 func holdsRows(part string) bool { return part == added || part == changed || part == removed }
 
-// A section is a Dependencies heading and what stands below it.
-type section struct {
-	heading heading
-	parts   []part
+// partName returns the part that a title names, or "". It is exact if moddiff would write it so.
+func partName(title string) (name string, exact bool) {
+	bare := undecorated(title)
+	for _, name := range partNames() {
+		if strings.EqualFold(name, bare) {
+			return name, true
+		}
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(bare), func(c rune) bool { return !isWordRune(c) }) {
+		switch {
+		case hasDigit(word) || among(" dependencies dependency deps modules module go ", word):
+		case name == "" && among(" added new additions ", word):
+			name = added
+		case name == "" && among(" changed changes updated updates upgraded upgrades bumped bumps modified ", word):
+			name = changed
+		case name == "" && among(" removed removals dropped deleted ", word):
+			name = removed
+		default:
+			return "", false
+		}
+	}
+	return name, false
 }
-
-// A part is one of the headings that moddiff writes in a section, with its text.
-type part struct {
-	name    string
-	heading heading
-	end     int
-}
-
-func (p part) body() span { return span{p.heading.end, p.end} }
 
 // sectionTitle reports whether a heading is that of a Dependencies section, and
 // returns the module that it names, if any.
@@ -56,121 +66,245 @@ func sectionTitle(heading string) (module string, ok bool) {
 	}
 }
 
-// sectionHeadings returns the headings of the notes' sections, by the module
-// that they name, which is "" for most.
-func (n *Notes) sectionHeadings() map[string][]heading {
-	byModule := map[string][]heading{}
-	for _, h := range n.headingsIn(n.span) {
-		if module, ok := sectionTitle(h.text); ok {
-			byModule[module] = append(byModule[module], h)
-		}
-	}
-	return byModule
+// mayTitleSection reports whether a title such as "Dependency Changes" is that of a section, given rows below it.
+func mayTitleSection(title string) bool {
+	r := read(title)
+	return r.topical() && r.has(" dependencies dependency deps modules ")
 }
 
-// sections returns each module's section, or nil where it has none. A section
-// that names no module is that of the first module without one of its own.
-func (n *Notes) sections(modules []*moddiff.Drift) ([]*section, error) {
-	byModule := n.sectionHeadings()
-	all := make([]*section, len(modules))
-	for i, d := range modules {
-		key := undecorated(d.Path)
-		if len(byModule[key]) == 0 {
-			key = ""
-		}
-		candidates := byModule[key]
-		if len(candidates) > 1 {
-			candidates = n.likeliest(candidates)
-		}
-		switch len(candidates) {
-		case 0:
-			continue
-		case 1:
-			all[i] = n.section(candidates[0])
-			byModule[key] = slices.DeleteFunc(byModule[key], func(h heading) bool { return key == "" || h == candidates[0] })
-		default:
-			return nil, fmt.Errorf("%s: the notes have %d Dependencies sections:\n%s%s", n.name, len(candidates),
-				n.list(candidates), "Remove or rename all but one. If they stand under \"since\" headings, FROM chooses among them.")
-		}
-	}
-	return all, nil
+// A section is a Dependencies title and what stands below it.
+type section struct {
+	mark
+	stop  int    // the line after it
+	parts []part // those that moddiff writes
+	rows  []row  // of the lists, and of the text above them: all that a write replaces
+	loose []row  // about this range, but where a write cannot reach: in a table, or under another title
 }
 
-// likeliest tells our section from a group of pull requests of the same name,
-// and from the section that a pre-release's notes have for another range.
-func (n *Notes) likeliest(candidates []heading) []heading {
-	const most = 100 // each is held against all other headings
-	if len(candidates) > most {
-		return candidates
-	}
-	previous, _ := parseTag(n.Previous)
-	candidates = prefer(candidates, func(h heading) bool { return len(n.section(h).parts) > 0 })
-	candidates = prefer(candidates, func(h heading) bool {
-		for _, above := range slices.Backward(n.headingsIn(span{n.start, h.start})) {
-			if since := tags(above.text[len(own(above.text)):]); len(since) > 0 {
-				return since[0].version == previous.version
-			}
-		}
-		return false
-	})
-	return outermost(prefer(candidates, func(h heading) bool { return !strings.Contains(h.text, "(") }))
+func (s *section) extent() lineRange { return lineRange{s.start, s.stop} }
+
+// A part is a title in a section, with its text. Its name is "" unless moddiff writes it.
+type part struct {
+	name    string
+	heading heading
+	end     int
 }
 
-func (n *Notes) section(top heading) *section {
-	s := &section{heading: top}
-	childLevel, open := 6, false // of the latest heading right below top; whether that began a part
-	for _, h := range n.headingsIn(span{top.end, n.end}) {
-		if h.level > childLevel {
-			continue
+func (p part) body() lineRange { return lineRange{p.heading.end, p.end} }
+
+// section reads the section whose title is the mark at index i.
+func (n *Notes) section(i int, f *facts) *section {
+	s := &section{mark: n.marks[i], stop: n.reach}
+	if s.level == foldLevel {
+		if end := n.foldEnd(s.lineRange, n.reach); end > s.end {
+			s.stop = end - 1
 		}
-		if open {
-			s.parts[len(s.parts)-1].end = h.start
-		}
-		i := slices.IndexFunc(partNames(), func(name string) bool { return strings.EqualFold(name, undecorated(h.text)) })
-		childLevel, open = h.level, i >= 0
-		// Markdown has no level 7, so the parts of a section at level 6 stand beside it.
-		if h.level <= top.level && (h.level < 6 || !open) {
+	}
+	var all []part
+	for k := i + 1; k < len(n.marks) && n.marks[k].start < s.stop; k++ {
+		m := n.marks[k]
+		p := n.part(k, s.stop, f)
+		if n.ends(s, all, m, p, f) {
+			s.stop = m.start
 			break
 		}
-		if open {
-			s.parts = append(s.parts, part{partNames()[i], h, n.end})
+		if len(all) > 0 && m.start < all[len(all)-1].end {
+			// A title within a part belongs to it, unless it names another list at no greater depth than a label's.
+			last := &all[len(all)-1]
+			if m.level > last.heading.level && (last.name == "" || p.name == "" || p.name == last.name || !m.isLabel()) {
+				continue
+			}
+			last.end = m.start
+		}
+		// "Go modules" or the summary of a fold only groups the lists.
+		if p.name != "" || !mayTitleSection(m.text) && (m.level != foldLevel || !n.groups(k)) {
+			all = append(all, p)
 		}
 	}
+	for i := range all {
+		all[i].end = min(all[i].end, s.stop)
+	}
+	n.nameByRows(all, f)
+	n.readRows(s, all, f)
 	return s
 }
 
-func (d *document) headingsIn(s span) []heading {
+// groups reports whether the mark at index k has lists below it, or is too plain to name one.
+func (n *Notes) groups(k int) bool {
+	if k+1 < len(n.marks) && n.allBlank(lineRange{n.marks[k].end, n.marks[k+1].start}) {
+		return true
+	}
+	return hasDigit(n.marks[k].text) || read(n.marks[k].text).has(" show click expand details list all ")
+}
+
+// part returns what stands below the mark at index k, up to the next one that is no deeper.
+func (n *Notes) part(k, limit int, f *facts) part {
+	h := n.marks[k].heading
+	p, first := part{heading: h, end: limit}, limit
+	for _, next := range n.marks[k+1:] {
+		if first = min(first, next.start); next.start >= limit || next.level <= h.level && (h.level != foldLevel || next.level < foldLevel || n.folds(next.start) > 0) {
+			p.end = min(next.start, limit)
+			break
+		}
+	}
+	if h.level == foldLevel {
+		if end := n.foldEnd(h.lineRange, p.end); end > h.end {
+			p.end = end
+		}
+	}
+	name, exact := partName(h.text)
+	if exact && h.level != plainLevel || name != "" && (n.holdsList(p.body(), f) || exact && !holdsRows(name) || visible(n.raw(lineRange{h.end, max(h.end, min(first, p.end))})) == "" && first >= p.end) {
+		p.name = name
+	}
+	return p
+}
+
+// holdsList reports whether there is a row in s, or a line that says that there is none.
+func (d *document) holdsList(s lineRange, f *facts) bool {
+	for i := s.start; i < s.end; i++ {
+		if l := d.line(i); l.outer() {
+			if _, isRow := f.row(l.text); isRow || isPlaceholder(l.text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ends reports whether the title m, which begins p, is the first after a section that has these parts so far.
+func (n *Notes) ends(s *section, parts []part, m mark, p part, f *facts) bool {
+	if _, isSection := sectionTitle(m.text); m.divides || isSection && (!m.isLabel() || len(parts) > 0) {
+		return true
+	}
+	if holdsRows(p.name) && slices.ContainsFunc(parts, func(q part) bool { return q.name == p.name && q.heading.level == m.level }) &&
+		m.doubt > none && f.weighAll(n.rowsIn(p, f)) < 0 {
+		return true // the lists of another release, whose title we could not tell
+	}
+	if m.level > s.level || s.level == foldLevel && s.stop < n.reach {
+		return false
+	}
+	// Lists may stand beside their section's title. At level 6, and below a label, they have to.
+	beside := p.name != "" && (m.level == s.level || s.isLabel())
+	switch {
+	case !beside:
+		return true
+	case len(parts) > 0:
+		return parts[0].heading.level != m.level || parts[0].name == "" || s.level < 6 && holdsRows(p.name) && !n.holdsList(p.body(), f) && !n.allBlank(p.body())
+	}
+	return s.level != 6 && (!n.holdsList(p.body(), f) && !n.allBlank(p.body()) || !n.allBlank(lineRange{s.end, m.start}) && !f.knowsAny(n.rowsIn(p, f)) && !n.hasPlaceholder(p.body()))
+}
+
+func (d *document) hasPlaceholder(s lineRange) bool {
+	for i := s.start; i < s.end; i++ {
+		if l := d.line(i); l.outer() && isPlaceholder(l.text) {
+			return true
+		}
+	}
+	return false
+}
+
+// nameByRows names a list whose title says nothing to us, if it alone has the modules of a true list.
+func (n *Notes) nameByRows(parts []part, f *facts) {
+	for i, list := range [][]*moddiff.Row{f.drift.Added, f.drift.Changed, f.drift.Removed} {
+		name := listNames()[i]
+		if len(list) == 0 || slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
+			continue
+		}
+		holders, holder, held, mixed := 0, 0, 0, false
+		for k, p := range parts {
+			if p.name != "" {
+				continue
+			}
+			fit, other := 0, 0
+			for _, r := range n.rowsIn(p, f) {
+				if slices.ContainsFunc(f.due[r.path], func(due row) bool { return due.list == name }) {
+					fit++
+				} else if f.due[r.path] != nil {
+					other++
+				}
+			}
+			if fit > 0 {
+				holders, holder, held, mixed = holders+1, k, fit, other > 0
+			}
+		}
+		if holders == 1 && !mixed && 2*held >= len(list) && !read(parts[holder].heading.text).topical() {
+			parts[holder].name = name
+		}
+	}
+}
+
+// readRows sorts the rows of a section, whose titles begin these parts.
+func (n *Notes) readRows(s *section, parts []part, f *facts) {
+	var above []row
+	next := s.end
+	for _, p := range append(parts, part{heading: heading{lineRange: lineRange{s.stop, s.stop}}, end: s.stop}) {
+		above = append(above, n.rowsIn(part{heading: heading{lineRange: lineRange{next, next}}, end: p.heading.start}, f)...)
+		if next = p.end; p.name != "" {
+			s.parts = append(s.parts, p)
+		}
+		if holdsRows(p.name) {
+			s.rows = append(s.rows, n.rowsIn(p, f)...)
+		}
+	}
+	// Rows under no title are a section's one list, or else remarks that may tell a move.
+	if len(s.parts) > 0 || !f.knowsAny(above) {
+		above = slices.DeleteFunc(above, func(r row) bool { return !f.tells(r) || r.comments() })
+	}
+	s.rows = append(s.rows, above...)
+	slices.SortFunc(s.rows, func(a, b row) int { return a.line - b.line })
+
+	next = s.end
+	for _, p := range append(slices.Clip(s.parts), part{heading: heading{lineRange: lineRange{s.stop, s.stop}}}) {
+		if holdsRows(p.name) {
+			continue
+		}
+		for _, r := range n.mentions(lineRange{next, p.heading.start}, f) {
+			if _, found := slices.BinarySearchFunc(s.rows, r.line, func(r row, line int) int { return r.line - line }); !found {
+				s.loose = append(s.loose, r)
+			}
+		}
+		next = p.end
+	}
+}
+
+// rowsIn returns the rows of a part that a write can replace.
+func (d *document) rowsIn(p part, f *facts) (rows []row) {
+	for i := p.heading.end; i < p.end; i++ {
+		if l := d.line(i); l.outer() {
+			if r, ok := f.row(l.text); ok {
+				r.list, r.line = p.name, i
+				rows = append(rows, r)
+			}
+		}
+	}
+	return rows
+}
+
+// mentions returns the lines of s, at any depth, that tell a move of this range and little else.
+func (d *document) mentions(s lineRange, f *facts) (rows []row) {
+	for i := s.start; i < s.end; i++ {
+		l := d.line(i)
+		if !l.outer() && l.kind != nested {
+			continue
+		}
+		r, ok := parseRow(l.text)
+		if !ok {
+			r, ok = parseTableRow(l.text)
+		}
+		if r.line = i; ok && f.tells(r) && !r.comments() {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+func (d *document) headingsIn(s lineRange) []heading {
 	first, _ := slices.BinarySearchFunc(d.headings, s.start, startsAt)
 	end, _ := slices.BinarySearchFunc(d.headings, s.end, startsAt)
 	return d.headings[first:end]
 }
 
 func startsAt(h heading, line int) int { return h.start - line }
-
-func (d *document) sectionRows(s *section, drift *moddiff.Drift) (rows []row) {
-	for _, p := range s.parts {
-		rows = append(rows, d.rows(p, drift)...)
-	}
-	return rows
-}
-
-// rows returns the rows of a part.
-func (d *document) rows(p part, drift *moddiff.Drift) (rows []row) {
-	for i := p.heading.end; i < p.end && holdsRows(p.name); i++ {
-		r, ok := parseRow(d.line(i).text)
-		if !ok || d.line(i).kind != prose {
-			continue
-		}
-		// "- Kubernetes: v1.30.0" is somebody's remark, unless there is such a module.
-		if host, _, _ := strings.Cut(r.path, "/"); !strings.Contains(host, ".") &&
-			!slices.ContainsFunc(drift.Rows(), func(row *moddiff.Row) bool { return row.Path == r.path }) {
-			continue
-		}
-		r.list, r.line = p.name, i
-		rows = append(rows, r)
-	}
-	return rows
-}
 
 // linkStyle returns the style in which rows are written.
 func linkStyle(rows []row) report.LinkStyle {

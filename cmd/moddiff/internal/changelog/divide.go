@@ -1,0 +1,275 @@
+package changelog
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+)
+
+// A doubt is how likely it is that a title begins the notes of another release.
+// Where the titles leave doubt, a section's rows decide: see [section.standing].
+type doubt uint8
+
+const (
+	none    doubt = iota
+	slight        // a title of unknown meaning
+	grave         // one that may well name a release
+	likely        // one that begins with another release's version, but says more
+	entry         // one of several dates
+	outside       // one that ends the notes in most files
+	settled       // the title of another release
+)
+
+// A mark is a heading or a label in the reach of a release's notes.
+type mark struct {
+	heading
+	divides bool    // what is below it is no part of a section above it
+	doubt   doubt   // that what is below it is still the release's
+	cause   heading // of the doubt
+	since   string  // the version in the latest "since" heading
+}
+
+// A divider judges the titles that follow a release's own.
+type divider struct {
+	*Notes
+	version, previous string
+	own               reading         // of the release's title
+	known             map[string]bool // the versions that have tags
+	top               int             // the level that the notes' outermost headings have
+	previousIsTitled  bool            // so no other title is that of the previous release
+}
+
+// divide finds how far the notes go that begin at the heading start, which is zero in a file without releases.
+func (n *Notes) divide(start heading, releases []heading) {
+	v := divider{Notes: n, version: versionOf(n.Release), previous: versionOf(n.Previous), top: start.level}
+	v.known = map[string]bool{v.previous: true}
+	for _, t := range n.Tags {
+		v.known[versionOf(t)] = true
+	}
+	v.own, n.level, n.start, n.reach = read(start.text), start.level, start.end, n.length()
+	v.previousIsTitled = slices.ContainsFunc(releases, func(h heading) bool {
+		return h.level == start.level && slices.Contains(read(h.text).versions, v.previous)
+	})
+	for _, h := range n.headingsIn(lineRange{n.start, n.reach}) {
+		if h.level <= n.level && v.doubt(h, read(h.text)) == settled {
+			n.reach = h.start
+			break
+		}
+	}
+	titles := n.titles(lineRange{n.start, n.reach})
+	identified := start.level > 0
+	if i := slices.IndexFunc(titles, v.isOwn); !identified && i >= 0 {
+		v.own, n.start, titles, identified = read(titles[i].text), titles[i].end, titles[i+1:], true
+	}
+	titles, narrowed := v.narrow(titles)
+	v.mark(titles)
+	if identified || narrowed {
+		return
+	}
+	if !v.divideByDates() && n.end < n.length() {
+		n.unplaced = &mark{heading: titles[slices.IndexFunc(titles, func(h heading) bool { return h.start == n.end })]}
+	}
+}
+
+func versionOf(name string) string {
+	if t, ok := parseTag(name); ok {
+		return t.version
+	}
+	return ""
+}
+
+// isOwn reports whether a title that is no release heading begins the release's notes.
+func (v *divider) isOwn(h heading) bool {
+	r := read(h.text)
+	return r.lead == 0 && slices.Contains(r.versions, v.version) || v.version == "" && v.Release != "" && strings.EqualFold(undecorated(h.text), v.Release)
+}
+
+// narrow keeps to the part for our range, where notes repeat "Changes since …" for several.
+func (v *divider) narrow(titles []heading) (kept []heading, narrowed bool) {
+	isRange := func(h heading) bool {
+		_, isSection := sectionTitle(h.text)
+		return !isSection && holdsWord(h.text, "since") && read(h.text).since != ""
+	}
+	first := slices.IndexFunc(titles, func(h heading) bool { return isRange(h) && read(h.text).since == v.previous })
+	if first < 0 {
+		return titles, false
+	}
+	pattern := read(titles[first].text).pattern
+	isOther := func(h heading) bool {
+		return h.level == titles[first].level && isRange(h) && read(h.text).pattern == pattern && read(h.text).since != v.previous
+	}
+	if i := slices.IndexFunc(titles[first:], isOther); i >= 0 {
+		v.reach, titles = titles[first+i].start, titles[:first+i]
+	}
+	if slices.ContainsFunc(titles[:first], isOther) {
+		v.start, titles = titles[first].start, titles[first:]
+	}
+	return titles, true
+}
+
+// mark records the doubt at each title, and where the notes end.
+func (v *divider) mark(titles []heading) {
+	var running, parent mark // the doubt that lasts, and that for the titles below one heading
+	var seen [plainLevel + 1]bool
+	v.end = v.reach
+	for _, h := range titles {
+		r := read(h.text)
+		if h.level <= parent.level {
+			parent = mark{}
+		}
+		d := v.doubt(h, r)
+		switch {
+		case r.since != "" && d < settled && running.doubt < likely && (r.since == v.previous || running.since == "" && v.mayFollow(r.since)):
+			d, running.doubt, v.top = none, none, min(v.top, h.level)
+		case r.since != "" && d == slight && running.since == "" && v.level > 0 && r.topical():
+			d = none
+		case r.since != "" && running.since != "" && r.since != running.since && seen[h.level] && r.topical():
+			d = max(d, grave)
+		case d == slight && v.isPrerelease(r):
+			parent = mark{heading: h, doubt: settled}
+		case d == slight && !v.previousIsTitled && !h.isLabel() && !r.topical() && (h.level <= v.top || v.level == 0 && seen[h.level]) && parent.doubt == none:
+			parent = mark{heading: h, doubt: grave}
+		}
+		if d == settled {
+			v.end, v.reach = min(v.end, h.start), h.start
+			break
+		}
+		if d >= likely {
+			v.end = min(v.end, h.start)
+		}
+		if d == slight && v.previousIsTitled {
+			d = none
+		}
+		if d > running.doubt || d == running.doubt && read(running.cause.text).since == "" {
+			running.doubt, running.cause = d, h
+		}
+		if r.since != "" {
+			running.since = r.since
+		}
+		m := mark{h, d >= grave, running.doubt, running.cause, running.since}
+		if parent.doubt > m.doubt && parent.start != h.start {
+			m.doubt, m.cause = parent.doubt, parent.heading
+		}
+		v.marks, seen[h.level] = append(v.marks, m), true
+	}
+}
+
+// mayFollow reports whether the release's notes may count from a version: one from the previous release on.
+func (v *divider) mayFollow(since string) bool {
+	return v.level > 0 && semver.Compare(v.previous, since) <= 0 && (v.version == "" || semver.Compare(since, v.version) < 0)
+}
+
+func (v *divider) isPrerelease(r reading) bool {
+	return len(r.versions) > 0 && strings.HasPrefix(r.versions[0], v.version+"-")
+}
+
+// doubt judges one title by itself.
+func (v *divider) doubt(h heading, r reading) doubt {
+	_, isSection := sectionTitle(h.text)
+	higher := h.level < v.top
+	switch {
+	case isSection && higher:
+		return likely
+	case isSection:
+		return none
+	case slices.Contains(r.versions, v.version) && h.level > v.level:
+		return none
+	case isUnreleased(h.text) && h.level <= v.level:
+		return settled
+	case len(r.versions) > 0 && (!r.short || r.bare() || v.known[r.versions[0]]):
+		return v.doubtVersion(h, r)
+	case higher && r.since != "":
+		return likely
+	case higher:
+		return outside
+	case r.date != 0 && r.bare() && !v.allBlank(lineRange{v.start, h.start}):
+		if h.level <= v.level {
+			return outside
+		}
+		return grave
+	case r.has(bygones) && len(r.words) <= 2 && r.has(" releases versions archive history "):
+		return grave
+	case r.topical() && r.since == "":
+		return none
+	}
+	return slight
+}
+
+func (v *divider) doubtVersion(h heading, r reading) doubt {
+	version := r.versions[0]
+	known := v.known[version]
+	announces := r.lead == 0 || r.pattern == v.own.pattern
+	bare := r.bare() || r.pattern == v.own.pattern
+	later := semver.Compare(version, v.previous) > 0 // its rows may start where ours do
+	switch {
+	case h.level <= v.level && (announces || known && later):
+		return settled
+	case h.level <= v.level && r.refers() && h.level == v.level:
+		return likely
+	case h.level <= v.level:
+		return outside
+	case v.level == 0 && v.allBlank(lineRange{0, h.start}) && (v.Release == "" || r.short && semver.MajorMinor(version) == semver.MajorMinor(v.version)):
+		return slight // the file's own title
+	case v.isPrerelease(r) && r.date == 0 && !h.isLabel(), r.refers():
+		return slight
+	case h.level == plainLevel && known:
+		return outside
+	case h.level == plainLevel:
+		return grave
+	case bare && (known || r.date != 0 && !r.short):
+		return settled
+	case bare:
+		return outside
+	case known && announces:
+		return likely
+	case known || announces:
+		return grave
+	}
+	return slight
+}
+
+// divideByDates handles a file whose entries have dates and no versions. The
+// newest entry is presumed to be the release's, unless a later release has a tag.
+func (v *divider) divideByDates() bool {
+	level := plainLevel
+	var entries []int // in marks
+	for i, m := range v.marks {
+		if r := read(m.text); r.date != 0 && len(r.versions) == 0 && (r.bare() || !m.isLabel()) && m.level <= level {
+			if m.level < level {
+				level, entries = m.level, nil
+			}
+			entries = append(entries, i)
+		}
+	}
+	if len(entries) < 2 {
+		return false
+	}
+	if level < foldLevel {
+		v.entryLevel = level
+	}
+	newest := slices.MaxFunc(entries, func(a, b int) int { return read(v.marks[a].text).date - read(v.marks[b].text).date })
+	presumed := !slices.ContainsFunc(v.marks, func(m mark) bool { return isUnreleased(m.text) }) &&
+		!slices.ContainsFunc(v.Tags, func(t string) bool { return v.version != "" && semver.Compare(t, v.version) > 0 })
+	for k, first := range entries {
+		end, next := v.reach, len(v.marks)
+		if k+1 < len(entries) {
+			next = entries[k+1]
+			end = v.marks[next].start
+		}
+		v.marks[first].divides = true
+		for i := first; i < next; i++ {
+			v.marks[i].doubt, v.marks[i].cause = entry, v.marks[first].heading
+			if first == newest && presumed {
+				v.marks[i].doubt = slight
+			}
+		}
+		if first == newest {
+			v.lineRange = lineRange{v.marks[first].end, end}
+		}
+	}
+	if !presumed || newest != entries[len(entries)-1] {
+		v.unplaced = &v.marks[entries[1]]
+	}
+	return true
+}

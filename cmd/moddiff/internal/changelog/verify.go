@@ -1,0 +1,131 @@
+package changelog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/text"
+)
+
+// nameOnce returns an error if a module would have a row beside the one that
+// is written for it. A section of nil is one that is yet to be written.
+func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
+	for i, f := range modules {
+		s := sections[i]
+		if s != nil && len(s.loose) > 0 {
+			r := s.loose[0]
+			return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice\n%s",
+				n.place(r.line), text.Line(r.path), "Make it an item right below Added, Changed or Removed, or delete it.")
+		}
+		others := n.accountedFor(s, sections, f)
+		for _, r := range n.mentions(n.home(s), f) {
+			if f.weigh(r) >= 0 && !slices.ContainsFunc(others, func(s lineRange) bool { return s.start <= r.line && r.line < s.end }) {
+				advice := "If its list is the section, title it Dependencies. If not, reword the line as a sentence."
+				if s != nil {
+					advice = fmt.Sprintf("The section is at line %d. Delete this line, or reword it as a sentence.", s.start+1)
+				}
+				return fmt.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice\n%s",
+					n.place(r.line), text.Line(r.path), advice)
+			}
+		}
+	}
+	return nil
+}
+
+// home returns the lines that are surely about the same release as s.
+func (n *Notes) home(s *section) lineRange {
+	if s == nil || n.start <= s.start && s.start < n.end {
+		return n.lineRange
+	}
+	home := lineRange{s.cause.start, n.reach}
+	if i := slices.IndexFunc(n.marks, func(m mark) bool { return m.divides && m.start > s.start }); i >= 0 {
+		home.end = n.marks[i].start
+	}
+	return home
+}
+
+// accountedFor returns the parts of the notes that may have rows: the sections that are
+// written, and what says that it is about another module, another range or another release.
+func (n *Notes) accountedFor(own *section, written []*section, f *facts) (spans []lineRange) {
+	for _, s := range written {
+		if s != nil {
+			spans = append(spans, s.extent())
+		}
+	}
+	for _, c := range n.candidates(f) {
+		otherRange := own != nil && own.since != "" && c.since != "" && c.since != own.since
+		if c.standing < presumed || c.module != "" || c.titled && strings.Contains(c.text, "(") || otherRange {
+			spans = append(spans, c.extent())
+		}
+	}
+	for i, m := range n.marks {
+		if end := n.reach; m.doubt == settled {
+			if i+1 < len(n.marks) {
+				end = n.marks[i+1].start
+			}
+			spans = append(spans, lineRange{m.cause.start, end})
+		}
+	}
+	return spans
+}
+
+// verify holds the new text against the promises, without trusting the edits that made it.
+func (n *Notes) verify(data []byte, sections []*section, modules []*facts, e Evidence, opts Options) error {
+	written, err := Find(n.name, data, n.Range)
+	if err == nil {
+		if line := n.lost(written.document, sections, modules); line >= 0 {
+			return fmt.Errorf("%s: a write would change this line, which is no row of the release's section\n%s",
+				n.place(line), "Set it apart from the lists with a blank line, or move it out of the section.")
+		}
+		// Markdown that is left open swallows what follows it, so the next run has to find what this one wrote.
+		verdicts, err := written.Check(e, nil)
+		if _, again, editErr := written.edits(modules, e, opts); err == nil && editErr == nil && True(verdicts) && len(again) == 0 {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s: a section written here would not read as one\n%s", n.place(max(n.contentEnd(n.lineRange)-1, 0)),
+		"Look above this line for a code block or an HTML comment that is never closed.")
+}
+
+// lost returns the first line that after lacks although it is not moddiff's to remove, or -1.
+func (n *Notes) lost(after *document, sections []*section, modules []*facts) int {
+	same, endBefore, endAfter := 0, n.length(), after.length()
+	for same < min(endBefore, endAfter) && n.line(same).text == after.line(same).text {
+		same++
+	}
+	for same < min(endBefore, endAfter) && n.line(endBefore-1).text == after.line(endAfter-1).text {
+		endBefore, endAfter = endBefore-1, endAfter-1
+	}
+	kept := map[string]int{}
+	for i := same; i < endAfter; i++ {
+		kept[after.line(i).text]++
+	}
+	removable := func(line int) bool {
+		for i, s := range sections {
+			if s != nil && s.start <= line && line < s.stop {
+				return n.isOurs(line, s, modules[i])
+			}
+		}
+		return false
+	}
+	for i := same; i < endBefore; i++ {
+		if l := n.line(i); !l.blank() && !removable(i) {
+			if kept[l.text]--; kept[l.text] < 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// isOurs reports whether a line of a section is of a kind that moddiff writes.
+func (n *Notes) isOurs(line int, s *section, f *facts) bool {
+	l := n.line(line)
+	if _, isRow := f.row(l.text); isRow || isPlaceholder(l.text) || line < s.end || n.folds(line) != 0 {
+		return true
+	}
+	return slices.ContainsFunc(s.parts, func(p part) bool {
+		return p.heading.start <= line && line < p.end && (line < p.heading.end || !holdsRows(p.name) || strings.Contains(l.text, "<summary"))
+	})
+}
