@@ -12,10 +12,18 @@ import (
 
 // Compare returns how the dependencies moved in a range.
 func (e *Engine) Compare(ctx context.Context, rng Range, opts Options) (*Result, error) {
+	run := e.compare
 	if opts.Check != nil {
-		return e.check(ctx, rng, opts)
+		run = e.check
 	}
-	return e.compare(ctx, rng, opts)
+	r, err := run(ctx, rng, opts)
+	if err == nil && opts.Merge && len(r.modules) > 1 && opts.Why == "" {
+		err = e.merge(ctx, r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (e *Engine) compare(ctx context.Context, rng Range, opts Options) (*Result, error) {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/moddiff"
@@ -43,6 +42,9 @@ func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind
 		find, file = modfind.Workspaces, "go.work"
 	}
 	pairs, err := find(before, modfind.End{Name: to.Name, FS: to.tree.FS}, patterns)
+	if err == nil && len(opts.Skip) > 0 && to.repo != nil {
+		return to.repo.skip(pairs, patterns, opts)
+	}
 	none, ok := errors.AsType[*modfind.NoMatchError](err)
 	if !ok {
 		return pairs, err
@@ -71,22 +73,31 @@ func (s *Source) patterns(ctx context.Context, opts Options, sources ...*Source)
 		return []modfind.Pattern{{Dir: dir}}, err
 	}
 	for _, arg := range opts.Modules {
-		dir, below := filepath.ToSlash(arg), false
-		if base := path.Base(dir); base == "..." || base == "go.mod" || base == "go.work" {
-			dir, below = path.Dir(dir), base == "..."
+		p, err := s.repo.pattern(arg)
+		if err != nil {
+			return nil, err
 		}
-		inside := true
-		if filepath.IsAbs(arg) {
-			dir, inside = s.repo.inWorkTree(filepath.FromSlash(dir))
-		} else {
-			dir = path.Join(s.repo.relativeTo, dir)
-		}
-		if !inside || !fs.ValidPath(dir) {
-			return nil, fmt.Errorf("%s is %w", arg, ErrOutside)
-		}
-		patterns = append(patterns, modfind.Pattern{Dir: dir, Below: below})
+		patterns = append(patterns, p)
 	}
 	return patterns, nil
+}
+
+// pattern reads an entry of [Options.Modules].
+func (r *Repository) pattern(arg string) (modfind.Pattern, error) {
+	dir, below := filepath.ToSlash(arg), false
+	if base := path.Base(dir); base == "..." || base == "go.mod" || base == "go.work" {
+		dir, below = path.Dir(dir), base == "..."
+	}
+	inside := true
+	if filepath.IsAbs(arg) {
+		dir, inside = r.inWorkTree(filepath.FromSlash(dir))
+	} else {
+		dir = path.Join(r.relativeTo, dir)
+	}
+	if !inside || !fs.ValidPath(dir) {
+		return modfind.Pattern{}, fmt.Errorf("%s is %w", arg, ErrOutside)
+	}
+	return modfind.Pattern{Dir: dir, Below: below}, nil
 }
 
 // nearestModule also looks at the working tree: a user who stands in a new
@@ -117,9 +128,7 @@ func (s *Source) releaseDir(ctx context.Context, opts Options) (string, error) {
 		return cmp.Or(modfind.Nearest(dir, "go.work", s.tree.FS), "."), nil
 	}
 	for _, p := range patterns {
-		for dir != "." && p.Dir != dir && !strings.HasPrefix(p.Dir, dir+"/") {
-			dir = path.Dir(dir)
-		}
+		dir = commonDir(dir, p.Dir)
 	}
 	return dir, nil
 }

@@ -23,7 +23,7 @@ type Result struct {
 
 	rng       Range
 	opts      Options
-	modules   []comparedModule // as Report.Modules
+	modules   []comparedModule // as Report.Modules, before they are merged
 	checklist *policy.Result
 }
 
@@ -52,11 +52,18 @@ func (r *Result) Warnings() []moddiff.Warning {
 }
 
 // Lists yields both build lists of each of the report's modules, unfiltered.
-// A side that lacks the module has nil.
+// A side that lacks the module has nil. Merged modules yield the entries of all their lists.
 func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 	return func(yield func(from, to *moddiff.BuildList) bool) {
+		var from, to []*moddiff.BuildList
 		for _, m := range r.modules {
-			if !yield(m.from, m.to) {
+			from, to = append(from, m.from), append(to, m.to)
+		}
+		if len(r.Report.Modules) < len(r.modules) {
+			from, to = []*moddiff.BuildList{mergedList(from)}, []*moddiff.BuildList{mergedList(to)}
+		}
+		for i := range from {
+			if !yield(from[i], to[i]) {
 				return
 			}
 		}

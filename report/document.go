@@ -108,6 +108,7 @@ type NotChecked struct {
 const (
 	NeedsNetwork = "needs the network"
 	NeedsVulns   = "needs the vulnerabilities"
+	NeedsModules = "needs several modules"
 	NeedsGraph   = "needs the whole build list"
 )
 

@@ -162,6 +162,9 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 			worst = level
 		}
 	}
+	if worst == levelOff && rule.patch == levelOff {
+		return // a rule that only a config turns on is not listed without one
+	}
 	r.Rules = append(r.Rules, report.Rule{Name: rule.name, Summary: rule.summary, Level: string(worst)})
 	switch {
 	case worst == levelOff:
@@ -178,6 +181,11 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	case rule.needs == needsFiles && (active[0].FromFS == nil || active[0].ToFS == nil):
 		r.skip(rule, "needs the files of both sides")
 		return
+	case rule.name == ruleSkew && mainModules(subjects) < 2:
+		r.skip(rule, report.NeedsModules)
+		return
+	case rule.name == ruleSkew:
+		findSkews(subjects, func(s *subject) bool { return s.Config.level(rule, opts) != levelOff })
 	case rule.needs == needsGraph && !slices.Contains([]moddiff.Scope{moddiff.ScopeAll, moddiff.ScopeBuilt}, cmp.Or(active[0].To, active[0].From).Scope):
 		r.skip(rule, report.NeedsGraph)
 		return

@@ -63,6 +63,7 @@ func rules() []rule {
 		{"minor", "No direct requirement moves by a minor version", levelWarning, levelOff, needsBuildList, minorMoves, nil},
 		{"added", "No direct requirement is new", levelWarning, levelOff, needsGoMod, newDirect, nil},
 		{ruleToolchain, "The toolchain line stays as it was", levelWarning, levelOff, needsGoMod, changedToolchain, nil},
+		{ruleSkew, "The modules require each dependency at one version", levelOff, levelOff, needsGoMod, skews, nil},
 	}
 }
 

@@ -18,6 +18,7 @@ type subject struct {
 	before         lineBefore
 	files          fileChanges
 	uncertain      map[string]bool                        // the required paths whose rows may be due to a missing go.mod
+	skews          []hit                                  // set by findSkews
 	uncertainMoves map[string]bool                        // the new paths of major moves that may be due to one
 	requires       map[string]moddiff.Position            // at TO
 	replaces       map[module.Version]moddiff.Replacement // at TO, by their left side

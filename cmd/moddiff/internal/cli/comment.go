@@ -59,6 +59,7 @@ fork, the comment goes to the step summary or stdout, and that is no failure.`,
 		},
 	}
 	a.addRangeFlags(cmd)
+	a.addMergeFlag(cmd)
 	a.addPatternFlags(cmd)
 	a.addVulnFlags(cmd)
 	set := cmd.Flags()

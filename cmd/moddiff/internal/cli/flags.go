@@ -21,6 +21,7 @@ type flags struct {
 	repository      string
 	repositories    []string // every value of --repository
 	modules         []string
+	skip            []string
 	workspace       bool
 	scope           string
 	offline         bool
@@ -38,6 +39,7 @@ type flags struct {
 
 	filter, include, exclude []string
 
+	merge   bool
 	explain bool
 	vulns   bool
 	vulndb  string
@@ -64,6 +66,7 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	f.scope, f.color, f.headerLevel = string(moddiff.ScopeAll), "auto", defaultHeaderLevel
 	set.VarP(repositoryFlag{f}, "repository", "r", "a `path`, a URL or github.com/owner/repo (default: the repository here)")
 	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`, or ./... for all; repeatable (default: the nearest)")
+	set.StringArrayVar(&f.skip, "skip", nil, "leave this `dir`, a glob, out of -m ./...; repeatable")
 	set.BoolVar(&f.workspace, "workspace", false, "resolve go.work as one build list")
 	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct", "built"}}, "scope", "the build list, go.mod's lines, its direct ones, or what is built")
 	set.BoolVar(&f.offline, "offline", false, "use no network at all")
@@ -109,11 +112,16 @@ func (a *app) addLinkFlag(cmd *cobra.Command, usage string) {
 	completeChoices(cmd, "link")
 }
 
-// addRowFlags offers --filter and the patterns.
+// addRowFlags offers --filter, --merge and the patterns.
 func (a *app) addRowFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&a.flags.filter, "filter", nil, "show only these `lists`: any of "+listNames)
 	complete(cmd, "filter", cobra.FixedCompletions(strings.Split(listNames, ","), cobra.ShellCompDirectiveNoFileComp))
+	a.addMergeFlag(cmd)
 	a.addPatternFlags(cmd)
+}
+
+func (a *app) addMergeFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.flags.merge, "merge", false, "give one section for all modules, with each distinct row once")
 }
 
 func (a *app) addPatternFlags(cmd *cobra.Command) {
@@ -144,6 +152,12 @@ func (f *flags) validate(cmd *cobra.Command) error {
 	if f.headerLevel < 1 || f.headerLevel > 5 {
 		return fmt.Errorf("--header-level is %d, but must be from 1 to 5: markdown has six levels, and the lists need one", f.headerLevel)
 	}
+	if slices.Contains(f.skip, "") {
+		return errors.New("--skip is empty")
+	}
+	if len(f.skip) > 0 && !slices.ContainsFunc(f.modules, func(dir string) bool { return strings.HasSuffix(dir, "...") }) {
+		return errors.New("--skip leaves directories out of ./..., so it needs --module ./...")
+	}
 	if f.concurrency < 0 {
 		return errors.New("--concurrency cannot be negative")
 	}
@@ -163,7 +177,7 @@ func (f *flags) validate(cmd *cobra.Command) error {
 // options returns what the flags ask of the engine. A command adds to its own copy.
 func (f *flags) options() compare.Options {
 	opts := compare.Options{
-		Modules: f.modules, Workspace: f.workspace, Scope: moddiff.Scope(f.scope), AllowIncomplete: f.allowIncomplete,
+		Modules: f.modules, Skip: f.skip, Merge: f.merge, Workspace: f.workspace, Scope: moddiff.Scope(f.scope), AllowIncomplete: f.allowIncomplete,
 		Include: modulePatterns(f.include), Exclude: modulePatterns(f.exclude),
 		Commits: f.explain, Vulns: f.vulns || f.vulndb != "",
 	}
