@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/internal/testkit/synth"
 )
 
@@ -35,12 +36,11 @@ func (b *bench) acrossReleases() error {
 		return err
 	}
 
-	// The go command also wants each version's .info file, which a proxy in a directory gives it once.
-	proxy := b.fresh()
-	if err := os.CopyFS(proxy, b.release.Proxy); err != nil {
-		return err
-	}
-	env := b.environ("file:///"+strings.TrimPrefix(filepath.ToSlash(proxy), "/"), goCache, b.fresh())
+	// The first round takes the .info files, which only the go command wants, from the proxy.
+	proxy := proxytest.Unstarted(b.release.Proxy)
+	proxy.Start()
+	defer proxy.Close()
+	env := b.environ(proxy.URL, goCache, b.fresh())
 	contenders := []func() (sample, error){
 		func() (sample, error) { return b.baseline(repo, env, pairs) },
 		func() (sample, error) { return b.run(repo, env, hasVersions(built), "versions", "v1.*", "-o", "json") },
