@@ -122,18 +122,17 @@ func (l ReleaseLine) runs(status Status) (runs []run) {
 	return runs
 }
 
-// cells returns what is affected, through which module, and the fix. quote is for foreign text.
-func (l ReleaseLine) cells(quote func(string) string) (affected []string, through, fix string, st style) {
-	var modules []string
+// cells returns the affected runs, the module of each, and the fix. quote is for foreign text.
+func (l ReleaseLine) cells(quote func(string) string) (affected, through []string, fix string, st style) {
 	for _, r := range l.runs(StatusAffected) {
 		if affected = append(affected, quote(r.releases)); r.Use != "" {
 			affected[len(affected)-1] += " (" + string(r.Use) + ")"
 		}
-		if !slices.Contains(modules, r.Module) {
-			modules = append(modules, r.Module)
-		}
+		through = append(through, r.Module)
 	}
-	through = cmp.Or(strings.Join(modules, ", "), "-")
+	if len(through) == 0 {
+		through = []string{"-"}
+	}
 	switch {
 	case l.Status == StatusAffected && l.FirstFixed != "":
 		fix, st = "not fixed, except in "+quote(l.FirstFixed), alarm
@@ -202,9 +201,9 @@ func AffectedTable(w io.Writer, a *Affected, opts Options) error {
 	g.header("LINE", "AFFECTED", "FIRST FIXED", "THROUGH")
 	for _, l := range a.Lines {
 		affected, through, fix, st := l.cells(text.Line)
-		g.row(l.Name, affected[0], opts.paint(st, fix), through)
-		for _, more := range affected[1:] {
-			g.row("", more, "", "")
+		g.row(l.Name, affected[0], opts.paint(st, fix), through[0])
+		for i, more := range affected[1:] {
+			g.row("", more, "", through[i+1])
 		}
 	}
 	g.line("")
@@ -229,7 +228,7 @@ func AffectedMarkdown(w io.Writer, a *Affected, opts Options) error {
 	m.tableHeader("Line", "Affected", "First fixed", "Through")
 	for _, l := range a.Lines {
 		affected, through, fix, _ := l.cells(markdownName)
-		m.tableRow(l.Name, strings.Join(affected, ", "), fix, through)
+		m.tableRow(l.Name, strings.Join(affected, ", "), fix, strings.Join(slices.Compact(through), ", "))
 	}
 	m.line()
 	unknowns := a.unknowns()

@@ -39,7 +39,11 @@ func (e *NoMatchError) Error() string { return "nothing matches " + e.Pattern.Di
 // order of their directories. One that moved is followed by its path.
 func Modules(from, to End, patterns []Pattern) ([]Pair, error) {
 	if len(patterns) == 1 && !patterns[0].Below { // the usual case needs no module's path
-		if place := (Place{Dir: patterns[0].Dir}); has(from.FS, place.Dir, "go.mod") && has(to.FS, place.Dir, "go.mod") {
+		switch place := (Place{Dir: patterns[0].Dir}); {
+		case !has(to.FS, place.Dir, "go.mod"):
+		case from.FS == nil:
+			return []Pair{{To: place}}, nil
+		case has(from.FS, place.Dir, "go.mod"):
 			return []Pair{{place, place}}, nil
 		}
 	}
