@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/compare/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
@@ -85,6 +86,11 @@ func (e *Engine) compareDespiteLocalReplace(ctx context.Context, rng Range, opts
 		for _, missing := range m.drift.Missing {
 			if !missing.Outside || !stillOutside {
 				return nil, missing
+			}
+		}
+		for _, graph := range []*imports.Graph{m.fromGraph, m.toGraph} {
+			if err := missingZip(graph); err != nil {
+				return nil, err
 			}
 		}
 	}

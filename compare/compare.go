@@ -75,6 +75,7 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 	}}
 	for i, p := range pairs {
 		from, to := sides[2*i], sides[2*i+1]
+		from, to = from.withUndecided(to), to.withUndecided(from)
 		m := comparedModule{Pair: p, from: from.list, to: to.list, fromResolved: from.resolved, toResolved: to.resolved, fromGraph: from.graph, toGraph: to.graph}
 		m.drift = moddiff.Compare(m.from, m.to)
 		if m.to == nil && rng.To.workTree && len(pairs) == 1 {

@@ -37,6 +37,7 @@ func TestMain(m *testing.M) {
 		path, version, _ := strings.Cut(name, "@")
 		write(filepath.Join(dir, "proxy", path, "@v", version+".mod"), "module "+path+"\ngo 1.22\n"+lines)
 	}
+	publishPrinter(filepath.Join(dir, "proxy"))
 	for _, entry := range append(gittest.Env(),
 		"GOENV=off", "GOPROXY=file:///"+strings.TrimPrefix(filepath.ToSlash(dir), "/")+"/proxy", "GOPRIVATE=corp.example", "GONOPROXY=",
 		"GOMODCACHE="+filepath.Join(dir, "gomodcache"), "GOVULNDB="+filepath.Join(dir, "vulndb"),

@@ -84,6 +84,21 @@ func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts 
 	return side{&list, resolved, graph}, nil
 }
 
+// withUndecided adds, under [moddiff.ScopeBuilt], the modules that the other side
+// keeps only because code is unavailable there. They then have a row only if they moved.
+func (s side) withUndecided(other side) side {
+	if s.graph == nil || other.graph == nil || !other.graph.Partial || s.list.Scope != moddiff.ScopeBuilt {
+		return s
+	}
+	list := *s.list
+	list.Modules = slices.DeleteFunc(slices.Clone(s.resolved.Modules), func(m moddiff.Module) bool {
+		undecided := other.graph.MayBeBuilt(m.Path) && other.graph.Modules[m.Path].Use == ""
+		return !undecided && !s.graph.MayBeBuilt(m.Path)
+	})
+	s.list = &list
+	return s
+}
+
 // importGraph reads the imports of each of a source's modules once.
 func (e *Engine) importGraph(ctx context.Context, s *Source, place modfind.Place, list *moddiff.BuildList, opts Options) (*imports.Graph, error) {
 	// Any module may provide a package, whatever the scope. From go 1.17 on, go.mod lists those that do.
@@ -121,6 +136,19 @@ func (e *Engine) codeTree(ctx context.Context, s *Source) (*moddiff.Tree, error)
 		files, err := fs.Sub(zip, s.published.String())
 		return &moddiff.Tree{Name: s.Name, FS: files, Published: true}, err
 	})
+}
+
+// missingZip returns the first of a graph's unavailable modules that is not replaced by a directory.
+func missingZip(graph *imports.Graph) error {
+	if graph == nil {
+		return nil
+	}
+	for _, missing := range graph.Missing {
+		if r := missing.Module.Replace; r.Path == "" || r.Version != "" {
+			return missing
+		}
+	}
+	return nil
 }
 
 // checkPatterns fails for a pattern that matches nothing in any of the sides.

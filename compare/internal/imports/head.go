@@ -96,9 +96,7 @@ func readHead(name string, open func() (io.ReadCloser, error)) (group, error) {
 			return g, nil
 		}
 		if size >= maxHead {
-			if g.Broken == nil {
-				g.Broken = &syntax{name, 0, fmt.Sprintf("it is over the limit of %d MiB", maxHead>>20)}
-			}
+			g.Broken = &syntax{name, 0, fmt.Sprintf("no end of the imports was found within the limit of %d MiB", maxHead>>20)}
 			return g, nil
 		}
 	}

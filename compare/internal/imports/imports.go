@@ -121,7 +121,7 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 	if err := g.classify(newPackages(ctx, mods), opts); err != nil {
 		return nil, err
 	}
-	if len(g.Missing) == 0 && !mods.readOutside.Load() {
+	if len(g.Missing) == 0 && !mods.unhashed.Load() {
 		l.put(key, g.Result)
 	}
 	return g, nil

@@ -51,7 +51,7 @@ type modules struct {
 	vendor   *vendorList // nil if the code is not from there
 	warnings []moddiff.Warning
 
-	readOutside atomic.Bool // so no hash of the tree covers the result
+	unhashed atomic.Bool // something was read that no hash in the tree covers, so the result is not cached
 
 	mu      sync.Mutex
 	zips    map[*provider]*zipIndex
@@ -147,7 +147,7 @@ func open(t *moddiff.Tree, dir string) (fs.FS, string, error) {
 // readText returns a file of the tree without what editors add to it.
 func (m *modules) readText(name string) ([]byte, error) {
 	if isOutside(name) {
-		m.readOutside.Store(true)
+		m.unhashed.Store(true)
 	}
 	fsys, dir, err := open(m.tree, path.Dir(name))
 	if err != nil {
@@ -245,7 +245,7 @@ func (m *modules) index(p *provider) (*treeIndex, string, error) {
 	if !isOutside(p.dir) {
 		return m.files, p.dir, nil
 	}
-	m.readOutside.Store(true)
+	m.unhashed.Store(true)
 	fsys, root, err := open(m.tree, p.dir)
 	if err != nil {
 		return nil, "", err
@@ -289,6 +289,9 @@ func (m *modules) zipIndex(p *provider) *zipIndex {
 	defer m.mu.Unlock()
 	if m.zips[p] == nil {
 		m.zips[p] = m.loader.acquire(p.zip)
+		if p.zip.sum == "" {
+			m.unhashed.Store(true)
+		}
 	}
 	return m.zips[p]
 }
