@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/modsource"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -78,8 +79,11 @@ func (e *Engine) published(ctx context.Context, name string) (*Source, error) {
 		gomod, err = e.source.GoMod(ctx, m, "")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot get the go.mod of %s\n  %s\nCheck the path and the version. If the module is private, add it to GOPRIVATE.",
-			name, strings.ReplaceAll(err.Error(), "\n", "\n  "))
+		hint := "Check the path and the version. If the module is private, add it to GOPRIVATE."
+		if errors.Is(err, modsource.ErrForbidden) {
+			hint = "The proxy refuses it: choose another version, or ask those who run the proxy."
+		}
+		return nil, fmt.Errorf("cannot get the go.mod of %s\n  %s\n%s", name, strings.ReplaceAll(err.Error(), "\n", "\n  "), hint)
 	}
 	if declared := modfile.ModulePath(gomod); declared != m.Path {
 		return nil, fmt.Errorf("the go.mod of %s declares its path as %q\nAsk for it by that path, or compare revisions of its repository.", name, declared)

@@ -113,6 +113,7 @@ func (c *Client) readBody(resp *http.Response, limit int64) ([]byte, error) {
 func refusal(resp *http.Response) *Response {
 	reply := head(resp)
 	reply.Body, _ = io.ReadAll(io.LimitReader(resp.Body, maxRefusal))
+	reply.Reason = reason(resp, reply.Body)
 	return reply
 }
 

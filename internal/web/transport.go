@@ -57,9 +57,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return nil
 	}
 	for name := range req.Header {
-		switch name {
-		case "Accept", "Accept-Encoding", "Content-Encoding", "Content-Type", "Git-Protocol", "User-Agent":
-		default:
+		if !harmless(name) {
 			delete(req.Header, name)
 		}
 	}

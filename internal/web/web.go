@@ -76,6 +76,7 @@ type Response struct {
 	Status int
 	Header http.Header
 	Body   []byte // for a status other than 2xx, at most the first 64 KiB
+	Reason string // for such a status, the server's explanation, if any, fit for a message
 
 	// Unframed is set if only the closing of the connection ended the body,
 	// so that one cut short would look the same.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/internal/goauth"
 )
 
 // deadline is for one small file with its retries, however steadily it comes. A zip has none.
@@ -21,7 +22,6 @@ const deadline = 5 * time.Minute
 var (
 	errDeadline = errors.New("timed out: the reply was not complete after 5 minutes")
 	errOffline  = errors.New("not asked while offline")
-	errInsecure = errors.New("refusing to send credentials over insecure HTTP: use an https:// URL")
 	errUnframed = errors.New("the reply has no length, and may be cut short")
 )
 
@@ -30,7 +30,8 @@ type proxy struct {
 	name       string        // for messages, without secrets
 	dir        string        // of a file:// proxy
 	url        *url.URL      // of any other, without its user
-	user       *url.Userinfo // from the URL or netrc
+	user       *url.Userinfo // from the URL
+	auth       *goauth.Auth  // nil unless url is HTTPS
 	anyFailure bool          // it is followed by "|"
 	down       atomic.Bool   // it has failed through all retries, and not answered since
 }
@@ -47,24 +48,6 @@ type request struct {
 type reply struct {
 	data     []byte // never nil
 	doubtful bool   // nothing shows that it is whole, so it must not be cached
-}
-
-type statusError struct {
-	status    int
-	notBefore time.Time // by Retry-After
-	anonymous bool
-}
-
-func (e *statusError) Error() string {
-	text := web.StatusText(e.status)
-	if e.anonymous && (e.status == http.StatusUnauthorized || e.status == http.StatusForbidden) {
-		text += " (no credentials were sent: they come from netrc or the URL, over HTTPS only)"
-	}
-	return text
-}
-
-func (e *statusError) Is(target error) bool {
-	return target == fs.ErrNotExist && (e.status == http.StatusNotFound || e.status == http.StatusGone)
 }
 
 // get asks a proxy for a file that is needed. If a prefetch has failed there,
@@ -119,11 +102,6 @@ func final(err error) bool {
 func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web.Policy) (reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.deadline, errDeadline)
 	defer cancel()
-	httpReq, err := p.newRequest(ctx, req.file)
-	if err != nil {
-		return reply{}, err
-	}
-
 	var got reply
 	var verdict error
 	policy.Check = func(resp *web.Response) error {
@@ -140,38 +118,16 @@ func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web
 		}
 		return err
 	}
-	resp, err := s.client.DoWith(httpReq, policy)
+	_, err := p.send(ctx, req.file, func(r *http.Request) (*web.Response, error) { return s.client.DoWith(r, policy) })
 	switch {
 	case err != nil && errors.Is(context.Cause(ctx), errDeadline):
 		return reply{}, errDeadline
 	case err != nil:
 		return reply{}, err
-	case resp.Status != http.StatusOK:
-		return reply{}, p.refusal(resp)
 	case verdict != nil:
 		return reply{}, verdict
 	}
 	return got, nil
-}
-
-func (p *proxy) newRequest(ctx context.Context, file string) (*http.Request, error) {
-	if p.user != nil && p.url.Scheme != "https" {
-		return nil, errInsecure
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.JoinPath(file).String(), nil)
-	if err != nil {
-		return nil, web.Cause(err)
-	}
-	if p.user != nil {
-		password, _ := p.user.Password()
-		req.SetBasicAuth(p.user.Username(), password)
-	}
-	return req, nil
-}
-
-// refusal returns the error for a reply whose status is not 200.
-func (p *proxy) refusal(resp *web.Response) error {
-	return &statusError{resp.Status, time.Now().Add(web.RetryAfter(resp.Header)), p.user == nil}
 }
 
 func (p *proxy) read(req request) (reply, error) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/moddiff/internal/goauth"
 )
 
 // A route is what GOPROXY says: proxies to ask in order, and what follows them.
@@ -59,8 +60,17 @@ func (s *Source) readRoute() (*route, error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid GOPROXY: %w", err)
 	}
-	if s.settings.Get("GOAUTH") != "off" {
-		addLogins(r.proxies, s.cfg.Environ)
+	var auth *goauth.Auth
+	for _, p := range r.proxies {
+		if p.url == nil || p.url.Scheme != "https" {
+			continue
+		}
+		if auth == nil {
+			if auth, err = goauth.New(s.settings.Get("GOAUTH"), s.cfg.Environ); err != nil {
+				return nil, fmt.Errorf("invalid GOAUTH: %w", err)
+			}
+		}
+		p.auth = auth
 	}
 	return r, nil
 }

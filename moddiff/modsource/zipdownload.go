@@ -13,6 +13,7 @@ import (
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/environ"
+	"github.com/moddiff/moddiff/internal/web"
 )
 
 const maxUnframedAttempts = 3
@@ -130,10 +131,6 @@ func download[F spool](ctx context.Context, s *Source, p *proxy, want wanted, cr
 
 // receiveZip makes one HTTP request, with its retries. For each reply it calls restart for an empty file.
 func (s *Source) receiveZip(ctx context.Context, p *proxy, want wanted, restart func() (io.Writer, error)) (unframed bool, err error) {
-	req, err := p.newRequest(ctx, want.file)
-	if err != nil {
-		return false, err
-	}
 	w, err := restart() // before the request, which an unwritable cache would waste
 	if err != nil {
 		return false, err
@@ -145,7 +142,7 @@ func (s *Source) receiveZip(ctx context.Context, p *proxy, want wanted, restart 
 	defer s.slots.Release(1)
 
 	begun := false
-	resp, err := s.client.Stream(req, func(resp *http.Response) (err error) {
+	read := func(resp *http.Response) (err error) {
 		if resp.ContentLength > modzip.MaxZipFile {
 			return errZipTooLarge
 		}
@@ -160,14 +157,13 @@ func (s *Source) receiveZip(ctx context.Context, p *proxy, want wanted, restart 
 			return errZipTooLarge
 		}
 		return err
-	})
+	}
+	resp, err := p.send(ctx, want.file, func(req *http.Request) (*web.Response, error) { return s.client.Stream(req, read) })
 	switch {
 	case errors.Is(err, errZipTooLarge), begun && errors.Is(err, io.ErrUnexpectedEOF):
 		return false, &BadZipError{p.name, err}
 	case err != nil:
 		return false, err
-	case resp.Status != http.StatusOK:
-		return false, p.refusal(resp)
 	}
 	return resp.Unframed, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
 // withHint adds the advice that names flags and commands, which the packages below do not know.
@@ -73,6 +74,8 @@ func (a *app) missingHint(e *moddiff.MissingError) string {
 	switch {
 	case e.Replace.Path != "" && e.Replace.Version == "":
 		return "The directory must be in the repository, and have a go.mod."
+	case errors.Is(e, modsource.ErrForbidden):
+		return "The proxy refuses it: choose another version, or ask those who run the proxy."
 	case a.flags.offline:
 		return "Run once without --offline, to fill the cache."
 	case a.engine.Private(cmp.Or(e.Replace.Path, e.Module.Path)):
