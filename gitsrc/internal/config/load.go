@@ -139,8 +139,8 @@ func (l *loader) sharedFiles() []string {
 func (l *loader) systemFile() string {
 	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
 		candidates := []string{"/Library/Developer/CommandLineTools/usr/share/git-core/gitconfig"}
-		if git := l.env.LookPath("git"); git != "" {
-			candidates = slices.Insert(candidates, 0, filepath.Join(filepath.Dir(git), "..", "etc", "gitconfig"))
+		if root := l.env.GitRoot(); root != "" {
+			candidates = slices.Insert(candidates, 0, filepath.Join(root, "etc", "gitconfig"))
 		}
 		for _, name := range candidates {
 			if _, err := os.Stat(name); err == nil {

@@ -49,6 +49,23 @@ func (e Env) LookPath(program string) string {
 	return found
 }
 
+// GitRoot returns the directory in which the git on e's PATH is installed, or "".
+func (e Env) GitRoot() string {
+	git := e.LookPath("git")
+	if git == "" {
+		return ""
+	}
+	root := filepath.Dir(filepath.Dir(git))
+	if filepath.Base(root) == "libexec" { // as on the PATH of a hook
+		root = filepath.Dir(root)
+	}
+	// Git for Windows has a launcher in cmd, but Git Bash runs the program itself.
+	if slices.Contains([]string{"mingw64", "mingw32", "ucrt64", "clangarm64"}, strings.ToLower(filepath.Base(root))) {
+		return filepath.Dir(root)
+	}
+	return root
+}
+
 // Command prepares a program from e's PATH to run with e as its whole environment.
 func (e Env) Command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
 	found := e.LookPath(program)
@@ -66,8 +83,8 @@ func (e Env) Shell(ctx context.Context, line string, args ...string) (*exec.Cmd,
 	shell := "/bin/sh"
 	if runtime.GOOS == "windows" {
 		shell = "sh"
-		if git := e.LookPath("git"); git != "" && e.LookPath(shell) == "" {
-			shell = filepath.Join(filepath.Dir(git), "..", "bin", "sh.exe") // Git for Windows
+		if root := e.GitRoot(); root != "" && e.LookPath(shell) == "" {
+			shell = filepath.Join(root, "bin", "sh.exe") // Git for Windows
 		}
 	}
 	return e.Command(ctx, shell, append([]string{"-c", line + ` "$@"`, "sh"}, args...)...)

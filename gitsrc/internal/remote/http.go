@@ -2,7 +2,6 @@ package remote
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,8 +47,13 @@ func (t *httpTransport) configure(u *url.URL) error {
 	if err != nil {
 		return err
 	}
-	proxy := cmp.Or(s.Config.Get("remote."+s.Name+".proxy"), config.Last(s.Config.HTTP("proxy", u)))
-	t.client = web.New(web.Options{Environ: s.Env, Proxy: proxy, TLS: tlsConfig, Stall: s.stall, Log: s.Log, KeepAlives: true})
+	proxies := append(s.Config.HTTP("proxy", u), s.Config.All("remote."+s.Name+".proxy")...)
+	opts := web.Options{Proxy: config.Last(proxies), TLS: tlsConfig, Stall: s.stall, Log: s.Log}
+	if opts.Proxy != "" || len(proxies) == 0 { // an empty one also turns off the environment's
+		opts.Environ = s.Env
+	}
+	t.client = web.New(opts)
+	t.client.HTTP().Jar = cookieJar(u, s)
 	t.client.HTTP().CheckRedirect = t.checkRedirect(t.client.HTTP().CheckRedirect)
 	t.base = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}
 	t.logins, t.login = &credential.Source{URL: u, Config: s.Config, Env: s.Env, Interactive: s.Interactive}, credential.Login{}
@@ -128,6 +132,8 @@ func (t *httpTransport) send(ctx context.Context, request string, read func(io.R
 			return refusalError(web.StatusText(resp.Status) + " " + string(resp.Body[:min(len(resp.Body), 200)]))
 		case resp.Status == http.StatusNotFound:
 			return errors.New("404 Not Found: there is no such repository, or these credentials may not see it")
+		case resp.Reason != "":
+			return errors.New(web.StatusText(resp.Status) + ": " + resp.Reason)
 		default:
 			return errors.New(web.StatusText(resp.Status))
 		}

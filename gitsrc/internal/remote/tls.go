@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/config"
 )
@@ -23,11 +25,14 @@ func tlsSettings(u *url.URL, s Settings) (*tls.Config, error) {
 	_, noVerify := s.Env.Lookup("GIT_SSL_NO_VERIFY")
 	c := &tls.Config{InsecureSkipVerify: noVerify || verify != nil && !config.IsTrue(config.Last(verify))}
 
+	// Git for Windows names its own bundle even where it was set up to trust Windows' store.
+	schannel := runtime.GOOS == "windows" && strings.EqualFold(config.Last(s.Config.HTTP("sslbackend", u)), "schannel")
+	useBundle := !schannel || config.IsTrue(config.Last(s.Config.HTTP("schannelusesslcainfo", u)))
 	var authorities []string
-	if dir := file("GIT_SSL_CAPATH", "sslcapath"); dir != "" {
+	if dir := file("GIT_SSL_CAPATH", "sslcapath"); dir != "" && !schannel {
 		authorities, _ = filepath.Glob(filepath.Join(dir, "*"))
 	}
-	if name := file("GIT_SSL_CAINFO", "sslcainfo"); name != "" {
+	if name := file("GIT_SSL_CAINFO", "sslcainfo"); name != "" && useBundle {
 		if _, err := os.Stat(name); err != nil {
 			return nil, fmt.Errorf("http.sslCAInfo: %w", err)
 		}
