@@ -29,7 +29,7 @@ func checklistReport() *report.Report {
 				{Name: "retracted", Summary: "None is retracted", Level: "error"},
 				{Name: "vulnerability", Summary: "None is introduced", Level: "error"},
 				{Name: "local-replace", Summary: "None points outside", Level: "error"},
-				{Name: "minor", Summary: "None moves", Level: "warning"},
+				{Name: "minor", Summary: "None moves", Level: "warning", Description: "It may bring more.", Help: "Wait."},
 				{Name: "added", Summary: "None is new", Level: "off"},
 			},
 			Findings: []report.Finding{
@@ -128,8 +128,9 @@ func TestSARIF(t *testing.T) {
 	}
 	for _, want := range []string{
 		`"ruleId":"minor","ruleIndex":4,"level":"warning"`,
-		`{"uri":"my%20app/go.mod","uriBaseId":"%SRCROOT%"},"region":{"startLine":7}}}],"suppressions":[]`,
-		`{"startLine":9}}}],"suppressions":[{"kind":"external","status":"accepted"}]`,
+		`{"uri":"my%20app/go.mod","uriBaseId":"%SRCROOT%"},"region":{"startLine":7}}}]}]}]}`, // the allowed findings would follow
+		`"fullDescription":{"text":"It may bring more."},"help":{"text":"Wait."}`,
+		`"fullDescription":{"text":"None is new."},"help":{"text":"None is new."}`,
 		`{"startLine":1}`,
 		`see \\[this\\](`,
 		`{"text":"vulnerability was not checked: needs --vulns"},"associatedRule":{"id":"vulnerability"}`,

@@ -74,6 +74,9 @@ type Rule struct {
 	Name    string
 	Summary string
 	Level   string // LevelError, LevelWarning or LevelOff
+
+	Description string // what a finding means
+	Help        string // what to do about one
 }
 
 // A Finding is one violation of a [Rule].

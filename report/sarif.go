@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"slices"
@@ -12,13 +13,15 @@ import (
 // SARIF writes r.Checklist, which must be set, in the Static Analysis Results
 // Interchange Format 2.1.0, as the work of the given version of moddiff.
 //
-// An allowed finding is a suppressed result. A rule that was not checked is a
-// notification of the run. Paths start at the root of the repository.
+// An allowed finding has no result, since code scanning would open an alert even
+// for a suppressed one. A rule that was not checked is a notification of the run.
+// Paths start at the root of the repository.
 func SARIF(w io.Writer, r *Report, version string) error {
 	c := r.Checklist
 	var run sarifRun
 	run.Tool.Driver = sarifDriver{"moddiff", version, each(c.Rules, newSARIFRule)}
-	run.Results = each(c.Findings, func(f Finding) sarifResult { return newSARIFResult(f, c.Rules) })
+	open := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.outcome() == allowed })
+	run.Results = each(open, func(f Finding) sarifResult { return newSARIFResult(f, c.Rules) })
 	notes := each(c.NotChecked, func(n NotChecked) sarifNotification {
 		return sarifNotification{"warning", newSARIFText(n.Rule + " was not checked: " + n.Reason), sarifRuleID{n.Rule}}
 	})
@@ -58,6 +61,8 @@ type (
 	sarifRule struct {
 		sarifRuleID
 		Description   sarifText `json:"shortDescription"`
+		Full          sarifText `json:"fullDescription"`
+		Help          sarifText `json:"help"`
 		Configuration struct {
 			Enabled bool   `json:"enabled"`
 			Level   string `json:"level"`
@@ -76,12 +81,11 @@ type (
 		Rule    sarifRuleID `json:"associatedRule,omitzero"`
 	}
 	sarifResult struct {
-		RuleID       string             `json:"ruleId"`
-		RuleIndex    int                `json:"ruleIndex"`
-		Level        string             `json:"level"`
-		Message      sarifText          `json:"message"`
-		Locations    [1]sarifLocation   `json:"locations"`
-		Suppressions []sarifSuppression `json:"suppressions"`
+		RuleID    string           `json:"ruleId"`
+		RuleIndex int              `json:"ruleIndex"`
+		Level     string           `json:"level"`
+		Message   sarifText        `json:"message"`
+		Locations [1]sarifLocation `json:"locations"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -93,10 +97,6 @@ type (
 				StartLine int `json:"startLine"`
 			} `json:"region"`
 		} `json:"physicalLocation"`
-	}
-	sarifSuppression struct {
-		Kind   string `json:"kind"`
-		Status string `json:"status"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -110,6 +110,8 @@ func newSARIFText(s string) sarifText {
 
 func newSARIFRule(rule Rule) sarifRule {
 	s := sarifRule{sarifRuleID: sarifRuleID{rule.Name}, Description: newSARIFText(rule.Summary + ".")}
+	s.Full = newSARIFText(cmp.Or(rule.Description, rule.Summary+".")) // code scanning accepts no empty text
+	s.Help = newSARIFText(cmp.Or(rule.Help, rule.Summary+"."))
 	s.Configuration.Enabled, s.Configuration.Level = true, rule.Level
 	if rule.Level == LevelOff {
 		s.Configuration.Enabled, s.Configuration.Level = false, "none"
@@ -121,10 +123,6 @@ func newSARIFResult(f Finding, rules []Rule) sarifResult {
 	s := sarifResult{
 		RuleID: f.Rule, RuleIndex: slices.IndexFunc(rules, func(rule Rule) bool { return rule.Name == f.Rule }),
 		Level: f.Level, Message: newSARIFText(f.Message),
-		Suppressions: []sarifSuppression{}, // the format wants it on all results or on none
-	}
-	if f.outcome() == allowed {
-		s.Level, s.Suppressions = "note", []sarifSuppression{{"external", "accepted"}}
 	}
 	at := &s.Locations[0].Physical
 	at.Artifact.URI, at.Artifact.Base = (&url.URL{Path: f.Pos.File}).String(), "%SRCROOT%"

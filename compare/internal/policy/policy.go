@@ -165,7 +165,8 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	if worst == levelOff && rule.patch == levelOff {
 		return // a rule that only a config turns on is not listed without one
 	}
-	r.Rules = append(r.Rules, report.Rule{Name: rule.name, Summary: rule.summary, Level: string(worst)})
+	meaning, remedy := help(rule.name)
+	r.Rules = append(r.Rules, report.Rule{Name: rule.name, Summary: rule.summary, Level: string(worst), Description: meaning, Help: remedy})
 	switch {
 	case worst == levelOff:
 		return
