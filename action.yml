@@ -6,7 +6,7 @@ branding:
 
 inputs:
   token:
-    description: The token to comment with. It must be allowed to write to pull requests.
+    description: The token to comment with. If it may not write to pull requests, or is a secret that the job of a fork or of Dependabot does not get, the comment goes to the step summary.
     default: ${{ github.token }}
   module:
     description: The module's directory, or several with one on each line, or ./... for all.

@@ -91,8 +91,13 @@ func TestAction(t *testing.T) {
 		t.Errorf("the pull request is blamed for the base's change:\n%s", body)
 	}
 
+	log, err := runAction(t, dir, env, map[string]string{"token": ""})
+	if mentions(t, log, ownRow, "gets no secrets"); err != nil {
+		t.Errorf("a fork's job, whose secret is empty: %v", err)
+	}
+
 	const key = `"; touch made; $(touch made) *`
-	log, err := runAction(t, dir, env, map[string]string{
+	log, err = runAction(t, dir, env, map[string]string{
 		"key": key, "module": ".\ntools dir\n", "preset": "patch", "check": "true", "args": "--strict\n--include * --exclude $(touch${IFS}made)",
 	})
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || len(server.Comments()) != 2 {
@@ -114,6 +119,9 @@ func TestRecipes(t *testing.T) {
 		var recipe struct{ Jobs yaml.Node }
 		if err := yaml.Unmarshal([]byte(block[1]), &recipe); err != nil {
 			t.Errorf("%v in:\n%s", err, block[1])
+		}
+		if strings.Count(block[1], "setup-go@") != strings.Count(block[1], "cache: false") {
+			t.Errorf("setup-go shares its cache with other jobs in:\n%s", block[1])
 		}
 		if !recipe.Jobs.IsZero() {
 			workflows++

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/prcomment"
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -42,8 +40,9 @@ compares the pull request's own changes, also in a shallow checkout. It reads
 ` + configName + ` from the base, so that a pull request cannot allow itself.
 
 The token comes from MODDIFF_TOKEN, else from the forge's own GITHUB_TOKEN,
-GITLAB_TOKEN or GITEA_TOKEN. If it may not write, as on a pull request from a
-fork, the comment goes to the step summary or stdout, and that is no failure.`,
+GITLAB_TOKEN or GITEA_TOKEN. If it may not write, or a fork's job gets none, the
+comment goes to the step summary or stdout, and that is no failure. Nothing is
+posted from a merge queue, or by the job of a push that is no longer the last.`,
 		Example: `  moddiff comment                          in CI
   moddiff comment --check -m ./...         fail on an error in any module
   moddiff comment --dry-run main...HEAD    see the comment before pushing
@@ -100,11 +99,30 @@ func (a *app) comment(ctx context.Context, args []string, f commentFlags) error 
 	if err != nil {
 		return err
 	}
-	if !f.dryRun {
-		if err := cmp.Or(job.Check(), job.CheckToken()); err != nil {
+	if !f.dryRun && !job.Queued {
+		if err = job.Check(); err == nil && !job.TokenWithheld() {
+			err = job.CheckToken()
+		}
+		if err != nil {
 			return err
 		}
 	}
+	if !job.FollowsRun() || f.dryRun && a.namesRange(args) {
+		return a.commentOn(ctx, job, args, f)
+	}
+	jobs, err := job.Pulls(ctx, func() (*forge.Client, error) { return a.connect(job) })
+	if err == nil && len(jobs) == 0 {
+		a.console.print("moddiff: no open pull request comes from the run's branch, so there is nothing to comment on")
+	}
+	for _, job := range jobs {
+		if err == nil || errors.Is(err, errCheckFailed) {
+			err = cmp.Or(a.commentOn(ctx, job, args, f), err)
+		}
+	}
+	return err
+}
+
+func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f commentFlags) error {
 	rng, base, err := a.pullRange(ctx, args, job)
 	if err != nil {
 		return err
@@ -125,7 +143,7 @@ func (a *app) comment(ctx context.Context, args []string, f commentFlags) error 
 	if a.flags.link == "" {
 		links.Links = report.LinkAll
 	}
-	comment := forge.Comment{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.Report), Author: f.author}
+	comment := forge.Comment{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.Report), Author: f.author, Head: job.Pull.Head}
 	comment.Body = prcomment.Body(c.Report, prcomment.Options{Marker: comment.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: links})
 	if f.dryRun {
 		a.out.WriteString(comment.Body)
@@ -146,55 +164,4 @@ func (a *app) printFindings(findings []report.Finding, strict bool) {
 			a.console.print(text.Line(fmt.Sprintf("moddiff: %s (%s): %s: %s", f.Level, f.Rule, f.Pos, f.Message)))
 		}
 	}
-}
-
-func (a *app) connect(job *forge.Job) (*forge.Client, error) {
-	return job.Connect(web.New(web.Options{Environ: a.Environ, Log: a.log}).HTTP().Transport)
-}
-
-func (a *app) post(ctx context.Context, job *forge.Job, comment forge.Comment) error {
-	client, err := a.connect(job)
-	if err != nil {
-		return err
-	}
-	outcome, err := client.Upsert(ctx, comment)
-	if refused, ok := errors.AsType[*forge.RefusedError](err); ok {
-		a.showInstead(job, comment.Body, refused)
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	for _, warning := range outcome.Warnings {
-		a.console.notef("warning: %s", warning)
-	}
-	a.console.notef("%s %s", map[forge.Action]string{
-		forge.Absent: "no drift, so no comment on", forge.Unchanged: "the comment is current:",
-		forge.Created: "posted a comment:", forge.Updated: "updated the comment:",
-	}[outcome.Action], cmp.Or(outcome.URL, job.String()))
-	return nil
-}
-
-// showInstead puts a comment that may not be posted where the job's reader finds it.
-func (a *app) showInstead(job *forge.Job, body string, refused error) {
-	const why = "\n_This is not a comment on the pull request, since the job's token may not write one. That is usual for a fork._\n\n"
-	place := "on stdout"
-	if job.Summary != "" {
-		if err := appendFile(a.path(job.Summary), body+why); err != nil {
-			a.console.notef("warning: cannot write the step summary: %v", err)
-		} else {
-			place, body = "in the step summary", ""
-		}
-	}
-	a.out.WriteString(body)
-	a.console.print(fmt.Sprintf("moddiff: %v\nThe comment is %s instead.", refused, place))
-}
-
-func appendFile(name, content string) error {
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(content)
-	return errors.Join(err, f.Close())
 }

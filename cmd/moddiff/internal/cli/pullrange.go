@@ -13,9 +13,9 @@ import (
 )
 
 // pullRange returns the range that the user gave, or else the pull request's,
-// and the revision whose config judges it.
+// and the revision whose config judges it. In the second case it sets the job's head.
 func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng compare.Range, base *compare.Source, err error) {
-	if len(args) > 0 || a.flags.from != "" || job.Number == 0 {
+	if a.namesRange(args) || job.Number == 0 && !job.Queued {
 		if rng, err = a.findRange(ctx, args); err != nil {
 			return rng, nil, err
 		}
@@ -35,6 +35,7 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng
 	if err != nil {
 		return rng, nil, err
 	}
+	job.Pull.Head = commits.Head
 	if commits.Doubt != "" {
 		a.console.warn(moddiff.Warning{Code: moddiff.WarnBase, Message: commits.Doubt})
 	}
@@ -52,6 +53,8 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng
 	a.console.notef("comparing %s..%s", rng.From.Name, rng.To.Name)
 	return rng, base, nil
 }
+
+func (a *app) namesRange(args []string) bool { return len(args) > 0 || a.flags.from != "" }
 
 // pullCommits asks the forge only if the job's environment does not tell enough.
 func (a *app) pullCommits(ctx context.Context, git *gitsrc.Repo, job *forge.Job) (prrange.Range, error) {

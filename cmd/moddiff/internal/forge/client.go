@@ -36,13 +36,15 @@ type comment struct {
 // A Client talks to the forge about one pull request.
 type Client struct {
 	api    api
+	rest   *github.Client
 	target Target
 	sleep  func(context.Context, time.Duration) error
 }
 
 // Connect returns a client that sends the job's token, if there is one, to the
 // job's API and nowhere else. The transport must not repeat requests.
-func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
+// The client calls onWait before it waits for more than a few seconds.
+func (j *Job) Connect(transport http.RoundTripper, onWait func(time.Duration)) (*Client, error) {
 	if err := j.Check(); err != nil {
 		return nil, err
 	}
@@ -55,7 +57,13 @@ func (j *Job) Connect(transport http.RoundTripper) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{target: j.Target, sleep: web.Sleep}
+	c := &Client{rest: rest, target: j.Target}
+	c.sleep = func(ctx context.Context, d time.Duration) error {
+		if d > 5*time.Second {
+			onWait(d)
+		}
+		return web.Sleep(ctx, d)
+	}
 	switch j.Kind {
 	case GitHub:
 		c.api = newGitHub(rest, j.Target)
@@ -91,7 +99,7 @@ func (c *Client) explain(ctx context.Context, problem string, err error) error {
 	}
 	var advice string
 	switch {
-	case f.limited && f.wait > 0:
+	case f.limited && f.wait > time.Minute:
 		advice = fmt.Sprintf("\nThe token has hit a rate limit. Run the job again in %s.", f.wait.Round(time.Second))
 	case f.limited:
 		advice = "\nThe token has hit a rate limit. Run the job again in a few minutes."

@@ -2,9 +2,7 @@ package forge
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -17,8 +15,26 @@ type Job struct {
 	Pull    Pull   // zero unless the CI job runs for Target
 	Summary string // the file of the step summary, if the CI system has one
 
-	ci  Kind // whose CI this is
-	env variables
+	// Queued is set in a merge queue. Pull is then the group's, and there is nothing to comment on.
+	Queued bool
+
+	ci        Kind // whose CI this is
+	env       variables
+	run       *workflowRun
+	noSecrets bool // the forge withholds them, as from a fork's job
+}
+
+// ShowsSummary reports whether people are sure to see the step summary.
+// Gitea shows it only from 1.27 on, and only from a runner as new.
+func (j *Job) ShowsSummary() bool { return j.Summary != "" && j.ci != Gitea }
+
+// Check is [Target.Check], but asks for no number that [Job.Pulls] will find.
+func (j *Job) Check() error {
+	t := j.Target
+	if j.FollowsRun() {
+		t.Number = 1
+	}
+	return t.Check()
 }
 
 // Detect reads the variables of the forges' CI systems. The fields of flags
@@ -44,10 +60,10 @@ func Detect(env []string, flags Target) (*Job, error) {
 
 func (j *Job) override(flags Target) {
 	if flags.Kind != "" && flags.Kind != j.Kind && (flags.Kind == GitLab || j.Kind == GitLab) {
-		j.Target, j.Pull = Target{}, Pull{} // one forge's CI, commenting on another
+		j.Target, j.Pull, j.run = Target{}, Pull{}, nil // one forge's CI, commenting on another
 	}
 	if flags.Number != 0 && flags.Number != j.Number {
-		j.Pull = Pull{}
+		j.Pull, j.run, j.Queued = Pull{}, nil, false
 	}
 	j.API = strings.TrimRight(cmp.Or(flags.API, j.API), "/")
 	j.Kind = cmp.Or(flags.Kind, j.Kind, kindOfAPI(j.API))
@@ -93,6 +109,8 @@ func (j *Job) readGitLab() error {
 	if source := get("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"); source != get("CI_MERGE_REQUEST_PROJECT_PATH") {
 		j.Pull.Fork = source
 	}
+	sourceID := get("CI_MERGE_REQUEST_SOURCE_PROJECT_ID")
+	j.noSecrets = j.Pull.Fork != "" || sourceID != "" && sourceID != get("CI_MERGE_REQUEST_PROJECT_ID")
 	// In a pipeline for merged results or a merge train, the commit is the forge's merge.
 	source, event := get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), get("CI_MERGE_REQUEST_EVENT_TYPE")
 	if source != j.Pull.Head && (source != "" || event == "merged_result" || event == "merge_train") {
@@ -130,51 +148,7 @@ func (j *Job) readActions() error {
 		}
 	}
 	j.Pull.Branch = cmp.Or(j.Pull.Branch, get("BASE_REF"))
-	return nil
-}
-
-// pullJSON is a pull request in the events and the API of GitHub and Gitea.
-type pullJSON struct {
-	Number     int
-	Base, Head struct {
-		Ref, SHA string
-		Repo     struct {
-			Name string `json:"full_name"`
-		}
-	}
-}
-
-func (p pullJSON) pull() Pull {
-	pull := Pull{Head: p.Head.SHA, Branch: p.Base.Ref, Base: p.Base.SHA}
-	if p.Base.Repo.Name != "" && p.Head.Repo != p.Base.Repo {
-		pull.Fork = p.Head.Repo.Name
-	}
-	return pull
-}
-
-// readEvent takes commits and a number from the event, and never a URL.
-func (j *Job) readEvent(name string) error {
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	var event struct {
-		Number      int
-		PullRequest *pullJSON `json:"pull_request"`
-		Issue       struct {
-			Number      int
-			PullRequest *struct{} `json:"pull_request"`
-		}
-	}
-	if err := json.Unmarshal(data, &event); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	switch {
-	case event.PullRequest != nil:
-		j.Number, j.Pull = cmp.Or(event.PullRequest.Number, event.Number), event.PullRequest.pull()
-	case event.Issue.PullRequest != nil:
-		j.Number = event.Issue.Number
-	}
+	j.noSecrets = j.noSecrets || get("ACTOR") == dependabot
 	return nil
 }
 

@@ -64,6 +64,9 @@ type Target struct {
 
 // String returns the forge's own short form, such as "owner/name#7".
 func (t Target) String() string {
+	if t.Number == 0 {
+		return t.Project
+	}
 	if t.Kind == GitLab {
 		return fmt.Sprintf("%s!%d", t.Project, t.Number)
 	}

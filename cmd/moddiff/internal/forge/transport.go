@@ -124,10 +124,12 @@ func (g *guard) rejected(req *http.Request, resp *http.Response, body []byte) *f
 	f.wait = wait
 	// GitHub answers 403 both to a token without the right and to one that asked too often.
 	lower := strings.ToLower(message)
-	f.limited = status == http.StatusTooManyRequests ||
-		status == http.StatusForbidden && (told || strings.Contains(lower, "rate limit") || strings.Contains(lower, "abuse detection") || strings.Contains(lower, "too quickly"))
-	// Where it names no time after a 403, it asks for at least a minute, which is not worth a runner's while.
-	f.retryable = status >= 500 || status == http.StatusRequestTimeout || f.limited && (told || status != http.StatusForbidden)
+	said := strings.Contains(lower, "rate limit") || strings.Contains(lower, "abuse detection") || strings.Contains(lower, "too quickly")
+	f.limited = status == http.StatusTooManyRequests || status == http.StatusForbidden && (told || said)
+	if f.limited && !told && (said || g.kind == GitHub) {
+		f.wait = time.Minute // GitHub may ban a client that is back sooner
+	}
+	f.retryable = f.limited || web.Retryable(status) || status == http.StatusRequestTimeout
 	return f
 }
 

@@ -35,6 +35,7 @@ type Comment struct {
 	Marker string
 	Body   string // it starts with Marker
 	Create bool   // whether to post Body where there is no comment yet
+	Head   string // the commit that Body is about, if known
 	Author string // the token's login; "" to ask the forge
 }
 
@@ -54,6 +55,7 @@ const (
 	Unchanged
 	Created
 	Updated
+	Outdated // the pull request has another head by now, so nothing was written
 )
 
 // A RefusedError reports that the token may read the comments but not write one.
@@ -104,6 +106,12 @@ func (u *upsert) identify(ctx context.Context) (err error) {
 
 func (u *upsert) reconcile(ctx context.Context) error {
 	u.writing = false
+	if moved, err := u.headMoved(ctx); err != nil {
+		return err
+	} else if moved {
+		u.outcome.Action = Outdated
+		return nil
+	}
 	marked, err := u.marked(ctx)
 	if err != nil {
 		return err
@@ -144,6 +152,20 @@ func (u *upsert) reconcile(ctx context.Context) error {
 	return nil
 }
 
+// headMoved tells the job of an older push, which may be run again at any time, from that of the last.
+func (u *upsert) headMoved(ctx context.Context) (bool, error) {
+	if u.want.Head == "" || u.want.Head == "HEAD" {
+		return false, nil
+	}
+	pull, err := u.api.pull(ctx)
+	// A token may be allowed to comment, and not to read the pull request.
+	if f, ok := errors.AsType[*failure](err); forbidden(err) || ok && f.status == http.StatusNotFound {
+		u.warn("cannot tell whether the pull request has a newer push: %v", f)
+		return false, nil
+	}
+	return pull.Head != "" && !strings.EqualFold(pull.Head, u.want.Head), err
+}
+
 // own returns those of the marked comments that the token's user wrote.
 func (u *upsert) own(ctx context.Context, marked []comment) ([]comment, error) {
 	if u.author != "" {
@@ -165,7 +187,7 @@ func (u *upsert) own(ctx context.Context, marked []comment) ([]comment, error) {
 	}
 	var err error
 	if u.author, err = u.api.fallbackUser(ctx, marked[0]); err != nil {
-		if f, ok := errors.AsType[*failure](err); ok && (f.retryable || f.limited) {
+		if f, ok := errors.AsType[*failure](err); ok && f.retryable {
 			return nil, err
 		}
 		u.warn("cannot tell whether the token is that of %s, whose comment has the marker; name the token's user with --author (%v)",
@@ -202,6 +224,13 @@ func (u *upsert) warn(format string, args ...any) {
 
 const maxPages = 1000
 
+func checkNextPage(number, next int) error {
+	if next != 0 && (next <= number || next > maxPages) {
+		return fmt.Errorf("the list does not end: page %d leads to page %d, and the limit is %d pages", number, next, maxPages)
+	}
+	return nil
+}
+
 // marked returns the comments that start with the marker. One that only quotes it does not.
 func (u *upsert) marked(ctx context.Context) ([]comment, error) {
 	var found []comment
@@ -223,8 +252,8 @@ func (u *upsert) marked(ctx context.Context) ([]comment, error) {
 		if !told && len(seen) > before && p.mayGoOn(len(seen)) {
 			next = number + 1
 		}
-		if next != 0 && (next <= number || next > maxPages) {
-			return nil, fmt.Errorf("the list of comments does not end: page %d leads to page %d, and the limit is %d pages", number, next, maxPages)
+		if err := checkNextPage(number, next); err != nil {
+			return nil, err
 		}
 		number = next
 	}

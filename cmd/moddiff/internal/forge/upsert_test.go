@@ -51,7 +51,7 @@ func (b *bench) client() *Client {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	c, err := job.Connect(web.New(web.Options{}).HTTP().Transport)
+	c, err := job.Connect(web.New(web.Options{}).HTTP().Transport, func(time.Duration) {})
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -292,6 +292,52 @@ func TestRateLimitsAreWaitedFor(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestRateLimitWithoutAHeader(t *testing.T) {
+	const secondary = `{"message":"You have exceeded a secondary rate limit."}`
+	for _, fault := range []forgetest.Fault{{Status: 403, Body: secondary}, {Status: 429, Body: secondary}, {Status: 429}} {
+		b := newBench(t, GitHub)
+		fault.Method, fault.Times, fault.Header = "POST", 1, map[string]string{"X-RateLimit-Remaining": "4000"}
+		b.Inject(fault)
+		b.upsert(marked("", "one"), Created, "POST", "POST")
+		if !slices.Equal(b.slept, []time.Duration{time.Minute}) {
+			t.Errorf("after a %d: slept %v, want a minute", fault.Status, b.slept)
+		}
+	}
+}
+
+func TestOlderPushWritesNothing(t *testing.T) {
+	onEachForge(t, func(t *testing.T, b *bench) {
+		at := func(head string) Comment {
+			c := marked("", head)
+			c.Head = head
+			return c
+		}
+		b.SetPull("main", "base", "new")
+		b.upsert(at("old"), Outdated)
+		b.upsert(at("new"), Created, "POST")
+		b.upsert(at("old"), Outdated)
+
+		// The push comes while the job waits.
+		b.Inject(forgetest.Fault{Method: b.update, Times: 1, Status: 502})
+		c, changed := b.client(), at("new")
+		changed.Body += "more\n"
+		c.sleep = func(context.Context, time.Duration) error {
+			b.SetPull("main", "base", "newer")
+			return nil
+		}
+		if outcome, err := c.Upsert(t.Context(), changed); err != nil || outcome.Action != Outdated {
+			t.Errorf("got %+v, %v", outcome, err)
+		}
+		b.expect(b.login + ": new")
+		b.Writes()
+
+		b.Inject(forgetest.Fault{Method: "GET", Suffix: "/7", Times: 1, Status: 403})
+		if outcome := b.upsert(at("newer"), Updated, b.update); len(outcome.Warnings) != 1 {
+			t.Errorf("a token that may not read the pull request: warnings %q", outcome.Warnings)
+		}
+	})
 }
 
 func TestOnlyARefusedWriteIsARefusal(t *testing.T) {

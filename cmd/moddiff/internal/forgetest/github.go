@@ -65,6 +65,18 @@ func GitHub(tb testing.TB) *Server {
 	handle(fmt.Sprintf("GET /repos/%s/pulls/%d", Project, Number), func(w http.ResponseWriter, _ *http.Request, _ string) {
 		reply(w, http.StatusOK, object{"number": Number, "base": object{"ref": s.pull.branch, "sha": s.pull.base}, "head": object{"sha": s.pull.head}})
 	})
+	handle("GET /repos/"+Project+"/pulls", func(w http.ResponseWriter, r *http.Request, _ string) {
+		listed := []object{}
+		for _, p := range s.open {
+			if owner, _, _ := strings.Cut(p.Repo, "/"); r.FormValue("head") == "" || r.FormValue("head") == owner+":"+p.Branch {
+				listed = append(listed, object{
+					"number": p.Number, "head": object{"ref": p.Branch, "sha": s.pull.head, "repo": object{"full_name": p.Repo}},
+					"base": object{"ref": s.pull.branch, "sha": s.pull.base, "repo": object{"full_name": Project}},
+				})
+			}
+		}
+		reply(w, http.StatusOK, listed)
+	})
 	comments := fmt.Sprintf("/repos/%s/issues/%d/comments", Project, Number)
 	handle("GET "+comments, func(w http.ResponseWriter, r *http.Request, _ string) {
 		page, next := paginate(r, s.comments, 30, gitHubComment)

@@ -40,6 +40,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	pull     pull
+	open     []Open
 	comments []Comment
 	lastID   int
 	writes   []string
@@ -65,6 +66,19 @@ func (s *Server) SetPull(branch, base, head string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pull = pull{branch, base, head}
+}
+
+// An Open is an entry of GitHub's list of open pull requests.
+type Open struct {
+	Number       int
+	Repo, Branch string // of the head
+}
+
+// SetOpen sets that list. All its entries have the commits of [Server.SetPull].
+func (s *Server) SetOpen(open ...Open) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open = open
 }
 
 // Add puts a comment on the pull request.

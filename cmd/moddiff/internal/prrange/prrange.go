@@ -16,6 +16,7 @@ import (
 // A Range holds full hashes.
 type Range struct {
 	From, To string
+	Head     string // the pull request's last commit: To, or what To merges
 	Base     string // the newest known commit of the base branch, on which the pull request has no say
 	Doubt    string // why From may be too old, if it may
 }
@@ -30,7 +31,7 @@ var ErrNoHead = errors.New("the pull request's last commit is not known")
 // people which the head has, or have some which the head lacks.
 func Find(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (Range, error) {
 	if merge, ok := trialMerge(ctx, repo, pull); ok {
-		return Range{From: merge.Parents[0], To: merge.ID, Base: merge.Parents[0]}, nil
+		return Range{From: merge.Parents[0], To: merge.ID, Head: merge.Parents[1], Base: merge.Parents[0]}, nil
 	}
 	if pull.Head == "" {
 		return Range{}, ErrNoHead
@@ -45,10 +46,10 @@ func Find(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (Range, error
 		if err != nil {
 			return Range{}, fmt.Errorf("cannot get the commit that the pull request starts from: %w", err)
 		}
-		return Range{From: from, To: head, Base: cmp.Or(tip, from)}, nil
+		return Range{From: from, To: head, Head: head, Base: cmp.Or(tip, from)}, nil
 	}
 
-	r := Range{To: head, Base: tip}
+	r := Range{To: head, Head: head, Base: tip}
 	if tip != "" {
 		if r.From, err = repo.MergeBase(ctx, tip, head); err != nil {
 			return Range{}, fmt.Errorf("cannot find where the pull request left %s: %w", pull.Branch, err)
