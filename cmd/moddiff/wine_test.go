@@ -96,10 +96,14 @@ func TestWindowsBuild(t *testing.T) {
 		agree(t, "sub/v1.0.0 sub/v1.1.0", "example.com/Lib: v1.0.0 → v1.1.0", "example.com/assert")
 		agree(t, "sub/v1.0.0 --explain", "example.com/assert") // to the working tree
 	})
+	t.Run("imports", func(t *testing.T) {
+		agree(t, "sub/v1.0.0 sub/v1.1.0 --imports -o json", `"use": "built"`, `"use": "test"`, `"cmd/app"`)
+		agree(t, "sub/v1.0.0 --imports -o json", `"use": "built"`, `"use": "test"`, `"cmd/app"`)
+	})
 	t.Run("a changelog write", func(t *testing.T) {
 		written := func(run func(args ...string)) string {
 			repo.Write(map[string]string{"sub/CHANGELOG.md": notes})
-			run("changelog", "--write", "--release", "v1.1.0")
+			run("changelog", "CHANGELOG.md", "--release", "v1.1.0")
 			data, _ := os.ReadFile(filepath.Join(sub, "CHANGELOG.md")) // the checks below fail without it
 			return string(data)
 		}

@@ -70,12 +70,14 @@ func (a *app) hint(ctx context.Context, err error) string {
 	return a.importsHint(err)
 }
 
+const forbiddenHint = "The proxy refuses it: choose another version, or ask those who run the proxy."
+
 func (a *app) missingHint(e *moddiff.MissingError) string {
 	switch {
 	case e.Replace.Path != "" && e.Replace.Version == "":
 		return "The directory must be in the repository, and have a go.mod."
 	case errors.Is(e, modsource.ErrForbidden):
-		return "The proxy refuses it: choose another version, or ask those who run the proxy."
+		return forbiddenHint
 	case a.flags.offline:
 		return "Run once without --offline, to fill the cache."
 	case a.engine.Private(cmp.Or(e.Replace.Path, e.Module.Path)):

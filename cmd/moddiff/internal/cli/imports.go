@@ -10,6 +10,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
 // importFlags say whether to read imports, and what is built.
@@ -62,6 +63,8 @@ func (a *app) importsHint(err error) string {
 		return "Run go mod tidy, and go mod vendor if there is a vendor/. If the package is generated, commit it, or choose others with --packages."
 	case errors.Is(err, compare.ErrNoCode) && a.flags.offline:
 		return "Run once without --offline, to fill the cache. For a report that is marked as incomplete, use --allow-incomplete."
+	case errors.Is(err, compare.ErrNoCode) && errors.Is(err, modsource.ErrForbidden):
+		return forbiddenHint + " For a report that is marked as incomplete, use --allow-incomplete."
 	case errors.Is(err, compare.ErrNoCode):
 		return "If the module is private, add it to GOPRIVATE. For a report that is marked as incomplete, use --allow-incomplete."
 	}
