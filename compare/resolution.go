@@ -31,8 +31,8 @@ func (r resolution) failure() string {
 	if err == nil {
 		return ""
 	}
-	if r.noModule {
-		return "it has no " + r.err.(*NoModuleError).what
+	if none, ok := errors.AsType[*NoModuleError](err); ok {
+		return "it has no " + none.what
 	}
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return line
