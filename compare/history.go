@@ -90,6 +90,7 @@ type historyEntry struct {
 }
 
 func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Options) (historyEntry, error) {
+	defer r.tags.Forget(tag) // with its build lists: the newer releases, which need them too, came first
 	entry := historyEntry{Release: report.Release{Tag: tag}}
 	failed := &report.Report{Scope: opts.scope(), To: report.Revision{Name: tag}}
 	result, err := r.compareRelease(ctx, dir, &entry.Release, failed, opts)

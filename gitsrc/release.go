@@ -33,13 +33,14 @@ type Release struct {
 // They are the tags dir/vX.Y.Z. If there are none and dir is sub/vN, they are the tags
 // sub/vN.Y.Z. Otherwise they are the repository's tags vX.Y.Z. Only canonical versions count.
 func (r *Repo) Releases(ctx context.Context, dir string) ([]Release, error) {
-	line, err := r.releaseList(ctx, releaseKey{path.Clean(dir), r.lacksTags(ctx) || r.origin().singleBranch})
+	line, err := r.releaseList(ctx, releaseKey{dir: path.Clean(dir), withRemote: r.lacksTags(ctx) || r.origin().singleBranch})
 	return slices.Clone(line), err
 }
 
 type releaseKey struct {
 	dir        string
 	withRemote bool
+	stable     bool // without pre-releases
 }
 
 // A releaseList is the releases of one module, the lowest first.
@@ -69,6 +70,9 @@ func (r *Repo) releaseList(ctx context.Context, key releaseKey) (releaseList, er
 		}
 	}
 	slices.SortFunc(line, func(a, b Release) int { return semver.Compare(a.Version, b.Version) })
+	if key.stable {
+		line = slices.DeleteFunc(line, func(r Release) bool { return strings.Contains(r.Version, "-") })
+	}
 	r.tags.releases.Store(key, line)
 	return line, nil
 }
@@ -123,12 +127,18 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 		}
 	}
 	// A single branch comes with the tags of its ancestors.
-	line, err := r.releaseList(ctx, releaseKey{dir, r.lacksTags(ctx) || version != "" && r.origin().singleBranch})
+	key := releaseKey{dir: dir, withRemote: r.lacksTags(ctx) || version != "" && r.origin().singleBranch}
+	line, err := r.releaseList(ctx, key)
+	if err != nil {
+		return Release{}, err
+	}
+	key.stable = true
+	stable, err := r.releaseList(ctx, key)
 	if err != nil {
 		return Release{}, err
 	}
 	if version == "" || name == version && r.tagsAnotherModule(ctx, line, version, ids[0]) {
-		release, err := r.highestAncestor(ctx, line.stable(), ids[0])
+		release, err := r.highestAncestor(ctx, stable, ids[0])
 		if err == nil && release.Tag == "" {
 			err = fmt.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, path.Join(dir, "v1.2.3"))
 		}
@@ -136,7 +146,7 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 	}
 	lower := line[:line.search(version)]
 	if semver.Prerelease(version) == "" {
-		lower = lower.stable()
+		lower = stable[:stable.search(version)]
 	}
 	if len(lower) == 0 {
 		return Release{}, fmt.Errorf("%w: no tag is lower than %s", ErrNoRelease, name)
@@ -182,11 +192,6 @@ func (r *Repo) tagsAnotherModule(ctx context.Context, line releaseList, version 
 func (l releaseList) search(version string) int {
 	i, _ := slices.BinarySearchFunc(l, version, func(r Release, v string) int { return semver.Compare(r.Version, v) })
 	return i
-}
-
-// stable returns the list without its pre-releases.
-func (l releaseList) stable() releaseList {
-	return slices.DeleteFunc(slices.Clone(l), func(r Release) bool { return strings.Contains(r.Version, "-") })
 }
 
 // highestAncestor returns the highest release among tip and its ancestors, or the zero Release.

@@ -16,6 +16,9 @@ type entry[V any] struct {
 	err   error
 }
 
+// Forget drops the key's value, so that the next Get loads it again.
+func (m *Map[K, V]) Forget(key K) { m.entries.Delete(key) }
+
 // Get returns what load returned for the key, an error too. An error that came
 // after ctx ended is not remembered, so one call's end never fails another.
 func (m *Map[K, V]) Get(ctx context.Context, key K, load func() (V, error)) (none V, _ error) {
