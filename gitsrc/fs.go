@@ -142,30 +142,38 @@ func (c *commitFS) content(name string) ([]byte, error) {
 }
 
 func (c *commitFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return withEntry(c, "readdir", name, func(dir object.Entry) ([]fs.DirEntry, error) {
-		if dir.Mode != filemode.Dir {
-			return nil, errNotDir
-		}
-		tree, err := c.repo.localTree(dir.ID)
-		entries := make([]fs.DirEntry, 0, len(tree))
-		for _, e := range tree {
-			if e.Mode != filemode.Submodule {
-				entries = append(entries, dirEntry{fileInfo{entry: e}, c, name})
-			}
-		}
-		return entries, err
-	})
+	return withEntry(c, "readdir", name, c.list)
 }
 
-// A dirEntry learns its size only when asked, since that may take a fetch.
+func (c *commitFS) list(dir object.Entry) ([]fs.DirEntry, error) {
+	if dir.Mode != filemode.Dir {
+		return nil, errNotDir
+	}
+	tree, err := c.repo.localTree(dir.ID)
+	entries := make([]fs.DirEntry, 0, len(tree))
+	for _, e := range tree {
+		if e.Mode != filemode.Submodule {
+			entries = append(entries, dirEntry{fileInfo{entry: e}, c})
+		}
+	}
+	return entries, err
+}
+
+// A dirEntry is a [revfs.Dir]. It learns its size only when asked, since that may take a fetch.
 type dirEntry struct {
 	fileInfo
 	fsys *commitFS
-	dir  string
 }
 
 func (d dirEntry) Type() fs.FileMode { return d.Mode().Type() }
 
 func (d dirEntry) Info() (fs.FileInfo, error) {
-	return withEntry(d.fsys, "stat", d.dir, func(object.Entry) (fs.FileInfo, error) { return d.fsys.repo.localInfo(d.entry) })
+	return withEntry(d.fsys, "stat", ".", func(object.Entry) (fs.FileInfo, error) { return d.fsys.repo.localInfo(d.entry) })
+}
+
+func (d dirEntry) ID() string { return string(d.fsys.repo.rewrite.of(d.entry.ID)) }
+
+func (d dirEntry) ReadDir() ([]fs.DirEntry, error) {
+	entries, err := withEntry(d.fsys, "readdir", ".", func(object.Entry) ([]fs.DirEntry, error) { return d.fsys.list(d.entry) })
+	return entries, errors.Unwrap(err) // only the caller knows the path
 }

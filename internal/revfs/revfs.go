@@ -17,6 +17,13 @@ type FS interface {
 	FileID(name string) (string, error)
 }
 
+// A Dir is a directory's entry in a listing of an [FS]. Walking through these takes no lookup from the root.
+type Dir interface {
+	// ID returns a hash of everything below the directory.
+	ID() string
+	ReadDir() ([]fs.DirEntry, error)
+}
+
 // Prefetch passes names on to fsys, if it is an [FS].
 func Prefetch(fsys fs.FS, names []string) {
 	if rev, ok := fsys.(FS); ok && len(names) > 0 {
