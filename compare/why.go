@@ -63,7 +63,7 @@ func selection(l *moddiff.BuildList, d *moddiff.Drift, path string) report.Selec
 	}
 	m, _ := l.Lookup(path)
 	for _, row := range d.Rows() {
-		if end := row.Chain[len(row.Chain)-1]; end.Path == m.Path && end.Version == m.Version && m.Replace.Path == "" {
+		if n := len(row.Chain); n > 0 && row.Chain[n-1].Path == m.Path && row.Chain[n-1].Version == m.Version && m.Replace.Path == "" {
 			return report.Selection{Module: m, Chain: row.Chain, RequiredBy: l.RequiredBy(path), Usage: l.Usage.Of(path)}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
@@ -62,9 +63,10 @@ type Module struct {
 	Relation      Relation
 }
 
-// String returns the module's line in the output of `go list -m all`.
+// String returns the module's line in the output of `go list -m all`, except
+// that a directory whose name could act on a terminal or a CI log is quoted.
 func (m Module) String() string {
-	s := m.Path + " " + m.Version
+	s := formatModule(module.Version{Path: m.Path, Version: m.Version})
 	if m.Replace.Path != "" {
 		s += " => " + formatModule(m.Replace)
 	}
@@ -110,4 +112,6 @@ func (l *BuildList) String() string {
 }
 
 // formatModule writes m as go.mod does: its path, then its version if it has one.
-func formatModule(m module.Version) string { return strings.TrimSuffix(m.Path+" "+m.Version, " ") }
+func formatModule(m module.Version) string {
+	return strings.TrimSuffix(text.Name(m.Path)+" "+m.Version, " ")
+}

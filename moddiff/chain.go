@@ -1,6 +1,8 @@
 package moddiff
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 
 	"golang.org/x/mod/module"
@@ -19,14 +21,18 @@ func (l *BuildList) Chain(path string) []module.Version {
 }
 
 // chains holds one chain of requirements to every version in a graph.
-type chains struct {
-	parent map[module.Version]module.Version // zero at the head of a chain
-	known  map[module.Version][]module.Version
+type chains map[module.Version]link
+
+// A link is the place of a version in its chain.
+type link struct {
+	parent module.Version // zero at the head of a chain
+	head   string         // the path of the chain's first version
+	length int            // up to this version
 }
 
 // newChains prefers chains from direct requirements that moved, then from the
 // other direct ones, then from indirect ones; and among those the shortest.
-func newChains(l *BuildList, moved func(path string) bool) *chains {
+func newChains(l *BuildList, moved func(path string) bool) chains {
 	var movedDirect, direct, indirect, raised []module.Version
 	for _, member := range l.Members {
 		for _, m := range l.graph.Requires(module.Version{Path: member}) {
@@ -43,12 +49,12 @@ func newChains(l *BuildList, moved func(path string) bool) *chains {
 		}
 	}
 
-	c := &chains{parent: map[module.Version]module.Version{}, known: map[module.Version][]module.Version{}}
+	c := chains{}
 	claim := func(versions []module.Version, parent module.Version) []module.Version {
 		return slices.DeleteFunc(versions, func(m module.Version) bool {
-			_, taken := c.parent[m]
+			_, taken := c[m]
 			if !taken {
-				c.parent[m] = parent
+				c[m] = link{parent, cmp.Or(c[parent].head, m.Path), c[parent].length + 1}
 			}
 			return taken
 		})
@@ -68,17 +74,17 @@ func newChains(l *BuildList, moved func(path string) bool) *chains {
 }
 
 // to returns the chain that ends at m.
-func (c *chains) to(m module.Version) []module.Version { return slices.Clip(c.build(m)) }
+func (c chains) to(m module.Version) []module.Version {
+	chain := slices.Collect(c.backward(m))
+	slices.Reverse(chain)
+	return chain
+}
 
-// build lets a chain grow in place for the first version that continues it,
-// so that the chains along one deep path take linear memory.
-func (c *chains) build(m module.Version) []module.Version {
-	if m.Path == "" || c.known[m] != nil {
-		return c.known[m]
+// backward yields the chain that ends at m, from m to its head.
+func (c chains) backward(m module.Version) iter.Seq[module.Version] {
+	return func(yield func(module.Version) bool) {
+		for at := m; at.Path != "" && yield(at); {
+			at = c[at].parent
+		}
 	}
-	parent := c.parent[m]
-	before := c.build(parent)
-	c.known[parent] = slices.Clip(before)
-	c.known[m] = append(before, m)
-	return c.known[m]
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A Drift is how the dependencies of one module, or of one workspace, moved.
@@ -76,7 +78,7 @@ type Row struct {
 
 	// Chain is set by [Explain]. It leads from a requirement of go.mod to this
 	// row's selected version, before replacement: at TO, or at FROM if the row
-	// is removed or a downgrade.
+	// is removed or a downgrade. Explain has a limit on very long ones.
 	Chain []module.Version
 
 	Commits []Commit // set by the caller; oldest first
@@ -219,13 +221,14 @@ type Position struct {
 }
 
 // String returns a form that editors can follow: "v1.4.1: sub/go.mod:12".
+// A name that could act on a terminal or a CI log is quoted.
 func (p Position) String() string {
-	s := p.File
+	s := text.Name(p.File)
 	if p.Line > 0 {
 		s = fmt.Sprintf("%s:%d", s, p.Line)
 	}
 	if p.Revision != "" {
-		s = p.Revision + ": " + s
+		s = text.Line(p.Revision) + ": " + s
 	}
 	return s
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // Errors that [Resolver.Resolve] wraps, for callers that suggest other [Options].
@@ -38,9 +40,11 @@ type MissingError struct {
 	Revision string           // [Tree.Name]
 	Module   module.Version   // as it was required
 	Replace  module.Version   // its replacement, if any
-	Chain    []module.Version // who requires it, starting at a main module
+	Chain    []module.Version // who requires it, starting at a main module; of over 100, the first and last 50
 	Outside  bool             // it is replaced by a directory outside the file system
 	Err      error            // the error of each source
+
+	omitted int // from the middle of Chain
 }
 
 func (e *MissingError) Error() string { return e.describe("cannot get the go.mod of") }
@@ -49,19 +53,19 @@ func (e *MissingError) Unwrap() error { return e.Err }
 func (e *MissingError) describe(problem string) string {
 	var b strings.Builder
 	if e.Revision != "" {
-		b.WriteString(e.Revision + ": ")
+		b.WriteString(text.Line(e.Revision) + ": ")
 	}
 	fmt.Fprintf(&b, "%s %s", problem, Module{Path: e.Module.Path, Version: e.Module.Version, Replace: e.Replace})
 	links := make([]string, len(e.Chain))
 	for i, m := range e.Chain {
 		links[i] = formatModule(m)
 	}
-	const ends = 6 // a chain can be thousands long
+	const ends = 6
 	if n := len(links); n > 2*ends+1 {
-		links = append(append(links[:ends:ends], fmt.Sprintf("(%d more)", n-2*ends)), links[n-ends:]...)
+		links = append(append(links[:ends:ends], fmt.Sprintf("(%d more)", n+e.omitted-2*ends)), links[n-ends:]...)
 	}
 	b.WriteString("\n  required by " + strings.Join(links, " → "))
-	for line := range strings.Lines(e.Err.Error()) {
+	for line := range strings.Lines(text.Message(e.Err)) {
 		b.WriteString("\n  " + strings.TrimSpace(line))
 	}
 	return b.String()

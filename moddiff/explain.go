@@ -3,16 +3,28 @@ package moddiff
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+)
+
+// The chains of a deep graph are quadratic in size. If those of a drift have over
+// maxLinks links together, the ones that are longer than shortChain are left out.
+const (
+	maxLinks   = 500_000
+	shortChain = 100
 )
 
 // Explain sets d.Causes, so that every row has exactly one cause, and
 // the Chain of every row. The lists are those that [Compare] made d from; under
 // [ScopeBuilt], the whole ones that those were cut from. It fails only if one
 // of them was resolved with a [Store].
+//
+// If the chains have over 500,000 links together, a row whose chain has over 100
+// gets none. [BuildList.Chain] has no such limit.
 func Explain(d *Drift, from, to *BuildList) error {
 	e := &explainer{rows: map[string][]*Row{}, causes: map[*Row]edit{}}
 	for _, l := range []*BuildList{from, to} {
@@ -24,15 +36,18 @@ func Explain(d *Drift, from, to *BuildList) error {
 	e.from.chains, e.to.chains = newChains(e.from.BuildList, e.moved), newChains(e.to.BuildList, e.moved)
 	e.pruning = pruningEdit(e.from.BuildList, e.to.BuildList)
 
-	rows := d.Rows()
+	rows, links := d.Rows(), 0
 	for _, row := range rows {
 		here, _, target := e.sides(row)
-		row.Chain = here.chains.to(target)
+		links += here.chains[target].length
 		e.rows[target.Path] = append(e.rows[target.Path], row)
 	}
 	byEdit := map[edit]*Cause{}
 	d.Causes = nil
 	for _, row := range rows {
+		if here, _, target := e.sides(row); links <= maxLinks || here.chains[target].length <= shortChain {
+			row.Chain = here.chains.to(target)
+		}
 		key := e.cause(row)
 		if byEdit[key] == nil {
 			byEdit[key] = &Cause{Kind: key.kind, Module: key.module, Change: key.Change}
@@ -75,7 +90,7 @@ type explainer struct {
 
 type side struct {
 	*BuildList
-	chains *chains
+	chains chains
 }
 
 // line returns a path's require line, if the scope includes it.
@@ -130,24 +145,27 @@ func (e *explainer) cause(row *Row) edit {
 	}
 	e.causes[row] = edit{}
 	here, there, target := e.sides(row)
-	chain := row.Chain
 	if winner, ok := there.Lookup(target.Path); ok && semver.Compare(winner.Version, target.Version) > 0 {
 		// This is an upgrade, which a replacement of one version turned into a removal or a downgrade.
 		here, there = there, here
-		chain = here.chains.to(module.Version{Path: winner.Path, Version: winner.Version})
+		target.Version = winner.Version
 	}
+	end := here.chains[target]
 	c, ok := e.replaced(target.Path)
 	if !ok && e.unmoved(target.Path) {
 		c, ok = edit{kind: CauseImports}, true
 	}
 	if !ok {
-		c, ok = e.firstBreak(chain, here, there)
+		c, ok = e.firstBreak(cmp.Or(end.head, target.Path), here.chains.backward(target), here, there)
 	}
-	if n := len(chain); !ok && n > 1 {
+	if !ok && end.length > 1 {
 		// Nothing on the chain was edited, so the other side only lists the
 		// second last link. Whatever made this side load it is the cause.
-		if route := here.graph.LoadedBy(chain[n-2]); len(route) > 0 {
-			c, ok = e.firstBreak(slices.Concat(route[1:], chain[n-2:]), here, there)
+		if route := here.graph.LoadedBy(end.parent); len(route) > 0 {
+			route = append(route[1:], end.parent, target)
+			head := route[0].Path
+			slices.Reverse(route)
+			c, ok = e.firstBreak(head, slices.Values(route), here, there)
 		}
 	}
 	switch {
@@ -172,10 +190,10 @@ func (e *explainer) unmoved(path string) bool {
 
 // firstBreak finds why a chain of one side does not hold on the other. It goes
 // from the end: the nearest break explains most.
-func (e *explainer) firstBreak(chain []module.Version, here, there side) (edit, bool) {
-	head := e.requirement(chain[0].Path)
-	for i, m := range slices.Backward(chain) {
-		if i < len(chain)-1 {
+func (e *explainer) firstBreak(headPath string, backward iter.Seq[module.Version], here, there side) (edit, bool) {
+	head, atEnd := e.requirement(headPath), true
+	for m := range backward {
+		if !atEnd {
 			if c, ok := e.goModEdit(m); ok {
 				return c, true
 			}
@@ -191,6 +209,7 @@ func (e *explainer) firstBreak(chain []module.Version, here, there side) (edit, 
 				}
 			}
 		}
+		atEnd = false
 		if there.main.excluded[m] {
 			if there.BuildList == e.to.BuildList {
 				return edit{CauseExclude, m.Path, Change{To: m.Version}}, true
@@ -253,7 +272,7 @@ func replaceEdit(path string, before, after module.Version) edit {
 		if m.Path == path {
 			return m.Version
 		}
-		return formatModule(m)
+		return strings.TrimSuffix(m.Path+" "+m.Version, " ")
 	}
 	return edit{CauseReplace, path, Change{format(before), format(after)}}
 }

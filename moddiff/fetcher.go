@@ -11,6 +11,8 @@ import (
 	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
+	"github.com/moddiff/moddiff/internal/largefile"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
@@ -27,6 +29,7 @@ const (
 // A fetcher gets and parses each published go.mod once, in the background.
 type fetcher struct {
 	source Source
+	large  largefile.Gate
 
 	mu      sync.Mutex
 	fetches map[fetchKey]*fetch
@@ -49,6 +52,7 @@ type fetch struct {
 
 	done      chan struct{}
 	got       string
+	size      int64
 	summary   *summary
 	err       error
 	invalid   bool // err is about the file's content
@@ -105,23 +109,22 @@ func (f *fetcher) work() {
 		f.queue = f.queue[1:]
 		f.mu.Unlock()
 		slow.Reset(slowFetch)
-		job.run(f.source)
+		f.large.Do(job.ctx, func(ctx context.Context) { job.run(ctx, f.source) })
+		job.cancelled = job.err != nil && job.ctx.Err() != nil
+		close(job.done)
 	}
 }
 
-func (job *fetch) run(source Source) {
-	defer func() {
-		job.cancelled = job.err != nil && job.ctx.Err() != nil
-		close(job.done)
-	}()
-	if job.err = job.ctx.Err(); job.err != nil {
+func (job *fetch) run(ctx context.Context, source Source) {
+	if job.err = ctx.Err(); job.err != nil {
 		return
 	}
-	data, err := source.GoMod(job.ctx, job.module, job.want)
+	data, err := source.GoMod(ctx, job.module, job.want)
 	if err != nil {
 		job.err = err
 		return
 	}
+	job.size = int64(len(data))
 	if job.got = gosum.Hash(data); job.want != "" && job.got != job.want {
 		job.err = &ChecksumError{Module: job.module, Want: job.want, Got: job.got}
 		return
@@ -130,6 +133,9 @@ func (job *fetch) run(source Source) {
 		job.err = fmt.Errorf("it is over the limit of %d MiB", modzip.MaxGoMod>>20)
 	} else {
 		job.summary, job.err = parseSummary(data)
+	}
+	if job.err != nil {
+		job.err = text.OneLine(job.err)
 	}
 	job.invalid = job.err != nil
 }

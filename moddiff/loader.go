@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
+
+var errGraphSize = fmt.Errorf("%w of %d GiB of go.mod files", mvs.ErrTooLarge, maxTotalSize>>30)
 
 // A loader is the [mvs.Loader] of [ScopeAll]. It applies the main modules'
 // replace and exclude lines, and gives each failure its chain of requirements.
@@ -22,6 +25,7 @@ type loader struct {
 	sums            map[module.Version]string
 	allowIncomplete bool
 	missing         map[module.Version]bool
+	bytesRead       int64
 	goLines         map[module.Version]string // of every version that was loaded
 }
 
@@ -38,7 +42,11 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 		return mvs.Summary{}, r.conflict
 	}
 	failure := func(err error) MissingError {
-		return MissingError{Revision: l.tree.Name, Module: m, Replace: r.New, Chain: g.LoadedBy(m), Outside: r.Outside, Err: err}
+		e := MissingError{Revision: l.tree.Name, Module: m, Replace: r.New, Chain: g.LoadedBy(m), Outside: r.Outside, Err: err}
+		if n := len(e.Chain); n > shortChain {
+			e.Chain, e.omitted = slices.Concat(e.Chain[:shortChain/2], e.Chain[n-shortChain/2:]), n-shortChain
+		}
+		return e
 	}
 	if r.dir != "" {
 		name := path.Join(r.dir, "go.mod")
@@ -49,9 +57,9 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 			return l.skip(failure(f.err))
 		}
 		l.main.directories[r.dir] = f.hash
-		s, err := f.summary()
+		s, err := l.tree.summary(name)
 		if err != nil {
-			return mvs.Summary{}, l.tree.syntaxError(name, err)
+			return mvs.Summary{}, err
 		}
 		l.goLines[m] = s.goLine
 		return l.main.withoutExcluded(s.Summary), nil
@@ -61,6 +69,9 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	f, err := l.fetcher.get(l.ctx, published, l.sums[published])
 	if err != nil {
 		return mvs.Summary{}, err
+	}
+	if l.bytesRead += f.size; l.bytesRead > maxTotalSize {
+		return mvs.Summary{}, errGraphSize
 	}
 	const requireAnother = "Require another version, or replace it."
 	switch _, mismatch := errors.AsType[*ChecksumError](f.err); {

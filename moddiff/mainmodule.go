@@ -131,7 +131,7 @@ func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Re
 		case t.Published:
 			mm.list.Warnings = append(mm.list.Warnings, Warning{
 				Code: WarnReplace, Module: r.Old.Path, Pos: r.Pos,
-				Message: "a published version lacks the directory " + r.New.Path + ", so " + r.Old.Path + " counts as it does for importers: unreplaced",
+				Message: "a published version lacks the directory " + formatModule(r.New) + ", so " + r.Old.Path + " counts as it does for importers: unreplaced",
 			})
 			continue
 		default:

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // newestGo is the latest language version whose directives and selection are
@@ -16,30 +18,27 @@ import (
 const newestGo = "go1.26"
 
 // parseStrictly parses a main module's go.mod, or a go.work, with parse.
-func parseStrictly[F modfile.File | modfile.WorkFile](t *Tree, name string, parse func(string, []byte, modfile.VersionFixer) (*F, error)) (*F, []Warning, error) {
-	file := t.modFile(name)
-	if file.err != nil {
-		return nil, nil, file.err
-	}
-	fix := refuseQueries(modfile.ModulePath(file.data))
-	f, err := parse(name, file.data, fix)
-	if err == nil {
-		return f, nil, nil
-	}
-	data, warnings := t.dropNewDirectives(name, file.data, err, fix)
-	if len(warnings) > 0 {
+func parseStrictly[F modfile.File | modfile.WorkFile](t *Tree, name string, parse func(string, []byte, modfile.VersionFixer) (*F, error)) (f *F, warnings []Warning, _ error) {
+	err := t.withContent(name, func(data []byte) (err error) {
+		fix := refuseQueries(modfile.ModulePath(data))
 		if f, err = parse(name, data, fix); err == nil {
-			return f, warnings, nil
+			return nil
 		}
-	}
-	return nil, nil, t.syntaxError(name, err)
+		if data, warnings = t.dropNewDirectives(name, data, err, fix); len(warnings) > 0 {
+			if f, err = parse(name, data, fix); err == nil {
+				return nil
+			}
+		}
+		return t.syntaxError(name, err)
+	})
+	return f, warnings, err
 }
 
 // A queryError reports a version that the go command would look up.
 type queryError struct{ path, query string }
 
 func (e *queryError) Error() string {
-	return fmt.Sprintf("%s %s is a query, whose answer can change, and not a version", e.path, e.query)
+	return fmt.Sprintf("%s %s is a query, whose answer can change, and not a version", text.Name(e.path), text.Name(e.query))
 }
 
 // refuseQueries keeps modfile from reading v1.1 as v1.1.0, where the go command
@@ -88,7 +87,7 @@ func (t *Tree) dropNewDirectives(name string, data []byte, parseErr error, fix m
 		}
 		warnings = append(warnings, Warning{
 			Code: WarnUnknown, Pos: t.position(name, start.Line),
-			Message: fmt.Sprintf("%s; skipped, since go %s is newer than this moddiff knows", problem, lax.Go.Version),
+			Message: fmt.Sprintf("%s; skipped, since go %s is newer than this moddiff knows", text.Line(problem), lax.Go.Version),
 		})
 	}
 	return data, warnings
@@ -103,7 +102,7 @@ func isUnknownDirective(err error) bool {
 func (t *Tree) syntaxError(name string, err error) error {
 	problems, ok := errors.AsType[modfile.ErrorList](err)
 	if !ok || len(problems) == 0 {
-		return t.errorf(name, 0, "%w", err)
+		return t.errorf(name, 0, "%w", text.OneLine(err))
 	}
 	first := problems[0]
 	if query, ok := errors.AsType[*queryError](first.Err); ok {
@@ -111,5 +110,5 @@ func (t *Tree) syntaxError(name string, err error) error {
 	}
 	line := first.Pos.Line
 	first.Filename, first.Pos = "", modfile.Position{}
-	return t.errorf(name, line, "%w\nCorrect that line; the go command refuses it too.", &first)
+	return t.errorf(name, line, "%w\nCorrect that line; the go command refuses it too.", text.OneLine(&first))
 }

@@ -19,6 +19,12 @@ type summary struct {
 
 func parseSummary(data []byte) (*summary, error) {
 	if s, ok := scanPlainSummary(string(data)); ok {
+		if len(data) > 1024+256*len(s.Requires) { // mostly comments, which the strings would keep in memory
+			s.path, s.goLine = strings.Clone(s.path), strings.Clone(s.goLine)
+			for i, m := range s.Requires {
+				s.Requires[i] = module.Version{Path: strings.Clone(m.Path), Version: strings.Clone(m.Version)}
+			}
+		}
 		return s, nil
 	}
 	return parseAnySummary(data)

@@ -2,6 +2,7 @@ package moddiff
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,15 +12,22 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	modzip "golang.org/x/mod/zip"
 
+	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
-const maxGoSum = 64 << 20
+const (
+	maxGoSum     = 64 << 20
+	maxTotalSize = 1 << 30  // of the files of one tree, and of the go.mod files of one graph
+	maxInMemory  = 16 << 20 // of a tree's go.mod files; further ones are read again when needed
+)
 
-// A Tree is the files of one revision. It reads each go.mod once, however many
+// A Tree is the files of one revision. It remembers each go.mod, however many
 // modules need it, so the files must not change while it is in use.
 type Tree struct {
 	// FS is rooted at the repository, so that "../sibling" can be followed.
@@ -43,17 +51,26 @@ type Tree struct {
 	// directories. Replacements by a directory are skipped, with a warning.
 	Published bool
 
-	files sync.Map // name → *treeFile
+	files    sync.Map     // name → *treeFile
+	blobs    sync.Map     // git's hash of a large file → *treeFile
+	counted  sync.Map     // the names that are in total
+	total    atomic.Int64 // bytes of the files that were read
+	inMemory atomic.Int64 // bytes of the treeFiles' data, kept or not
+	large    sync.Mutex   // held while a large file is read and parsed
 }
 
 // A treeFile is a go.mod or go.work, cleaned.
 type treeFile struct {
 	once sync.Once
-	data []byte
+	same *treeFile // another with this content, which is used instead
+	size int64
+	data []byte // nil if it would exceed maxInMemory
 	hash [sha256.Size]byte
 	err  error
 
-	summary func() (*summary, error) // as a dependency
+	parse      sync.Once // as a dependency
+	summary    *summary
+	summaryErr error
 }
 
 // modFile returns the go.mod or go.work of that name, which may be outside FS.
@@ -64,11 +81,71 @@ func (t *Tree) modFile(name string) *treeFile {
 	}
 	f := entry.(*treeFile)
 	f.once.Do(func() {
-		f.data, f.err = t.read(name, modzip.MaxGoMod)
-		f.hash = sha256.Sum256(f.data)
-		f.summary = sync.OnceValues(func() (*summary, error) { return parseSummary(f.data) })
+		if f.size, f.err = t.stat(name, modzip.MaxGoMod); f.err != nil {
+			return
+		}
+		defer t.admit(f)()
+		id := ""
+		if ids, ok := t.FS.(revfs.FS); ok && f.size > largefile.Size && !isOutside(name) {
+			id, _ = ids.FileID(name) // the read reports any error
+		}
+		if same, ok := t.blobs.Load(id); ok {
+			f.same = same.(*treeFile)
+			return
+		}
+		var data []byte
+		data, f.err = t.read(name, f.size)
+		if f.hash = sha256.Sum256(data); t.inMemory.Add(f.size) <= maxInMemory {
+			f.data = data
+		}
+		if id != "" && f.err == nil {
+			t.blobs.Store(id, f)
+		}
 	})
-	return f
+	return cmp.Or(f.same, f)
+}
+
+// admit waits until no other large file is in use, if f is large.
+func (t *Tree) admit(f *treeFile) (release func()) {
+	if f.size <= largefile.Size {
+		return func() {}
+	}
+	t.large.Lock()
+	return t.large.Unlock
+}
+
+// withContent calls use with the text of a go.mod or go.work.
+func (t *Tree) withContent(name string, use func(data []byte) error) error {
+	f := t.modFile(name)
+	if f.err != nil {
+		return f.err
+	}
+	defer t.admit(f)()
+	if f.data != nil {
+		return use(f.data)
+	}
+	data, err := t.read(name, f.size)
+	if err != nil {
+		return err
+	}
+	if sha256.Sum256(data) != f.hash {
+		return fmt.Errorf("%s: the file changed while it was read", t.position(name, 0))
+	}
+	return use(data)
+}
+
+// summary parses the go.mod in a replacement's directory, once.
+func (t *Tree) summary(name string) (*summary, error) {
+	f := t.modFile(name)
+	f.parse.Do(func() {
+		f.summaryErr = t.withContent(name, func(data []byte) (err error) {
+			if f.summary, err = parseSummary(data); err != nil {
+				return t.syntaxError(name, err)
+			}
+			return nil
+		})
+	})
+	return f.summary, f.summaryErr
 }
 
 // fileID returns a string that changes whenever the file of that name does.
@@ -97,11 +174,13 @@ func (t *Tree) fileID(name string) (string, error) {
 
 // readSum treats an absent go.sum as empty.
 func (t *Tree) readSum(name string) ([]byte, error) {
-	data, err := t.read(name, maxGoSum)
+	size, err := t.stat(name, maxGoSum)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return data, err
+	return t.read(name, size)
 }
 
 func (t *Tree) prefetch(names []string) {
@@ -110,34 +189,52 @@ func (t *Tree) prefetch(names []string) {
 
 var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")
 
-// read returns a file's cleaned text. The error is a *FileError if the file
-// itself is at fault, and not if it is absent or could not be read.
-func (t *Tree) read(name string, limit int64) ([]byte, error) {
-	unreadable := func(err error) error {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return fmt.Errorf("%s: %w", t.position(name, 0), err)
+// locate returns the file system that has a file, and its name there. It is nil if there is none.
+func (t *Tree) locate(name string) (fs.FS, string) {
+	switch {
+	case !isOutside(name):
+		return t.FS, name
+	case t.Outside == nil:
+		return nil, ""
 	}
-	fsys, inner := t.FS, name
-	if isOutside(name) {
-		if t.Outside == nil {
-			return nil, unreadable(errOutside)
-		}
-		fsys, inner = t.Outside(path.Dir(name)), path.Base(name)
+	return t.Outside(path.Dir(name)), path.Base(name)
+}
+
+func (t *Tree) unreadable(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", t.position(name, 0), err)
+}
+
+// stat returns a file's size. Here and in read, the error is a *FileError if the
+// file itself is at fault, and not if it is absent or could not be read.
+func (t *Tree) stat(name string, limit int64) (int64, error) {
+	fsys, inner := t.locate(name)
+	if fsys == nil {
+		return 0, t.unreadable(name, errOutside)
 	}
 	info, err := fs.Stat(fsys, inner)
 	switch {
 	case err != nil:
-		return nil, unreadable(err)
+		return 0, t.unreadable(name, err)
 	case !info.Mode().IsRegular():
-		return nil, t.errorf(name, 0, "not a regular file")
+		return 0, t.errorf(name, 0, "not a regular file")
 	case info.Size() > limit:
-		return nil, t.errorf(name, 0, "the file has %d bytes, which is over the limit of %d MiB", info.Size(), limit>>20)
+		return 0, t.errorf(name, 0, "the file has %d bytes, which is over the limit of %d MiB", info.Size(), limit>>20)
 	}
-	data, err := fs.ReadFile(fsys, inner)
+	return info.Size(), nil
+}
+
+// read returns the cleaned text of a file, given its size from stat.
+func (t *Tree) read(name string, size int64) ([]byte, error) {
+	if _, again := t.counted.LoadOrStore(name, true); !again && t.total.Add(size) > maxTotalSize {
+		t.counted.Delete(name)
+		return nil, t.errorf(name, 0, "with this file, the revision's go.mod and go.sum files are over the limit of %d GiB together", maxTotalSize>>30)
+	}
+	data, err := fs.ReadFile(t.locate(name))
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, t.unreadable(name, err)
 	}
 	return t.clean(name, data)
 }
@@ -170,7 +267,7 @@ func (t *Tree) position(name string, line int) Position {
 }
 
 func (t *Tree) errorf(name string, line int, format string, args ...any) error {
-	return &FileError{Pos: t.position(name, line), Err: fmt.Errorf(format, args...)}
+	return &FileError{Pos: t.position(name, line), Err: text.Errorf(format, args...)}
 }
 
 // join returns the name of a directory that a file in base refers to.

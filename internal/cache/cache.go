@@ -61,12 +61,17 @@ func Open(dir string) *Cache {
 // Get returns what was last put under kind and key. An entry that is damaged,
 // cut short or under another key's name counts as absent.
 func (c *Cache) Get(kind, key string) ([]byte, bool) {
+	return c.GetIf(kind, key, func(int64) bool { return true })
+}
+
+// GetIf is [Cache.Get], but reads the entry only if admit accepts its size.
+func (c *Cache) GetIf(kind, key string, admit func(size int64) bool) ([]byte, bool) {
 	if c.root == "" {
 		return nil, false
 	}
 	name := filepath.Join(c.dir, entryName(kind, key))
 	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() || info.Size() < sha256.Size || info.Size() > sha256.Size+maxEntry {
+	if err != nil || !info.Mode().IsRegular() || info.Size() < sha256.Size || info.Size() > sha256.Size+maxEntry || !admit(info.Size()) {
 		return nil, false
 	}
 	entry, err := os.ReadFile(name)

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"os"
 	"syscall"
+
+	"github.com/moddiff/moddiff/internal/largefile"
 )
 
 const (
@@ -29,11 +31,16 @@ func (e *TooLargeError) Error() string {
 // ReadAll is [io.ReadAll], but fails with a [*TooLargeError] as soon as r
 // has given more than limit bytes.
 func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	return readAll(r, limit, 0, nil)
+	return readAll(context.Background(), r, limit, 0, nil)
 }
 
 // ReadFile is [os.ReadFile] under a limit, for a server's files on a local disk.
 func ReadFile(name string, limit int64) ([]byte, error) {
+	return ReadFileContext(context.Background(), name, limit)
+}
+
+// ReadFileContext is [ReadFile] for a job of a [largefile.Gate].
+func ReadFileContext(ctx context.Context, name string, limit int64) ([]byte, error) {
 	// O_NONBLOCK means nothing to a file, but spares package os four system calls to try it.
 	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -47,15 +54,18 @@ func ReadFile(name string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, &TooLargeError{limit}
 	}
-	return readAll(f, limit, info.Size(), nil)
+	return readAll(ctx, f, limit, info.Size(), nil)
 }
 
 // readAll calls large, if set, before it holds more than largeBody. It collects
 // pieces, since growing one slice would take several times the limit to refuse.
-func readAll(r io.Reader, limit, expected int64, large func() error) ([]byte, error) {
+func readAll(ctx context.Context, r io.Reader, limit, expected int64, large func() error) ([]byte, error) {
 	var pieces [][]byte
 	var total int64
 	for size := min(max(expected+1, 512), largeBody); ; size = min(2*size, largeBody) {
+		if !largefile.Admit(ctx, max(total, expected)) {
+			return nil, ctx.Err()
+		}
 		if total >= largeBody && large != nil {
 			if err := large(); err != nil {
 				return nil, err
@@ -91,14 +101,14 @@ func (c *Client) readBody(resp *http.Response, limit int64) ([]byte, error) {
 	if resp.ContentLength > limit {
 		return nil, &TooLargeError{limit}
 	}
+	ctx := resp.Request.Context()
 	held := false
 	defer func() {
 		if held {
 			<-c.large
 		}
 	}()
-	return readAll(resp.Body, limit, resp.ContentLength, func() error {
-		ctx := resp.Request.Context()
+	return readAll(ctx, resp.Body, limit, resp.ContentLength, func() error {
 		select {
 		case c.large <- struct{}{}:
 			held = true

@@ -9,11 +9,12 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/web"
 )
 
-// maxPrefetch bounds the size of a prefetched file. A larger file is fetched when it is needed.
-const maxPrefetch = 1 << 20
+// maxPrefetched bounds the bytes of all prefetched files, which stay in memory until they are needed.
+const maxPrefetched = 64 << 20
 
 // A prefetcher downloads files before the graph asks for them. Without
 // it, a cold run takes a round trip for each level of the graph.
@@ -23,6 +24,7 @@ type prefetcher struct {
 	known   map[module.Version]*prefetch // nil for a file that was asked for
 	running map[*prefetch]context.CancelFunc
 	enabled bool // a needed file has gone to the network
+	size    int  // of the files so far
 	stopped bool
 	wg      sync.WaitGroup
 }
@@ -102,6 +104,9 @@ func (s *Source) run(ctx context.Context, job *prefetch) {
 	var failed failures
 	want, err := newWanted(job.module, job.sum)
 	if err == nil && ctx.Err() == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = largefile.SmallOnly(ctx) // a large file is left until it is needed
+		defer cancel()
 		got, failed = s.try(ctx, want)
 	}
 	if ctx.Err() == nil {
@@ -113,7 +118,8 @@ func (s *Source) run(ctx context.Context, job *prefetch) {
 	g := &s.prefetcher
 	g.mu.Lock()
 	delete(g.running, job)
-	g.stopped = g.stopped || slices.ContainsFunc(failed, func(err error) bool {
+	g.size += len(got.data)
+	g.stopped = g.stopped || g.size > maxPrefetched || slices.ContainsFunc(failed, func(err error) bool {
 		refusal, ok := errors.AsType[*statusError](err)
 		return ok && refusal.status == http.StatusTooManyRequests
 	})
@@ -127,21 +133,24 @@ func (s *Source) run(ctx context.Context, job *prefetch) {
 
 // try asks each proxy once for a file that no local place has.
 func (s *Source) try(ctx context.Context, want wanted) (got reply, failed failures) {
-	if _, found, _ := s.fromGoCache(want); found {
+	if _, found, _ := s.fromGoCache(ctx, want); found {
 		return reply{}, nil
 	}
-	if _, found := s.cache.Get(cacheKind, want.String()); found {
+	if _, found := s.cache.GetIf(cacheKind, want.String(), func(size int64) bool { return largefile.Admit(ctx, size) }); found {
 		return reply{}, nil
 	}
 	if data, _ := s.fromLocalTag(ctx, want); data != nil {
 		return reply{}, nil
 	}
+	if ctx.Err() != nil {
+		return reply{}, nil
+	}
 	route, _ := s.routeTo(want.Path)
 	got, _, _ = route.walk(func(_ int, p *proxy) (got reply, err error) {
 		if p.dir != "" {
-			got, err = p.read(want.request(p))
+			got, err = p.read(ctx, want.request(p))
 		} else {
-			got, err = s.exchange(ctx, p, want.request(p), web.Policy{Limit: maxPrefetch, Once: true})
+			got, err = s.exchange(ctx, p, want.request(p), web.Policy{Limit: largefile.Size, Once: true})
 		}
 		failed = append(failed, err)
 		return got, err

@@ -54,7 +54,7 @@ type reply struct {
 // earlier is its error, and it counts as the first attempt.
 func (s *Source) get(ctx context.Context, p *proxy, req request, earlier error) (reply, error) {
 	if p.dir != "" {
-		return p.read(req)
+		return p.read(ctx, req)
 	}
 	if s.cfg.Offline {
 		return reply{}, errOffline
@@ -130,8 +130,8 @@ func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web
 	return got, nil
 }
 
-func (p *proxy) read(req request) (reply, error) {
-	data, err := web.ReadFile(filepath.Join(p.dir, filepath.FromSlash(req.file)), req.limit)
+func (p *proxy) read(ctx context.Context, req request) (reply, error) {
+	data, err := web.ReadFileContext(ctx, filepath.Join(p.dir, filepath.FromSlash(req.file)), req.limit)
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = &fs.PathError{Op: "read", Path: req.file, Err: e.Err}
 	}

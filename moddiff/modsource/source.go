@@ -30,6 +30,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/cache"
 	"github.com/moddiff/moddiff/internal/goenv"
+	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/internal/gosum"
@@ -123,11 +124,11 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	if data, found, err := s.fromGoCache(want); found {
+	if data, found, err := s.fromGoCache(ctx, want); found {
 		return data, err
 	}
 	var answers []error
-	if data, ok := s.cache.Get(cacheKind, m.String()); ok {
+	if data, ok := s.cache.GetIf(cacheKind, m.String(), func(size int64) bool { return largefile.Admit(ctx, size) }); ok {
 		if _, err = want.check(data, "moddiff's cache"); err == nil {
 			return data, nil
 		}
@@ -136,6 +137,9 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 		answers = append(answers, errors.New("the caches of Go and of moddiff: not there"))
 	}
 	for _, ask := range []func(context.Context, wanted) ([]byte, error){s.fromLocalTag, s.download} {
+		if ctx.Err() != nil {
+			break
+		}
 		data, err := ask(ctx, want)
 		if data != nil {
 			return data, nil
@@ -179,12 +183,12 @@ func (s *Source) Close() {
 
 // fromGoCache skips a file that is not a go.mod, unless go.sum shows
 // it to be wrong: then the go command fails too, and the user should know.
-func (s *Source) fromGoCache(want wanted) (data []byte, found bool, err error) {
+func (s *Source) fromGoCache(ctx context.Context, want wanted) (data []byte, found bool, err error) {
 	if s.modCache() == "" {
 		return nil, false, nil
 	}
 	name := filepath.Join(s.modCache(), "cache", "download", filepath.FromSlash(want.file))
-	data, readErr := web.ReadFile(name, modzip.MaxGoMod)
+	data, readErr := web.ReadFileContext(ctx, name, modzip.MaxGoMod)
 	if want.sum == "" || readErr != nil {
 		return data, readErr == nil && wellFormed(data) == nil, nil
 	}

@@ -1,6 +1,7 @@
 package mvs
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 type Graph struct {
 	nodes    map[module.Version]*node
 	selected map[string]string
+	edges    int
 }
 
 type node struct {
@@ -35,13 +37,16 @@ func newGraph(mains []module.Version) *Graph {
 
 // setRequirements gives n its edges. Each counts for selection, even if n loses.
 func (g *Graph) setRequirements(n *node, s Summary) error {
+	if g.edges += len(s.Requires); g.edges > MaxRequirements {
+		return fmt.Errorf("%w of 2,000,000 requirements", ErrTooLarge)
+	}
 	n.loaded, n.pruned = true, s.Pruned
 	n.requires = make([]*node, len(s.Requires))
 	for i, m := range s.Requires {
 		target := g.nodes[m]
 		if target == nil {
 			if len(g.nodes) > MaxVersions {
-				return ErrTooLarge
+				return fmt.Errorf("%w of 100,000 module versions", ErrTooLarge)
 			}
 			target = &node{Version: m}
 			g.nodes[m] = target

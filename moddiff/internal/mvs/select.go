@@ -12,11 +12,14 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// MaxVersions is the most module versions that one graph may hold.
-const MaxVersions = 100_000
+// The most module versions, and requirements between them, that one graph may hold.
+const (
+	MaxVersions     = 100_000
+	MaxRequirements = 2_000_000
+)
 
-// ErrTooLarge reports a graph beyond [MaxVersions].
-var ErrTooLarge = errors.New("the module graph is over the limit of 100,000 module versions")
+// ErrTooLarge is in the error for a graph beyond a limit.
+var ErrTooLarge = errors.New("the module graph is over the limit")
 
 // lookahead is how many versions a loader is told to expect. More would be
 // wasted when the walk ends in an error, or at the limit.
