@@ -3,16 +3,21 @@ package report
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
-// gap is the space between two columns.
-const gap = 2
+const (
+	gap     = 2 // the space between two columns
+	maxCell = 256
+)
 
 // A grid is a borderless table with free lines between its rows. All rows
 // share their columns. Callers pass untrusted text through text.Line first.
@@ -27,8 +32,13 @@ type gridLine struct {
 	isRow bool // the next element of rows is printed here
 }
 
-// row adds one line of cells. No cell may hold a line break.
+// row adds one line of cells. No cell may hold a line break. A row with a cell
+// over maxCell bytes ignores the columns, or every row would be padded to it.
 func (g *grid) row(cells ...string) {
+	if slices.ContainsFunc(cells, func(cell string) bool { return len(cell) > maxCell }) {
+		g.line(strings.Join(cells, strings.Repeat(" ", gap)))
+		return
+	}
 	g.rows = append(g.rows, cells)
 	g.lines = append(g.lines, gridLine{isRow: true})
 }
@@ -79,7 +89,7 @@ func (g *grid) writeTo(w io.Writer) error {
 		}
 		out.WriteString(strings.TrimRight(s, " \n") + "\n")
 	}
-	_, err := out.WriteTo(w)
+	_, err := io.WriteString(w, text.Defuse(out.String()))
 	return err
 }
 

@@ -28,8 +28,9 @@ func writeJSON[T jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersi
 	if err := enc.Encode(document); err != nil {
 		return err
 	}
-	// The encoder escapes only the controls below space. JSON is printed on terminals too.
-	data := b.Bytes()
+	// The encoder escapes only the controls below space. JSON is printed on terminals
+	// and in CI logs too, where text.Defuse must find nothing to change.
+	data := bytes.ReplaceAll(b.Bytes(), []byte("##"), []byte(`#\u0023`))
 	for {
 		i := bytes.IndexFunc(data, func(r rune) bool {
 			return r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))

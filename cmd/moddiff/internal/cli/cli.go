@@ -19,6 +19,7 @@ import (
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/cache"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A Process is all that a run knows of the world.
@@ -68,7 +69,7 @@ func Run(ctx context.Context, p Process) int {
 	})
 	a.console.stopProgress()
 	if err == nil || errors.Is(err, errCheckFailed) {
-		if _, werr := a.out.WriteTo(p.Stdout); werr != nil {
+		if _, werr := io.WriteString(p.Stdout, text.Defuse(a.out.String())); werr != nil {
 			err = fmt.Errorf("cannot write the report: %w", werr)
 		}
 		a.console.flushWarnings()
@@ -79,7 +80,7 @@ func Run(ctx context.Context, p Process) int {
 	case errors.Is(err, errCheckFailed):
 		return exitFailed
 	}
-	a.console.print("moddiff: " + err.Error())
+	a.console.print("moddiff: " + text.Message(err))
 	return exitNoAnswer
 }
 

@@ -18,7 +18,7 @@ import (
 // progressDelay is how long a run may take before it shows that it is alive.
 const progressDelay = 300 * time.Millisecond
 
-// A console is stderr. Nothing that passes through it can act on the terminal,
+// A console is stderr. Nothing that passes through it can act on the terminal or a CI runner,
 // and nothing collides with the progress line.
 type console struct {
 	w     io.Writer
@@ -35,7 +35,7 @@ func (c *console) print(message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.show("")
-	fmt.Fprintln(c.w, text.Lines(message))
+	fmt.Fprintln(c.w, text.Defuse(text.Lines(message)))
 }
 
 // Write is for the debug log.
@@ -47,7 +47,7 @@ func (c *console) Write(p []byte) (int, error) {
 // notef says what moddiff decided on the user's behalf.
 func (c *console) notef(format string, args ...any) {
 	if !c.quiet {
-		c.print("moddiff: " + fmt.Sprintf(format, args...))
+		c.print("moddiff: " + text.Errorf(format, args...).Error())
 	}
 }
 

@@ -95,12 +95,15 @@ func (a *app) modulesHint(sources []*compare.Source) string {
 	for _, s := range sources {
 		found, err := s.Modules()
 		if err != nil {
-			return "Name a module's directory with --module. The modules cannot be listed: " + err.Error()
+			return "Name a module's directory with --module. The modules cannot be listed: " + text.Message(err)
 		}
 		maps.Copy(all, found)
 	}
 	const most = 30
 	dirs := slices.Sorted(maps.Keys(all))
+	for i, dir := range dirs {
+		dirs[i] = text.Name(dir)
+	}
 	switch {
 	case len(dirs) == 0:
 		return "The repository has no Go module there. Choose other revisions."
