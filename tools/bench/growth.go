@@ -21,12 +21,7 @@ type workload struct {
 // growth runs each workload at a size and at ten times that. Go's cache is
 // filled and ours is empty, so that all the work is done and none is waiting.
 func (b *bench) growth() error {
-	header("What grows", "Sizes", "Time", "At ten times", "Time grows", "Peak memory", "At ten times", "Target")
-	for _, g := range []struct {
-		name     string
-		size     int
-		workload func(size int) workload
-	}{
+	return b.grow([]growthCase{
 		{"Module versions in the graph", 3000, func(n int) workload { return twoTags(synth.Wide(n)) }},
 		{"Depth of one chain", 500, func(n int) workload { return twoTags(synth.Chain(n)) }},
 		{"Modules in the repository", 30, manyModules},
@@ -36,7 +31,18 @@ func (b *bench) growth() error {
 			h, releases := releaseLines(b.release, n)
 			return workload{h, b.release, hasReleases(releases), historyArgs()}
 		}},
-	} {
+	})
+}
+
+type growthCase struct {
+	name     string
+	size     int
+	workload func(size int) workload
+}
+
+func (b *bench) grow(cases []growthCase) error {
+	header("What grows", "Sizes", "Time", "At ten times", "Time grows", "Peak memory", "At ten times", "Target")
+	for _, g := range cases {
 		var contenders []func() (sample, error)
 		for _, size := range []int{g.size, 10 * g.size} {
 			w := g.workload(size)

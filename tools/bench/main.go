@@ -53,7 +53,7 @@ func runBench() (err error) {
 	b := new(bench)
 	flag.StringVar(&b.moddiff, "moddiff", "bin/moddiff", "the `program` to measure")
 	flag.IntVar(&b.rounds, "rounds", 21, "runs of each quick case; a slow one gets a quarter")
-	only := flag.String("only", "baseline,explain,imports,releases,growth", "the `tables` to print")
+	only := flag.String("only", "baseline,explain,imports,releases,growth,extremes", "the `tables` to print")
 	flag.Parse()
 	tables := map[string]func() error{
 		"baseline": b.againstBaseline,
@@ -61,6 +61,7 @@ func runBench() (err error) {
 		"imports":  func() error { return b.withProject((*codeBench).importsTable) },
 		"releases": b.acrossReleases,
 		"growth":   b.growth,
+		"extremes": b.extremes,
 	}
 	names := strings.Split(*only, ",")
 	if flag.NArg() > 0 || b.rounds < 1 || slices.ContainsFunc(names, func(name string) bool { return tables[name] == nil }) {
