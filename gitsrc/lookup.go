@@ -1,7 +1,6 @@
 package gitsrc
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -10,7 +9,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
-	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 )
 
 // The limits that Linux puts on symbolic links.
@@ -93,10 +91,4 @@ func (r *Repo) localLink(id object.ID) (string, error) {
 	return string(target), err
 }
 
-func (r *Repo) localSize(id object.ID) (int64, error) {
-	size, err := r.objects.Size(r.rewrite.of(id))
-	if errors.Is(err, odb.ErrMissing) {
-		err = &missingError{id: r.rewrite.of(id)}
-	}
-	return size, err
-}
+func (r *Repo) localSize(id object.ID) (int64, error) { return r.objects.Size(r.rewrite.of(id)) }

@@ -11,11 +11,6 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
 )
 
-// A missingError says that an object is not in the store.
-type missingError struct{ id object.ID }
-
-func (e *missingError) Error() string { return fmt.Sprintf("git object %s is missing", e.id) }
-
 // An unfetchedError says why a missing object could not be fetched.
 type unfetchedError struct{ error }
 
@@ -24,14 +19,8 @@ func (e unfetchedError) Is(target error) bool {
 	return target != fs.ErrNotExist && errors.Is(e.error, target)
 }
 
-// local reads an object from the store. If it is not there, the error is a *missingError.
-func (r *Repo) local(id object.ID) (object.Object, error) {
-	o, err := r.objects.Read(r.rewrite.of(id))
-	if errors.Is(err, odb.ErrMissing) {
-		err = &missingError{id: r.rewrite.of(id)}
-	}
-	return o, err
-}
+// local reads an object from the store. If it is not there, the error is an [odb.MissingError].
+func (r *Repo) local(id object.ID) (object.Object, error) { return r.objects.Read(r.rewrite.of(id)) }
 
 // localAs is local for an object whose type is known.
 func (r *Repo) localAs(t object.Type, id object.ID) ([]byte, error) {
@@ -48,18 +37,18 @@ func withFetch[T any](ctx context.Context, r *Repo, like remote.Need, read func(
 	var last object.ID
 	for {
 		result, err := read()
-		missing, ok := errors.AsType[*missingError](err)
+		missing, ok := errors.AsType[odb.MissingError](err)
 		if !ok {
 			return result, err
 		}
 		o := r.origin()
-		what := "git object " + missing.id.String()
+		what := "git object " + missing.ID.String()
 		// Any clone may lack a commit, but only some lack the files of one that they have.
-		if fetchable := o.active() || like.OfCommits() && o.url != ""; !fetchable || missing.id == last {
+		if fetchable := o.active() || like.OfCommits() && o.url != ""; !fetchable || missing.ID == last {
 			return result, o.missingError(what, errors.New(`the repository is damaged, and "git fsck" tells how`), "")
 		}
 		need := like
-		need.IDs, last = append([]object.ID{missing.id}, like.IDs...), missing.id
+		need.IDs, last = append([]object.ID{missing.ID}, like.IDs...), missing.ID
 		if err := o.fetch(ctx, need); err != nil {
 			return result, unfetchedError{o.missingError(what, err, o.objectHint(need))}
 		}

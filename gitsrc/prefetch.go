@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
 )
 
@@ -43,8 +44,8 @@ func (r *Repo) noteMissing(id object.ID, paths []string, missing map[object.ID]b
 	for _, name := range paths {
 		e, err := r.localEntry(commit.Tree, name)
 		next := r.rewrite.of(e.ID)
-		if m, ok := errors.AsType[*missingError](err); ok {
-			next = m.id
+		if m, ok := errors.AsType[odb.MissingError](err); ok {
+			next = m.ID
 		} else if err != nil || e.Mode == filemode.Dir {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 	"github.com/moddiff/moddiff/gitsrc/internal/refs"
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
 	"github.com/moddiff/moddiff/gitsrc/internal/revision"
@@ -105,8 +106,8 @@ func (r *resolver) read(ctx context.Context, like remote.Need, read func() (obje
 		return withFetch(ctx, r.Repo, like, read)
 	}
 	id, err := read()
-	if missing, ok := errors.AsType[*missingError](err); ok {
-		return "", r.unknown(fmt.Errorf("git object %s is missing from %s", missing.id, r.origin()))
+	if missing, ok := errors.AsType[odb.MissingError](err); ok {
+		return "", r.unknown(fmt.Errorf("git object %s is missing from %s", missing.ID, r.origin()))
 	}
 	return id, err
 }

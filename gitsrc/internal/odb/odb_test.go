@@ -64,7 +64,7 @@ func checkAll(t *testing.T, s *Store, ids []object.ID) {
 			if got, err := s.WithPrefix(digits); err != nil || !slices.Equal(got, want) {
 				t.Fatalf("%s: got %v, %v; want %v", digits, got, err, want)
 			}
-			if _, err := s.Read(id[:19] + object.ID([]byte{^id[19]})); !errors.Is(err, ErrMissing) {
+			if _, err := s.Read(id[:19] + object.ID([]byte{^id[19]})); !errors.As(err, new(MissingError)) {
 				t.Fatalf("a neighbour of %s: %v", id, err)
 			}
 		}

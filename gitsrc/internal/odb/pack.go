@@ -62,7 +62,7 @@ type position struct {
 }
 
 func (at position) read() (object.Object, error) {
-	c := getCursor()
+	c := cursors.Get().(*cursor)
 	defer cursors.Put(c)
 	var deltas []position
 	o, cached := at.pack.bases.Get(at)
@@ -99,7 +99,7 @@ func (at position) read() (object.Object, error) {
 }
 
 func (at position) size() (int64, error) {
-	c := getCursor()
+	c := cursors.Get().(*cursor)
 	defer cursors.Put(c)
 	h, err := c.seek(at)
 	if err != nil || !h.kind.IsDelta() {
@@ -153,14 +153,7 @@ type cursor struct {
 	zlib io.ReadCloser
 }
 
-var cursors sync.Pool
-
-func getCursor() *cursor {
-	if c, ok := cursors.Get().(*cursor); ok {
-		return c
-	}
-	return &cursor{buf: bufio.NewReader(nil)}
-}
+var cursors = sync.Pool{New: func() any { return &cursor{buf: bufio.NewReader(nil)} }}
 
 func (c *cursor) seek(at position) (header, error) {
 	c.buf.Reset(io.NewSectionReader(at.pack.data, at.offset, math.MaxInt64-at.offset))

@@ -20,12 +20,13 @@ import (
 // MaxSize is the size of the largest object that is read into memory.
 const MaxSize = 64 << 20
 
-var (
-	// ErrMissing says that the store does not have an object.
-	ErrMissing = errors.New("the object is missing")
-	// ErrTooLarge says that an object, or one that it is a delta of, is over MaxSize.
-	ErrTooLarge = errors.New("larger than the limit of 64 MiB")
-)
+// ErrTooLarge says that an object, or one that it is a delta of, is over MaxSize.
+var ErrTooLarge = errors.New("larger than the limit of 64 MiB")
+
+// A MissingError says that the store does not have an object.
+type MissingError struct{ ID object.ID }
+
+func (e MissingError) Error() string { return fmt.Sprintf("git object %s is missing", e.ID) }
 
 // A Store finds objects by ID. It is safe for concurrent use.
 type Store struct {
@@ -146,12 +147,12 @@ func (s *Store) Has(id object.ID) bool {
 // use is tryCopies, repeated if a concurrent "git gc" may have moved the object to a new pack.
 func (s *Store) use(id object.ID, f func(stored) error) error {
 	err := s.tryCopies(id, f)
-	if errors.Is(err, ErrMissing) {
+	if errors.Is(err, MissingError{id}) {
 		s.mu.Lock()
 		s.scanPacks(object.Format(len(id)))
 		damage := s.damage
 		s.mu.Unlock()
-		if err = s.tryCopies(id, f); errors.Is(err, ErrMissing) && damage != nil {
+		if err = s.tryCopies(id, f); errors.Is(err, MissingError{id}) && damage != nil {
 			return fmt.Errorf("git object %s cannot be read: %w", id, damage)
 		}
 	}
@@ -163,7 +164,7 @@ func (s *Store) tryCopies(id object.ID, f func(stored) error) error {
 	s.mu.RLock()
 	packs, dirs := s.packs, s.dirs
 	s.mu.RUnlock()
-	failure := ErrMissing
+	var failure error = MissingError{id}
 	for _, p := range packs {
 		offset, ok, err := p.index.find(id)
 		if ok {
