@@ -5,7 +5,7 @@
 package ancestry
 
 import (
-	"container/heap"
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,7 +28,7 @@ type marks uint64
 type walk struct {
 	graph  Graph
 	marks  map[object.ID]marks
-	queue  queue
+	queue  []*item // the newest first, and as in git the first of equals
 	pushed int
 }
 
@@ -53,7 +53,14 @@ func (w *walk) mark(id object.ID, m marks, time int64) {
 		commit.Time = time
 	}
 	w.pushed++
-	heap.Push(&w.queue, &item{id, commit, loaded, w.pushed})
+	w.push(&item{id, commit, loaded, w.pushed})
+}
+
+func (w *walk) push(it *item) {
+	i, _ := slices.BinarySearchFunc(w.queue, it, func(a, b *item) int {
+		return cmp.Or(cmp.Compare(b.commit.Time, a.commit.Time), a.order-b.order)
+	})
+	w.queue = slices.Insert(w.queue, i, it)
 }
 
 // pending reports whether the marks of a queued commit satisfy f.
@@ -69,7 +76,7 @@ func (w *walk) step(ctx context.Context, needed func(marks) bool, visit func(*it
 		return err
 	}
 	it := w.queue[0]
-	heap.Pop(&w.queue)
+	w.queue = slices.Delete(w.queue, 0, 1)
 	if it.loaded {
 		m := visit(it)
 		for _, parent := range it.commit.Parents {
@@ -86,29 +93,9 @@ func (w *walk) step(ctx context.Context, needed func(marks) bool, visit func(*it
 	commit, err := w.graph.Load(ctx, it.id, others)
 	if err == nil {
 		it.commit, it.loaded = commit, true
-		heap.Push(&w.queue, it)
+		w.push(it)
 	} else if needed(w.marks[it.id]) {
 		return err
 	}
 	return nil
-}
-
-// A queue is a heap of commits: the newest first, and as in git the first of equals.
-type queue []*item
-
-func (q queue) Len() int      { return len(q) }
-func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(x any)   { *q = append(*q, x.(*item)) }
-
-func (q queue) Less(i, j int) bool {
-	if a, b := q[i].commit.Time, q[j].commit.Time; a != b {
-		return a > b
-	}
-	return q[i].order < q[j].order
-}
-
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }
