@@ -12,14 +12,7 @@ import (
 type Config struct{ entries []entry }
 
 // Get returns the last value of a key, or "".
-func (c *Config) Get(key string) string {
-	for _, e := range slices.Backward(c.entries) {
-		if e.key == key {
-			return e.value
-		}
-	}
-	return ""
-}
+func (c *Config) Get(key string) string { return Last(c.All(key)) }
 
 // All returns every value of a key.
 func (c *Config) All(key string) []string {
