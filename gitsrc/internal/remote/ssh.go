@@ -152,38 +152,31 @@ func startSSH(cmd *exec.Cmd, kill func()) (*conn, error) {
 		kill()
 		return nil, err
 	}
-	return &conn{stdout, stdin, sync.OnceValue(func() error {
-		defer kill()
+	return &conn{stdout, stdin, stderr.ending(kill, func() error {
 		_, _ = stdin.Close(), stdout.Close()
-		grace := time.AfterFunc(200*time.Millisecond, kill) // time enough to say what went wrong
-		defer grace.Stop()
-		if err := cmd.Wait(); err != nil {
-			return stderr.err()
-		}
-		return nil
+		return cmd.Wait()
 	})}, nil
 }
 
 // stderrTail keeps the end of what ssh and the program behind it write to stderr.
-type stderrTail struct {
-	mu   sync.Mutex
-	text []byte
-}
+type stderrTail struct{ text []byte }
 
 func (w *stderrTail) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.text = append(w.text, p...)
 	w.text = w.text[max(0, len(w.text)-600):]
 	return len(p), nil
 }
 
-func (w *stderrTail) err() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	said := strings.Join(strings.Fields(string(w.text)), " ")
-	if said == "" {
+// ending returns the end of a [conn]. hangUp must wait until nothing more is written to w.
+func (w *stderrTail) ending(kill func(), hangUp func() error) func() error {
+	return sync.OnceValue(func() error {
+		defer kill()
+		grace := time.AfterFunc(200*time.Millisecond, kill) // time enough to say what went wrong
+		defer grace.Stop()
+		err := hangUp()
+		if said := strings.Join(strings.Fields(string(w.text)), " "); err != nil && said != "" {
+			return errors.New("ssh: " + text.Line(strings.TrimPrefix(said, "ssh: ")))
+		}
 		return nil
-	}
-	return errors.New("ssh: " + text.Line(strings.TrimPrefix(said, "ssh: ")))
+	})
 }

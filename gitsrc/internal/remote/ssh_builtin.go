@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -70,15 +69,9 @@ func startUploadPack(client *ssh.Client, u *url.URL, s Settings) (*conn, error) 
 	if err := errors.Join(inErr, outErr, session.Start(uploadPack(u))); err != nil {
 		return nil, err
 	}
-	return &conn{stdout, stdin, sync.OnceValue(func() error {
-		defer client.Close()
-		grace := time.AfterFunc(200*time.Millisecond, func() { _ = client.Close() })
-		defer grace.Stop()
+	return &conn{stdout, stdin, stderr.ending(func() { _ = client.Close() }, func() error {
 		_ = stdin.Close()
-		if err := session.Wait(); err != nil {
-			return stderr.err()
-		}
-		return nil
+		return session.Wait()
 	})}, nil
 }
 

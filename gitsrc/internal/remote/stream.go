@@ -53,7 +53,7 @@ func (t *streamTransport) send(ctx context.Context, request string, read func(io
 		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
-		t.conn, t.replies = c, bufio.NewReader(watched{c, t})
+		t.conn, t.replies = c, bufio.NewReader(t)
 	}
 	c := t.conn
 	stop := context.AfterFunc(ctx, func() { _ = c.end() })
@@ -99,15 +99,10 @@ func (t *streamTransport) close() error {
 	return nil
 }
 
-// watched reports the progress of a connection, and its breaking as a temporary fault.
-type watched struct {
-	r io.Reader
-	t *streamTransport
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	n, err := w.r.Read(p)
-	w.t.progress()
+// Read reports the progress of the connection, and its breaking as a temporary fault.
+func (t *streamTransport) Read(p []byte) (int, error) {
+	n, err := t.conn.Read(p)
+	t.progress()
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = faultError{err}
 	}
