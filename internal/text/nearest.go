@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Nearest returns up to limit names that word may be a misspelling of, best
@@ -26,7 +28,7 @@ func Nearest(word string, names []string, limit int) []string {
 		case max(len(lower)-len(word), len(word)-len(lower)) > allowed:
 			continue
 		default:
-			d = distance(word, lower)
+			d = levenshtein.ComputeDistance(word, lower)
 		}
 		if d <= allowed {
 			near = append(near, scored{name, d, sharedPrefix(word, lower)})
@@ -49,23 +51,4 @@ func sharedPrefix(a, b string) int {
 		n++
 	}
 	return n
-}
-
-// distance is the Levenshtein distance of a and b, in bytes.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

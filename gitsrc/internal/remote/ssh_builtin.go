@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	hostkeys "github.com/skeema/knownhosts"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 	"golang.org/x/crypto/ssh/knownhosts"
@@ -36,7 +36,7 @@ func dialBuiltinSSH(ctx context.Context, u *url.URL, s Settings) (_ *conn, err e
 	}()
 	host := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "22"))
 	config := &ssh.ClientConfig{User: cmp.Or(u.User.Username(), s.Env.Get("USER"), s.Env.Get("USERNAME"), account().Username)}
-	if config.HostKeyCallback, config.HostKeyAlgorithms, err = knownHost(host, tcp.RemoteAddr(), s.Env); err != nil {
+	if config.HostKeyCallback, config.HostKeyAlgorithms, err = knownHost(host, s.Env); err != nil {
 		return nil, err
 	}
 	signers, release := userKeys(ctx, s)
@@ -76,7 +76,7 @@ func startUploadPack(client *ssh.Client, u *url.URL, s Settings) (*conn, error) 
 }
 
 // knownHost returns the check of a host's key, and the kinds of key that can pass it.
-func knownHost(host string, addr net.Addr, env process.Env) (ssh.HostKeyCallback, []string, error) {
+func knownHost(host string, env process.Env) (ssh.HostKeyCallback, []string, error) {
 	files := []string{"/etc/ssh/ssh_known_hosts"}
 	if home := env.Home(); home != "" {
 		files = append(files, filepath.Join(home, ".ssh", "known_hosts"))
@@ -85,21 +85,9 @@ func knownHost(host string, addr net.Addr, env process.Env) (ssh.HostKeyCallback
 	if err != nil {
 		return nil, nil, err
 	}
-	// The refusal of a key that nobody has lists the keys that are known.
-	nobody, err := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
-	if err != nil {
-		return nil, nil, err
-	}
-	refusal, ok := errors.AsType[*knownhosts.KeyError](check(host, addr, nobody))
-	if !ok || len(refusal.Want) == 0 {
+	algorithms := hostkeys.HostKeyAlgorithms(check, host)
+	if len(algorithms) == 0 {
 		return nil, nil, fmt.Errorf("ssh: the host key of %s is not in known_hosts", host)
-	}
-	var algorithms []string
-	for _, known := range refusal.Want {
-		if known.Key.Type() == ssh.KeyAlgoRSA {
-			algorithms = append(algorithms, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256)
-		}
-		algorithms = append(algorithms, known.Key.Type())
 	}
 	return check, algorithms, nil
 }
