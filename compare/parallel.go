@@ -1,9 +1,10 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // width is how many build lists are worked on at once. They mostly wait for
@@ -14,29 +15,16 @@ const width = 8
 // earliest item that fails, so that a run's error does not depend on timing.
 func inOrder[S, T any](ctx context.Context, items []S, f func(context.Context, S) (T, error)) ([]T, error) {
 	results, errs := make([]T, len(items)), make([]error, len(items))
-	var next atomic.Int64
-	var failed atomic.Bool
-	work := func() {
-		for !failed.Load() {
-			i := int(next.Add(1)) - 1
-			if i >= len(items) {
-				return
-			}
-			if results[i], errs[i] = f(ctx, items[i]); errs[i] != nil {
-				failed.Store(true)
-			}
-		}
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(width)
+	for i := 0; i < len(items) && failed.Err() == nil; i++ {
+		group.Go(func() error {
+			results[i], errs[i] = f(ctx, items[i])
+			return errs[i]
+		})
 	}
-	var wg sync.WaitGroup
-	for range min(width, len(items)) - 1 {
-		wg.Go(work)
-	}
-	work()
-	wg.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
-		}
+	if group.Wait() != nil {
+		return nil, cmp.Or(errs...)
 	}
 	return results, nil
 }
