@@ -20,9 +20,7 @@ import (
 func Backend(tb testing.TB, dir string) http.Handler {
 	tb.Helper()
 	git, err := exec.LookPath("git")
-	if err != nil {
-		tb.Fatal(err)
-	}
+	gittest.Check(tb, err)
 	return &cgi.Handler{
 		Path: git, Args: []string{"http-backend"}, Root: "/repo", Dir: dir,
 		Env:    append(gittest.Env(), "GIT_PROJECT_ROOT="+filepath.ToSlash(dir), "GIT_HTTP_EXPORT_ALL=1", "PATH="+os.Getenv("PATH")),

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
+
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // An SSH is a running sshd that lets the current user in with one key.
@@ -34,12 +36,12 @@ func ServeSSH(tb testing.TB, settings string) *SSH {
 		tb.Skip("sshd is not installed")
 	}
 	if os.Geteuid() == 0 {
-		check(tb, os.MkdirAll("/run/sshd", 0o755)) // where it drops root's rights
+		gittest.Check(tb, os.MkdirAll("/run/sshd", 0o755)) // where it drops root's rights
 	}
 	account, err := user.Current()
-	check(tb, err)
+	gittest.Check(tb, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(tb, err)
+	gittest.Check(tb, err)
 	address := listener.Addr().String()
 	_, hostKey, hostFile := newKey(tb)
 	key, public, keyFile := newKey(tb)
@@ -51,7 +53,7 @@ func ServeSSH(tb testing.TB, settings string) *SSH {
 		"config": fmt.Sprintf("HostKey %q\nAuthorizedKeysFile %q\nStrictModes no\nLogLevel QUIET\n%s\n",
 			filepath.Join(dir, "host"), filepath.Join(dir, "keys"), settings),
 	} {
-		check(tb, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		gittest.Check(tb, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	// One sshd for each connection, as under inetd: nobody can take the port in between.
 	var running sync.WaitGroup
@@ -83,17 +85,10 @@ func ServeSSH(tb testing.TB, settings string) *SSH {
 
 func newKey(tb testing.TB) (ed25519.PrivateKey, ssh.PublicKey, string) {
 	raw, private, err := ed25519.GenerateKey(nil)
-	check(tb, err)
+	gittest.Check(tb, err)
 	public, err := ssh.NewPublicKey(raw)
-	check(tb, err)
+	gittest.Check(tb, err)
 	block, err := ssh.MarshalPrivateKey(private, "")
-	check(tb, err)
+	gittest.Check(tb, err)
 	return private, public, string(pem.EncodeToMemory(block))
-}
-
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
 }

@@ -81,12 +81,16 @@ func WriteFiles(tb testing.TB, dir string, files map[string]string) {
 	tb.Helper()
 	for name, content := range files {
 		name = filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-			tb.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
-			tb.Fatal(err)
-		}
+		Check(tb, os.MkdirAll(filepath.Dir(name), 0o777))
+		Check(tb, os.WriteFile(name, []byte(content), 0o666))
+	}
+}
+
+// Check ends the test if a step of its setup failed.
+func Check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
 	}
 }
 

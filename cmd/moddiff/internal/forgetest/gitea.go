@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
 // A Gitea is the real program, running on loopback with SQLite.
@@ -68,22 +70,22 @@ func StartGitea(tb testing.TB) *Gitea {
 	if err != nil && named == "" {
 		tb.Skip("not tested against a real Gitea: gitea is not on PATH, and MODDIFF_GITEA is not set")
 	}
-	check(tb, err)
+	gittest.Check(tb, err)
 	me, err := user.Current()
-	check(tb, err)
+	gittest.Check(tb, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(tb, err)
+	gittest.Check(tb, err)
 	port := listener.Addr().(*net.TCPAddr).Port
 	g := &Gitea{URL: fmt.Sprintf("http://127.0.0.1:%d", port), tb: tb, program: program, dir: tb.TempDir()}
 	g.API = g.URL + "/api/v1"
-	check(tb, os.WriteFile(filepath.Join(g.dir, "app.ini"), fmt.Appendf(nil, giteaConfig, me.Username, port), 0o600))
+	gittest.Check(tb, os.WriteFile(filepath.Join(g.dir, "app.ini"), fmt.Appendf(nil, giteaConfig, me.Username, port), 0o600))
 	g.run("migrate")
 
 	var log bytes.Buffer
 	server := g.command("web")
 	server.Stdout, server.Stderr, server.WaitDelay = &log, &log, time.Second
 	listener.Close() // held until now, so that no other test takes the port
-	check(tb, server.Start())
+	gittest.Check(tb, server.Start())
 	exited := make(chan struct{})
 	go func() {
 		_ = server.Wait() // it ends by being killed
@@ -151,27 +153,20 @@ func (g *Gitea) Call(login, request string, payload map[string]any, result any) 
 	g.tb.Helper()
 	method, path, _ := strings.Cut(request, " ")
 	data, err := json.Marshal(payload)
-	check(g.tb, err)
+	gittest.Check(g.tb, err)
 	req, err := http.NewRequest(method, g.API+path, bytes.NewReader(data))
-	check(g.tb, err)
+	gittest.Check(g.tb, err)
 	req.SetBasicAuth(login, giteaPassword)
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := http.DefaultClient.Do(req)
-	check(g.tb, err)
+	gittest.Check(g.tb, err)
 	defer resp.Body.Close()
 	data, err = io.ReadAll(resp.Body)
-	check(g.tb, err)
+	gittest.Check(g.tb, err)
 	if resp.StatusCode >= 300 {
 		g.tb.Fatalf("%s: %s\n%s", request, resp.Status, data)
 	}
 	if result != nil {
-		check(g.tb, json.Unmarshal(data, result))
-	}
-}
-
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
+		gittest.Check(g.tb, json.Unmarshal(data, result))
 	}
 }
