@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,27 +88,18 @@ func (b *bench) explain() error {
 	}
 	h.Tag("v1.0.1")
 	rows := strings.Count(synth.Section(b.release.From, b.release.To), "\n- ")
-	check := func(got string) error {
-		type rowList []struct{ Commits []struct{ Subject string } }
-		var doc struct {
-			Modules []struct{ Added, Changed, Removed rowList }
-		}
-		if err := json.Unmarshal([]byte(got), &doc); err != nil {
-			return err
-		}
+	check := checkRows(func(got []struct{ Commits []struct{ Subject string } }) error {
 		right := 0
-		for _, m := range doc.Modules {
-			for _, row := range slices.Concat(m.Added, m.Changed, m.Removed) {
-				if len(row.Commits) == explainCommits-1 {
-					right++
-				}
+		for _, row := range got {
+			if len(row.Commits) == explainCommits-1 {
+				right++
 			}
 		}
 		if right != rows {
 			return fmt.Errorf("%d rows have their %d commits, want %d", right, explainCommits-1, rows)
 		}
 		return nil
-	}
+	})
 
 	repo, goCache, err := b.prepare(h, b.release)
 	if err != nil {

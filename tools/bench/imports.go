@@ -152,7 +152,7 @@ func (c *codeBench) imports(onePort bool) contender {
 		if onePort {
 			args = append(args, "--platform", runtime.GOOS+"/"+runtime.GOARCH, "--cgo=false")
 		}
-		return c.run(c.repo, env, checkUses(func(rows []useRow) error {
+		return c.run(c.repo, env, checkRows(func(rows []useRow) error {
 			for _, row := range rows {
 				for tag, side := range map[string]*useSide{from: row.From, to: row.To} {
 					if side == nil {
@@ -175,16 +175,16 @@ type useRow struct {
 
 type useSide struct{ Use string }
 
-// checkUses judges the rows of a JSON report, of which there must be some.
-func checkUses(check func([]useRow) error) func(string) error {
+// checkRows judges the rows of a JSON report, of which there must be some.
+func checkRows[Row any](check func([]Row) error) func(string) error {
 	return func(got string) error {
 		var doc struct {
-			Modules []struct{ Added, Changed, Removed []useRow }
+			Modules []struct{ Added, Changed, Removed []Row }
 		}
 		if err := json.Unmarshal([]byte(got), &doc); err != nil {
 			return err
 		}
-		var rows []useRow
+		var rows []Row
 		for _, m := range doc.Modules {
 			rows = slices.Concat(rows, m.Added, m.Changed, m.Removed)
 		}
@@ -223,7 +223,7 @@ func (c *codeBench) importsTable() error {
 // manyPackages has a module for every ten built packages, and small files.
 func manyPackages(n int) workload {
 	p := synth.NewProject(synth.Size{Modules: n / 10, Packages: n, Bytes: 200})
-	check := checkUses(func(rows []useRow) error {
+	check := checkRows(func(rows []useRow) error {
 		built := slices.DeleteFunc(rows, func(row useRow) bool { return row.To == nil || row.To.Use != "built" })
 		if len(built) != p.BuiltRows {
 			return fmt.Errorf("%d built rows, want %d", len(built), p.BuiltRows)
