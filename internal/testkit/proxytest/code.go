@@ -38,13 +38,13 @@ func NewRelease(key string, files Files) Release {
 	for name, text := range files {
 		prefixed[key+"/"+name] = text
 	}
-	return Release{module.Version{Path: path, Version: version}, []byte(gomod), Zip(prefixed), hash(prefixed)}
+	return Release{module.Version{Path: path, Version: version}, []byte(gomod), Zip(prefixed), Hash(prefixed)}
 }
 
 // GoSum returns the release's two lines of go.sum.
 func (r Release) GoSum() string {
 	return fmt.Sprintf("%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n",
-		r.Module.Path, r.Module.Version, r.Sum, hash(Files{"go.mod": string(r.GoMod)}))
+		r.Module.Path, r.Module.Version, r.Sum, Hash(Files{"go.mod": string(r.GoMod)}))
 }
 
 // AddTo puts the release's .mod, .zip and .info files into the layout of a proxy.
@@ -84,8 +84,8 @@ func Zip(files Files) []byte {
 	return b.Bytes()
 }
 
-// hash returns "" for files that have none, as when a name has a line break.
-func hash(files Files) string {
+// Hash returns the hash that go.sum has for files, or "" if they have none, as when a name has a line break.
+func Hash(files Files) string {
 	sum, _ := dirhash.Hash1(slices.Collect(maps.Keys(files)), func(name string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(files[name])), nil
 	})

@@ -81,14 +81,7 @@ func NewProject(size Size) *Project {
 }
 
 // History returns the project's two revisions as v1.0.0 and v1.0.1.
-func (p *Project) History() *History {
-	h := new(History)
-	h.Commit("main", "Start", p.From)
-	h.Tag("v1.0.0")
-	h.Commit("main", "Update dependencies", p.To)
-	h.Tag("v1.0.1")
-	return h
-}
+func (p *Project) History() *History { return twoTags(p.From, p.To) }
 
 type projectBuilder struct {
 	Size

@@ -4,14 +4,12 @@ package synth
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
-	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
@@ -129,9 +127,7 @@ func (b *builder) side(required, loaded, spare []module.Version) Side {
 		fmt.Fprintf(&list, "%s %s\n", path, selected[path])
 	}
 	for _, m := range slices.Concat(loaded, spare) {
-		sum, _ := dirhash.Hash1([]string{"go.mod"}, func(string) (io.ReadCloser, error) {
-			return io.NopCloser(strings.NewReader(b.texts[m.String()])), nil
-		})
+		sum := proxytest.Hash(proxytest.Files{"go.mod": b.texts[m.String()]})
 		fmt.Fprintf(&sums, "%s %s/go.mod %s\n", m.Path, m.Version, sum)
 	}
 	return Side{goMod(MainPath, "1.21", required), sums.String(), list.String()}

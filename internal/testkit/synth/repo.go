@@ -80,11 +80,13 @@ func (h *History) Write(dir string) error {
 }
 
 // TwoTags returns a history with the release's sides as v1.0.0 and v1.0.1.
-func (r *Release) TwoTags() *History {
+func (r *Release) TwoTags() *History { return twoTags(r.From.Files(""), r.To.Files("")) }
+
+func twoTags(from, to map[string]string) *History {
 	h := new(History)
-	h.Commit("main", "Start", r.From.Files(""))
+	h.Commit("main", "Start", from)
 	h.Tag("v1.0.0")
-	h.Commit("main", "Update dependencies", r.To.Files(""))
+	h.Commit("main", "Update dependencies", to)
 	h.Tag("v1.0.1")
 	return h
 }
