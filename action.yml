@@ -23,6 +23,9 @@ inputs:
   vulns:
     description: Whether to look up the vulnerabilities fixed and introduced, true or false.
     default: "false"
+  inspect:
+    description: Whether to tell what changes inside each bump (built code, licences, capabilities), true or false.
+    default: "false"
   args:
     description: More arguments for moddiff comment, separated by white space. No shell reads them.
     default: ""
@@ -56,9 +59,11 @@ runs:
         INPUT_PRESET: ${{ inputs.preset }}
         INPUT_CHECK: ${{ inputs.check }}
         INPUT_VULNS: ${{ inputs.vulns }}
+        INPUT_INSPECT: ${{ inputs.inspect }}
         INPUT_ARGS: ${{ inputs.args }}
       run: |
         args=("--key=$INPUT_KEY" "--preset=${INPUT_PRESET:-minor}" "--check=${INPUT_CHECK:-false}" "--vulns=${INPUT_VULNS:-false}")
+        args+=("--inspect=${INPUT_INSPECT:-false}")
         while read -r dir; do
           [[ -z $dir ]] || args+=("--module=$dir")
         done <<<"$INPUT_MODULE"

@@ -43,7 +43,7 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	}
 	rules := policy.Options{
 		Preset:  cmp.Or(policy.Preset(opts.Check.Preset), policy.PresetFor(rng.Release)),
-		Release: rng.Release, Vulns: opts.Vulns, Zip: e.openZip, Keep: func(path string) bool { return opts.keeps(path) },
+		Release: rng.Release, Vulns: opts.Vulns, Inspected: opts.Inspect, Zip: e.openZip, Keep: func(path string) bool { return opts.keeps(path) },
 	}
 	if !e.config.Offline {
 		rules.Latest = e.source.Latest

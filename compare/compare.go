@@ -39,6 +39,9 @@ func (e *Engine) compare(ctx context.Context, rng Range, opts Options) (*Result,
 	if err == nil && opts.Why != "" {
 		err = r.why(opts.Why)
 	}
+	if err == nil && opts.Inspect {
+		err = e.inspect(ctx, r)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +74,7 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 
 	r := &Result{rng: rng, opts: opts, Report: &report.Report{
 		Scope: opts.scope(), From: rng.From.Revision, To: rng.To.Revision, Explained: opts.explains(), VulnsChecked: opts.Vulns,
-		Imports: opts.Imports, Warnings: slices.Clone(rng.Warnings),
+		Imports: opts.Imports || opts.Inspect, Inspected: opts.Inspect, Warnings: slices.Clone(rng.Warnings),
 	}}
 	for i, p := range pairs {
 		from, to := sides[2*i], sides[2*i+1]

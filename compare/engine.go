@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/compare/internal/inspect/license"
 	"github.com/moddiff/moddiff/compare/internal/memo"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/cache"
@@ -48,6 +49,7 @@ type Engine struct {
 	opened   sync.Map // of each *Repository that is open
 
 	imports       *imports.Loader
+	licenses      *license.Namer
 	publishedCode memo.Map[module.Version, *moddiff.Tree]
 	zips          sync.Map // of each *zip.ReadCloser that those hold open
 
@@ -65,6 +67,7 @@ func New(c Config) *Engine {
 		Offline: c.Offline, Concurrency: c.Concurrency, Log: c.Log, Sibling: e.siblingGoMod,
 	})
 	e.resolver = moddiff.NewResolver(e.source)
+	e.licenses = &license.Namer{Store: inspectCache{e}}
 	e.imports = imports.NewLoader(e.source, importCache{e})
 	e.vulnDB = sync.OnceValues(func() (*vulndb.DB, error) {
 		location := cmp.Or(c.VulnDB, environ.Get(c.Environ, "GOVULNDB"), vulndb.DefaultURL)

@@ -33,7 +33,7 @@ var (
 	ErrNotProvided = imports.ErrNotProvided // no module provides a package that is built on every chosen platform
 )
 
-func (o Options) readsImports() bool { return o.Imports || o.Scope == moddiff.ScopeBuilt }
+func (o Options) readsImports() bool { return o.Imports || o.Inspect || o.Scope == moddiff.ScopeBuilt }
 
 func (o Options) importOptions() imports.Options {
 	b := o.Build

@@ -25,6 +25,7 @@ type Options struct {
 	Omit             []report.List // lists whose rows are dropped
 
 	Imports bool  // give each side of a row its use
+	Inspect bool  // and look inside the rows that are not unused; it implies Imports
 	Build   Build // what is built, for that and for [moddiff.ScopeBuilt]
 
 	Causes  bool   // give each row its cause

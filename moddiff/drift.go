@@ -28,6 +28,10 @@ type Drift struct {
 	// If there are any, rows may be absent or wrong.
 	Missing []*MissingError
 
+	// NewlyBuilt has the modules that kept their version and are built only at TO. They
+	// are not among [Drift.Rows]. The caller sets it along with the rows' inspections.
+	NewlyBuilt []*Row
+
 	// MissingCode lists the modules whose code was unavailable on either side.
 	// If there are any, rows may lack their use.
 	MissingCode []MissingCode
@@ -84,6 +88,8 @@ type Row struct {
 	Commits []Commit // set by the caller; oldest first
 
 	Programs struct{ From, To []string } // as [ModuleUse.Programs], on each side that is built
+
+	Inspection *Inspection // set by the caller; nil if the row was not to be inspected
 }
 
 // Required returns the path by which go.mod files ask for the row's module, on
@@ -202,6 +208,7 @@ const (
 	WarnUntidy  WarningCode = "untidy"  // go.mod lists a version lower than the one selected
 	WarnGo      WarningCode = "go"      // the go or toolchain line changed
 	WarnUnknown WarningCode = "unknown" // a directive of a newer Go was skipped
+	WarnInspect WarningCode = "inspect" // a module is not inspected, as a zip is unavailable
 	WarnImports WarningCode = "imports" // an import, a file or vendor/ could not be used to tell what is built
 
 	WarnWorkspace  WarningCode = "workspace"  // one side has no go.work

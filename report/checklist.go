@@ -123,7 +123,7 @@ func ChecklistTable(w io.Writer, r *Report, opts Options) error {
 			detail = text.Count(len(it.findings), "finding")
 		case it.outcome == passed:
 			detail = it.Summary
-		case it.outcome == unchecked && len(it.reason) <= max(room, len("needs --vulns")):
+		case it.outcome == unchecked && len(it.reason) <= max(room, len("needs --inspect")):
 			detail, reasonShown = text.Line(it.reason), true
 		}
 		cells := []string{opts.paint(st, word), it.Name}

@@ -23,6 +23,7 @@ type Report struct {
 	Failure string
 
 	Explained    bool // the modules have Causes, and their rows Chain and Commits
+	Inspected    bool // the rows that are not unused have an Inspection
 	Imports      bool // the sides of the rows have a Use, unless it is unknown
 	VulnsChecked bool // the modules have Vulns, so that none means none
 
@@ -112,6 +113,7 @@ const (
 	NeedsNetwork = "needs the network"
 	NeedsVulns   = "needs the vulnerabilities"
 	NeedsModules = "needs several modules"
+	NeedsInspect = "needs the modules to be inspected"
 	NeedsGraph   = "needs the whole build list"
 )
 

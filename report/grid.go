@@ -124,6 +124,7 @@ const (
 	red    style = "31"
 	green  style = "32"
 	yellow style = "33"
+	cyan   style = "36"
 	alarm  style = "1;31"
 )
 

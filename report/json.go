@@ -67,15 +67,16 @@ type (
 		Commit string `json:"commit,omitempty"`
 	}
 	jsonModule struct {
-		Path      string      `json:"path"`
-		Dir       string      `json:"dir"`
-		Go        jsonChange  `json:"go,omitzero"`
-		Toolchain jsonChange  `json:"toolchain,omitzero"`
-		Added     []jsonRow   `json:"added"`
-		Changed   []jsonRow   `json:"changed"`
-		Removed   []jsonRow   `json:"removed"`
-		Vulns     []jsonVuln  `json:"vulns,omitzero"`
-		Causes    []jsonCause `json:"causes,omitzero"`
+		Path       string      `json:"path"`
+		Dir        string      `json:"dir"`
+		Go         jsonChange  `json:"go,omitzero"`
+		Toolchain  jsonChange  `json:"toolchain,omitzero"`
+		Added      []jsonRow   `json:"added"`
+		Changed    []jsonRow   `json:"changed"`
+		Removed    []jsonRow   `json:"removed"`
+		NewlyBuilt []jsonRow   `json:"newly_built,omitempty"`
+		Vulns      []jsonVuln  `json:"vulns,omitzero"`
+		Causes     []jsonCause `json:"causes,omitzero"`
 	}
 	jsonChange struct {
 		From string `json:"from,omitempty"`
@@ -93,6 +94,7 @@ type (
 		Link      string           `json:"link,omitempty"`
 		Chain     []string         `json:"chain,omitempty"`
 		Commits   []jsonCommit     `json:"commits,omitzero"`
+		jsonInspection
 	}
 	jsonSide struct {
 		Version  string      `json:"version"`
@@ -100,6 +102,7 @@ type (
 		Time     string      `json:"time,omitempty"`
 		Replaces jsonVersion `json:"replaces,omitzero"`
 		jsonUse
+		Licenses []string `json:"licenses,omitzero"`
 	}
 	jsonVersion struct {
 		Path    string `json:"path"`
@@ -198,6 +201,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 		if row.Kind != "" {
 			j.Downgrade = &row.Downgrade
 		}
+		j.addInspection(row.Inspection)
 		if r.Explained {
 			j.Commits = each(row.Commits, newJSONCommit)
 		}
@@ -206,6 +210,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 	m := jsonModule{
 		Path: d.Path, Dir: d.Dir, Go: jsonChange(d.Go), Toolchain: jsonChange(d.Toolchain),
 		Added: each(d.Added, newRow), Changed: each(d.Changed, newRow), Removed: each(d.Removed, newRow),
+		NewlyBuilt: each(d.NewlyBuilt, newRow),
 	}
 	if r.VulnsChecked {
 		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln { return newJSONVuln(v, vulnStatus(v)) })

@@ -63,6 +63,9 @@ func (m *markdown) report(r *Report, level int) {
 			m.heading(level+1, "What is built")
 			m.uses(d.Rows())
 		}
+		if r.Inspected {
+			m.inside(d)
+		}
 		if r.Explained {
 			m.heading(level+1, "Causes")
 			m.causes(d.Causes)

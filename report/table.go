@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moddiff/moddiff/internal/group"
+	"github.com/moddiff/moddiff/internal/inspecttext"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -80,7 +81,9 @@ func (t *table) measure(rows []*moddiff.Row) {
 func (t *table) module(r *Report, d *moddiff.Drift) {
 	name := func(rev Revision) string { return text.Line(strings.TrimPrefix(rev.Name, d.Path+"@")) }
 	t.paragraph("", bold, fmt.Sprintf("%s %s → %s: %s", d.Path, name(r.From), name(r.To), t.totals(d)))
-	if programs := programsOf(d.Rows()...); t.imports && len(programs) > 0 {
+	if r.Inspected {
+		t.paragraph("", bold, inspecttext.Sentence([]*moddiff.Drift{d}, false, text.Name))
+	} else if programs := programsOf(d.Rows()...); t.imports && len(programs) > 0 {
 		t.paragraph("", plain, "Built into "+namePrograms(programs, text.Name))
 	}
 	if !d.Complete() {
@@ -105,6 +108,9 @@ func (t *table) module(r *Report, d *moddiff.Drift) {
 		} else {
 			t.drift(rows)
 		}
+	}
+	if r.Inspected {
+		t.inside(d)
 	}
 	if r.VulnsChecked {
 		t.vulns(d.Vulns, r.Scope)

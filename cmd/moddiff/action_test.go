@@ -96,6 +96,10 @@ func TestAction(t *testing.T) {
 		t.Errorf("a fork's job, whose secret is empty: %v", err)
 	}
 
+	if log, err := runAction(t, dir, env, map[string]string{"inspect": "true", "args": "--dry-run"}); err != nil || !strings.Contains(log, "No code that is built changes") {
+		t.Fatalf("with inspect: %v\n%s", err, log)
+	}
+
 	const key = `"; touch made; $(touch made) *`
 	log, err = runAction(t, dir, env, map[string]string{
 		"key": key, "module": ".\ntools dir\n", "preset": "patch", "check": "true", "args": "--strict\n--include * --exclude $(touch${IFS}made)",

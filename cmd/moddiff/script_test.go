@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 			"exits":   scriptExits,
 			"publish": scriptPublish,
 			"commit":  scriptCommit,
+			"license": scriptLicense,
 			"release": scriptRelease,
 		},
 		RequireExplicitExec: true,

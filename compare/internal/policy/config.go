@@ -19,6 +19,8 @@ const ConfigName = ".moddiff.yaml"
 type Config struct {
 	levels map[string]level // by rule
 	allow  []allowance
+
+	licenses []string // that a newly built module may have; nil for any
 }
 
 // An allowance lets findings of one rule pass.

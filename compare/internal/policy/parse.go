@@ -29,7 +29,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 	if err := p.version(root); err != nil {
 		return nil, err
 	}
-	top, err := p.mapping(root, "the file", "key", []string{"version", "rules", "allow"})
+	top, err := p.mapping(root, "the file", "key", []string{"version", "rules", "allow", "licenses"})
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +41,9 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 		return nil, err
 	}
 	if c.allow, err = p.allowances(top["allow"]); err != nil {
+		return nil, err
+	}
+	if c.licenses, err = p.licenses(top["licenses"]); err != nil {
 		return nil, err
 	}
 	return c, nil

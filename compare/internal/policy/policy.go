@@ -84,6 +84,9 @@ type Options struct {
 	// Vulns is whether each Drift's Vulns were looked up.
 	Vulns bool
 
+	// Inspected is whether the rows have their Inspection.
+	Inspected bool
+
 	// Latest returns the go.mod of a module's latest version, retracted or not.
 	// It is called from many goroutines at once, and is nil while offline.
 	Latest func(ctx context.Context, path string) (version string, gomod []byte, err error)
@@ -179,6 +182,9 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	case rule.needs == needsLineBefore && active[0].LineBefore == nil:
 		r.skip(rule, "needs a repository's tags")
 		return
+	case rule.needs == needsInspection && !opts.Inspected:
+		r.skip(rule, report.NeedsInspect)
+		return
 	case rule.needs == needsFiles && (active[0].FromFS == nil || active[0].ToFS == nil):
 		r.skip(rule, "needs the files of both sides")
 		return
@@ -227,6 +233,9 @@ func findGaps(rule rule, subjects []*subject) []string {
 		}
 		if rule.needs == needsLineBefore && s.before.err != nil {
 			gaps = append(gaps, "cannot resolve the release of the line before: "+brief(s.before.err.Error()))
+		}
+		if rule.needs == needsInspection {
+			gaps = append(gaps, s.uninspected()...)
 		}
 		if rule.asks != nil {
 			for _, c := range rule.asks(s) {

@@ -35,6 +35,7 @@ const (
 	needsLatest
 	needsVulns
 	needsLineBefore
+	needsInspection
 	needsFiles // of both revisions, beside go.mod
 )
 
@@ -54,6 +55,8 @@ func rules() []rule {
 		{"local-replace", "No replace points outside the repository", levelError, levelError, needsGoMod, localReplaces, nil},
 		{ruleChecksum, "No version has another hash in go.sum", levelError, levelError, needsFiles, changedSums, nil},
 		{ruleVendor, "What changed in vendor/ is what go mod vendor writes", levelError, levelError, needsFiles, vendorProblems, nil},
+		{"license", "No built module's licence changes or is missing", levelError, levelWarning, needsInspection, licenseProblems, nil},
+		{"capability", "No built module gains a capability", levelWarning, levelWarning, needsInspection, gainedCapabilities, nil},
 		{ruleBackport, "No module is lower than in the last release of the line before", levelWarning, levelWarning, needsLineBefore, lostBackports, nil},
 		{"masked", "No replace undoes a requirement's move", levelWarning, levelWarning, needsBuildList, masked, nil},
 		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsGraph, untidy, nil},

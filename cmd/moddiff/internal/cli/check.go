@@ -118,6 +118,7 @@ func (a *app) checklist(ctx context.Context, rng compare.Range, opts compare.Opt
 	reasons := map[string]string{
 		report.NeedsNetwork: "needs the network, and --offline is set", report.NeedsVulns: "needs --vulns", report.NeedsGraph: "needs --scope all",
 		report.NeedsModules: "needs several modules: --module ./...",
+		report.NeedsInspect: "needs --inspect",
 	}
 	if a.flags.options().Vulns {
 		reasons[report.NeedsVulns] = reasons[report.NeedsNetwork]

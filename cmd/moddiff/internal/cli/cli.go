@@ -116,6 +116,7 @@ func (a *app) command() *cobra.Command {
 	root.AddCommand(
 		a.listCommand(),
 		a.whyCommand(),
+		a.showCommand(),
 		a.historyCommand(),
 		a.affectedCommand(),
 		a.versionsCommand(),

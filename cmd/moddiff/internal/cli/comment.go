@@ -131,6 +131,10 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 	opts.Causes = true
 	opts.Check = &compare.Check{Preset: f.preset, ConfigFile: f.config, ConfigFrom: base} // a pull request cannot allow itself
 	c, err := a.checklist(ctx, rng, opts)
+	if opts.Inspect && errors.Is(err, compare.ErrNoCode) { // the comment then says what is not inspected
+		opts.AllowIncomplete = true
+		c, err = a.checklist(ctx, rng, opts)
+	}
 	if err != nil {
 		return err
 	}

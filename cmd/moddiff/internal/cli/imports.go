@@ -15,7 +15,7 @@ import (
 
 // importFlags say whether to read imports, and what is built.
 type importFlags struct {
-	imports                   bool
+	imports, inspect          bool
 	packages, platforms, tags []string
 	cgo                       string
 }
@@ -23,6 +23,7 @@ type importFlags struct {
 func (f *importFlags) add(root *cobra.Command) {
 	set := root.PersistentFlags()
 	set.BoolVar(&f.imports, "imports", false, "tell each module's use: built, test, tool, other or unused")
+	set.BoolVar(&f.inspect, "inspect", false, "as --imports, and tell what changes inside: code, licences, capabilities")
 	set.StringArrayVar(&f.packages, "packages", nil, "build this `pattern`, from the module's directory; repeatable (default: ./...)")
 	set.StringArrayVar(&f.platforms, "platform", nil, "build for this `GOOS/GOARCH`; repeatable (default: every port)")
 	set.StringArrayVar(&f.tags, "tags", nil, "build with this `list` of tags")
@@ -45,7 +46,8 @@ func (f *importFlags) apply(opts *compare.Options) {
 		opts.Build.Cgo = new(f.cgo == "true")
 	}
 	described := f.cgo != "" || len(slices.Concat(f.packages, f.platforms, f.tags)) > 0
-	opts.Imports = f.imports || described && opts.Scope != moddiff.ScopeBuilt
+	opts.Inspect = f.inspect
+	opts.Imports = f.imports || f.inspect || described && opts.Scope != moddiff.ScopeBuilt
 }
 
 // splitLists splits at commas and at spaces, as the go command does for -tags.

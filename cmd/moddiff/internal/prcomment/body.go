@@ -27,23 +27,27 @@ type Options struct {
 // HasNews reports whether the range is worth a new comment. Most findings alone are
 // not, since they may be about something that the base has too.
 func HasNews(r *report.Report) bool {
-	aboutRange := func(f report.Finding) bool { return f.Rule == "checksum" || f.Rule == "vendor" }
-	return !r.Complete() || slices.ContainsFunc(r.Modules, moved) || slices.ContainsFunc(checklist(r).Findings, aboutRange)
+	return !r.Complete() || slices.ContainsFunc(r.Modules, moved) || slices.ContainsFunc(checklist(r).Findings, aboutFiles)
 }
 
 func moved(d *moddiff.Drift) bool {
 	hidden := func(w moddiff.Warning) bool { return w.Code == moddiff.WarnMasked || w.Code == moddiff.WarnReplace }
-	return len(d.Rows()) > 0 || d.Go.Changed() || d.Toolchain.Changed() || slices.ContainsFunc(d.Warnings, hidden)
+	return len(d.Rows())+len(d.NewlyBuilt) > 0 || d.Go.Changed() || d.Toolchain.Changed() || slices.ContainsFunc(d.Warnings, hidden)
 }
 
-// Body returns the comment. If it would be over the limit, the folded rows lose
-// their links, and then lines are left out, the folded ones first.
+// Body returns the comment. If it would be over the limit, upstream notes and diffs get
+// shorter, the folded rows lose their links, and then lines are left out, the folded ones first.
 func Body(r *report.Report, opts Options) string {
-	c := compose(r, opts, opts.Links)
-	if body := c.render(c.lines, ""); len(body) <= opts.Limit {
-		return body
+	note := ""
+	for _, size := range foldSizes {
+		if c := compose(r, opts, opts.Links, size); len(c.render(c.lines, note)) <= opts.Limit {
+			return c.render(c.lines, note)
+		}
+		if note = shortened; !r.Inspected {
+			break
+		}
 	}
-	c = compose(r, opts, report.Options{})
+	c := compose(r, opts, report.Options{}, 0)
 	tooLong := func(n int) bool { return len(c.render(n, c.leftOut(n))) > opts.Limit }
 	n := c.lines
 	if tooLong(n) {
@@ -57,6 +61,7 @@ type comment struct {
 	head, foot string
 	lists      []*list
 	lines      int
+	inspected  bool
 }
 
 // A list is a run of lines of which a comment may show only the first.
@@ -69,11 +74,16 @@ type list struct {
 	ranks       []int // for each line, how many of the comment's lines matter more
 }
 
-func compose(r *report.Report, opts Options, foldedLinks report.Options) *comment {
-	c := &comment{head: opts.Marker + "\n" + totals(r, opts.Key) + "\n", foot: footer(r)}
+func compose(r *report.Report, opts Options, foldedLinks report.Options, foldSize int) *comment {
+	c := &comment{head: opts.Marker + "\n" + opening(r) + totals(r, opts.Key) + "\n", foot: footer(r), inspected: r.Inspected}
 	c.lists = append(c.lists, gaps(r), findings(r))
 	for _, d := range r.Modules {
-		lists := append([]*list{vulns(d, checklist(r).Findings), direct(d, opts.Links)}, folds(d, foldedLinks)...)
+		lists := []*list{vulns(d, checklist(r).Findings)}
+		if r.Inspected {
+			lists = append(lists, inspectedLists(d, opts.Links, foldedLinks, foldSize)...)
+		} else {
+			lists = append(append(lists, direct(d, opts.Links)), folds(d, foldedLinks)...)
+		}
 		if len(r.Modules) > 1 {
 			for _, l := range lists {
 				l.section = "\n#### " + code(d.Path) + "\n"
@@ -139,8 +149,12 @@ func (c *comment) leftOut(n int) string {
 	if slices.ContainsFunc(c.lists, func(l *list) bool { return l.folded && l.shown(n) > 0 }) {
 		parts = append(parts, "the links of the folded rows")
 	}
+	command := "`moddiff --explain`"
+	if c.inspected {
+		parts, command = append(parts, "the upstream notes and diffs"), "`moddiff --inspect`"
+	}
 	return "\n**Left out to fit the size limit of a comment:** " + strings.Join(parts, " and ") +
-		". To see everything, run `moddiff --explain` and `moddiff check` on the range `BASE...HEAD`.\n"
+		". To see everything, run " + command + " and `moddiff check` on the range `BASE...HEAD`.\n"
 }
 
 // totals returns the comment's first visible line.
@@ -190,6 +204,9 @@ func footer(r *report.Report) string {
 		line += ", and ran its checks with the preset " + code(list.Preset)
 	}
 	line += "."
+	if r.Inspected {
+		line += " A capability is read from imports: it is a reason to look, and its absence is no proof of safety."
+	}
 	var rules []string
 	for _, n := range checklist(r).NotChecked {
 		if rule := code(n.Rule); !slices.Contains(rules, rule) {

@@ -166,7 +166,7 @@ func tableRows(rows []*moddiff.Row, forcedBy map[string]string, links report.Opt
 		}
 		use := ""
 		if row.From.Use != "" || row.To.Use != "" {
-			use = " · " + report.DescribeUse(row)
+			use = " · " + report.DescribeUse(row) + restFacts(row)
 		}
 		if word, ok := report.DescribeChange(row); ok {
 			notable = append(notable, cells(module, versions(row, links), "**"+word+"**"+use))

@@ -1,0 +1,165 @@
+package inspect
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/compare/internal/inspect/linediff"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// What is over one of these is counted and named, but not shown.
+const (
+	maxFile  = 16 << 20 // of a file that is compared line by line
+	maxLines = 500_000  // likewise
+	maxHunks = 512 << 10
+	maxLine  = 4096
+	maxPatch = 32 << 20 // of all hunks together
+)
+
+const noRoom = "the diff as a whole is too long"
+
+// diffFiles compares the files of two sorted lists. One that is in a single list is new, or deleted.
+// Once the hunks have filled so many bytes of room, the files that follow have none.
+func diffFiles(ctx context.Context, from, to fs.FS, before, after []string, room int) (diffs []moddiff.FileDiff, err error) {
+	var a, b content
+	for _, name := range sorted(slices.Concat(before, after)) {
+		d := moddiff.FileDiff{Name: name, New: !has(before, name), Deleted: !has(after, name)}
+		if err := errors.Join(ctx.Err(), a.load(from, name, !d.New), b.load(to, name, !d.Deleted)); err != nil {
+			return nil, err
+		}
+		differs := true
+		switch {
+		case a.huge() || b.huge():
+			if differs, err = countHuge(&d, &a, &b); err != nil {
+				return nil, err
+			}
+		case bytes.Equal(a.head.Bytes(), b.head.Bytes()):
+			differs = false
+		case a.binary() || b.binary():
+			d.Omitted = "binary"
+		default:
+			lines := linediff.Compare(a.head.Bytes(), b.head.Bytes())
+			if d.Added, d.Removed = lines.Added, lines.Removed; room > 0 {
+				d.Hunks, d.Omitted = readable(lines.Unified())
+				room -= len(d.Hunks)
+			} else {
+				d.Omitted = noRoom
+			}
+		}
+		if differs || d.New || d.Deleted {
+			diffs = append(diffs, d)
+		}
+	}
+	return diffs, nil
+}
+
+func readable(hunks string) (shown, omitted string) {
+	for line := range strings.Lines(hunks) {
+		if len(line) > maxLine {
+			return "", fmt.Sprintf("a line is over %d KiB", maxLine>>10)
+		}
+	}
+	if len(hunks) > maxHunks {
+		return "", fmt.Sprintf("the diff is over %d KiB", maxHunks>>10)
+	}
+	return hunks, ""
+}
+
+// A content is one side of a file. Its buffer serves one file after another.
+type content struct {
+	module fs.FS // nil if the side lacks the file
+	name   string
+	head   bytes.Buffer // all of it, unless it is huge
+}
+
+func (c *content) load(module fs.FS, name string, exists bool) error {
+	c.head.Reset()
+	if c.module, c.name = nil, name; !exists {
+		return nil
+	}
+	c.module = module
+	return c.read(func(r io.Reader) error {
+		_, err := c.head.ReadFrom(io.LimitReader(r, maxFile+1))
+		return err
+	})
+}
+
+func (c *content) read(use func(io.Reader) error) error {
+	if c.module == nil {
+		return nil
+	}
+	f, err := c.module.Open(c.name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := use(f); err != nil {
+		return &fs.PathError{Op: "read", Path: c.name, Err: err}
+	}
+	return nil
+}
+
+func (c *content) huge() bool {
+	return c.head.Len() > maxFile || bytes.Count(c.head.Bytes(), []byte("\n")) > maxLines
+}
+
+// binary is git's test.
+func (c *content) binary() bool {
+	return bytes.IndexByte(c.head.Bytes()[:min(c.head.Len(), 8000)], 0) >= 0
+}
+
+// countHuge fills in d in fixed memory, and reports whether the sides differ. It tallies lines
+// by their hashes, so it misses those that only moved: the counts are a lower bound.
+func countHuge(d *moddiff.FileDiff, before, after *content) (differs bool, err error) {
+	tally := make([]int32, 1<<22)
+	var sums [2][sha256.Size]byte
+	for i, c := range []*content{before, after} {
+		err := c.read(func(r io.Reader) error {
+			h := sha256.New()
+			err := hashLines(io.TeeReader(r, h), func(hash uint32) { tally[hash%uint32(len(tally))] += int32(2*i - 1) })
+			sums[i] = [sha256.Size]byte(h.Sum(nil))
+			return err
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	if d.Omitted = "binary"; !before.binary() && !after.binary() {
+		d.Omitted = "the file is too large, and lines that only moved are not counted"
+		for _, n := range tally {
+			d.Added, d.Removed = d.Added+int(max(n, 0)), d.Removed+int(max(-n, 0))
+		}
+	}
+	return sums[0] != sums[1], nil
+}
+
+func hashLines(r io.Reader, use func(hash uint32)) error {
+	lines := bufio.NewReader(r)
+	hash, length := uint32(0), 0
+	for {
+		part, err := lines.ReadSlice('\n')
+		hash, length = crc32.Update(hash, crc32.IEEETable, part), length+len(part)
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if length > 0 {
+			use(hash)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		hash, length = 0, 0
+	}
+}

@@ -1,0 +1,53 @@
+package inspect
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+func TestFilesThatAreNotShown(t *testing.T) {
+	many, wide := strings.Repeat("a\n", maxLines+1), strings.Repeat("x", maxFile+1)
+	from := mapFS(map[string]string{"binary": "\x00a\n", "huge": many + "b\n", "huge-same": many, "huge-line": wide, "one-line": "a\n", "same": "a\n"})
+	to := mapFS(map[string]string{
+		"binary": "\x00b\n", "empty": "", "huge": many + "c\nd\n", "huge-same": many, "huge-line": wide + "y",
+		"long": strings.Repeat("0123456789\n", 50_000), "one-line": strings.Repeat("x", maxLine+1), "same": "a\n",
+	})
+	got, err := Patch(t.Context(), Side{FS: from}, Side{FS: to}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const tooLarge = "the file is too large, and lines that only moved are not counted"
+	if diff := cmp.Diff([]moddiff.FileDiff{
+		{Name: "binary", Omitted: "binary"},
+		{Name: "empty", New: true},
+		{Name: "huge", Added: 2, Removed: 1, Omitted: tooLarge},
+		{Name: "huge-line", Added: 1, Removed: 1, Omitted: tooLarge},
+		{Name: "long", New: true, Added: 50_000, Omitted: "the diff is over 512 KiB"},
+		{Name: "one-line", Added: 1, Removed: 1, Omitted: "a line is over 4 KiB"},
+	}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestGains(t *testing.T) {
+	pkg := func(path, file string, imported ...string) imports.Package {
+		return imports.Package{Path: path, Files: []imports.File{{Name: file, Imports: imported}}}
+	}
+	got := gains([]imports.Package{pkg("m/old", "a.go", "net", "golang.org/x/sys/unix")}, []imports.Package{
+		pkg("m", "a.go", "net/http", "syscall", "os/exec", "net/url", "os"),
+		pkg("m/a", "a.go", "C", "unsafe", "plugin", "os/exec"),
+		pkg("m/b", "a_amd64.s"),
+	})
+	var lines []string
+	for _, g := range got {
+		lines = append(lines, g.Capability+" "+g.Package)
+	}
+	if diff := cmp.Diff([]string{"assembly m/b", "cgo m/a", "exec m", "exec m/a", "plugin m/a", "unsafe m/a"}, lines); diff != "" {
+		t.Error(diff)
+	}
+}

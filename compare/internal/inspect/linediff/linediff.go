@@ -1,0 +1,138 @@
+// Package linediff compares texts line by line, in bounded time, and counts the
+// same lines as git diff does.
+//
+// git's diff is not the shortest one, so no library that looks for the shortest
+// gives its numbers. This package takes the same shortcuts.
+package linediff
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Diff is the lines that turn one text into another.
+type Diff struct {
+	Added, Removed int
+
+	old, new text
+}
+
+// A text is one side of a Diff.
+type text struct {
+	lines   [][]byte // each with its line end, if it has one
+	ids     []int32  // equal lines of both sides have equal ids
+	changed []bool
+}
+
+// Compare returns the diff of two texts, which must not change while it is in use.
+func Compare(before, after []byte) *Diff {
+	ids := map[string]int32{}
+	d := &Diff{old: split(before, ids), new: split(after, ids)}
+	markChanges(&d.old, &d.new, len(ids))
+	d.Removed, d.Added = d.old.count(), d.new.count()
+	return d
+}
+
+func split(data []byte, ids map[string]int32) text {
+	n := bytes.Count(data, []byte("\n")) + 1
+	t := text{lines: slices.AppendSeq(make([][]byte, 0, n), bytes.Lines(data))}
+	t.ids, t.changed = make([]int32, len(t.lines)), make([]bool, len(t.lines))
+	for i, line := range t.lines {
+		id, ok := ids[string(line)]
+		if !ok {
+			id = int32(len(ids))
+			ids[string(line)] = id
+		}
+		t.ids[i] = id
+	}
+	return t
+}
+
+func (t *text) count() (n int) {
+	for _, changed := range t.changed {
+		if changed {
+			n++
+		}
+	}
+	return n
+}
+
+// An edit replaces the old lines from i0 up to i1 by the new ones from j0 up to j1.
+type edit struct{ i0, i1, j0, j1 int }
+
+func (d *Diff) edits() (edits []edit) {
+	for i, j := 0, 0; i < len(d.old.lines) || j < len(d.new.lines); i, j = i+1, j+1 {
+		e := edit{i0: i, j0: j}
+		for i < len(d.old.lines) && d.old.changed[i] {
+			i++
+		}
+		for j < len(d.new.lines) && d.new.changed[j] {
+			j++
+		}
+		if e.i1, e.j1 = i, j; i > e.i0 || j > e.j0 {
+			edits = append(edits, e)
+		}
+	}
+	return d.tidy(edits)
+}
+
+// context is how many unchanged lines stand around a change.
+const context = 3
+
+// Unified returns the hunks in the unified format, without the lines that name the files.
+func (d *Diff) Unified() string {
+	var b strings.Builder
+	write := func(mark byte, lines [][]byte) {
+		for _, line := range lines {
+			b.WriteByte(mark)
+			b.Write(line)
+			if !bytes.HasSuffix(line, []byte("\n")) {
+				b.WriteString("\n\\ No newline at end of file\n")
+			}
+		}
+	}
+	var heading []byte
+	searched := 0 // heading is the last one among so many old lines
+	for edits := d.edits(); len(edits) > 0; {
+		n := 1
+		for n < len(edits) && edits[n].i0-edits[n-1].i1 <= 2*context {
+			n++
+		}
+		first, last := edits[0], edits[n-1]
+		lead, trail := min(context, first.i0), min(context, len(d.old.lines)-last.i1)
+		for ; searched < first.i0-lead; searched++ {
+			if line := d.old.lines[searched]; startsDeclaration(line) {
+				heading = line
+			}
+		}
+		header := fmt.Sprintf("@@ -%s +%s @@ %.80s", lineRange(first.i0-lead, last.i1+trail), lineRange(first.j0-lead, last.j1+trail), heading)
+		b.WriteString(strings.TrimSpace(header) + "\n")
+		at := first.i0 - lead
+		for _, e := range edits[:n] {
+			write(' ', d.old.lines[at:e.i0])
+			write('-', d.old.lines[e.i0:e.i1])
+			write('+', d.new.lines[e.j0:e.j1])
+			at = e.i1
+		}
+		write(' ', d.old.lines[at:at+trail])
+		edits = edits[n:]
+	}
+	return b.String()
+}
+
+func startsDeclaration(line []byte) bool {
+	lower := line[0] | 0x20
+	return 'a' <= lower && lower <= 'z' || line[0] == '_'
+}
+
+func lineRange(start, end int) string {
+	switch end - start {
+	case 0:
+		return fmt.Sprintf("%d,0", start)
+	case 1:
+		return fmt.Sprint(end)
+	}
+	return fmt.Sprintf("%d,%d", start+1, end-start)
+}
