@@ -2,55 +2,106 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-// usage is cobra's usage text, but for the flags: side by side with their
-// descriptions, they do not fit 80 columns.
+// A helpGroup is a heading of the help, and the names below it, the common ones first.
+type helpGroup struct{ title, names string }
+
+func commandGroups() []helpGroup {
+	return []helpGroup{
+		{"Commands that look closer", "why show list"},
+		{"Commands for a release or a pull request", "check changelog comment"},
+		{"Commands across releases", "history affected versions"},
+		{"Other commands", "cache completion"},
+	}
+}
+
+// flagGroups has the flags that commands share. A command's own come before them.
+func flagGroups() []helpGroup {
+	return []helpGroup{
+		{"Flags that tell more", "imports inspect explain vulns vulndb"},
+		{"What to compare", "from to release repository module skip workspace scope include exclude filter"},
+		{"Output", "format link go fold merge header-level template color exit-code"},
+		{"What is built, for --imports and --scope built", "packages platform tags cgo"},
+		{"Running", "offline allow-incomplete concurrency quiet debug version help"},
+	}
+}
+
+// usage is cobra's usage text, with commands and flags in groups, in 80 columns.
 func usage(cmd *cobra.Command) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Usage:\n  %s\n", cmd.UseLine())
 	if cmd.HasExample() {
 		fmt.Fprintf(&b, "\nExamples:\n%s\n", cmd.Example)
 	}
-	if cmd.HasAvailableSubCommands() {
-		b.WriteString("\nCommands:\n")
-		for _, sub := range cmd.Commands() {
-			if sub.IsAvailableCommand() {
-				fmt.Fprintf(&b, "  %-11s %s\n", sub.Name(), sub.Short)
-			}
+	commands := map[string]string{}
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			commands[sub.Name()] = fmt.Sprintf("  %-11s %s\n", sub.Name(), sub.Short)
 		}
 	}
-	describeFlags(&b, "Flags", cmd.LocalFlags())
-	describeFlags(&b, "Flags of every command", cmd.InheritedFlags())
+	writeGroups(&b, "Commands", commandGroups(), commands)
+	flags := map[string]string{}
+	for _, set := range []*pflag.FlagSet{cmd.InheritedFlags(), cmd.LocalFlags()} {
+		set.VisitAll(func(f *pflag.Flag) {
+			if !f.Hidden {
+				flags[f.Name] = describeFlag(f)
+			}
+		})
+	}
+	writeGroups(&b, "Flags of "+cmd.Name(), flagGroups(), flags)
 	_, err := fmt.Fprint(cmd.OutOrStderr(), b.String())
 	return err
 }
 
-func describeFlags(b *strings.Builder, title string, flags *pflag.FlagSet) {
-	if !flags.HasAvailableFlags() {
-		return
+// writeGroups writes the entries that no group names under the title, and then the groups.
+func writeGroups(b *strings.Builder, title string, groups []helpGroup, entries map[string]string) {
+	own := maps.Clone(entries)
+	for _, g := range groups {
+		for name := range strings.FieldsSeq(g.names) {
+			delete(own, name)
+		}
 	}
-	fmt.Fprintf(b, "\n%s:\n", title)
-	flags.VisitAll(func(f *pflag.Flag) {
-		name := "--" + f.Name
-		if f.Shorthand != "" {
-			name = "-" + f.Shorthand + ", " + name
+	for _, g := range append([]helpGroup{{title, strings.Join(slices.Sorted(maps.Keys(own)), " ")}}, groups...) {
+		body := ""
+		for name := range strings.FieldsSeq(g.names) {
+			body += entries[name]
 		}
-		value, description := pflag.UnquoteUsage(f)
-		if value != "" && f.NoOptDefVal != "" {
-			name += "[=" + value + "]"
-		} else if value != "" {
-			name += " " + value
+		if body != "" {
+			fmt.Fprintf(b, "\n%s:\n%s", g.title, body)
 		}
-		if def := f.DefValue; def != "" && def != "0" && def != "false" && def != "[]" {
-			description += " (default: " + def + ")"
+	}
+}
+
+func describeFlag(f *pflag.Flag) string {
+	const column, width = 24, 80
+	line := "  --" + f.Name
+	if f.Shorthand != "" {
+		line = "  -" + f.Shorthand + ", --" + f.Name
+	}
+	value, description := pflag.UnquoteUsage(f)
+	if value != "" && f.NoOptDefVal != "" {
+		line += "[=" + value + "]"
+	} else if value != "" {
+		line += " " + value
+	}
+	if def := f.DefValue; def != "" && def != "0" && def != "false" && def != "[]" {
+		description += " (default: " + def + ")"
+	}
+	lines := ""
+	for i, word := range strings.Fields(description) {
+		if i == 0 && len(line) >= column || len(line)+1+len(word) > width {
+			lines, line = lines+line+"\n", ""
 		}
-		fmt.Fprintf(b, "  %s\n      %s\n", name, description)
-	})
+		line = fmt.Sprintf("%-*s %s", column, line, word)
+	}
+	return lines + line + "\n"
 }
 
 func usageError(cmd *cobra.Command, format string, args ...any) error {

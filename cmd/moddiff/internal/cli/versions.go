@@ -21,8 +21,8 @@ func (a *app) versionsCommand() *cobra.Command {
 		Long: `Show modules down and revisions across. PATTERN is a shell glob for releases.
 A module that has one version everywhere is left out, unless --include names it.
 
-With --module ./... or a repeated --repository, each module or repository has its
-own columns, and no argument means the working tree. Otherwise no argument
+With --module ./... or a repeated --repository, each module or repository has
+its own columns, and no argument means the working tree. Otherwise no argument
 means every release.`,
 		Example: `  moddiff versions v1.3.9 v1.4.1 main
   moddiff versions 'v1.4.*' --include golang.org/x/net

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+)
+
+func TestHelpNamesEverythingOnceIn80Columns(t *testing.T) {
+	root := Command("")
+	for _, cmd := range append(root.Commands(), root) {
+		help := cmd.Long + "\n" + cmd.UsageString()
+		for line := range strings.SplitSeq(help, "\n") {
+			if utf8.RuneCountInString(line) > 80 {
+				t.Errorf("%s: a line is over 80 columns: %s", cmd.Name(), line)
+			}
+		}
+		listed := map[string]int{}
+		for line := range strings.Lines(cmd.UsageString()) {
+			if strings.HasPrefix(line, "  -") {
+				_, name, _ := strings.Cut(line, "--")
+				listed[name[:strings.IndexAny(name, " [\n")]]++
+			}
+		}
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if listed[f.Name] != 1 && !f.Hidden {
+				t.Errorf("%s: --%s is listed %d times", cmd.Name(), f.Name, listed[f.Name])
+			}
+		})
+	}
+	if help := root.UsageString(); strings.Contains(help, "\nCommands:") || strings.Contains(help, "Flags of moddiff:") {
+		t.Errorf("a command or a flag is in no group:\n%s", help)
+	}
+}
