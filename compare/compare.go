@@ -12,6 +12,10 @@ import (
 
 // Compare returns how the dependencies moved in a range.
 func (e *Engine) Compare(ctx context.Context, rng Range, opts Options) (*Result, error) {
+	opts, err := opts.withPrograms(rng.From, rng.To)
+	if err != nil {
+		return nil, err
+	}
 	run := e.compare
 	if opts.Check != nil {
 		run = e.check
@@ -80,11 +84,15 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		from, to := sides[2*i], sides[2*i+1]
 		from, to = from.withUndecided(to), to.withUndecided(from)
 		m := comparedModule{Pair: p, from: from.list, to: to.list, fromResolved: from.resolved, toResolved: to.resolved, fromGraph: from.graph, toGraph: to.graph}
-		m.drift = moddiff.Compare(m.from, m.to)
+		if m.compiled = rng.From.isProgram() || rng.To.isProgram(); m.compiled {
+			r.Notes = append(r.Notes, m.compareWithProgram(rng)...)
+		} else {
+			m.drift = moddiff.Compare(m.from, m.to)
+		}
 		if m.to == nil && rng.To.workTree && len(pairs) == 1 {
 			r.Notes = append(r.Notes, fmt.Sprintf("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir))
 		}
-		if p.From.Workspace != p.To.Workspace {
+		if p.From.Workspace != p.To.Workspace && !m.compiled {
 			m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
 		}
 		r.modules, r.Report.Modules = append(r.modules, m), append(r.Report.Modules, m.drift)
@@ -117,6 +125,12 @@ func (e *Engine) narrow(ctx context.Context, m comparedModule, opts Options) err
 		}
 		if err != nil {
 			return err
+		}
+		if opts.Imports {
+			m.markImported()
+		}
+		if m.compiled {
+			markCompiled(d)
 		}
 	}
 	d.Filter(func(row *moddiff.Row) bool { return !slices.Contains(opts.Omit, report.ListOf(row)) })

@@ -95,6 +95,9 @@ func (e *Engine) Private(path string) bool { return e.source.Private(path) }
 // Downloads returns how many go.mod files have been downloaded so far.
 func (e *Engine) Downloads() int { return e.source.Downloads() }
 
+// ZipBytes returns how many bytes of modules' zips have been downloaded so far.
+func (e *Engine) ZipBytes() int64 { return e.source.ZipBytes() }
+
 // abs returns the absolute name of a file that the caller named.
 func (e *Engine) abs(name string) (string, error) {
 	if !filepath.IsAbs(name) {

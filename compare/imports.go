@@ -52,6 +52,10 @@ type side struct {
 
 // side resolves a module, and reads its imports if the options need them.
 func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts Options) (side, error) {
+	if s.isProgram() {
+		list := s.programList()
+		return side{list: list, resolved: list}, nil
+	}
 	if opts.readsImports() {
 		if err := opts.importOptions().Check(); err != nil {
 			return side{}, err

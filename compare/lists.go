@@ -11,6 +11,10 @@ import (
 
 // Lists returns the build list of each module that the options choose.
 func (e *Engine) Lists(ctx context.Context, s *Source, opts Options) ([]*moddiff.BuildList, error) {
+	opts, err := opts.withPrograms(s)
+	if err != nil {
+		return nil, err
+	}
 	pairs, err := findModules(ctx, nil, s, opts)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 
 // Modules returns the paths of a source's modules, by their directories as [Options.Modules] takes them.
 func (s *Source) Modules() (map[string]string, error) {
-	found, err := modfind.Below(s.tree.FS, ".")
+	found, err := modfind.Below(s.end().FS, ".")
 	modules := map[string]string{}
 	for _, m := range found {
 		if s.repo != nil {
@@ -28,11 +28,22 @@ func (s *Source) Modules() (map[string]string, error) {
 
 // findModules returns the modules or workspaces to compare, with their place on each side. from may be nil.
 func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	sources, before := []*Source{to}, modfind.End{}
-	if from != nil {
-		sources, before = []*Source{from, to}, modfind.End{Name: from.Name, FS: from.tree.FS}
+	if from.isProgram() || to.isProgram() {
+		return findWithProgram(ctx, from, to, opts)
 	}
-	patterns, err := to.patterns(ctx, opts, sources...)
+	if from.isOnDisk() || to.isOnDisk() {
+		return findOnDisk(ctx, from, to, opts)
+	}
+	return matchPatterns(ctx, from, to, to, opts)
+}
+
+// matchPatterns reads the options' directories as one of the sources has them.
+func matchPatterns(ctx context.Context, from, to, reader *Source, opts Options) ([]modfind.Pair, error) {
+	sources := []*Source{to}
+	if from != nil {
+		sources = []*Source{from, to}
+	}
+	patterns, err := reader.patterns(ctx, opts, sources...)
 	if err != nil {
 		return nil, err
 	}
@@ -41,9 +52,9 @@ func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind
 	if opts.Workspace {
 		find, file = modfind.Workspaces, "go.work"
 	}
-	pairs, err := find(before, modfind.End{Name: to.Name, FS: to.tree.FS}, patterns)
-	if err == nil && len(opts.Skip) > 0 && to.repo != nil {
-		return to.repo.skip(pairs, patterns, opts)
+	pairs, err := find(from.end(), to.end(), patterns)
+	if err == nil && len(opts.Skip) > 0 && (reader.repo != nil || reader.isOnDisk()) {
+		return reader.skip(pairs, patterns, opts)
 	}
 	none, ok := errors.AsType[*modfind.NoMatchError](err)
 	if !ok {
@@ -64,16 +75,16 @@ func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind
 // patterns returns what the options ask for, or else the nearest module in one of the sources.
 func (s *Source) patterns(ctx context.Context, opts Options, sources ...*Source) (patterns []modfind.Pattern, _ error) {
 	switch {
-	case s.repo == nil && (len(opts.Modules) > 0 || opts.Workspace):
+	case s.repo == nil && !s.isOnDisk() && (len(opts.Modules) > 0 || opts.Workspace):
 		return nil, fmt.Errorf("%s is %w", s.Name, ErrOneModule)
-	case s.repo == nil:
+	case s.repo == nil && len(opts.Modules) == 0:
 		return []modfind.Pattern{{Dir: "."}}, nil
 	case len(opts.Modules) == 0:
 		dir, err := s.repo.nearestModule(ctx, sources)
 		return []modfind.Pattern{{Dir: dir}}, err
 	}
 	for _, arg := range opts.Modules {
-		p, err := s.repo.pattern(arg)
+		p, err := s.pattern(arg)
 		if err != nil {
 			return nil, err
 		}
@@ -83,16 +94,19 @@ func (s *Source) patterns(ctx context.Context, opts Options, sources ...*Source)
 }
 
 // pattern reads an entry of [Options.Modules].
-func (r *Repository) pattern(arg string) (modfind.Pattern, error) {
+func (s *Source) pattern(arg string) (modfind.Pattern, error) {
 	dir, below := filepath.ToSlash(arg), false
 	if base := path.Base(dir); base == "..." || base == "go.mod" || base == "go.work" {
 		dir, below = path.Dir(dir), base == "..."
 	}
 	inside := true
-	if filepath.IsAbs(arg) {
-		dir, inside = r.inWorkTree(filepath.FromSlash(dir))
-	} else {
-		dir = path.Join(r.relativeTo, dir)
+	switch {
+	case s.repo == nil:
+		dir = path.Clean(dir)
+	case filepath.IsAbs(arg):
+		dir, inside = s.repo.inWorkTree(filepath.FromSlash(dir))
+	default:
+		dir = path.Join(s.repo.relativeTo, dir)
 	}
 	if !inside || !fs.ValidPath(dir) {
 		return modfind.Pattern{}, fmt.Errorf("%s is %w", arg, ErrOutside)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -38,14 +39,16 @@ func (r *Repository) Range(ctx context.Context, spec RangeSpec, opts Options) (r
 	if v := "v" + spec.Release; semver.Canonical(v) == v {
 		spec.Release = v // as Keep a Changelog spells it
 	}
-	if r.isPublished(ctx, spec.From) {
+	if spec.hasPath() {
+		rng.From, rng.To, err = r.rangeOfFiles(ctx, spec)
+	} else if r.isPublished(ctx, spec.From) {
 		rng.From, rng.To, err = r.engine.publishedRange(ctx, spec)
 	} else if spec.From == "" {
 		rng.To, err = r.revision(ctx, spec.To)
 	} else if rng.From, err = r.revision(ctx, spec.From); err == nil {
 		rng.To, err = r.revision(ctx, spec.To)
 	}
-	if err == nil {
+	if rng.Dir = "."; err == nil && !pathname.IsPath(spec.To) {
 		rng.Dir, err = rng.To.releaseDir(ctx, opts)
 	}
 	switch {
@@ -87,7 +90,7 @@ func (r *Repository) previousRelease(ctx context.Context, rng *Range, name strin
 func (s *Source) release() string {
 	name := strings.TrimPrefix(strings.TrimPrefix(s.Name, "refs/"), "tags/")
 	name = name[strings.LastIndexByte(name, '@')+1:]
-	if v := "v" + strings.TrimLeft(path.Base(name), "vV"); semver.Canonical(v)+semver.Build(v) != v {
+	if v := "v" + strings.TrimLeft(path.Base(name), "vV"); pathname.IsPath(s.Name) || semver.Canonical(v)+semver.Build(v) != v {
 		return ""
 	}
 	return name

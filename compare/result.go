@@ -31,6 +31,7 @@ type comparedModule struct {
 	modfind.Pair
 	from, to *moddiff.BuildList // nil on a side that lacks the module
 	drift    *moddiff.Drift
+	compiled bool // a side is a program
 
 	fromResolved, toResolved *moddiff.BuildList // as in a side
 	fromGraph, toGraph       *imports.Graph
@@ -81,7 +82,7 @@ func (r *Result) Identical() bool {
 		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	return !slices.ContainsFunc(r.modules, func(m comparedModule) bool {
-		return m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
+		return m.compiled || m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
 			slices.ContainsFunc(m.to.Files, func(name string) bool { return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name)) })
 	})
 }

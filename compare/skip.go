@@ -12,9 +12,9 @@ import (
 )
 
 // skip drops the modules in and below the directories of [Options.Skip], unless a pattern names one itself.
-func (r *Repository) skip(pairs []modfind.Pair, patterns []modfind.Pattern, opts Options) ([]modfind.Pair, error) {
+func (s *Source) skip(pairs []modfind.Pair, patterns []modfind.Pattern, opts Options) ([]modfind.Pair, error) {
 	for _, arg := range opts.Skip {
-		glob, err := r.pattern(arg)
+		glob, err := s.pattern(arg)
 		if err != nil || !doublestar.ValidatePattern(glob.Dir) {
 			return nil, fmt.Errorf("the directory to skip, %q, is no glob within the repository", arg)
 		}

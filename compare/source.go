@@ -3,14 +3,14 @@ package compare
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/memo"
+	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -23,6 +23,8 @@ type Source struct {
 	tree     *moddiff.Tree // its files
 	repo     *Repository   // its history, or nil: it is then one module, at the root of tree
 	workTree bool
+	base     string           // of a go.mod or directory that was named by its path: its place in tree
+	program  *program.Program // of a compiled program, whose tree is empty
 	lists    memo.Map[listKey, *moddiff.BuildList]
 
 	published module.Version // zero unless it is a published version
@@ -33,8 +35,12 @@ type Source struct {
 func (s *Source) IsWorkTree() bool { return s.workTree }
 
 // Source returns the revision of that name. "" is the working tree, or HEAD where
-// there is none. PATH@VERSION is a published version, and needs no repository.
+// there is none. PATH@VERSION is a published version, and a name that starts with ./
+// or ../, or is absolute, is for [Engine.File]. Those need no repository.
 func (r *Repository) Source(ctx context.Context, name string) (*Source, error) {
+	if pathname.IsPath(name) {
+		return r.engine.File(name)
+	}
 	if r.isPublished(ctx, name) {
 		return r.engine.published(ctx, name)
 	}
@@ -82,18 +88,11 @@ func (r *Repository) workingTree(ctx context.Context) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	// On disk, the go command follows a replacement wherever it leads, and so do we.
-	outside := func(dir string) fs.FS {
-		if dir = filepath.FromSlash(dir); !filepath.IsAbs(dir) {
-			dir = filepath.Join(r.git.WorkTree(), dir)
-		}
-		return os.DirFS(dir)
-	}
 	leaves := func(dir string) bool {
 		_, inside := r.inWorkTree(filepath.Join(r.git.WorkTree(), filepath.FromSlash(dir)))
 		return !inside
 	}
-	tree := &moddiff.Tree{Name: "working tree", FS: fsys, Outside: outside, Leaves: leaves}
+	tree := &moddiff.Tree{Name: "working tree", FS: fsys, Outside: outsideOf(r.git.WorkTree()), Leaves: leaves}
 	return &Source{Revision: report.Revision{Name: tree.Name}, repo: r, tree: tree, workTree: true}, nil
 }
 

@@ -162,6 +162,10 @@ type Vuln struct {
 	Via     Move     // what fixed or introduced it
 	StillIn []string // if fixed: the other modules that it still covers on the newer side
 	FixedIn string   // if introduced: the next version of Module without it, or ""
+
+	Packages []string // those of Module that it names for the affected version; none means all
+	Imported *bool    // whether one of them is built on the side that has it; nil if that is not known
+	Compiled bool     // under MoveGo: the Go is the one that built a program, not a line of go.mod
 }
 
 // Move is the kind of change that fixes or introduces a [Vuln].
@@ -210,6 +214,7 @@ const (
 	WarnUnknown WarningCode = "unknown" // a directive of a newer Go was skipped
 	WarnInspect WarningCode = "inspect" // a module is not inspected, as a zip is unavailable
 	WarnImports WarningCode = "imports" // an import, a file or vendor/ could not be used to tell what is built
+	WarnProgram WarningCode = "program" // a compiled program differs from the other side in more than its rows
 
 	WarnWorkspace  WarningCode = "workspace"  // one side has no go.work
 	WarnHistory    WarningCode = "history"    // part of the range cannot be attributed to commits

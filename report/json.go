@@ -88,7 +88,7 @@ type (
 		To        jsonSide         `json:"to,omitzero"`
 		Kind      moddiff.Kind     `json:"kind,omitempty"`
 		Downgrade *bool            `json:"downgrade,omitempty"`
-		Relation  moddiff.Relation `json:"relation"`
+		Relation  moddiff.Relation `json:"relation,omitempty"`
 		MovedFrom string           `json:"moved_from,omitempty"`
 		MovedTo   string           `json:"moved_to,omitempty"`
 		Link      string           `json:"link,omitempty"`
@@ -121,15 +121,16 @@ type (
 		Rows     []string `json:"rows"`
 	}
 	jsonVuln struct {
-		ID      string       `json:"id"`
-		Status  string       `json:"status"`
-		Module  string       `json:"module"`
-		Aliases []string     `json:"aliases"`
-		Summary string       `json:"summary,omitempty"`
-		URL     string       `json:"url,omitempty"`
-		Via     moddiff.Move `json:"via,omitempty"`
-		StillIn []string     `json:"still_in,omitempty"`
-		FixedIn string       `json:"fixed_in,omitempty"`
+		ID       string       `json:"id"`
+		Status   string       `json:"status"`
+		Module   string       `json:"module"`
+		Aliases  []string     `json:"aliases"`
+		Summary  string       `json:"summary,omitempty"`
+		URL      string       `json:"url,omitempty"`
+		Via      moddiff.Move `json:"via,omitempty"`
+		StillIn  []string     `json:"still_in,omitempty"`
+		FixedIn  string       `json:"fixed_in,omitempty"`
+		Imported *bool        `json:"imported,omitempty"`
 	}
 	jsonWarning struct {
 		Code    moddiff.WarningCode `json:"code"`
@@ -226,7 +227,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 func newJSONCommit(c moddiff.Commit) jsonCommit { return jsonCommit(c) }
 
 func newJSONVuln(v moddiff.Vuln, status string) jsonVuln {
-	return jsonVuln{v.ID, status, v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn}
+	return jsonVuln{v.ID, status, v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn, v.Imported}
 }
 
 func jsonWarnings(warnings []moddiff.Warning) []jsonWarning {

@@ -43,7 +43,7 @@ func groupTotals(groups []vulntext.Group) string {
 // vulnCaveats says what a list of vulnerabilities does not prove.
 func vulnCaveats(vulns []moddiff.Vuln, scope moddiff.Scope) string {
 	s := "A match is by version, not by reachable code."
-	if slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool { return v.Module == "stdlib" || v.Module == "toolchain" }) {
+	if slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool { return !v.Compiled && (v.Module == "stdlib" || v.Module == "toolchain") }) {
 		s += " The go or toolchain line is a minimum, not proof of what built the release."
 	}
 	if scope == moddiff.ScopeGoMod || scope == moddiff.ScopeDirect {

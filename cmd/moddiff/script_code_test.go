@@ -4,13 +4,22 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
+
+// buildCache is the machine's, so that a test which builds a program need not compile the standard library.
+var buildCache = sync.OnceValue(func() string {
+	out, _ := exec.Command("go", "env", "GOCACHE").Output()
+	return strings.TrimSpace(string(out))
+})
 
 func scriptRelease(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) < 2 {

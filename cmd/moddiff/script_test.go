@@ -50,6 +50,7 @@ func fileURL(dir string) string { return "file:///" + strings.TrimPrefix(filepat
 
 func setUpScript(env *testscript.Env) error {
 	env.Vars = append(env.Vars, isolatedEnv(env.WorkDir, fileURL(filepath.Join(env.WorkDir, "proxy")))...)
+	env.Setenv("GOCACHE", buildCache())
 	env.Setenv("GIT_AUTHOR_DATE", "2024-01-01T00:00:00Z")
 	env.Setenv("GIT_COMMITTER_DATE", "2024-01-01T00:00:00Z")
 	return errors.Join(os.MkdirAll(filepath.Join(env.WorkDir, "app"), 0o777), os.MkdirAll(filepath.Join(env.WorkDir, "proxy"), 0o777))

@@ -208,7 +208,7 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 			if h.pos.Line == 0 && s.selected(h.required).Relation == moddiff.Transitive {
 				h.message += " It is not in go.mod: moddiff why shows what requires it."
 			}
-			r.Findings = append(r.Findings, s.Config.finding(rule, opts, h))
+			r.Findings = append(r.Findings, s.Config.finding(rule, opts, s.discountUnused(rule, h)))
 		}
 	}
 	if rule.name == ruleVendor {

@@ -31,7 +31,7 @@ func vulnerabilities(s *subject) (hits []hit) {
 		}
 		h.message = fmt.Sprintf("%s brings in %s%s. %s, or show with govulncheck that the code is not reached.",
 			strings.TrimSpace(v.Module+" "+h.version), v.ID, quoted(v.Summary), advice)
-		hits = append(hits, h)
+		hits = append(hits, s.discountUnimported(h, v))
 	}
 	for _, w := range s.Drift.Warnings {
 		if w.Code != moddiff.WarnVulnPossible {

@@ -22,7 +22,7 @@ import (
 // Errors of [Read].
 var (
 	ErrNotGo     = errors.New("not a Go program")
-	ErrNoModules = errors.New("a Go program that records no modules: it was built in GOPATH mode, or not by the go command")
+	ErrNoModules = errors.New("a Go program that records no modules: it is part of Go, or was built in GOPATH mode or not by the go command")
 )
 
 // The go command's words for a module without a version, and for a package that was named by its files.
@@ -34,7 +34,7 @@ const (
 // A Program is the build information of one. Its text is untrusted.
 type Program struct {
 	Package string         // the import path of its main package; "" if it was built from a list of files
-	Main    module.Version // that package's module; without Version if it was built from a directory
+	Main    moddiff.Module // that package's module; without Version if it was built from a directory
 	Members []string       // Main, and the other modules of its workspace that it links
 	Modules []moddiff.Module
 	Sums    map[string]string // the hashes of the modules' zips, by path, as far as they are recorded
@@ -62,7 +62,7 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 	if info.Main.Path != "" && info.Main.Path != fromFiles {
 		p.Main.Path, p.Members = info.Main.Path, []string{info.Main.Path}
 		if info.Main.Sum != "" || info.Main.Replace != nil {
-			p.Main.Version = info.Main.Version
+			p.Main, p.Sums[info.Main.Path] = entry(&info.Main)
 		}
 	}
 	if info.Path != fromFiles {
@@ -73,10 +73,7 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 			p.Members = append(p.Members, dep.Path)
 			continue
 		}
-		m, sum := moddiff.Module{Path: dep.Path, Version: dep.Version}, dep.Sum
-		if r := dep.Replace; r != nil {
-			m.Replace, sum = module.Version{Path: r.Path, Version: strings.TrimSuffix(r.Version, devel)}, r.Sum
-		}
+		m, sum := entry(dep)
 		if err := check(m); err != nil {
 			return nil, err
 		}
@@ -91,6 +88,15 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 	slices.SortFunc(p.Modules, func(a, b moddiff.Module) int { return strings.Compare(a.Path, b.Path) })
 	p.readSettings(info.Settings)
 	return p, nil
+}
+
+// entry returns a module as a build list has it, and the hash of its code.
+func entry(dep *debug.Module) (m moddiff.Module, sum string) {
+	m, sum = moddiff.Module{Path: dep.Path, Version: dep.Version}, dep.Sum
+	if r := dep.Replace; r != nil {
+		m.Replace, sum = module.Version{Path: r.Path, Version: strings.TrimSuffix(r.Version, devel)}, r.Sum
+	}
+	return m, sum
 }
 
 // check refuses what the go command would not have written.

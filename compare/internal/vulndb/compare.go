@@ -102,7 +102,7 @@ func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
 	}
 
 	v := m.vuln()
-	v.Fixed, v.Via = fixed, c.via(m.path, required[0])
+	v.Fixed, v.Via, v.Packages = fixed, c.via(m.path, required[0]), m.packages(with.built[required[0]])
 	if fixed {
 		v.StillIn = c.to.affectedPaths(m.entry)
 	} else {

@@ -27,6 +27,7 @@ type affected struct {
 	Package  struct{ Ecosystem, Name string }
 	Ranges   []versionRange
 	Versions []string
+	Specific struct{ Imports []struct{ Path string } } `json:"ecosystem_specific"`
 }
 
 type versionRange struct {
@@ -86,6 +87,23 @@ func (m match) vuln() moddiff.Vuln {
 		v.URL = "https://pkg.go.dev/vuln/" + m.ID
 	}
 	return v
+}
+
+// packages returns those that the entry names for m, sorted, or none if it is about them all.
+func (e *entry) packages(m module.Version) (paths []string) {
+	for _, a := range e.Affected {
+		if only := (entry{Affected: []affected{a}}); !only.covers(m) {
+			continue
+		}
+		if len(a.Specific.Imports) == 0 {
+			return nil
+		}
+		for _, imported := range a.Specific.Imports {
+			paths = append(paths, imported.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // paths returns the modules that the entry names, sorted.

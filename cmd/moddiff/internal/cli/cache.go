@@ -57,12 +57,15 @@ func (a *app) cacheSize() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the cache: %w", err)
 	}
-	switch count := text.Count(files, "file"); {
+	return byteCount(size) + " in " + text.Count(files, "file"), nil
+}
+
+func byteCount(size int64) string {
+	switch {
 	case size >= 1e6:
-		return fmt.Sprintf("%.1f MB in %s", float64(size)/1e6, count), nil
+		return fmt.Sprintf("%.1f MB", float64(size)/1e6)
 	case size >= 1e3:
-		return fmt.Sprintf("%.1f kB in %s", float64(size)/1e3, count), nil
-	default:
-		return fmt.Sprintf("%d B in %s", size, count), nil
+		return fmt.Sprintf("%.1f kB", float64(size)/1e3)
 	}
+	return fmt.Sprintf("%d B", size)
 }

@@ -163,7 +163,7 @@ func (a *app) start(cmd *cobra.Command, offline bool) error {
 	})
 	a.repo = a.engine.Repository(a.location(a.flags.repository))
 	if !a.flags.quiet && isTerminal(a.Stderr) && cmd.Name() != cobra.ShellCompRequestCmd {
-		a.console.startProgress(a.engine.Downloads)
+		a.console.startProgress(a.engine.Downloads, a.engine.ZipBytes)
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func (c *console) flushWarnings() {
 	}
 }
 
-func (c *console) startProgress(downloads func() int) {
+func (c *console) startProgress(downloads func() int, downloadedBytes func() int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.timer = time.AfterFunc(progressDelay, func() {
@@ -87,9 +87,12 @@ func (c *console) startProgress(downloads func() int) {
 		if c.timer == nil {
 			return
 		}
-		if n := downloads(); n > 0 {
-			c.show("moddiff: fetching go.mod files: " + fmt.Sprint(n))
-		} else {
+		switch goMods, zipBytes := downloads(), downloadedBytes(); {
+		case zipBytes > 0:
+			c.show("moddiff: fetching code: " + byteCount(zipBytes))
+		case goMods > 0:
+			c.show("moddiff: fetching go.mod files: " + fmt.Sprint(goMods))
+		default:
 			c.show("moddiff: working…")
 		}
 		c.timer.Reset(100 * time.Millisecond)

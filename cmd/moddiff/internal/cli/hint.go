@@ -31,6 +31,9 @@ func (a *app) hint(ctx context.Context, err error) string {
 	if e, ok := errors.AsType[*moddiff.MissingError](err); ok {
 		return a.missingHint(e) + " To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete."
 	}
+	if e, ok := errors.AsType[*compare.ProgramError](err); ok {
+		return programHint(e)
+	}
 	if e, ok := errors.AsType[*compare.NoModuleError](err); ok {
 		return a.modulesHint(e.Sources)
 	}

@@ -20,7 +20,7 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng
 			return rng, nil, err
 		}
 		// The author chooses the merge base, and with it could choose an old config.
-		if spec, _ := parseRange(args, a.flags.from, a.flags.to); spec.MergeBase {
+		if spec, _ := parseRange(args, a.flags.from, a.flags.to, a.exists); spec.MergeBase {
 			base, err = a.repo.Source(ctx, spec.From)
 			return rng, base, err
 		}

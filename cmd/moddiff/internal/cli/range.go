@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"strings"
 
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -18,23 +20,31 @@ import (
 const rangeHelp = `RANGE is FROM TO, FROM..TO, FROM...TO (from their merge base) or FROM alone,
 with any revisions that git accepts. Without TO, it is the working tree. Without
 FROM, it is the previous release. PATH@VERSION VERSION compares two published
-versions of a module, and needs no repository.`
+versions of a module, and needs no repository. Nor does a side that starts with
+./ or ../, or is absolute: it is a compiled Go program, a go.mod, or a directory.`
 
 // parseRange combines the arguments with --from and --to.
-func parseRange(args []string, fromFlag, toFlag string) (compare.RangeSpec, error) {
+// A path that exists is one side, whatever dots it has.
+func parseRange(args []string, fromFlag, toFlag string, exists func(path string) bool) (compare.RangeSpec, error) {
 	var spec compare.RangeSpec
+	cut := func(arg string) (from, to, dots string) {
+		if from, to, dots = cutRange(arg); dots != "" && pathname.IsPath(arg) && exists(arg) {
+			return arg, "", ""
+		}
+		return from, to, dots
+	}
 	for _, arg := range args {
 		if arg == "" {
 			return spec, errors.New("a revision is empty")
 		}
-		if _, _, dots := cutRange(arg); dots != "" && len(args) > 1 {
+		if _, _, dots := cut(arg); dots != "" && len(args) > 1 {
 			return spec, fmt.Errorf("%s is a whole range, but there is another revision beside it", arg)
 		}
 	}
 	switch len(args) {
 	case 0:
 	case 1:
-		from, to, dots := cutRange(args[0])
+		from, to, dots := cut(args[0])
 		if spec.From = from; dots != "" {
 			if from == "" && to == "" {
 				return spec, fmt.Errorf("the range %s has no revision", dots)
@@ -58,6 +68,7 @@ func parseRange(args []string, fromFlag, toFlag string) (compare.RangeSpec, erro
 
 // cutRange splits s around its first ".." or "...". Dots in braces, as in
 // HEAD^{/wait...}, and in a search such as :/wait... belong to the revision.
+// Those of ../ belong to a path, on either side.
 func cutRange(s string) (from, to, dots string) {
 	depth := 0
 	for i := 0; i < len(s) && !strings.HasPrefix(s, ":/"); i++ {
@@ -66,24 +77,34 @@ func cutRange(s string) (from, to, dots string) {
 			depth++
 		case s[i] == '}' && depth > 0:
 			depth--
-		case depth == 0 && strings.HasPrefix(s[i:], "..."):
+		case depth > 0:
+		case (i == 0 || os.IsPathSeparator(s[i-1])) && strings.HasPrefix(s[i:], "..") && pathname.IsPath(s[i:]):
+			i++
+		case strings.HasPrefix(s[i:], "..") && pathname.IsPath(s[i+2:]) && s[i+2:] != ".":
+			return s[:i], s[i+2:], ".."
+		case strings.HasPrefix(s[i:], "..."):
 			return s[:i], s[i+3:], "..."
-		case depth == 0 && strings.HasPrefix(s[i:], ".."):
+		case strings.HasPrefix(s[i:], ".."):
 			return s[:i], s[i+2:], ".."
 		}
 	}
 	return s, "", ""
 }
 
+func (a *app) exists(name string) bool {
+	_, err := os.Lstat(a.path(name))
+	return err == nil
+}
+
 // findRange resolves the range in args, --from and --to.
 func (a *app) findRange(ctx context.Context, args []string) (compare.Range, error) {
-	spec, err := parseRange(args, a.flags.from, a.flags.to)
+	spec, err := parseRange(args, a.flags.from, a.flags.to, a.exists)
 	if err != nil {
 		return compare.Range{}, fmt.Errorf("%w\nWrite FROM TO, FROM..TO or FROM...TO.", err)
 	}
 	spec.Release = a.flags.release
 	rng, err := a.repo.Range(ctx, spec, a.flags.options())
-	if dir, version := path.Split(cmp.Or(spec.To, spec.From)); dir != "" && semver.IsValid(version) && rng.Dir == "." && len(a.flags.modules) == 0 {
+	if dir, version := path.Split(cmp.Or(spec.To, spec.From)); err == nil && dir != "" && !pathname.IsPath(dir) && semver.IsValid(version) && rng.Dir == "." && len(a.flags.modules) == 0 {
 		if modules, _ := rng.To.Modules(); modules[path.Clean(dir)] != "" { // a tag such as sub/v1.2.0
 			a.console.notef("comparing the root module; for %s, add --module %s", modules[path.Clean(dir)], path.Clean(dir))
 		}

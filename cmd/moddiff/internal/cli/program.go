@@ -1,0 +1,21 @@
+package cli
+
+import "github.com/moddiff/moddiff/compare"
+
+// programHint names the flag or the command that a compiled program cannot answer.
+func programHint(e *compare.ProgramError) string {
+	const sources = "or compare revisions, go.mod files or directories."
+	return map[string]string{
+		"Check":     "Run check on revisions, go.mod files or directories. For what two programs hold, run moddiff FROM TO --vulns.",
+		"Why":       "Run why on revisions, go.mod files or directories.",
+		"Causes":    "Leave out --explain, " + sources,
+		"Inspect":   "Leave out --inspect, " + sources,
+		"Scope":     "Leave out --scope: with a program, it is built.",
+		"Workspace": "Leave out --workspace.",
+		"Modules":   "Leave out --module.",
+		"Packages":  "Give --packages only if the program does not record its package.",
+		"Platforms": "Give --platform only if the program does not record a port of Go.",
+		"Tags":      "Leave out --tags: the program's own are used.",
+		"Cgo":       "Leave out --cgo: the program's own setting is used.",
+	}[e.Option]
+}

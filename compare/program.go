@@ -1,0 +1,131 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"testing/fstest"
+
+	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// A ProgramError reports an option that cannot be answered with a compiled program as a side.
+type ProgramError struct {
+	Option string // a field of [Options] or of [Build], such as "Causes"
+	reason string
+}
+
+func (e *ProgramError) Error() string { return e.reason }
+
+func programSource(name string, p *program.Program) *Source {
+	return &Source{Revision: report.Revision{Name: name}, tree: &moddiff.Tree{Name: name, FS: fstest.MapFS{}}, program: p}
+}
+
+func (s *Source) isProgram() bool { return s != nil && s.program != nil }
+
+// withPrograms returns the options as the programs among the sources demand
+// them: only what is built counts, and another side is built as the program was.
+func (o Options) withPrograms(sources ...*Source) (Options, error) {
+	asked := o
+	builds := slices.ContainsFunc(sources, func(s *Source) bool { return !s.isProgram() })
+	for _, s := range sources {
+		if !s.isProgram() {
+			continue
+		}
+		if option, reason := asked.unanswerable(s.program, builds); option != "" {
+			return o, &ProgramError{option, s.Name + " is a compiled program, " + reason}
+		}
+		if o.Scope, o.Build = moddiff.ScopeBuilt, (Build{}); builds {
+			o.Build = asked.buildLike(s.program)
+		}
+		if s.program.Go == "" { // a warning says so
+			o.Exclude = append(slices.Clip(o.Exclude), "stdlib", "toolchain")
+		}
+	}
+	return o, nil
+}
+
+// unanswerable returns the option that p cannot answer, and why. builds is whether another side has code.
+func (o Options) unanswerable(p *program.Program, builds bool) (option, reason string) {
+	const noGraph = "which records the modules that it links, but not what requires them"
+	b := o.Build
+	other := func(asked []string, recorded ...string) bool {
+		return slices.ContainsFunc(asked, func(s string) bool { return !slices.Contains(recorded, s) })
+	}
+	switch {
+	case o.Check != nil:
+		return "Check", "and the checklist needs a go.mod: a program has no go line, and does not tell which requirements are direct"
+	case o.Why != "":
+		return "Why", noGraph + " or imports them"
+	case o.Causes || o.Commits:
+		return "Causes", noGraph + ", and has no history"
+	case o.Scope == moddiff.ScopeGoMod || o.Scope == moddiff.ScopeDirect:
+		return "Scope", "which records the modules that it links, but not the lines of its go.mod"
+	case !builds && o.Workspace:
+		return "Workspace", "which has one list of modules"
+	case !builds && len(o.Modules) > 0:
+		return "Modules", "which has one list of modules"
+	case p.Package != "" && other(b.Packages, p.Package, localPattern(p)):
+		return "Packages", fmt.Sprintf("built from the package %q", p.Package)
+	case knowsPlatform(p) && other(b.Platforms, p.Platform):
+		return "Platforms", "built for " + p.Platform
+	case p.Platform != "" && other(b.Tags, p.Tags...):
+		return "Tags", "built without those tags"
+	case p.Cgo != nil && b.Cgo != nil && *p.Cgo != *b.Cgo:
+		return "Cgo", fmt.Sprintf("built with cgo set to %t", *p.Cgo)
+	case builds && p.Package == "" && len(b.Packages) == 0:
+		return "Packages", "built from a list of files, so it does not record the package that the other side should build"
+	case builds && p.Platform == "" && len(b.Platforms) == 0:
+		return "Platforms", "built before Go 1.18, so it does not record the platform that the other side should be built for"
+	case builds && !knowsPlatform(p) && len(b.Platforms) == 0:
+		return "Platforms", fmt.Sprintf("built for %q, which is not a port of today's Go", p.Platform)
+	}
+	return "", ""
+}
+
+func knowsPlatform(p *program.Program) bool { return slices.Contains(imports.Platforms(), p.Platform) }
+
+// localPattern names p's package from its module's directory, which also holds across a new major version.
+func localPattern(p *program.Program) string {
+	switch dir := p.Dir(); dir {
+	case "":
+		return p.Package
+	case ".":
+		return dir
+	default:
+		return "./" + dir
+	}
+}
+
+// buildLike returns how p was built. The options supply what it does not record.
+func (o Options) buildLike(p *program.Program) Build {
+	b := o.Build
+	b.Tags, b.Cgo, b.GoVersion = slices.Concat(b.Tags, p.Tags), cmp.Or(p.Cgo, b.Cgo), cmp.Or(p.Go, b.GoVersion)
+	if knowsPlatform(p) {
+		b.Platforms = []string{p.Platform}
+	}
+	switch {
+	case p.Package == "":
+	case o.Workspace || p.Main.Version != "": // its module may be a member, or a dependency
+		b.Packages = []string{p.Package}
+	default:
+		b.Packages = []string{localPattern(p)}
+	}
+	return b
+}
+
+// findWithProgram is findModules where a source is a program. from may be nil.
+func findWithProgram(ctx context.Context, from, to *Source, opts Options) (_ []modfind.Pair, err error) {
+	pair := modfind.Pair{From: modfind.Place{Dir: "."}, To: modfind.Place{Dir: "."}}
+	if !to.isProgram() {
+		pair.To, err = to.counterpart(ctx, from.program.Main.Path, opts)
+	} else if from != nil && !from.isProgram() {
+		pair.From, err = from.counterpart(ctx, to.program.Main.Path, opts)
+	}
+	return []modfind.Pair{pair}, err
+}
