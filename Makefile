@@ -25,6 +25,7 @@ test:
 	@command -v sshd >/dev/null || [ -x /usr/sbin/sshd ] || echo 'Skipped the tests over SSH: sshd is not installed.'
 	@command -v gitea >/dev/null || [ -n "$$MODDIFF_GITEA" ] || echo 'Skipped the test on a real Gitea: gitea is not on PATH.'
 	@command -v actionlint >/dev/null || echo 'Skipped the check of the CI recipes: actionlint is not on PATH.'
+	@command -v govulncheck >/dev/null || echo 'Skipped the comparison with govulncheck: it is not on PATH.'
 	@[ -n "$$MODDIFF_SARIF_SCHEMA" ] || echo 'Skipped the check of SARIF against its schema: MODDIFF_SARIF_SCHEMA is not set.'
 	@[ -n "$$MODDIFF_WINE" ] || echo 'Skipped the test of the Windows build: MODDIFF_WINE is not set.'
 	@[ -n "$$MODDIFF_CORPUS" ] || echo 'Skipped the tests on real releases: MODDIFF_CORPUS is not set.'

@@ -126,12 +126,7 @@ func (e *Engine) narrow(ctx context.Context, m comparedModule, opts Options) err
 		if err != nil {
 			return err
 		}
-		if opts.Imports {
-			m.markImported()
-		}
-		if m.compiled {
-			markCompiled(d)
-		}
+		m.annotateVulns(opts)
 	}
 	d.Filter(func(row *moddiff.Row) bool { return !slices.Contains(opts.Omit, report.ListOf(row)) })
 	return nil

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
@@ -8,19 +9,30 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// markImported tells each vulnerability whether it is imported, on the side that has it.
-func (m comparedModule) markImported() {
-	for i, v := range m.drift.Vulns {
-		list, graph := m.to, m.toGraph
+// annotateVulns has each vulnerability annotated by the side that has it.
+func (m comparedModule) annotateVulns(opts Options) {
+	d := m.drift
+	for i, v := range d.Vulns {
+		with := side{list: m.to, graph: m.toGraph}
 		if v.Fixed {
-			list, graph = m.from, m.fromGraph
+			with = side{list: m.from, graph: m.fromGraph}
 		}
-		if graph == nil { // a program records no packages
-			continue
-		}
-		if is := imported(v, list, graph); is || !graph.Partial && len(list.Missing) == 0 {
-			m.drift.Vulns[i].Imported = &is
-		}
+		with.annotate(&d.Vulns[i], opts, m.compiled)
+	}
+	// The Go that built a program is no mere minimum.
+	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool {
+		return m.compiled && w.Code == moddiff.WarnVulnPossible && vulndb.IsGo(w.Module)
+	})
+}
+
+// annotate sets Imported and Compiled of a vulnerability that s has.
+func (s side) annotate(v *moddiff.Vuln, opts Options, compiled bool) {
+	v.Compiled = compiled && vulndb.IsGo(v.Module)
+	if !opts.Imports || s.graph == nil { // a program records no packages
+		return
+	}
+	if is := imported(*v, s.list, s.graph); is || !s.graph.Partial && len(s.list.Missing) == 0 {
+		v.Imported = &is
 	}
 }
 

@@ -11,12 +11,17 @@ import (
 // Listing returns a source's build lists as the options narrow them and, under
 // [Options.Vulns], the vulnerabilities that are open in each.
 func (e *Engine) Listing(ctx context.Context, s *Source, opts Options) (*report.Listing, error) {
-	lists, err := e.Lists(ctx, s, opts)
+	opts, err := opts.withPrograms(s)
+	if err != nil {
+		return nil, err
+	}
+	sides, err := e.sides(ctx, s, opts)
 	if err != nil {
 		return nil, err
 	}
 	listing := &report.Listing{Revision: s.Revision, Scope: opts.scope(), Imports: opts.Imports, VulnsChecked: opts.Vulns}
-	for _, l := range lists {
+	for _, found := range sides {
+		l := found.list
 		narrowed, warnings := *l, slices.Clone(l.Warnings)
 		narrowed.Modules = slices.DeleteFunc(slices.Clone(l.Modules), func(m moddiff.Module) bool { return !opts.keeps(m.Path, m.Replace.Path) })
 		warnings = slices.DeleteFunc(warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
@@ -31,6 +36,9 @@ func (e *Engine) Listing(ctx context.Context, s *Source, opts Options) (*report.
 				return nil, err
 			}
 			warnings = append(warnings, unknown...)
+			for i := range m.Vulns {
+				found.annotate(&m.Vulns[i], opts, s.isProgram())
+			}
 		}
 		r := report.Report{Modules: []*moddiff.Drift{{Warnings: warnings, Missing: l.Missing, MissingCode: missingCode(l)}}}
 		listing.Modules, listing.Warnings = append(listing.Modules, m), append(listing.Warnings, r.AllWarnings()...)

@@ -15,6 +15,18 @@ func (e *Engine) Lists(ctx context.Context, s *Source, opts Options) ([]*moddiff
 	if err != nil {
 		return nil, err
 	}
+	sides, err := e.sides(ctx, s, opts)
+	if err != nil {
+		return nil, err
+	}
+	lists := make([]*moddiff.BuildList, len(sides))
+	for i, found := range sides {
+		lists[i] = found.list
+	}
+	return lists, nil
+}
+
+func (e *Engine) sides(ctx context.Context, s *Source, opts Options) ([]side, error) {
 	pairs, err := findModules(ctx, nil, s, opts)
 	if err != nil {
 		return nil, err
@@ -29,14 +41,7 @@ func (e *Engine) Lists(ctx context.Context, s *Source, opts Options) ([]*moddiff
 	if err == nil {
 		err = checkPatterns(sides, opts, s.Name)
 	}
-	if err != nil {
-		return nil, err
-	}
-	lists := make([]*moddiff.BuildList, len(sides))
-	for i, found := range sides {
-		lists[i] = found.list
-	}
-	return lists, nil
+	return sides, err
 }
 
 func (s *Source) errRemoved(place modfind.Place) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -48,6 +49,19 @@ func (o Options) withPrograms(sources ...*Source) (Options, error) {
 		}
 	}
 	return o, nil
+}
+
+// withProgramsAmong is withPrograms for the names of sources.
+func (e *Engine) withProgramsAmong(names []string, opts Options) (_ Options, err error) {
+	sources := make([]*Source, len(names)) // nil is no program
+	for i, name := range names {
+		if pathname.IsPath(name) {
+			if sources[i], err = e.File(name); err != nil {
+				return opts, err
+			}
+		}
+	}
+	return opts.withPrograms(sources...)
 }
 
 // unanswerable returns the option that p cannot answer, and why. builds is whether another side has code.

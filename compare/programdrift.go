@@ -10,7 +10,6 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
-	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -20,7 +19,10 @@ func (s *Source) programList() *moddiff.BuildList {
 	p := s.program
 	list := &moddiff.BuildList{
 		Path: cmp.Or(p.Main.Path, "command-line-arguments"), Dir: ".", Members: p.Members, Scope: moddiff.ScopeBuilt,
-		Toolchain: p.Go, Modules: p.Modules, Usage: &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
+		Go: strings.TrimPrefix(p.Go, "go"), Toolchain: p.Go, Modules: p.Modules, Usage: &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
+	}
+	if p.Go == "" {
+		list.Warnings = []moddiff.Warning{{Code: moddiff.WarnProgram, Message: s.Name + " was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up"}}
 	}
 	use := moddiff.ModuleUse{Use: moddiff.UseBuilt}
 	if dir := p.Dir(); dir != "" {
@@ -64,9 +66,6 @@ func (m *comparedModule) compareWithProgram(rng Range) (notes []string) {
 		if !s.isProgram() {
 			continue
 		}
-		if s.program.Go == "" {
-			warn(moddiff.WarnProgram, "", "%s was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up", s.Name)
-		}
 		if members := s.program.Members; len(members) > 1 && !m.From.Workspace && !m.To.Workspace {
 			warn(moddiff.WarnProgram, "", "%s was built in a workspace, so it has no version of %s", s.Name, strings.Join(members[1:], ", "))
 		}
@@ -101,8 +100,8 @@ func asLinked(s *Source, ours *moddiff.BuildList, other *Source, theirs *moddiff
 		if list.Toolchain = other.program.Go; version.Compare("go"+list.Go, list.Toolchain) > 0 {
 			list.Toolchain = "go" + list.Go
 		}
+		list.Go = strings.TrimPrefix(list.Toolchain, "go")
 	}
-	list.Go = strings.TrimPrefix(list.Toolchain, "go")
 	for _, dep := range list.Modules {
 		if dep.Replace.Path != "" {
 			list.Replaces = append(list.Replaces, moddiff.Replacement{Old: module.Version{Path: dep.Path}, New: dep.Replace})
@@ -124,14 +123,4 @@ func zipSum(s *Source, graph *imports.Graph, path string) string {
 		return m.Sum
 	}
 	return ""
-}
-
-// markCompiled says that Go's own vulnerabilities follow from what built a program, which is no mere minimum.
-func markCompiled(d *moddiff.Drift) {
-	for i, v := range d.Vulns {
-		d.Vulns[i].Compiled = v.Via == moddiff.MoveGo
-	}
-	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool {
-		return w.Code == moddiff.WarnVulnPossible && vulndb.IsGo(w.Module)
-	})
 }

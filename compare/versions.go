@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -18,6 +19,10 @@ import (
 // unless the options have Include.
 func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []string, opts Options) (*report.Versions, error) {
 	opts.Imports = false // no cell has a use
+	opts, err := e.withProgramsAmong(revisions, opts)
+	if err != nil {
+		return nil, err
+	}
 	type request struct {
 		repo     *Repository
 		revision string
@@ -56,7 +61,7 @@ func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []
 // resolveRevision resolves one revision, or the releases that match a glob.
 func (r *Repository) resolveRevision(ctx context.Context, name string, opts Options) ([]resolution, error) {
 	// Git allows these characters only in a search, such as :/fix* or HEAD^{/fix*}.
-	if strings.ContainsAny(name, "*?[") && !strings.ContainsAny(name, ":{") {
+	if strings.ContainsAny(name, "*?[") && !pathname.IsPath(name) && !strings.ContainsAny(name, ":{") {
 		releases, _, err := r.releases(ctx, name, opts)
 		if err != nil {
 			return nil, err

@@ -165,7 +165,7 @@ type Vuln struct {
 
 	Packages []string // those of Module that it names for the affected version; none means all
 	Imported *bool    // whether one of them is built on the side that has it; nil if that is not known
-	Compiled bool     // under MoveGo: the Go is the one that built a program, not a line of go.mod
+	Compiled bool     // for Go itself: it is the Go that built a program, not a line of go.mod
 }
 
 // Move is the kind of change that fixes or introduces a [Vuln].

@@ -29,7 +29,7 @@ func (db *DB) OpenIn(ctx context.Context, l *moddiff.BuildList, keep func(paths 
 	for _, m := range matches {
 		if required := inv.affected(m.entry, m.path); len(required) > 0 {
 			v := m.vuln()
-			v.FixedIn = m.fixedIn(inv.built[required[0]])
+			v.FixedIn, v.Packages = m.fixedIn(inv.built[required[0]]), m.packages(inv.built[required[0]])
 			vulns = append(vulns, v)
 		} else if asked, ok := l.Lookup(m.path); ok && inv.built[m.path].Path != m.path && m.affects(m.path, asked.Version) {
 			hidden[m.path] = append(hidden[m.path], m.ID)

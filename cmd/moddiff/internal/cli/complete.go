@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/internal/pathname"
 )
 
 // Completion never uses the network, and offers nothing where it cannot read.
@@ -37,8 +38,11 @@ func (a *app) completing(cmd *cobra.Command) (*compare.Source, bool) {
 	return here, err == nil
 }
 
-// completeRevisions offers tags, also after the dots of a range.
+// completeRevisions offers tags, also after the dots of a range, or files for a path.
 func (a *app) completeRevisions(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if pathname.IsPath(typed) {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
 	if _, ok := a.completing(cmd); !ok {
 		return offer(nil, typed)
 	}

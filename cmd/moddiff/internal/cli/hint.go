@@ -122,6 +122,9 @@ func (a *app) revisionHint(ctx context.Context, unknown *gitsrc.UnknownRevisionE
 	if a.flags.link == "all" && (name == "github" || name == "all" || name == "none") {
 		return "To choose a style of link, write --link=" + name + "."
 	}
+	if a.exists(name) && name != "" {
+		return "To compare the file or directory of that name, write ./" + name + "."
+	}
 	var commands []string
 	for _, cmd := range Command("").Commands() {
 		commands = append(commands, cmd.Name())
