@@ -101,6 +101,8 @@ func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []c
 			i := slices.IndexFunc(all.Vulns, func(w moddiff.Vuln) bool { return w.ID == v.ID && w.Module == v.Module && w.Fixed == v.Fixed })
 			if i < 0 {
 				all.Vulns = append(all.Vulns, v)
+			} else if kept := all.Vulns[i].Imported; (kept == nil || !*kept) && (v.Imported == nil || *v.Imported) {
+				all.Vulns[i].Imported = v.Imported // yes in any module wins, and then unknown
 			}
 		}
 	}
