@@ -35,14 +35,14 @@ func GitHub(tb testing.TB) *Server {
 			}
 		})
 	}
-	valid := func(w http.ResponseWriter, body string) bool {
-		if body != "" && utf8.RuneCountInString(body) <= 65536 {
-			return true
+	write := func(w http.ResponseWriter, r *http.Request, login string) {
+		if body := sentBody(r); body != "" && utf8.RuneCountInString(body) <= 65536 {
+			s.writeComment(w, r, login, body, gitHubComment)
+			return
 		}
 		reply(w, http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{
 			{"resource": "IssueComment", "code": "unprocessable", "field": "data", "message": "Body is too long (maximum is 65536 characters)"},
 		}})
-		return false
 	}
 
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { fail(w, http.StatusNotFound, "Not Found") })
@@ -86,19 +86,9 @@ func GitHub(tb testing.TB) *Server {
 		}
 		reply(w, http.StatusOK, page)
 	})
-	handle("POST "+comments, func(w http.ResponseWriter, r *http.Request, login string) {
-		if body := sentBody(r); valid(w, body) {
-			reply(w, http.StatusCreated, gitHubComment(s.add(login, body)))
-		}
-	})
+	handle("POST "+comments, write)
 	// Whoever may write to a repository may also edit other people's comments.
-	handle("PATCH /repos/"+Project+"/issues/comments/{id}", func(w http.ResponseWriter, r *http.Request, _ string) {
-		if body := sentBody(r); valid(w, body) {
-			c := &s.comments[s.find(r)]
-			c.Body = body
-			reply(w, http.StatusOK, gitHubComment(*c))
-		}
-	})
+	handle("PATCH /repos/"+Project+"/issues/comments/{id}", write)
 	handle("DELETE /repos/"+Project+"/issues/comments/{id}", s.deleteComment)
 	s.start(tb, "/api/v3", mux)
 	return s

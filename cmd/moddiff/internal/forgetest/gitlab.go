@@ -39,12 +39,13 @@ func GitLab(tb testing.TB) *Server {
 			}
 		})
 	}
-	valid := func(w http.ResponseWriter, body string) bool {
-		if body != "" && utf8.RuneCountInString(body) <= 1_000_000 {
-			return true
+	// GitLab stores a note without the space at its end.
+	write := func(w http.ResponseWriter, r *http.Request, login string) {
+		if body := strings.TrimSpace(sentBody(r)); body != "" && utf8.RuneCountInString(body) <= 1_000_000 {
+			s.writeComment(w, r, login, body, gitLabNote)
+			return
 		}
 		reply(w, http.StatusBadRequest, object{"message": object{"note": []string{"is too long (maximum is 1000000 characters)"}}})
-		return false
 	}
 
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
@@ -72,19 +73,8 @@ func GitLab(tb testing.TB) *Server {
 		}
 		reply(w, http.StatusOK, page)
 	})
-	// GitLab stores a note without the space at its end.
-	handle("POST "+request+"/notes", func(w http.ResponseWriter, r *http.Request, login string) {
-		if body := strings.TrimSpace(sentBody(r)); valid(w, body) {
-			reply(w, http.StatusCreated, gitLabNote(s.add(login, body)))
-		}
-	})
-	handle("PUT "+request+"/notes/{id}", func(w http.ResponseWriter, r *http.Request, _ string) {
-		if body := strings.TrimSpace(sentBody(r)); valid(w, body) {
-			c := &s.comments[s.find(r)]
-			c.Body = body
-			reply(w, http.StatusOK, gitLabNote(*c))
-		}
-	})
+	handle("POST "+request+"/notes", write)
+	handle("PUT "+request+"/notes/{id}", write)
 	handle("DELETE "+request+"/notes/{id}", s.deleteComment)
 	s.start(tb, "/api/v4", mux)
 	return s

@@ -188,6 +188,16 @@ func sentBody(r *http.Request) string {
 	return sent.Body
 }
 
+// writeComment edits the comment that the path names, or else adds one.
+func (s *Server) writeComment(w http.ResponseWriter, r *http.Request, login, body string, encode func(Comment) object) {
+	if i := s.find(r); i >= 0 {
+		s.comments[i].Body = body
+		reply(w, http.StatusOK, encode(s.comments[i]))
+		return
+	}
+	reply(w, http.StatusCreated, encode(s.add(login, body)))
+}
+
 func (s *Server) deleteComment(w http.ResponseWriter, r *http.Request, _ string) {
 	i := s.find(r)
 	s.comments = slices.Delete(s.comments, i, i+1)
