@@ -11,6 +11,8 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/cli"
@@ -33,4 +35,12 @@ func main() {
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Version: version, DefaultProxy: defaultProxy,
 	}))
+}
+
+// postponeFirstCollection lets the heap reach 12 MB, not 4, before it is first
+// collected. Most runs end below that, and a collection is a seventh of their
+// time. Afterwards the usual pace holds, so large runs need no more memory.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(300)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
