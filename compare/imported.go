@@ -28,7 +28,7 @@ func (m comparedModule) annotateVulns(opts Options) {
 // annotate sets Imported and Compiled of a vulnerability that s has.
 func (s side) annotate(v *moddiff.Vuln, opts Options, compiled bool) {
 	v.Compiled = compiled && vulndb.IsGo(v.Module)
-	if !opts.Imports || s.graph == nil { // a program records no packages
+	if !opts.Imports && !opts.Inspect || s.graph == nil { // a program records no packages
 		return
 	}
 	if is := imported(*v, s.list, s.graph); is || !s.graph.Partial && len(s.list.Missing) == 0 {

@@ -17,7 +17,7 @@ import (
 
 // A ProgramError reports an option that cannot be answered with a compiled program as a side.
 type ProgramError struct {
-	Option string // a field of [Options] or of [Build], such as "Causes"
+	Option string // a field of [Options] or of [Build], such as "Causes"; or "Show"
 	reason string
 }
 
@@ -64,6 +64,8 @@ func (e *Engine) withProgramsAmong(names []string, opts Options) (_ Options, err
 	return opts.withPrograms(sources...)
 }
 
+const noPackages = "which records the modules that it links, but not their packages or files"
+
 // unanswerable returns the option that p cannot answer, and why. builds is whether another side has code.
 func (o Options) unanswerable(p *program.Program, builds bool) (option, reason string) {
 	const noGraph = "which records the modules that it links, but not what requires them"
@@ -76,6 +78,8 @@ func (o Options) unanswerable(p *program.Program, builds bool) (option, reason s
 		return "Check", "and the checklist needs a go.mod: a program has no go line, and does not tell which requirements are direct"
 	case o.Why != "":
 		return "Why", noGraph + " or imports them"
+	case o.Inspect:
+		return "Inspect", noPackages
 	case o.Causes || o.Commits:
 		return "Causes", noGraph + ", and has no history"
 	case o.Scope == moddiff.ScopeGoMod || o.Scope == moddiff.ScopeDirect:

@@ -8,6 +8,7 @@ func programHint(e *compare.ProgramError) string {
 	return map[string]string{
 		"Check":     "Run check on revisions, go.mod files or directories. For what two programs hold, run moddiff FROM TO --vulns.",
 		"Why":       "Run why on revisions, go.mod files or directories.",
+		"Show":      "Run show on revisions, go.mod files or directories.",
 		"Causes":    "Leave out --explain, " + sources,
 		"Inspect":   "Leave out --inspect, " + sources,
 		"Scope":     "Leave out --scope: with a program, it is built.",
