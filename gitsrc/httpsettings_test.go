@@ -17,7 +17,7 @@ import (
 // lsRemote has git itself list a remote, under the same settings.
 func lsRemote(dir, remote string, opts gitsrc.Options) error {
 	cmd := exec.Command("git", "ls-remote", remote)
-	cmd.Dir, cmd.Env = dir, append(opts.Environ, "PATH="+os.Getenv("PATH"), "GIT_TERMINAL_PROMPT=0")
+	cmd.Dir, cmd.Env = dir, slices.Concat(opts.Environ, []string{"PATH=" + os.Getenv("PATH"), "GIT_TERMINAL_PROMPT=0"})
 	return cmd.Run()
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,7 +25,7 @@ func TestAProxysRefusalIsNotBlamedOnPrivacy(t *testing.T) {
 		}))
 		t.Cleanup(proxy.Close)
 		cmd := exec.Command("moddiff", args...)
-		cmd.Dir, cmd.Env = p.origin.Dir, append(p.env, "GOPROXY="+proxy.URL, "MODDIFF_CACHE="+t.TempDir())
+		cmd.Dir, cmd.Env = p.origin.Dir, slices.Concat(p.env, []string{"GOPROXY=" + proxy.URL, "MODDIFF_CACHE=" + t.TempDir()})
 		out, _ := cmd.CombinedOutput()
 		mentions(t, string(out), "403 Forbidden: quarantined by policy\n", "choose another version")
 		if cmd.ProcessState.ExitCode() != 2 || strings.Contains(string(out), "GOPRIVATE") {
