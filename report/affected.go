@@ -50,7 +50,7 @@ const (
 )
 
 // AffectedJSON writes one document. docs/report.schema.json describes it.
-func AffectedJSON(w io.Writer, a *Affected, _ Options) error {
+func AffectedJSON(w io.Writer, a *Affected, opts Options) error {
 	doc := jsonAffected{
 		Schema: 1, Scope: a.Scope, Complete: !a.Incomplete, Query: a.Query, Releases: []jsonExposure{}, Warnings: jsonWarnings(a.Warnings),
 		Advisories: each(a.Advisories, func(v moddiff.Vuln) jsonAdvisory {
@@ -61,7 +61,7 @@ func AffectedJSON(w io.Writer, a *Affected, _ Options) error {
 	for _, l := range a.Lines {
 		doc.Releases = append(doc.Releases, each(l.Releases, func(e Exposure) jsonExposure { return jsonExposure(e) })...)
 	}
-	return writeJSON(w, doc)
+	return writeJSON(w, opts, doc)
 }
 
 type (

@@ -4,6 +4,7 @@
 package report
 
 import (
+	"io"
 	"slices"
 
 	"github.com/moddiff/moddiff/moddiff"
@@ -133,6 +134,13 @@ type Options struct {
 
 	// PullRequestURL returns the page of a pull request. Nil means unknown.
 	PullRequestURL func(number int) string
+
+	Go   bool // markdown also tells how the go and toolchain lines moved
+	Fold bool // markdown has each list of rows in a <details>
+
+	// Encode, if set, writes a JSON document in some other way. It gets a value
+	// for [encoding/json], of which only the JSON names are stable.
+	Encode func(w io.Writer, document any) error
 
 	Width int  // of the terminal, for tables; 0 means unlimited
 	Color bool // for tables

@@ -28,7 +28,7 @@ func HistoryJSON(w io.Writer, releases []Release, opts Options) error {
 			docs = append(docs, newJSONReport(rel.Report, opts))
 		}
 	}
-	return writeJSON(w, docs)
+	return writeJSON(w, opts, docs)
 }
 
 // HistoryMarkdown writes each release's [Markdown] section under a heading one level higher.

@@ -17,10 +17,13 @@ import (
 // JSON writes the report as one document, with full versions.
 // docs/report.schema.json describes it. Later releases only add fields.
 func JSON(w io.Writer, r *Report, opts Options) error {
-	return writeJSON(w, newJSONReport(r, opts))
+	return writeJSON(w, opts, newJSONReport(r, opts))
 }
 
-func writeJSON[T jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing](w io.Writer, document T) error {
+func writeJSON[T jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing | jsonAudit](w io.Writer, opts Options, document T) error {
+	if opts.Encode != nil {
+		return opts.Encode(w, document)
+	}
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)

@@ -76,8 +76,8 @@ func ListingText(w io.Writer, l *Listing, _ Options) error {
 }
 
 // ListingJSON writes one document. docs/report.schema.json describes it.
-func ListingJSON(w io.Writer, l *Listing, _ Options) error {
-	return writeJSON(w, jsonListing{
+func ListingJSON(w io.Writer, l *Listing, opts Options) error {
+	return writeJSON(w, opts, jsonListing{
 		Schema: 1, Scope: l.Scope, Revision: jsonRevision(l.Revision), Warnings: jsonWarnings(l.Warnings),
 		Complete: !slices.ContainsFunc(l.Modules, ListedModule.incomplete),
 		Modules: each(l.Modules, func(m ListedModule) jsonListedModule {

@@ -59,6 +59,10 @@ func (m *markdown) report(r *Report, level int) {
 			m.heading(level+1, string(list.name))
 			m.rows(list.rows)
 		}
+		if m.opts.Go {
+			m.heading(level+1, "Go")
+			m.goLines(d)
+		}
 		if r.Imports {
 			m.heading(level+1, "What is built")
 			m.uses(d.Rows())
@@ -87,9 +91,23 @@ func (m *markdown) report(r *Report, level int) {
 	}
 }
 
+func (m *markdown) goLines(d *moddiff.Drift) {
+	if d.Go.From == d.Go.To && d.Toolchain.From == d.Toolchain.To {
+		m.line(nothingChanged)
+	}
+	for i, c := range []moddiff.Change{d.Go, d.Toolchain} {
+		if c.From != c.To {
+			m.line("- ", []string{"go", "toolchain"}[i], ": ", markdownName(cmp.Or(c.From, "none")), " → ", markdownName(cmp.Or(c.To, "none")))
+		}
+	}
+}
+
 func (m *markdown) rows(rows []*moddiff.Row) {
 	if len(rows) == 0 {
 		m.line(nothingChanged)
+	} else if m.opts.Fold {
+		m.line("<details>\n<summary>", text.Count(len(rows), "module"), "</summary>\n")
+		defer m.line("\n</details>")
 	}
 	for _, row := range rows {
 		if link := Link(row, m.opts); link != "" {

@@ -29,8 +29,13 @@ func acrossReleases(foreign string) (table, markdown, json []func(io.Writer) err
 	listed := []ListedModule{{Vulns: []moddiff.Vuln{vuln}, List: &moddiff.BuildList{Path: "b.io", Dir: foreign, Go: "1.22", Toolchain: "go1.22.1", Modules: []moddiff.Module{
 		{Path: "a.io", Version: "v1.0.0", Replace: module.Version{Path: foreign}, Relation: moddiff.Direct},
 	}}}}
+	audit := &Audit{Scope: moddiff.ScopeAll, Sections: []AuditedSection{
+		{Release: foreign, File: foreign, Line: 1, Verdict: VerdictSkipped, Reason: foreign},
+		{foreign, foreign, 2, VerdictWrong, "", foreign, []Difference{{"wrong", 3, "a.io", foreign, foreign}}, TrueFor{foreign, foreign, moddiff.ScopeAll}},
+	}}
 	for _, width := range []int{0, 20} {
 		opts := Options{Width: width}
+		table, markdown, json = append(table, bind(AuditTable, audit, opts)), append(markdown, bind(AuditMarkdown, audit, opts)), append(json, bind(AuditJSON, audit, opts))
 		table = append(table, bind(AffectedTable, affected, opts), bind(VersionsTable, versions, opts))
 		markdown = append(markdown, bind(AffectedMarkdown, affected, opts), bind(VersionsMarkdown, versions, opts))
 		json = append(json, bind(AffectedJSON, affected, opts), bind(VersionsJSON, versions, opts))

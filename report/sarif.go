@@ -33,7 +33,7 @@ func SARIF(w io.Writer, r *Report, version string) error {
 	}
 	run.Invocations = []sarifInvocation{{true, notes}}
 
-	return writeJSON(w, sarifLog{
+	return writeJSON(w, Options{}, sarifLog{
 		Schema:  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
 		Version: "2.1.0",
 		Runs:    []sarifRun{run},

@@ -43,8 +43,8 @@ type ModuleVersions struct {
 const UnknownVersion = "?"
 
 // VersionsJSON writes one document. docs/report.schema.json describes it.
-func VersionsJSON(w io.Writer, v *Versions, _ Options) error {
-	return writeJSON(w, jsonVersions{
+func VersionsJSON(w io.Writer, v *Versions, opts Options) error {
+	return writeJSON(w, opts, jsonVersions{
 		Schema: 1, Scope: v.Scope, Warnings: jsonWarnings(v.Warnings),
 		Complete: !slices.ContainsFunc(v.Columns, func(c Column) bool { return c.Failure != "" }),
 		Columns: each(v.Columns, func(c Column) jsonColumn {

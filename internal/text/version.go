@@ -45,3 +45,14 @@ func NamesCommit(written, v string) bool {
 	rev := Revision(v)
 	return rev != "" && IsHash(written) && (strings.HasPrefix(rev, written) || strings.HasPrefix(written, rev))
 }
+
+// Range returns "FROM..TO", with hashes shortened to what a pseudo-version has of them.
+func Range(from, to string) string {
+	ends := []string{from, to}
+	for i, end := range ends {
+		if IsHash(end) {
+			ends[i] = end[:min(len(end), 12)]
+		}
+	}
+	return strings.Join(ends, "..")
+}

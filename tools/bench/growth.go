@@ -27,6 +27,7 @@ func (b *bench) growth() error {
 		{"Modules in the repository", 30, manyModules},
 		{"Packages, under `--imports`", 800, manyPackages},
 		{"`replace` lines in `check`", 2000, manyReplaces},
+		{"kB of one nested list in a changelog", 200, nestedList},
 		{"Releases in `history`", 16, func(n int) workload {
 			h, releases := releaseLines(b.release, n)
 			return workload{h, b.release, hasReleases(releases), historyArgs()}

@@ -53,13 +53,14 @@ func runBench() (err error) {
 	b := new(bench)
 	flag.StringVar(&b.moddiff, "moddiff", "bin/moddiff", "the `program` to measure")
 	flag.IntVar(&b.rounds, "rounds", 21, "runs of each quick case; a slow one gets a quarter")
-	only := flag.String("only", "baseline,explain,imports,releases,growth,extremes", "the `tables` to print")
+	only := flag.String("only", "baseline,explain,imports,releases,audit,growth,extremes", "the `tables` to print")
 	flag.Parse()
 	tables := map[string]func() error{
 		"baseline": b.againstBaseline,
 		"explain":  b.explain,
 		"imports":  func() error { return b.withProject((*codeBench).importsTable) },
 		"releases": b.acrossReleases,
+		"audit":    b.audit,
 		"growth":   b.growth,
 		"extremes": b.extremes,
 	}

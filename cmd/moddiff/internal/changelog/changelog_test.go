@@ -23,7 +23,8 @@ func newRow(path, from, to string) *moddiff.Row {
 // sample has one added row and two changed ones.
 func sample() *report.Report {
 	return &report.Report{Modules: []*moddiff.Drift{{
-		Path:    "example.com/app",
+		Path: "example.com/app",
+		Go:   moddiff.Change{From: "1.21", To: "1.22.0"}, Toolchain: moddiff.Change{To: "go1.22.3"},
 		Added:   []*moddiff.Row{newRow("github.com/a/new", "", pseudo)},
 		Changed: []*moddiff.Row{newRow("github.com/a/lib", "v1.0.0", "v1.1.0"), newRow("k8s.io/api", "v0.1.0", "v0.2.0")},
 	}}}
@@ -65,7 +66,7 @@ func update(data string, at Range, r *report.Report, opts report.Options) (strin
 	if err != nil {
 		return "", err
 	}
-	updated, err := notes.Update(evidence(r), Options{opts, opts.Links == report.LinkNone})
+	updated, err := notes.Update(evidence(r), Options{opts, opts.Links == report.LinkNone, true})
 	return string(updated), err
 }
 
@@ -140,6 +141,10 @@ func caseOptions(t *testing.T, words []string) (Range, *report.Report, report.Op
 			r.Explained = true
 		case "imports":
 			r.Imports = true
+		case "fold":
+			opts.Fold = true
+		case "go":
+			opts.Go = true
 		case "vulns":
 			r.VulnsChecked = true
 		case "incomplete":
@@ -212,8 +217,8 @@ func TestCheck(t *testing.T) {
 		{"v0.1.0 → v0.2.0", "v0.2.0 → v0.1.0", "wrong k8s.io/api f:8 {Changed v0.2.0 → v0.1.0} {Changed v0.1.0 → v0.2.0}"},
 		{"v0.1.0 → v0.2.0", "v0.2.0", "wrong k8s.io/api f:8 {Changed v0.2.0} {Changed v0.1.0 → v0.2.0}"},
 		{"### Added", "### Removed", "wrong github.com/a/new f:4 {Removed 0123456} {Added 0123456}"},
-		{"- k8s.io/api: v0.1.0 → v0.2.0", "```\n- k8s.io/api: v0.1.0 → v0.2.0\n```", "missing k8s.io/api  { } {Changed v0.1.0 → v0.2.0}"},
-		{"- k8s.io/api: v0.1.0 → v0.2.0", "<!--\n- k8s.io/api: v0.1.0 → v0.2.0\n-->", "missing k8s.io/api  { } {Changed v0.1.0 → v0.2.0}"},
+		{"- k8s.io/api: v0.1.0 → v0.2.0", "```\n- k8s.io/api: v0.1.0 → v0.2.0\n```", "missing k8s.io/api f:1 { } {Changed v0.1.0 → v0.2.0}"},
+		{"- k8s.io/api: v0.1.0 → v0.2.0", "<!--\n- k8s.io/api: v0.1.0 → v0.2.0\n-->", "missing k8s.io/api f:1 { } {Changed v0.1.0 → v0.2.0}"},
 		{"_Nothing has changed._", "- example.com/old: v1.0.0", "extra example.com/old f:11 {Removed v1.0.0} { }"},
 		{"0123456", "0123456\n- github.com/a/new: 0123456", "extra github.com/a/new f:5 {Added 0123456} { }"},
 		{"v0.2.0", "v0.2.0 for the new API", ""},
@@ -232,17 +237,17 @@ func TestCheck(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		verdicts, err := notes.Check(evidence(sample()), nil)
+		verdicts, err := notes.Check(evidence(sample()), nil, false)
 		if err != nil {
 			t.Fatal(err)
 		}
 		v, got := verdicts[0], ""
-		if v.Place == "" {
+		if v.Line == 0 {
 			got = "no section"
 		}
 		for kind, all := range map[string][]Difference{"missing": v.Missing, "extra": v.Extra, "wrong": v.Wrong} {
 			for _, d := range all {
-				got += fmt.Sprint(kind, " ", d.Path, " ", d.Place, " ", d.Written, " ", d.Due)
+				got += fmt.Sprint(kind, " ", d.Path, " f:", d.Line, " ", d.Written, " ", d.Due)
 			}
 		}
 		if got != c.want || True(verdicts) != (c.want == "") {
@@ -257,8 +262,8 @@ func TestTwoRowsOfOnePath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	verdicts, err := notes.Check(evidence(r), nil)
-	want := []Verdict{{Place: "f:1", Rows: 2, Missing: []Difference{{Path: "example.com/fork", Due: Entry{"Added", "v1.0.0"}}}}}
+	verdicts, err := notes.Check(evidence(r), nil, false)
+	want := []Verdict{{Line: 1, Rows: 2, Written: 1, FitsFrom: true, FitsTo: true, Missing: []Difference{{Path: "example.com/fork", Line: 1, Due: Entry{"Added", "v1.0.0"}}}}}
 	if diff := cmp.Diff(want, verdicts); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

@@ -9,11 +9,16 @@ import (
 	"github.com/moddiff/moddiff/report"
 )
 
-// A Verdict is how one module's section compares with its drift.
+// A Verdict is how one module's section compares with its drift. Its lines are counted from 1.
 type Verdict struct {
-	Module string
-	Place  string // of the section's heading, as "file:line"; "" if there is no section
-	Rows   int    // that the drift has
+	Module  string
+	Line    int  // of the section's title; 0 if there is no section
+	Rows    int  // that the drift has
+	Written int  // the rows that the section has
+	Prose   bool // the section has text, but no list
+
+	// Whether the rows have the versions of each build list. They may still not be all.
+	FitsFrom, FitsTo bool
 
 	Missing, Extra, Wrong []Difference
 }
@@ -21,18 +26,18 @@ type Verdict struct {
 // A Difference is one row on which the notes and the drift disagree.
 type Difference struct {
 	Path         string
-	Place        string // of the row; "" if it is missing
-	Written, Due Entry  // the first is zero for a missing row, the second for an extra one
+	Line         int   // of the row, or of the section if it is missing
+	Written, Due Entry // the first is zero for a missing row, the second for an extra one
 }
 
 // An Entry is what is said of a module.
 type Entry struct {
-	List     string // Added, Changed or Removed; "" for a row under none of them
+	List     string // Added, Changed, Removed or Go; "" for a row under none of them
 	Versions string // "v1.0.0" or "v1.0.0 → v1.1.0"
 }
 
 // True reports whether the section is there and has exactly the drift's rows.
-func (v Verdict) True() bool { return v.Place != "" && len(v.Missing)+len(v.Extra)+len(v.Wrong) == 0 }
+func (v Verdict) True() bool { return v.Line > 0 && len(v.Missing)+len(v.Extra)+len(v.Wrong) == 0 }
 
 // True reports whether every verdict is.
 func True(verdicts []Verdict) bool {
@@ -41,30 +46,34 @@ func True(verdicts []Verdict) bool {
 
 // Present reports whether every module has its section.
 func Present(verdicts []Verdict) bool {
-	return !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Place == "" })
+	return !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Line == 0 })
 }
 
-// Check compares the notes with each module of the report. If asked is not nil,
-// it says which of the notes' rows the report was to cover.
-func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool) ([]Verdict, error) {
-	r := e.Report
-	sections, err := n.sections(e.facts())
+// Check compares the notes with each module of the report. If asked is not nil, it says which of the
+// notes' rows the report was to cover. The move of Go is checked where a section has it, or if withGo is set.
+func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool, withGo bool) ([]Verdict, error) {
+	modules := e.facts()
+	sections, err := n.sections(modules)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]Verdict, len(r.Modules))
-	for i, drift := range r.Modules {
-		verdicts[i] = Verdict{Module: drift.Path, Rows: len(drift.Rows())}
-		s := sections[i]
-		if s == nil {
+	verdicts := make([]Verdict, len(modules))
+	for i, f := range modules {
+		v, s := &verdicts[i], sections[i]
+		if v.Module, v.Rows = f.drift.Path, len(f.drift.Rows()); s == nil {
 			continue
 		}
-		written := slices.Concat(s.rows, s.loose)
+		written, due := slices.Concat(s.rows, s.loose), dueRows(f.drift)
+		v.Line, v.Prose = s.start+1, len(written)+len(s.parts) == 0 && !n.isEmpty(s) && !n.hasPlaceholder(s.extent())
 		if asked != nil {
 			written = slices.DeleteFunc(written, func(r row) bool { return !r.isAsked(asked) })
 		}
-		verdicts[i].Place = n.place(s.start)
-		n.compare(&verdicts[i], written, dueRows(drift))
+		v.Written = len(written)
+		v.FitsFrom, v.FitsTo = f.fit(written)
+		if withGo || s.has(goLines) {
+			written, due = append(written, s.goRows...), append(due, dueGoRows(f.drift)...)
+		}
+		v.compare(written, due)
 	}
 	return verdicts, nil
 }
@@ -92,7 +101,7 @@ func dueRows(drift *moddiff.Drift) (rows []row) {
 
 // compare pairs rows by path. A path has several where two modules are replaced
 // by it, so the true rows pair off first.
-func (d *document) compare(v *Verdict, written, due []row) {
+func (v *Verdict) compare(written, due []row) {
 	unpaired := map[string][]row{}
 	for _, r := range written {
 		unpaired[r.path] = append(unpaired[r.path], r)
@@ -113,18 +122,18 @@ func (d *document) compare(v *Verdict, written, due []row) {
 	for _, want := range due {
 		got, ok := take(want.path, func(row) bool { return true })
 		if !ok {
-			v.Missing = append(v.Missing, Difference{Path: want.path, Due: want.entry(text.Version)})
+			v.Missing = append(v.Missing, Difference{Path: want.path, Line: v.Line, Due: want.entry(text.Version)})
 			continue
 		}
 		spell := text.Version
 		if slices.ContainsFunc(got.versions, func(v string) bool { return text.Revision(v) != "" }) {
 			spell = whole // or a wrong date would not show
 		}
-		v.Wrong = append(v.Wrong, Difference{want.path, d.place(got.line), got.entry(whole), want.entry(spell)})
+		v.Wrong = append(v.Wrong, Difference{want.path, got.line + 1, got.entry(whole), want.entry(spell)})
 	}
 	for _, r := range written {
 		if _, ok := take(r.path, func(left row) bool { return left.line == r.line }); ok {
-			v.Extra = append(v.Extra, Difference{Path: r.path, Place: d.place(r.line), Written: r.entry(whole)})
+			v.Extra = append(v.Extra, Difference{Path: r.path, Line: r.line + 1, Written: r.entry(whole)})
 		}
 	}
 }

@@ -40,14 +40,15 @@ type divider struct {
 	previousIsTitled  bool            // so no other title is that of the previous release
 }
 
-// divide finds how far the notes go that begin at the heading start, which is zero in a file without releases.
-func (n *Notes) divide(start heading, releases []heading) {
+// divide finds how far the notes go that begin at the heading start, which is zero in a
+// file without releases. They go no further than the line limit.
+func (n *Notes) divide(start heading, limit int, releases []heading) {
 	v := divider{Notes: n, version: versionOf(n.Release), previous: versionOf(n.Previous), top: start.level}
 	v.known = map[string]bool{v.previous: true}
 	for _, t := range n.Tags {
 		v.known[versionOf(t)] = true
 	}
-	v.own, n.level, n.start, n.reach = read(start.text), start.level, start.end, n.length()
+	v.own, n.level, n.start, n.reach = read(start.text), start.level, start.end, limit
 	v.previousIsTitled = slices.ContainsFunc(releases, func(h heading) bool {
 		return h.level == start.level && slices.Contains(read(h.text).versions, v.previous)
 	})
@@ -58,7 +59,7 @@ func (n *Notes) divide(start heading, releases []heading) {
 		}
 	}
 	titles := n.titles(lineRange{n.start, n.reach})
-	identified := start.level > 0
+	identified := start.end > 0
 	if i := slices.IndexFunc(titles, v.isOwn); !identified && i >= 0 {
 		v.own, n.start, titles, identified = read(titles[i].text), titles[i].end, titles[i+1:], true
 	}
@@ -67,7 +68,7 @@ func (n *Notes) divide(start heading, releases []heading) {
 	if identified || narrowed {
 		return
 	}
-	if !v.divideByDates() && n.end < n.length() {
+	if !v.divideByDates() && n.end < limit {
 		n.unplaced = &mark{heading: titles[slices.IndexFunc(titles, func(h heading) bool { return h.start == n.end })]}
 	}
 }

@@ -87,20 +87,17 @@ func (r row) says(due row) bool {
 // this release can, even a stale one. It returns -1 for one that ends there, or
 // starts where the range ends, as the rows of the releases around it do.
 func (f *facts) weigh(r row) int {
-	at := func(list map[string][]string, written string) bool {
-		return slices.ContainsFunc(list[r.path], func(v string) bool { return spells(written, v) })
-	}
 	first, last := r.versions[0], r.versions[len(r.versions)-1]
 	switch {
 	case f.isDue(r):
 		return 1
 	case len(r.versions) == 1 && r.list == added && f.from[r.path] == nil && f.to[r.path] != nil:
 		return 1
-	case len(r.versions) == 2 && at(f.from, first) && !at(f.to, first):
+	case len(r.versions) == 2 && r.isIn(f.from, first) && !r.isIn(f.to, first):
 		return 1
-	case r.list != removed && at(f.from, last):
+	case r.list != removed && r.isIn(f.from, last):
 		return -1
-	case (len(r.versions) == 2 || r.list == removed) && at(f.to, first) && !at(f.from, first):
+	case (len(r.versions) == 2 || r.list == removed) && r.isIn(f.to, first) && !r.isIn(f.from, first):
 		return -1
 	}
 	return 0
@@ -120,4 +117,21 @@ func (f *facts) weighAll(rows []row) (sum int) {
 
 func (f *facts) knowsAny(rows []row) bool {
 	return slices.ContainsFunc(rows, func(r row) bool { return f.knows(r.path) })
+}
+
+// fit reports whether all rows have the versions of each build list. Rows of Added fit a list that lacks them.
+func (f *facts) fit(rows []row) (from, to bool) {
+	from, to = true, true
+	for _, r := range rows {
+		first, last := r.versions[0], r.versions[len(r.versions)-1]
+		if r.list != "" || len(r.versions) == 2 {
+			from = from && r.isIn(f.from, first) == (r.list != added)
+			to = to && r.isIn(f.to, last) == (r.list != removed)
+		}
+	}
+	return from, to
+}
+
+func (r row) isIn(list map[string][]string, written string) bool {
+	return slices.ContainsFunc(list[r.path], func(v string) bool { return spells(written, v) })
 }

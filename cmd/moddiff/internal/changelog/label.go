@@ -71,23 +71,3 @@ func (d *document) label(i int, within lineRange) (heading, bool) {
 	startsBlock := i == 0 || d.line(i-1).blank() || d.kinds[i-1] != prose
 	return h, isSection || name != "" || startsBlock && hasDigit(text) && read(h.text).bare()
 }
-
-// folds returns how many <details> a line opens, less those that it closes.
-func (d *document) folds(i int) int {
-	l := d.line(i)
-	if text := strings.TrimSpace(l.text); l.kind != verbatim && strings.HasPrefix(text, "<") {
-		return strings.Count(text, "<details") - strings.Count(text, "</details")
-	}
-	return 0
-}
-
-// foldEnd returns the line after the one that closes all that s opens and leaves open. It is s.end if none does before limit.
-func (d *document) foldEnd(s lineRange, limit int) int {
-	depth := 0
-	for i := s.start; i < limit; i++ {
-		if depth = max(depth+d.folds(i), 0); depth == 0 && i+1 >= s.end {
-			return i + 1
-		}
-	}
-	return s.end
-}

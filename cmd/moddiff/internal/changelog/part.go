@@ -3,20 +3,20 @@ package changelog
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/moddiff/moddiff/internal/text"
 )
 
 // ours returns the numbers of the lines of a part that a rewrite replaces with fresh, in order.
 func (d *document) ours(p part, f *facts, remarks remarks, fresh []string) (lines []int) {
-	if !holdsRows(p.name) {
+	if !holdsRows(p.name) && p.name != goLines {
 		return d.generated(p, fresh)
 	}
 	for i := p.heading.end; i < p.end; i++ {
 		l := d.line(i)
 		_, isRow := f.row(l.text)
+		if p.name == goLines {
+			_, isRow = parseGoRow(l.text)
+		}
 		if l.outer() && isRow && remarks.stranded[i] == "" || remarks.moved[i] && !l.blank() || l.isOuterSentence() && isPlaceholder(l.text) {
 			lines = append(lines, i)
 		}
@@ -135,34 +135,6 @@ func (d *document) replace(p part, ours []int, lines []string) []edit {
 	return edits
 }
 
-// recount corrects the number of rows in a list's title, or in the summary of its fold, as in "Changed (12)".
-func (d *document) recount(p part, ours []int, lines []string) (edits []edit) {
-	if len(ours) == 0 || !holdsRows(p.name) {
-		return nil
-	}
-	was, now := 0, len(where(lines, func(s string) bool { return strings.HasPrefix(s, "- ") }))
-	for _, i := range ours {
-		if _, isRow := parseRow(d.line(i).text); isRow && d.line(i).outer() {
-			was++
-		}
-	}
-	for i := p.heading.start; i < ours[0] && was != now; i++ {
-		old := d.line(i).text
-		if i >= p.heading.end && !strings.Contains(old, "<summary") {
-			continue
-		}
-		counted := strings.NewReplacer(
-			"("+strconv.Itoa(was)+")", "("+strconv.Itoa(now)+")",
-			">"+text.Count(was, "module"), ">"+text.Count(now, "module"),
-			"("+text.Count(was, "module"), "("+text.Count(now, "module"),
-		).Replace(old)
-		if counted != old {
-			edits = append(edits, edit{lineRange{i, i + 1}, []string{counted}})
-		}
-	}
-	return edits
-}
-
 // drop removes our lines from a part, and its heading if no more than a footer is below it.
 func (d *document) drop(p part, ours []int) (edits []edit) {
 	var lines []int
@@ -213,7 +185,9 @@ func (d *document) setOff(lines []string, next int) []string {
 		return lines
 	}
 	l := d.line(next)
-	if _, bulleted := cutBullet(l.text); l.blank() || bulleted && l.outer() || l.kind == title && strings.HasPrefix(l.text, "#") {
+	_, bulleted := cutBullet(l.text)
+	endsInTag := len(lines) > 0 && lines[len(lines)-1] == "</details>"
+	if l.blank() || !endsInTag && (bulleted && l.outer() || l.kind == title && strings.HasPrefix(l.text, "#")) {
 		return lines
 	}
 	return append(slices.Clip(lines), "")

@@ -89,14 +89,14 @@ func TestPromises(t *testing.T) {
 			[3][]string{},
 		))
 
-		in := own + section + older
-		got, err := update(in, at, sample(), report.Options{})
+		in, opts := own+section+older, report.Options{Go: pick(t, false, true), Fold: pick(t, false, true)}
+		got, err := update(in, at, sample(), opts)
 		if runs++; err != nil {
 			if refusals++; plain || section != "" || !regexp.MustCompile(`^CHANGELOG.md:\d+: (?s:.*)empty Dependencies heading`).MatchString(err.Error()) {
 				t.Fatalf("%v\n%s", err, in)
 			}
 			section = atx(l.level+1, "Dependencies\n\n")
-			if got, err = update(own+section+older, at, sample(), report.Options{}); err != nil {
+			if got, err = update(own+section+older, at, sample(), opts); err != nil {
 				t.Fatalf("the advice did not settle it: %v\n%s", err, in)
 			}
 		}
@@ -122,7 +122,7 @@ func TestPromises(t *testing.T) {
 		if strings.Contains(middle, "stale") || strings.Count(middle, "Dependenc") != 1 || strings.Count(middle, "_Nothing") != 1 {
 			t.Fatalf("not one true section:\n%s", cmp.Diff(in, got))
 		}
-		if again, err := update(got, at, sample(), report.Options{}); again != got {
+		if again, err := update(got, at, sample(), opts); again != got {
 			t.Fatalf("a second run (%v) changed:\n%s", err, cmp.Diff(got, again))
 		}
 	})

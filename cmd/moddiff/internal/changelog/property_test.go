@@ -129,7 +129,7 @@ func TestOnlyTheSectionChanges(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if verdicts, err := notes.Check(evidence(r), nil); err != nil || !True(verdicts) {
+		if verdicts, err := notes.Check(evidence(r), nil, false); err != nil || !True(verdicts) {
 			t.Fatalf("not true after a write: %+v, %v\n%s", verdicts, err, got)
 		}
 		if again, err := update(got, at, r, report.Options{}); again != got {

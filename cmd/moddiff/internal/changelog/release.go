@@ -58,7 +58,7 @@ func (d *document) notes(r Range) (*Notes, error) {
 	n := &Notes{document: d, Range: r}
 	releases := d.releaseHeadings(r.Release)
 	if len(releases) == 0 {
-		n.divide(heading{}, nil)
+		n.divide(heading{}, d.length(), nil)
 		return n, nil
 	}
 	matches := outermost(r.matching(releases))
@@ -73,7 +73,7 @@ func (d *document) notes(r Range) (*Notes, error) {
 		return nil, fmt.Errorf("%s: %d headings for the release %s:\n%s%s", d.name, len(matches), r.Release,
 			d.list(matches), "Keep one, or put the others a level below it.")
 	}
-	n.divide(matches[0], releases)
+	n.divide(matches[0], d.length(), releases)
 	return n, nil
 }
 

@@ -18,10 +18,10 @@ func (d *document) carryRemarks(old []row, parts rendered) remarks {
 		}
 	}
 	all := remarks{map[int]bool{}, map[int]string{}}
-	for _, name := range listNames() {
+	for _, name := range append(listNames(), goLines) {
 		var lines []string
 		for _, text := range parts.lines[name] {
-			r, _ := parseRow(text)
+			r, _, _ := scanRow(text)
 			var below []string
 			for _, was := range remarked[r.path] {
 				text += was.remark

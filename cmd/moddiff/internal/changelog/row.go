@@ -25,12 +25,19 @@ type row struct {
 // parseRow reads "- path: v1 → v2", whatever its bullet, arrow, links and
 // emphasis. Only [facts.row] can tell whether the words are a module and its versions.
 func parseRow(s string) (row, bool) {
+	r, colon, ok := scanRow(s)
+	// Another tool may have garbled a version, or left one out. That must count as a wrong row, not as text.
+	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") })
+	return r, ok && (garbled || slices.ContainsFunc(r.versions, looksLikeVersion)) && module.CheckImportPath(r.path) == nil
+}
+
+// scanRow splits a line that has the form of a row into its words.
+func scanRow(s string) (r row, colon, ok bool) {
 	s, bulleted := cutBullet(s)
 	sc := scanner{rest: s}
-	r := row{path: sc.word()}
-	colon := sc.take(":")
-	if r.path == "" || !colon && (!bulleted || !strings.Contains(r.path, ".")) {
-		return row{}, false
+	r.path = sc.word()
+	if colon = sc.take(":"); r.path == "" || !colon && (!bulleted || !strings.Contains(r.path, ".")) {
+		return row{}, false, false
 	}
 	sc.take("from ")
 	r.versions = []string{sc.version()}
@@ -39,16 +46,9 @@ func parseRow(s string) (row, bool) {
 		r.versions = append(r.versions, sc.version())
 	}
 	r.linked, r.remark = sc.linked, strings.TrimRightFunc(sc.rest, unicode.IsSpace)
-	// Another tool may have garbled a version, or left one out. That must count as a wrong row, not as text.
-	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") })
-	if !garbled && !slices.ContainsFunc(r.versions, looksLikeVersion) || module.CheckImportPath(r.path) != nil {
-		return row{}, false
-	}
 	// Words that go straight on from a single version make a sentence about it, not a row.
-	if r.remark != "" && !bulleted || r.goesOn() && (len(r.versions) == 1 || !hasDigit(r.versions[1])) {
-		return row{}, false
-	}
-	return r, true
+	isSentence := r.remark != "" && !bulleted || r.goesOn() && (len(r.versions) == 1 || !hasDigit(r.versions[1]))
+	return r, colon, !isSentence
 }
 
 func (r row) goesOn() bool {

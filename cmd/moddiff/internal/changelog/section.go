@@ -13,6 +13,7 @@ const (
 	added           = string(report.Added)
 	changed         = string(report.Changed)
 	removed         = string(report.Removed)
+	goLines         = "Go"
 	whatIsBuilt     = "What is built"
 	causes          = "Causes"
 	vulnerabilities = "Vulnerabilities"
@@ -23,7 +24,7 @@ func listNames() []string { return []string{added, changed, removed} }
 
 // partNames returns the parts in the order in which they are written.
 func partNames() []string {
-	return append(listNames(), whatIsBuilt, causes, vulnerabilities, incomplete)
+	return append(listNames(), goLines, whatIsBuilt, causes, vulnerabilities, incomplete)
 }
 
 func holdsRows(part string) bool { return part == added || part == changed || part == removed }
@@ -75,13 +76,18 @@ func mayTitleSection(title string) bool {
 // A section is a Dependencies title and what stands below it.
 type section struct {
 	mark
-	stop  int    // the line after it
-	parts []part // those that moddiff writes
-	rows  []row  // of the lists, and of the text above them: all that a write replaces
-	loose []row  // about this range, but where a write cannot reach: in a table, or under another title
+	stop   int    // the line after it
+	parts  []part // those that moddiff writes
+	rows   []row  // of the lists, and of the text above them: all that a write replaces
+	goRows []row  // of the part Go
+	loose  []row  // about this range, but where a write cannot reach: in a table, or under another title
 }
 
 func (s *section) extent() lineRange { return lineRange{s.start, s.stop} }
+
+func (s *section) has(name string) bool {
+	return slices.ContainsFunc(s.parts, func(p part) bool { return p.name == name })
+}
 
 // A part is a title in a section, with its text. Its name is "" unless moddiff writes it.
 type part struct {
@@ -103,6 +109,9 @@ func (n *Notes) section(i int, f *facts) *section {
 	var all []part
 	for k := i + 1; k < len(n.marks) && n.marks[k].start < s.stop; k++ {
 		m := n.marks[k]
+		if len(all) > 0 && m.start < all[len(all)-1].end && m.onlyFolds() {
+			continue
+		}
 		p := n.part(k, s.stop, f)
 		if n.ends(s, all, m, p, f) {
 			s.stop = m.start
@@ -129,6 +138,13 @@ func (n *Notes) section(i int, f *facts) *section {
 	return s
 }
 
+// onlyFolds reports whether m is the summary of a fold that names no list, section or release.
+func (m mark) onlyFolds() bool {
+	name, _ := partName(m.text)
+	_, isSection := sectionTitle(m.text)
+	return m.level == foldLevel && name == "" && !isSection && !m.divides
+}
+
 // groups reports whether the mark at index k has lists below it, or is too plain to name one.
 func (n *Notes) groups(k int) bool {
 	if k+1 < len(n.marks) && n.allBlank(lineRange{n.marks[k].end, n.marks[k+1].start}) {
@@ -142,6 +158,9 @@ func (n *Notes) part(k, limit int, f *facts) part {
 	h := n.marks[k].heading
 	p, first := part{heading: h, end: limit}, limit
 	for _, next := range n.marks[k+1:] {
+		if h.level > foldLevel && next.onlyFolds() && next.start < limit {
+			continue
+		}
 		if first = min(first, next.start); next.start >= limit || next.level <= h.level && (h.level != foldLevel || next.level < foldLevel || n.folds(next.start) > 0) {
 			p.end = min(next.start, limit)
 			break
@@ -153,6 +172,12 @@ func (n *Notes) part(k, limit int, f *facts) part {
 		}
 	}
 	name, exact := partName(h.text)
+	if name == goLines { // people also put a section's modules under that title
+		if len(n.goRows(p.body())) == 0 && (len(n.rowsIn(p, f)) > 0 || first < p.end || !n.hasPlaceholder(p.body()) && !n.allBlank(p.body())) {
+			return p
+		}
+		exact = true
+	}
 	if exact && h.level != plainLevel || name != "" && (n.holdsList(p.body(), f) || exact && !holdsRows(name) || visible(n.raw(lineRange{h.end, max(h.end, min(first, p.end))})) == "" && first >= p.end) {
 		p.name = name
 	}
@@ -244,6 +269,8 @@ func (n *Notes) readRows(s *section, parts []part, f *facts) {
 		}
 		if holdsRows(p.name) {
 			s.rows = append(s.rows, n.rowsIn(p, f)...)
+		} else if p.name == goLines {
+			s.goRows = append(s.goRows, n.goRows(p.body())...)
 		}
 	}
 	// Rows under no title are a section's one list, or else remarks that may tell a move.
@@ -255,7 +282,7 @@ func (n *Notes) readRows(s *section, parts []part, f *facts) {
 
 	next = s.end
 	for _, p := range append(slices.Clip(s.parts), part{heading: heading{lineRange: lineRange{s.stop, s.stop}}}) {
-		if holdsRows(p.name) {
+		if holdsRows(p.name) || p.name == goLines {
 			continue
 		}
 		for _, r := range n.mentions(lineRange{next, p.heading.start}, f) {

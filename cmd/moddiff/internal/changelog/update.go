@@ -15,6 +15,7 @@ import (
 type Options struct {
 	report.Options
 	KeepLinkStyle bool // of a section that is there, rather than use Links
+	KeepFolds     bool // likewise, rather than use Fold
 }
 
 // Update returns the whole file with the report's sections in the notes. It
@@ -154,8 +155,14 @@ func (n *Notes) rewrite(s *section, r *report.Report, f *facts, opts Options) (e
 	if opts.KeepLinkStyle {
 		opts.Links = linkStyle(s.rows)
 	}
+	fold := opts.Fold
+	opts.Fold, opts.Go = false, opts.Go || s.has(goLines)
 	parts := render(r, f.drift, opts.Options)
-	remarks := n.carryRemarks(s.rows, parts)
+	remarks := n.carryRemarks(slices.Concat(s.rows, s.goRows), parts)
+	for _, p := range s.parts {
+		_, isFolded := n.ownFold(p, n.ours(p, f, remarks, nil))
+		fold = fold || isFolded && opts.KeepFolds
+	}
 	for i, text := range remarks.stranded {
 		edits = append(edits, edit{lineRange{i, i + 1}, []string{text}})
 	}
@@ -172,16 +179,25 @@ func (n *Notes) rewrite(s *section, r *report.Report, f *facts, opts Options) (e
 				continue
 			}
 			ours := n.ours(p, f, remarks, lines)
+			if withFold, ok := n.ownFold(p, ours); ok {
+				ours = withFold
+			}
 			switch {
 			case lines != nil && !seen:
-				edits = append(edits, n.replace(p, ours, lines)...)
 				edits = append(edits, n.recount(p, ours, lines)...)
+				if fold && holdsRows(name) && !n.isInFold(lineRange{s.start, slices.Concat(ours, []int{p.heading.end})[0]}) {
+					lines = folded(lines)
+				}
+				edits = append(edits, n.replace(p, ours, lines)...)
 			case len(ours) > 0 && (holdsRows(name) || name == incomplete):
 				edits = append(edits, n.drop(p, ours)...)
 			}
 			after, seen, like = n.foldEnd(lineRange{p.heading.start, n.listEnd(p, ours)}, p.end), true, p.heading
 		}
 		if !seen && lines != nil {
+			if fold && holdsRows(name) && like.level != foldLevel && !n.isInFold(lineRange{s.start, after}) {
+				parts.lines[name] = folded(lines)
+			}
 			edits = append(edits, n.insert(after, parts.titled(name, like)))
 		}
 	}

@@ -79,7 +79,7 @@ func (n *Notes) verify(data []byte, sections []*section, modules []*facts, e Evi
 				n.place(line), "Set it apart from the lists with a blank line, or move it out of the section.")
 		}
 		// Markdown that is left open swallows what follows it, so the next run has to find what this one wrote.
-		verdicts, err := written.Check(e, nil)
+		verdicts, err := written.Check(e, nil, opts.Go)
 		if _, again, editErr := written.edits(modules, e, opts); err == nil && editErr == nil && True(verdicts) && len(again) == 0 {
 			return nil
 		}

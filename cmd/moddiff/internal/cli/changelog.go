@@ -4,22 +4,24 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/audit"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
 )
 
 // stdinFile is the FILE that stands for stdin and stdout.
 const stdinFile = "-"
 
 type changelogFlags struct {
-	check, dryRun bool
-	levelGiven    bool
+	check, all, dryRun    bool
+	levelGiven, foldGiven bool
 }
 
 func (a *app) changelogCommand() *cobra.Command {
@@ -37,23 +39,42 @@ that is not a row. Every other byte of the file stays as it is.
 --check writes nothing. It lists the rows that are missing, extra or wrong, and
 exits 1 if there are any, or if there is no section.
 
+FILE... --check --all audits every section of the files, each against its own
+release, and exits 1 if any is wrong.
+
 ` + rangeHelp,
 		Example: `  moddiff changelog CHANGELOG.md --release v1.4.1 --dry-run
   moddiff changelog CHANGELOG.md --release v1.4.1 --link
   moddiff changelog CHANGELOG.md --release Unreleased
-  moddiff changelog CHANGELOG.md --to v1.4.1 --check`,
-		Args: between(1, 3),
+  moddiff changelog CHANGELOG.md --to v1.4.1 --check
+  moddiff changelog CHANGELOG/*.md --check --all`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.all {
+				return between(1, len(args))(cmd, args)
+			}
+			return between(1, 3)(cmd, args)
+		},
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) == 0 {
+			if len(args) == 0 || f.all {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
 			return a.completeRevisions(cmd, args[1:], typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if f.check && f.dryRun {
+			given := cmd.Flags().Changed
+			switch {
+			case f.check && f.dryRun:
 				return usageError(cmd, "--check writes nothing, so it has no --dry-run: give one of the two")
+			case f.all && !f.check:
+				return usageError(cmd, "--all only checks: add --check, or write one release at a time")
+			case f.all && (given("from") || given("to") || given("release")):
+				return usageError(cmd, "--all takes each release from the files: leave out --from, --to and --release")
+			case f.all:
+				return a.audit(cmd.Context(), args)
+			case given("format") || given("template"):
+				return usageError(cmd, "--format and --template are for the report of --check --all")
 			}
-			f.levelGiven = cmd.Flags().Changed("header-level")
+			f.levelGiven, f.foldGiven = given("header-level"), given("fold")
 			return a.changelog(cmd.Context(), args[0], args[1:], f)
 		},
 	}
@@ -66,6 +87,9 @@ exits 1 if there are any, or if there is no section.
 	a.addExplainFlag(cmd)
 	a.addVulnFlags(cmd)
 	cmd.Flags().BoolVar(&f.check, "check", false, "compare the section with the range, and write nothing")
+	cmd.Flags().BoolVar(&f.all, "all", false, "with --check, audit every section of every FILE")
+	a.addFormatFlag(cmd)
+	cmd.Flags().Lookup("format").Usage = "the output of --all (default: table on a terminal, else markdown)"
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the change as a diff, and write nothing")
 	return cmd
 }
@@ -91,7 +115,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	}
 	asked := a.flags.options()
 	if f.check {
-		asked.Commits, asked.Vulns, asked.Imports = false, false, false // only rows are compared
+		asked = audit.RowsOnly(asked)
 	}
 	c, err := a.compare(ctx, rng, asked)
 	if err != nil {
@@ -109,7 +133,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	if !f.levelGiven {
 		opts.HeaderLevel = 0
 	}
-	data, err := notes.Update(evidence(c), changelog.Options{Options: opts, KeepLinkStyle: a.flags.link == ""})
+	data, err := notes.Update(audit.Evidence(c), changelog.Options{Options: opts, KeepLinkStyle: a.flags.link == "", KeepFolds: !f.foldGiven})
 	switch {
 	case err != nil:
 		return err
@@ -132,14 +156,6 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 		a.console.notef("wrote %s to %s", text.Count(rows, "row"), name)
 	}
 	return nil
-}
-
-func evidence(c *compare.Result) changelog.Evidence {
-	ev := changelog.Evidence{Report: c.Report}
-	for from, to := range c.Lists() {
-		ev.Lists = append(ev.Lists, changelog.Lists{From: from, To: to})
-	}
-	return ev
 }
 
 // readChangelog returns the name by which messages know a file, and its content.
@@ -172,7 +188,8 @@ func (a *app) printDiff(diff []byte, color bool) {
 }
 
 func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Notes, c *compare.Result, rng compare.Range, opts compare.Options) error {
-	verdicts, err := notes.Check(evidence(c), c.Filter())
+	auditor := audit.New(a.engine, a.repo, opts, a.flags.withGo)
+	verdicts, err := auditor.Check(notes, c)
 	if err != nil {
 		return err
 	}
@@ -180,20 +197,43 @@ func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Note
 	if changelog.True(verdicts) {
 		return nil
 	}
-	for _, scope := range []moddiff.Scope{moddiff.ScopeGoMod, moddiff.ScopeDirect, moddiff.ScopeAll} {
-		if scope == c.Report.Scope || !changelog.Present(verdicts) {
-			continue
-		}
-		opts.Scope = scope
-		other, err := a.engine.Compare(ctx, rng, opts)
-		if err != nil || !other.Report.Complete() {
-			continue // the verdict stands without this hint
-		}
-		if verdicts, err := notes.Check(evidence(other), other.Filter()); err == nil && changelog.True(verdicts) {
-			fmt.Fprintf(&a.out, "The notes are true under --scope %s.\n", scope)
-			break
-		}
+	switch t := auditor.TrueFor(ctx, notes, rng, c); t.Scope {
+	case "":
+	case c.Report.Scope:
+		fmt.Fprintf(&a.out, "The notes are true for %s.\n", text.Line(text.Range(t.From, t.To)))
+	default:
+		fmt.Fprintf(&a.out, "The notes are true under --scope %s.\n", t.Scope)
 	}
 	a.out.WriteString("To write the section, run the same command without --check.\n")
 	return errCheckFailed
+}
+
+func (a *app) audit(ctx context.Context, files []string) error {
+	var changelogs []audit.Changelog
+	for i, file := range files {
+		if slices.Contains(files[:i], file) {
+			continue
+		}
+		name, data, err := a.readChangelog(file)
+		if err != nil {
+			return err
+		}
+		parsed, err := changelog.Parse(name, data)
+		if err != nil {
+			return err
+		}
+		changelogs = append(changelogs, audit.Changelog{Name: name, File: parsed})
+	}
+	result, err := audit.New(a.engine, a.repo, audit.RowsOnly(a.flags.options()), a.flags.withGo).All(ctx, changelogs)
+	if err != nil {
+		return err
+	}
+	if result.Incomplete {
+		a.console.notef("some releases could not be resolved, so their sections are not checked")
+	}
+	err = printer[*report.Audit]{report.AuditTable, report.AuditMarkdown, report.AuditJSON}.print(a, result, a.printOptions(nil))
+	if err == nil && slices.ContainsFunc(result.Sections, func(s report.AuditedSection) bool { return s.Verdict == report.VerdictWrong }) {
+		return errCheckFailed
+	}
+	return err
 }

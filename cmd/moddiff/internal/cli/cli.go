@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/doctemplate"
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/cache"
@@ -49,6 +50,8 @@ type app struct {
 	out     bytes.Buffer // reaches stdout whole, unless the command fails
 	console console
 	log     *slog.Logger
+
+	template *doctemplate.Template // nil without --template
 
 	engine *compare.Engine
 	repo   *compare.Repository
@@ -139,7 +142,7 @@ func (a *app) command() *cobra.Command {
 }
 
 // start checks the flags and sets up what the commands share. It does no I/O
-// beyond asking for the current directory.
+// beyond asking for the current directory, and reading --template.
 func (a *app) start(cmd *cobra.Command, offline bool) error {
 	if err := a.flags.validate(cmd); err != nil {
 		return usageError(cmd, "%w", err)
@@ -148,6 +151,12 @@ func (a *app) start(cmd *cobra.Command, offline bool) error {
 		var err error
 		if a.Dir, err = os.Getwd(); err != nil {
 			return fmt.Errorf("cannot find the current directory: %w", err)
+		}
+	}
+	if name := a.flags.template; name != "" {
+		var err error
+		if a.template, err = doctemplate.Read(name, a.path(name)); err != nil {
+			return err
 		}
 	}
 	a.console.quiet = a.flags.quiet

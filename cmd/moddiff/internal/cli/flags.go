@@ -33,9 +33,11 @@ type flags struct {
 	from, to string
 	release  string
 
-	format      string
-	link        string
-	headerLevel int
+	format       string
+	link         string
+	headerLevel  int
+	withGo, fold bool
+	template     string
 
 	filter, include, exclude []string
 
@@ -96,11 +98,14 @@ func (a *app) addFormatFlag(cmd *cobra.Command, others ...string) {
 	formats := append([]string{formatTable, formatMarkdown, formatJSON}, others...)
 	cmd.Flags().VarP(&choice{&a.flags.format, formats}, "format", "o", "the output (default: table on a terminal, else markdown)")
 	completeChoices(cmd, "format")
+	cmd.Flags().StringVar(&a.flags.template, "template", "", "print the JSON document through the Go text/template in this `file`")
 }
 
 func (a *app) addMarkdownFlags(cmd *cobra.Command) {
 	a.addLinkFlag(cmd, "link the versions; with =github, only those of github.com/ modules")
 	a.addHeaderLevelFlag(cmd)
+	cmd.Flags().BoolVar(&a.flags.withGo, "go", false, "add the move of Go itself to the markdown section")
+	cmd.Flags().BoolVar(&a.flags.fold, "fold", false, "put the markdown section's lists in <details>")
 }
 
 func (a *app) addHeaderLevelFlag(cmd *cobra.Command) {
@@ -143,7 +148,7 @@ func (a *app) addExitCodeFlag(cmd *cobra.Command) {
 }
 
 func (f *flags) validate(cmd *cobra.Command) error {
-	for _, name := range []string{"repository", "from", "to", "release", "vulndb"} {
+	for _, name := range []string{"repository", "from", "to", "release", "template", "vulndb"} {
 		// An unset variable in a script must not bring in the default.
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty", name)
@@ -157,6 +162,9 @@ func (f *flags) validate(cmd *cobra.Command) error {
 	}
 	if len(f.skip) > 0 && !slices.ContainsFunc(f.modules, func(dir string) bool { return strings.HasSuffix(dir, "...") }) {
 		return errors.New("--skip leaves directories out of ./..., so it needs --module ./...")
+	}
+	if f.template != "" && f.format != "" && f.format != formatJSON {
+		return fmt.Errorf("--template is a format of its own: leave out --format %s", f.format)
 	}
 	if f.concurrency < 0 {
 		return errors.New("--concurrency cannot be negative")

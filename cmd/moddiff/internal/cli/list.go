@@ -50,7 +50,7 @@ func (a *app) list(ctx context.Context, name string) error {
 		return err
 	}
 	a.console.warn(listing.Warnings...)
-	if a.flags.format == "" && !listing.VulnsChecked {
+	if a.flags.format == "" && a.template == nil && !listing.VulnsChecked {
 		return report.ListingText(&a.out, listing, report.Options{})
 	}
 	return printer[*report.Listing]{report.ListingTable, report.ListingMarkdown, report.ListingJSON}.print(a, listing, a.printOptions(nil))

@@ -15,6 +15,8 @@ import (
 // format returns --format, or else what suits stdout.
 func (a *app) format() string {
 	switch {
+	case a.template != nil:
+		return formatJSON
 	case a.flags.format != "":
 		return a.flags.format
 	case isTerminal(a.Stdout):
@@ -26,6 +28,9 @@ func (a *app) format() string {
 // printOptions returns how the flags and the terminal want a report printed.
 func (a *app) printOptions(pullRequestURL func(number int) string) report.Options {
 	opts := report.Options{HeaderLevel: a.flags.headerLevel, Omit: a.flags.options().Omit, Private: a.engine.Private, PullRequestURL: pullRequestURL}
+	if opts.Go, opts.Fold = a.flags.withGo, a.flags.fold; a.template != nil {
+		opts.Encode = a.template.Execute
+	}
 	if a.flags.link != "none" {
 		opts.Links = report.LinkStyle(a.flags.link)
 	}

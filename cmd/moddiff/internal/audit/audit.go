@@ -1,0 +1,319 @@
+// Package audit holds the sections of changelogs against the releases that they
+// are about, and finds what a wrong one is true of.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
+	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/report"
+)
+
+// width is how many sections are worked on at once.
+const width = 8
+
+// An Auditor checks sections in one repository.
+type Auditor struct {
+	engine *compare.Engine
+	repo   *compare.Repository
+	opts   compare.Options
+	withGo bool // a section must tell the move of Go
+
+	mu      sync.Mutex
+	sources map[string]*compare.Source // by name, so that the sections on both sides of a release share its build lists
+}
+
+// New returns an auditor that compares under opts.
+func New(engine *compare.Engine, repo *compare.Repository, opts compare.Options, withGo bool) *Auditor {
+	return &Auditor{engine: engine, repo: repo, opts: opts, withGo: withGo, sources: map[string]*compare.Source{}}
+}
+
+// RowsOnly returns opts without the work that a check has no use for.
+func RowsOnly(opts compare.Options) compare.Options {
+	opts.Commits, opts.Vulns, opts.Imports = false, false, false
+	return opts
+}
+
+// Evidence returns what a comparison tells about a changelog.
+func Evidence(c *compare.Result) changelog.Evidence {
+	e := changelog.Evidence{Report: c.Report}
+	for from, to := range c.Lists() {
+		e.Lists = append(e.Lists, changelog.Lists{From: from, To: to})
+	}
+	return e
+}
+
+// Check holds the notes against a comparison.
+func (a *Auditor) Check(notes *changelog.Notes, c *compare.Result) ([]changelog.Verdict, error) {
+	return notes.Check(Evidence(c), c.Filter(), a.withGo)
+}
+
+// A Changelog is a file with the name that its user gave it.
+type Changelog struct {
+	Name string
+	*changelog.File
+}
+
+// releases are the tags of a repository, and among them those of the chosen modules.
+type releases struct {
+	git       *gitsrc.Repo
+	dir       string
+	tags      []string
+	byVersion map[string]string
+}
+
+// tag returns the tag of a release as notes name it, or "".
+func (r *releases) tag(name string) string {
+	dir, version := path.Split(name)
+	if tag := r.byVersion[version]; dir == "" && tag != "" || tag == name {
+		return tag
+	}
+	bare, _ := strings.CutPrefix(name, "v") // as some projects tag
+	if _, found := slices.BinarySearch(r.tags, bare); found && semver.IsValid(name) {
+		return bare
+	}
+	return ""
+}
+
+// A claim is a release's section, for the range that its notes name.
+type claim struct {
+	file    Changelog
+	release changelog.Release
+	since   string // a version, or "" for the previous release
+	result  report.AuditedSection
+	covered []int // the lines of the sections that were judged
+	failed  bool
+}
+
+// All audits every section of the files. A release that cannot be resolved is skipped.
+func (a *Auditor) All(ctx context.Context, files []Changelog) (*report.Audit, error) {
+	r, err := a.releases(ctx)
+	if err != nil {
+		return nil, err
+	}
+	claims := make([][]*claim, len(files))
+	var commits []string
+	for i, file := range files {
+		for _, release := range file.Releases(r.tags) {
+			claims[i] = append(claims[i], claimsOf(file, release, r)...)
+		}
+		for _, c := range claims[i] {
+			if c.result.Reason == "" {
+				commit, _ := r.git.Resolve(ctx, "refs/tags/"+c.result.Release) // judge meets the error again
+				commits = append(commits, commit)
+			}
+		}
+	}
+	r.git.Prefetch(ctx, slices.DeleteFunc(commits, func(c string) bool { return c == "" }), []string{path.Join(r.dir, "go.mod"), path.Join(r.dir, "go.sum")})
+
+	var group errgroup.Group
+	group.SetLimit(width)
+	for _, c := range slices.Concat(claims...) {
+		if c.result.Reason == "" {
+			group.Go(func() error { return a.judge(ctx, c, r) })
+		}
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	audit := &report.Audit{Scope: a.opts.Scope}
+	for i, file := range files {
+		audit.Sections = append(audit.Sections, results(file, claims[i])...)
+		audit.Incomplete = audit.Incomplete || slices.ContainsFunc(claims[i], func(c *claim) bool { return c.failed })
+	}
+	return audit, nil
+}
+
+func (a *Auditor) releases(ctx context.Context) (*releases, error) {
+	here, err := a.repo.Range(ctx, compare.RangeSpec{From: "HEAD"}, a.opts)
+	if err != nil {
+		return nil, err
+	}
+	r := &releases{dir: here.Dir, byVersion: map[string]string{}}
+	if r.git, err = a.repo.Git(ctx); err != nil {
+		return nil, err
+	}
+	if r.tags, err = r.git.Tags(ctx); err != nil {
+		return nil, err
+	}
+	all, err := r.git.Releases(ctx, r.dir)
+	for _, release := range all {
+		r.byVersion[release.Version] = release.Tag
+	}
+	return r, err
+}
+
+// claimsOf returns what a release's notes claim. One that cannot be judged has its reason.
+func claimsOf(file Changelog, release changelog.Release, r *releases) (claims []*claim) {
+	result := report.AuditedSection{Release: release.Names[0], File: file.Name, Line: release.Line, Verdict: report.VerdictSkipped}
+	since := file.Claims(release)
+	_, isTag := slices.BinarySearch(r.tags, result.Release)
+	switch i := slices.IndexFunc(release.Names, func(name string) bool { return r.tag(name) != "" }); {
+	case i < 0 && isTag:
+		result.Reason = "a release of another module"
+	case i < 0:
+		result.Reason = "no tag"
+	case len(since) == 0:
+		result.Release, result.Reason = r.tag(release.Names[i]), noSection
+	default:
+		result.Release = r.tag(release.Names[i])
+	}
+	if result.Reason != "" {
+		return []*claim{{file: file, release: release, result: result}}
+	}
+	for _, version := range since {
+		if r.tag(version) == "" || semver.Compare(version, "v"+strings.TrimPrefix(path.Base(result.Release), "v")) >= 0 {
+			version = ""
+		}
+		if !slices.ContainsFunc(claims, func(c *claim) bool { return c.since == version }) {
+			claims = append(claims, &claim{file: file, release: release, since: version, result: result})
+		}
+	}
+	return claims
+}
+
+const noSection = "no section"
+
+// judge gives a claim its verdict. Its error is one that no release could be judged with.
+func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
+	rng, result, err := a.compareClaim(ctx, c, r)
+	switch {
+	case errors.Is(err, gitsrc.ErrNoRelease):
+		c.result.Reason = "no previous release"
+	case errors.As(err, new(*compare.NoModuleError)):
+		c.result.Reason = "no go.mod"
+	case errors.Is(err, compare.ErrPlatform):
+		return err
+	case err != nil:
+		c.result.Reason, c.failed = err.Error(), true
+	case !result.Report.Complete():
+		c.result.Reason, c.failed = "the build lists are incomplete", true
+	}
+	if c.result.Reason != "" {
+		return nil
+	}
+	notes := c.file.Notes(c.release, changelog.Range{Release: rng.Release, Previous: rng.Previous, Dir: r.dir, Tags: r.tags})
+	verdicts, err := a.Check(notes, result)
+	if err != nil {
+		c.result.Reason = err.Error()
+		return nil
+	}
+	var lacking []string
+	for _, v := range verdicts {
+		if v.Line > 0 && !v.Prose {
+			c.covered = append(c.covered, v.Line)
+		} else {
+			lacking = append(lacking, v.Module)
+		}
+		c.result.Differences = append(c.result.Differences, differences(v)...)
+	}
+	switch {
+	case len(c.covered) == 0:
+		c.result.Reason, c.result.From, c.result.Differences = noSection, "", nil
+	case changelog.True(verdicts):
+		c.result.Verdict, c.result.Line = report.VerdictRight, slices.Min(c.covered)
+	default:
+		c.result.Verdict, c.result.Line, c.result.TrueFor = report.VerdictWrong, slices.Min(c.covered), a.TrueFor(ctx, notes, rng, result)
+		if len(lacking) > 0 {
+			c.result.Reason = noSection + " for " + strings.Join(lacking, ", ")
+		}
+	}
+	return nil
+}
+
+func (a *Auditor) compareClaim(ctx context.Context, c *claim, r *releases) (rng compare.Range, _ *compare.Result, err error) {
+	rng = compare.Range{Release: c.result.Release, Dir: r.dir}
+	if rng.To, err = a.source(ctx, rng.Release); err != nil {
+		return rng, nil, err
+	}
+	if rng.Previous = r.tag(c.since); rng.Previous == "" {
+		previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: r.dir, Commit: rng.To.Commit, Name: rng.Release})
+		if err != nil {
+			return rng, nil, err
+		}
+		rng.Previous = previous.Tag
+	}
+	c.result.From = rng.Previous
+	if rng.From, err = a.source(ctx, rng.Previous); err != nil {
+		return rng, nil, err
+	}
+	result, err := a.engine.Compare(ctx, rng, a.opts)
+	return rng, result, err
+}
+
+// source returns the one source of a tag or a full hash.
+func (a *Auditor) source(ctx context.Context, name string) (*compare.Source, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.sources[name] == nil {
+		s, err := a.repo.Source(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		a.sources[name] = s
+	}
+	return a.sources[name], nil
+}
+
+func differences(v changelog.Verdict) (all []report.Difference) {
+	entry := func(e changelog.Entry) string {
+		if e.List == "" {
+			return e.Versions
+		}
+		return fmt.Sprintf("%s: %s", e.List, e.Versions)
+	}
+	for i, some := range [][]changelog.Difference{v.Missing, v.Extra, v.Wrong} {
+		for _, d := range some {
+			all = append(all, report.Difference{Kind: []string{"missing", "extra", "wrong"}[i], Line: d.Line, Path: d.Path, Written: entry(d.Written), Want: entry(d.Due)})
+		}
+	}
+	return all
+}
+
+// results returns a file's verdicts by line. Every section is among them, also one that no release took for its own.
+func results(file Changelog, claims []*claim) (all []report.AuditedSection) {
+	// Notes may make several claims, of which only some have a section of their own.
+	judged, hasSection := map[int]bool{}, map[int]bool{}
+	for _, c := range slices.Backward(claims) {
+		if len(c.covered) > 0 && !judged[c.covered[0]] {
+			all, hasSection[c.release.Line] = append(all, c.result), true
+			for _, line := range c.covered {
+				judged[line] = true
+			}
+		}
+	}
+	for _, c := range claims {
+		if c.covered == nil && (c.result.Reason != noSection || !hasSection[c.release.Line]) {
+			all, hasSection[c.release.Line] = append(all, c.result), true
+		}
+	}
+	for _, line := range file.SectionLines() {
+		s := report.AuditedSection{File: file.Name, Line: line, Verdict: report.VerdictSkipped, Reason: "no heading names its release"}
+		if i, _ := slices.BinarySearchFunc(claims, line, func(c *claim, line int) int { return c.release.Line - line - 1 }); i > 0 {
+			if c := claims[i-1]; c.covered == nil && c.result.Reason != noSection {
+				continue // it is skipped with its release
+			}
+			s.Reason = "of another module, range or release than the heading above it names"
+		}
+		if !judged[line] {
+			all = append(all, s)
+		}
+	}
+	if len(all) == 0 {
+		all = append(all, report.AuditedSection{File: file.Name, Line: 1, Verdict: report.VerdictSkipped, Reason: noSection})
+	}
+	slices.SortStableFunc(all, func(a, b report.AuditedSection) int { return a.Line - b.Line })
+	return all
+}
