@@ -53,22 +53,17 @@ func needsHead(name string, tests bool) bool {
 	return !hidden(name) && (tests || !strings.HasSuffix(name, "_test.go"))
 }
 
-// add reads the head of a file into the index.
-func (d *directory) add(name string, open func() (io.ReadCloser, error)) error {
-	g, err := readHead(name, open)
-	if err != nil {
-		return err
-	}
+// add puts the head of a file into the index.
+func (d *directory) add(g group) {
 	i := slices.IndexFunc(d.Groups, func(o group) bool {
 		return o.Suffix == g.Suffix && o.Constraint == g.Constraint && o.Package == g.Package &&
 			o.Test == g.Test && o.Cgo == g.Cgo && o.Broken == g.Broken
 	})
 	if i < 0 {
 		d.Groups = append(d.Groups, g)
-		return nil
+		return
 	}
 	d.Groups[i].Imports = sortedSet(append(d.Groups[i].Imports, g.Imports...))
-	return nil
 }
 
 func sortedSet(s []string) []string {
@@ -91,7 +86,7 @@ func readHead(name string, open func() (io.ReadCloser, error)) (group, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return group{}, err
 		}
-		g, complete := parseHead(name, bytes.TrimPrefix(text.Bytes(), []byte("\ufeff")))
+		g, complete := parseHead(name, text.Bytes())
 		if complete || err != nil {
 			return g, nil
 		}
@@ -104,6 +99,7 @@ func readHead(name string, open func() (io.ReadCloser, error)) (group, error) {
 
 // parseHead parses the start of a file, and reports whether the rest cannot matter.
 func parseHead(name string, text []byte) (g group, complete bool) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	g = group{Suffix: suffixConstraint(name), Test: strings.HasSuffix(name, "_test.go")}
 	fail := func(line int, message string) {
 		if g.Broken == nil {
@@ -189,7 +185,7 @@ func parseConstraint(text []byte, fail func(line int, message string)) (expr str
 			}
 		}
 		if hasCode(line, &inBlock) {
-			ended = whole || len(line) > 1 // a lone slash may open a comment
+			ended = whole // a line that is cut may end in half of what opens a comment
 			break
 		}
 	}

@@ -1,12 +1,17 @@
 package imports
 
 import (
+	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // Wherever a read ends, a head that is called complete is that of the whole file.
@@ -25,6 +30,35 @@ func FuzzParseHead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// A head is the same whether or not it ends within what a peeker inflates.
+func TestZipHead(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	noise := func(n int) string {
+		var b strings.Builder
+		for range n {
+			fmt.Fprintf(&b, "// %x\n", random.Uint64())
+		}
+		return b.String()
+	}
+	files := proxytest.Files{}
+	for n := range 300 {
+		files[fmt.Sprint(n, ".go")] = "package p\nimport \"x\"\n" + noise(n) + "import \"y\"\nfunc main() {}\n" + noise(200)
+	}
+	data := proxytest.Zip(files)
+	z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range z.File {
+		if start := peekers.Get().(*peeker).peek(f); len(start) == 0 || !strings.HasPrefix(files[f.Name], string(start)) {
+			t.Fatalf("%s starts with %q", f.Name, start)
+		}
+		if g, err := zipHead(f); err != nil || g.Broken != nil || !cmp.Equal(g.Imports, []string{"x", "y"}) {
+			t.Errorf("%s: got %+v, %v", f.Name, g, err)
+		}
+	}
 }
 
 func TestReadHead(t *testing.T) {

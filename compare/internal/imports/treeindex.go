@@ -157,9 +157,11 @@ func (t *treeIndex) directory(dir string, tests bool) (directory, error) {
 	}
 	d.HasGo = true
 	for _, name := range names {
-		if err := d.add(path.Base(name), opener(t.fsys, name)); err != nil {
+		g, err := readHead(path.Base(name), opener(t.fsys, name))
+		if err != nil {
 			return d, err
 		}
+		d.add(g)
 	}
 	if key != "" {
 		t.loader.treeDirs.Store(key, d)

@@ -91,9 +91,11 @@ func (z *zipIndex) directory(ctx context.Context, dir string) (directory, error)
 	for _, f := range z.goFiles[dir] {
 		d.HasGo = true
 		if name := path.Base(f.Name); needsHead(name, false) {
-			if err := d.add(name, f.Open); err != nil {
+			g, err := zipHead(f)
+			if err != nil {
 				return d, &damagedError{z.id.module, path.Join(dir, name), err}
 			}
+			d.add(g)
 		}
 	}
 	z.dirs[dir], z.changed = d, true
