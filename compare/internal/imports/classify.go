@@ -42,7 +42,7 @@ func (c *classifier) run() error {
 	if err != nil {
 		return err
 	}
-	var own []*pkg
+	var own, tests []*pkg
 	var everything []edge
 	anyTag := newWalker(c.packages, c.target.with())
 	anyTag.target.anyTag = true
@@ -52,7 +52,12 @@ func (c *classifier) run() error {
 			return err
 		}
 		own = c.load(paths)
-		everything = c.everywhere(slices.Concat(own, c.load(c.tools)))
+		for _, p := range own {
+			if len(p.groups) > 0 {
+				tests = append(tests, c.testsOf(p))
+			}
+		}
+		everything = c.everywhere(slices.Concat(own, tests, c.load(c.tools)))
 		anyTag.explore(everything) // first, as it needs nearly every zip that the others do
 	}
 
@@ -66,12 +71,6 @@ func (c *classifier) run() error {
 		return nil
 	}
 
-	var tests []*pkg
-	for _, p := range own {
-		if len(p.groups) > 0 {
-			tests = append(tests, c.testsOf(p))
-		}
-	}
 	tagged := newWalker(c.packages, c.target.with("tools"))
 	toolRoots := slices.Concat(c.everywhere(chosen), rootsOf(own, func(p *pkg) (on mask) {
 		for i := range p.groups {
