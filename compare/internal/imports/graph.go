@@ -51,18 +51,12 @@ type Module struct {
 	Use      moddiff.Use `json:",omitempty"` // "" if unavailable code could change it
 	Programs []string    `json:",omitempty"` // the sorted directories of the chosen main packages that link it
 
-	Chain Chain `json:",omitzero"` // how it comes to have its use
+	Chain moddiff.ImportChain `json:",omitzero"` // how it comes to have its use
 
 	Code module.Version `json:",omitzero"`  // whose zip holds it; without Version for a directory
 	Sum  string         `json:",omitempty"` // the hash of that zip in go.sum
 	Dir  string         `json:",omitempty"` // its place in the tree, if it is vendored or a directory
 }
-
-// Chain and Limits are those of the model.
-type (
-	Chain  = moddiff.ImportChain
-	Limits = moddiff.Limits
-)
 
 // MayBeBuilt reports whether a module is built, or unavailable code could make it so.
 func (g *Graph) MayBeBuilt(modulePath string) bool {

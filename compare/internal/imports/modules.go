@@ -1,7 +1,6 @@
 package imports
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,15 +10,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
-	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -49,6 +45,7 @@ type modules struct {
 	pruned bool     // go.mod lists every module that provides a package
 
 	vendor   *vendorList // nil if the code is not from there
+	stale    string      // the vendor/modules.txt that disagrees with go.mod, if that is why
 	warnings []moddiff.Warning
 
 	unhashed atomic.Bool // something was read that no hash in the tree covers, so the result is not cached
@@ -142,76 +139,6 @@ func open(t *moddiff.Tree, dir string) (fs.FS, string, error) {
 		return nil, "", errOutside
 	}
 	return t.Outside(dir), ".", nil
-}
-
-// readText returns a file of the tree without what editors add to it.
-func (m *modules) readText(name string) ([]byte, error) {
-	if isOutside(name) {
-		m.unhashed.Store(true)
-	}
-	fsys, dir, err := open(m.tree, path.Dir(name))
-	if err != nil {
-		return nil, m.fileError(name, err)
-	}
-	data, err := fs.ReadFile(fsys, path.Join(dir, path.Base(name)))
-	if err != nil {
-		return nil, m.fileError(name, err)
-	}
-	if !bytes.Contains(data, []byte("\n")) {
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
-}
-
-func (m *modules) fileError(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return &moddiff.FileError{Pos: moddiff.Position{Revision: m.tree.Name, File: name}, Err: err}
-}
-
-// readDirectives returns the arguments of the lines of a go.mod or go.work that have one, by
-// directive. The resolver has checked the file; this reads what a build list leaves out.
-func (m *modules) readDirectives(name string) (map[string][]string, error) {
-	data, err := m.readText(name)
-	if err != nil {
-		return nil, err
-	}
-	f, err := modfile.ParseLax(name, data, nil)
-	if err != nil {
-		return nil, m.fileError(name, err)
-	}
-	lines := map[string][]string{}
-	add := func(tokens []string) {
-		if len(tokens) == 2 {
-			unquoted, _ := strconv.Unquote(tokens[1])
-			lines[tokens[0]] = append(lines[tokens[0]], cmp.Or(unquoted, tokens[1]))
-		}
-	}
-	for _, stmt := range f.Syntax.Stmt {
-		switch stmt := stmt.(type) {
-		case *modfile.Line:
-			add(stmt.Token)
-		case *modfile.LineBlock:
-			for _, line := range stmt.Line {
-				add(slices.Concat(stmt.Token, line.Token))
-			}
-		}
-	}
-	return lines, nil
-}
-
-func (m *modules) readSums(files []string) (map[module.Version]string, error) {
-	revfs.Prefetch(m.tree.FS, slices.DeleteFunc(slices.Clone(files), isOutside))
-	sums := map[module.Version]string{}
-	for _, name := range files {
-		data, err := m.readText(name)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		ParseZipSums(data, sums)
-	}
-	return sums, nil
 }
 
 func (m *modules) warn(file, modulePath, format string, args ...any) {

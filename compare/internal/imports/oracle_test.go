@@ -144,7 +144,7 @@ func newOracle(t *testing.T, p *project) *oracle {
 	return o
 }
 
-func (o *oracle) run(args ...string) string { return goCommand(o.t, o.dir, o.env, args...) }
+func (o *oracle) run(args ...string) { goCommand(o.t, o.dir, o.env, args...) }
 
 type listedPackage struct {
 	ImportPath, Name, Dir string

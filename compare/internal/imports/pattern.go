@@ -105,10 +105,10 @@ func (m *modules) matchDirs(pattern string) (paths []string, _ error) {
 
 // below returns the path from parent to dir, if dir is parent or lies in it.
 func below(parent, dir string) (string, bool) {
-	switch {
-	case parent == dir:
+	switch parent {
+	case dir:
 		return ".", true
-	case parent == ".":
+	case ".":
 		return dir, !isOutside(dir)
 	}
 	return strings.CutPrefix(dir, parent+"/")

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 // A mask is a set of configurations. Port i has bit i of the first word
@@ -166,8 +168,8 @@ func (t *target) tag(name string) mask {
 }
 
 // limits describes how a set falls short of the chosen configurations.
-func (t *target) limits(on mask) Limits {
-	var l Limits
+func (t *target) limits(on mask) moddiff.Limits {
+	var l moddiff.Limits
 	for i, name := range ports().names {
 		switch bit := uint64(1) << i; {
 		case on.ports() == t.chosen.ports():

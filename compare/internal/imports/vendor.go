@@ -67,6 +67,7 @@ func (m *modules) readVendor() error {
 		return nil
 	}
 	if stale, ok := v.disagrees(m); ok {
+		m.stale = name
 		m.warn(name, stale, "it disagrees with go.mod about %s, so code is read from zips; run go mod vendor", stale)
 		return nil
 	}

@@ -1,0 +1,94 @@
+package imports
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// check reports what is wrong with the package of a step, once.
+func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) error {
+	p := s.pkg
+	switch {
+	case c.reported[p]:
+		return nil
+	case p.err != nil:
+		c.reported[p] = true
+		return c.unreadable(p, found.chain(s))
+	case p.missing():
+		c.reported[p] = true
+		return c.unprovided(use, found.chain(s), found.reached[p.id])
+	case use == Other: // such files are often templates, and go mod vendor takes what it can from them too
+		return nil
+	}
+	for i := range p.groups {
+		g := &p.groups[i]
+		if g.Broken == nil || g.Test != (p.testsOf != nil) || w.target.builds(g).and(s.first).empty() {
+			continue
+		}
+		pos := moddiff.Position{Revision: c.modules.tree.Name, File: c.fileName(p, g.Broken.File), Line: g.Broken.Line}
+		problem := "the head of the file does not parse: " + text.Line(g.Broken.Message)
+		if use == Built {
+			return &moddiff.FileError{Pos: pos, Err: fmt.Errorf("%s%s", problem, importedBy(found.chain(s)))}
+		}
+		c.reported[p], c.gap = true, true
+		c.warnings = append(c.warnings, moddiff.Warning{Code: moddiff.WarnImports, Pos: pos, Message: problem + "; a use that it could change is left out"})
+	}
+	return nil
+}
+
+// fileName names a file of a package as the tree or its zip does.
+func (c *classifier) fileName(p *pkg, file string) string {
+	root := c.place(p.provider)
+	if root == "" {
+		root = p.provider.zip.module.String()
+	}
+	return path.Join(root, within(p.provider.Path, p.path), file)
+}
+
+func (c *classifier) unreadable(p *pkg, chain []string) error {
+	err := NewCodeError(c.modules.tree.Name, p.provider.Module, chain, p.err)
+	if err.Invalid || !c.opts.AllowIncomplete {
+		if c.stale != "" { // no warning is shown beside an error
+			err.Err = fmt.Errorf("%w\n%s disagrees with go.mod, so vendor/ was not used; run go mod vendor", err.Err, text.Name(c.stale))
+		}
+		return err
+	}
+	c.gap, c.met[p.provider] = true, true
+	if !slices.ContainsFunc(c.Missing, func(e *CodeError) bool { return e.Module == err.Module }) {
+		c.Missing = append(c.Missing, err)
+	}
+	return nil
+}
+
+func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error {
+	importPath := chain[len(chain)-1]
+	if use == Other && looksStandard(importPath) { // such as appengine, which go mod tidy skips too
+		return nil
+	}
+	incomplete := len(c.list.Missing) > 0 // so the list may lack the module
+	if use == Built && on.ports() == c.target.chosen.ports() && !incomplete {
+		return &ImportError{Revision: c.modules.tree.Name, Chain: chain, Vendored: c.Vendored}
+	}
+	message, modulePath := notProvided(importPath, c.Vendored), ""
+	if len(chain) > 1 {
+		message += ", imported by " + arrows(chain[:len(chain)-1])
+	}
+	if limits := c.target.limits(on).String(); limits != "" {
+		message += ", " + limits
+	}
+	if c.Vendored {
+		if owner := c.vendor.owner(c.modules, importPath); owner != nil {
+			incomplete, modulePath, c.met[owner] = true, owner.Path, true
+		}
+	}
+	if incomplete {
+		c.gap = true
+		message += "; a use that it could change is left out"
+	}
+	c.warn(c.list.GoPos.File, modulePath, "%s", message)
+	return nil
+}
