@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/compare/internal/program"
@@ -48,7 +49,7 @@ func (e *Engine) file(name string) (*Source, error) {
 	case info.IsDir():
 		return onDisk(name, file, "go.mod"), nil
 	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file: save it to one first")
+		return nil, errors.New("not a regular file")
 	case filepath.Ext(file) == ".mod": // whatever is wrong with it is told with its line
 		return onDisk(name, filepath.Dir(file), filepath.Base(file)), nil
 	}
@@ -71,7 +72,7 @@ func (e *Engine) file(name string) (*Source, error) {
 
 func looksLikeGoMod(data []byte) bool {
 	text := strings.TrimPrefix(string(data), "\ufeff")
-	return !strings.Contains(text, "\x00") && modfile.ModulePath([]byte(text)) != ""
+	return !strings.Contains(text, "\x00") && module.CheckImportPath(modfile.ModulePath([]byte(text))) == nil
 }
 
 // onDisk returns the source whose go.mod is the file of that name in dir. Its files

@@ -54,7 +54,7 @@ func (a *app) hint(ctx context.Context, err error) string {
 	case errors.Is(err, gitsrc.ErrNotRepository) && a.flags.repository != "":
 		return "Give --repository a path, a URL or github.com/owner/repo."
 	case errors.Is(err, gitsrc.ErrNotRepository):
-		return "Run moddiff in a repository, name one with --repository, or compare published versions: moddiff PATH@VERSION VERSION."
+		return "Run moddiff in a repository, name one with --repository, or compare published versions: moddiff PATH@VERSION VERSION.\nA file or a directory needs none if its name starts with ./ or ../."
 	case errors.Is(err, gitsrc.ErrNoRelease):
 		return "Name the revision to compare with: moddiff FROM [TO], or --from."
 	case errors.Is(err, compare.ErrOutside):

@@ -44,6 +44,9 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng
 		if rng.To, err = a.repo.Source(ctx, a.flags.to); err != nil {
 			return rng, nil, err
 		}
+		if rng.To.Commit == "" {
+			return rng, nil, fmt.Errorf("%s is no commit, so it has no merge base with the base branch\nName both sides: moddiff comment FROM TO.", rng.To.Name)
+		}
 		from, err := git.MergeBase(ctx, commits.Base, rng.To.Commit)
 		if err != nil {
 			return rng, nil, fmt.Errorf("cannot find where %s left the base branch: %w", rng.To.Name, err)
