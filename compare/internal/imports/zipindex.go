@@ -31,7 +31,7 @@ type zipIndex struct {
 	dirs    map[string]directory
 	changed bool
 	zip     *zip.ReadCloser
-	goFiles map[string][]*zip.File // by directory, while zip is open
+	goFiles map[string][]*zip.File // those yet to be read, for each directory with Go files, while zip is open
 	err     error                  // why it could not be opened
 }
 
@@ -88,16 +88,15 @@ func (z *zipIndex) directory(ctx context.Context, dir string) (directory, error)
 		return d, err
 	}
 	defer z.loader.parsing()()
+	_, d.HasGo = z.goFiles[dir]
 	for _, f := range z.goFiles[dir] {
-		d.HasGo = true
-		if name := path.Base(f.Name); needsHead(name, false) {
-			g, err := zipHead(f)
-			if err != nil {
-				return d, &damagedError{z.id.module, path.Join(dir, name), err}
-			}
-			d.add(g)
+		g, err := zipHead(f)
+		if err != nil {
+			return d, &damagedError{z.id.module, path.Join(dir, path.Base(f.Name)), err}
 		}
+		d.add(g)
 	}
+	delete(z.goFiles, dir)
 	z.dirs[dir], z.changed = d, true
 	return d, nil
 }
@@ -118,7 +117,11 @@ func (z *zipIndex) open(ctx context.Context) error {
 	for _, f := range r.File {
 		if name, ok := strings.CutPrefix(f.Name, root); ok && strings.HasSuffix(name, ".go") {
 			dir := path.Dir(name)
-			z.goFiles[dir] = append(z.goFiles[dir], f)
+			files := z.goFiles[dir]
+			if needsHead(path.Base(name), false) {
+				files = append(files, f)
+			}
+			z.goFiles[dir] = files
 		}
 	}
 	r.File = nil // frees the entries of the other files
