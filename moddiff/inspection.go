@@ -42,6 +42,10 @@ func (in *Inspection) Lines() (added, removed int) {
 type Gain struct {
 	Capability string // "exec", "network", "syscall", "unsafe", "plugin", "cgo" or "assembly"
 	Package    string
+
+	// File is the name of the package's first file that has the capability,
+	// and Import what that imports for it, unless it is the kind of file.
+	File, Import string
 }
 
 // A FileDiff is how one file differs between two versions of a module.

@@ -50,7 +50,7 @@ func (j *jsonRow) addInspection(in *moddiff.Inspection) {
 	j.LicenseChanged, j.Notes = &in.LicenseChanged, in.Notes
 	j.Code = &jsonCode{Packages: in.Packages, Changed: append([]string{}, in.Changed...)}
 	j.Code.LinesAdded, j.Code.LinesRemoved = in.Lines()
-	j.Gains = each(in.Gains, func(g moddiff.Gain) jsonGain { return jsonGain(g) })
+	j.Gains = each(in.Gains, func(g moddiff.Gain) jsonGain { return jsonGain{g.Capability, g.Package} })
 }
 
 // inspected returns the rows about whose inside there is something to say, the gravest first.

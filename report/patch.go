@@ -26,14 +26,15 @@ func Patch(w io.Writer, files []moddiff.FileDiff, opts Options) error {
 			after = "/dev/null"
 			line(bold, "deleted file mode 100644")
 		}
+		if f.Hunks != "" || !f.New && !f.Deleted { // git apply misreads a header of one line
+			line(bold, "--- "+before)
+			line(bold, "+++ "+after)
+		}
 		switch {
 		case f.Omitted == "binary":
 			line(yellow, "Binary files "+before+" and "+after+" differ")
 		case f.Omitted != "":
 			line(yellow, fmt.Sprintf("Not shown, %s lines: %s", inspecttext.Lines(f.Added, f.Removed), f.Omitted))
-		case f.Hunks != "":
-			line(bold, "--- "+before)
-			line(bold, "+++ "+after)
 		}
 		for hunkLine := range strings.Lines(f.Hunks) {
 			s, end := strings.TrimSuffix(hunkLine, "\n"), ""

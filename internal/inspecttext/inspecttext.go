@@ -3,6 +3,7 @@
 package inspecttext
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,9 @@ func Split(d *moddiff.Drift) (built, rest []*moddiff.Row) {
 			rest = append(rest, row)
 		}
 	}
-	slices.SortStableFunc(built, func(a, b *moddiff.Row) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(built, func(a, b *moddiff.Row) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Relation, b.Relation)) // "direct" sorts first
+	})
 	return built, rest
 }
 
@@ -43,115 +46,6 @@ func rank(row *moddiff.Row) int {
 
 func uninspected(row *moddiff.Row) bool {
 	return row.Inspection == nil || row.Inspection.Unavailable != ""
-}
-
-// A tally is the sum of some drifts.
-type tally struct {
-	rows, built, left, newly, uninspected int
-	packages, added, removed              int
-	licenses, gainers                     int
-	programs, gains                       []string
-	incomplete, replaced                  bool
-}
-
-func (t *tally) add(d *moddiff.Drift) {
-	built, rest := Split(d)
-	t.rows += len(built) + len(rest) - len(d.NewlyBuilt)
-	t.incomplete = t.incomplete || !d.Complete()
-	t.replaced = t.replaced || slices.ContainsFunc(d.Warnings, func(w moddiff.Warning) bool { // by a directory, which has no row
-		return w.Code == moddiff.WarnReplace && !slices.ContainsFunc(d.Rows(), func(row *moddiff.Row) bool { return row.Concerns(w.Module) })
-	})
-	for _, row := range rest {
-		if row.Inspection != nil && uninspected(row) {
-			t.uninspected++
-		}
-	}
-	for _, row := range built {
-		switch {
-		case slices.Contains(d.NewlyBuilt, row):
-			t.newly++
-		case row.To.Use == moddiff.UseBuilt:
-			t.built++
-			t.programs = append(t.programs, row.Programs.To...)
-		case row.Use() != "" && (row.To.Version == "" || row.To.Use != ""):
-			t.left++
-		}
-		if uninspected(row) {
-			t.uninspected, t.incomplete = t.uninspected+1, true
-			continue
-		}
-		in := row.Inspection
-		added, removed := in.Lines()
-		t.packages, t.added, t.removed = t.packages+len(in.Changed), t.added+added, t.removed+removed
-		if in.LicenseChanged {
-			t.licenses++
-		}
-		if in.BuiltBefore && len(in.Gains) > 0 {
-			t.gainers++
-			for _, g := range in.Gains {
-				t.gains = append(t.gains, g.Capability)
-			}
-		}
-	}
-}
-
-// Sentence sums up some drifts, without a full stop. With filesDiffer, a checksum or the vendor directory is suspect.
-func Sentence(drifts []*moddiff.Drift, filesDiffer bool, name func(string) string) string {
-	var t tally
-	for _, d := range drifts {
-		t.add(d)
-	}
-	clauses := []string{t.code(filesDiffer, name)}
-	if t.licenses > 0 {
-		clauses = append(clauses, counted(t.licenses, "licence changes", "licences change"))
-	}
-	if t.gainers > 0 {
-		clauses = append(clauses, counted(t.gainers, "module gains ", "modules gain ")+some(set(t.gains), 7, name))
-	}
-	if t.uninspected > 0 {
-		clauses = append(clauses, counted(t.uninspected, "module is", "modules are")+" not inspected, as a zip is unavailable")
-	} else if t.incomplete {
-		clauses = append(clauses, "the rest is not inspected, as files are unavailable")
-	}
-	if filesDiffer {
-		clauses = append(clauses, "go.sum or vendor/ does not match the published code")
-	}
-	return strings.Join(clauses, "; ")
-}
-
-func (t *tally) code(filesDiffer bool, name func(string) string) string {
-	switch {
-	case t.packages > 0 || t.incomplete:
-	case t.replaced:
-		return "No built module moves to a version with other code, but a replacement changes"
-	case filesDiffer:
-		return "No built module moves to a version with other code"
-	default:
-		return "No code that is built changes"
-	}
-	verb := "are"
-	if t.built == 1 {
-		verb = "is"
-	}
-	s := fmt.Sprintf("%d of %s %s built", t.built, text.Count(t.rows, "module"), verb)
-	if t.incomplete && t.built == 0 {
-		s = fmt.Sprintf("What is built of %s is not known", text.Count(t.rows, "module"))
-	}
-	if programs := set(t.programs); slices.Equal(programs, []string{"."}) {
-		s += " into the program"
-	} else if len(programs) > 0 {
-		s += " into " + some(programs, 3, name)
-	}
-	if t.left > 0 {
-		s += ", and " + counted(t.left, "no longer is", "no longer are")
-	}
-	if t.newly > 0 {
-		s += ", and " + counted(t.newly, "that kept its version now is", "that kept their versions now are")
-	}
-	if t.packages > 0 {
-		s += fmt.Sprintf(": %s, %s lines", text.Count(t.packages, "package"), Lines(t.added, t.removed))
-	}
-	return s
 }
 
 // Lines returns "+120 −40".
@@ -223,16 +117,22 @@ func Licenses(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Gains returns sorted gains as "exec in a, b; network in a".
+// Gains returns sorted gains as "exec in a (run.go imports os/exec); network in a, b".
 func Gains(gains []moddiff.Gain, name func(string) string) string {
 	var parts []string
 	for len(gains) > 0 {
-		capability := gains[0].Capability
+		first := gains[0]
 		var paths []string
-		for ; len(gains) > 0 && gains[0].Capability == capability; gains = gains[1:] {
+		for ; len(gains) > 0 && gains[0].Capability == first.Capability; gains = gains[1:] {
 			paths = append(paths, gains[0].Package)
 		}
-		parts = append(parts, capability+" in "+some(paths, 4, name))
+		part := first.Capability + " in " + some(paths, 4, name)
+		if len(paths) == 1 && first.Import != "" {
+			part += " (" + name(first.File) + " imports " + name(first.Import) + ")"
+		} else if len(paths) == 1 {
+			part += " (" + name(first.File) + ")"
+		}
+		parts = append(parts, part)
 	}
 	return strings.Join(parts, "; ")
 }
@@ -246,15 +146,6 @@ func some(items []string, most int, name func(string) string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-most)
 	}
 	return strings.Join(names, ", ")
-}
-
-func set(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
-
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "one " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }
 
 // FileRemark returns what to say after a file's name, such as " (new, binary)", or "".

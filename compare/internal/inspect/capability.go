@@ -15,15 +15,11 @@ func gains(from, to []imports.Package) (found []moddiff.Gain) {
 	had := map[string]bool{}
 	for _, p := range from {
 		for _, c := range capabilities(p) {
-			had[c] = true
+			had[c.Capability] = true
 		}
 	}
 	for _, p := range to {
-		for _, c := range capabilities(p) {
-			if !had[c] {
-				found = append(found, moddiff.Gain{Capability: c, Package: p.Path})
-			}
-		}
+		found = append(found, slices.DeleteFunc(capabilities(p), func(c moddiff.Gain) bool { return had[c.Capability] })...)
 	}
 	slices.SortFunc(found, func(a, b moddiff.Gain) int {
 		return cmp.Or(strings.Compare(a.Capability, b.Capability), strings.Compare(a.Package, b.Package))
@@ -31,21 +27,25 @@ func gains(from, to []imports.Package) (found []moddiff.Gain) {
 	return found
 }
 
-func capabilities(p imports.Package) (all []string) {
+// capabilities returns what a package can do, each once.
+func capabilities(p imports.Package) (all []moddiff.Gain) {
+	add := func(capability, file, imported string) {
+		if capability != "" && !slices.ContainsFunc(all, func(c moddiff.Gain) bool { return c.Capability == capability }) {
+			all = append(all, moddiff.Gain{Capability: capability, Package: p.Path, File: file, Import: imported})
+		}
+	}
 	for _, f := range p.Files {
 		switch path.Ext(f.Name) {
 		case ".s", ".S", ".sx", ".syso":
-			all = append(all, "assembly")
+			add("assembly", f.Name, "")
 		case ".swig", ".swigcxx":
-			all = append(all, "cgo")
+			add("cgo", f.Name, "")
 		}
 		for _, imported := range f.Imports {
-			if c := capabilityOf(imported); c != "" {
-				all = append(all, c)
-			}
+			add(capabilityOf(imported), f.Name, imported)
 		}
 	}
-	return sorted(all)
+	return all
 }
 
 // capabilityOf returns what importing a package lets one do, or "".

@@ -54,7 +54,7 @@ func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff
 }
 
 // smallDiff is the most bytes of hunks that an inspection holds.
-const smallDiff = 6000
+const smallDiff = 48 << 10
 
 // dropLongDiff leaves all hunks or none: a part would be taken for the whole.
 func dropLongDiff(files []moddiff.FileDiff) {

@@ -13,7 +13,7 @@ import (
 )
 
 // foldSizes are the bytes that one fold of notes, files or a diff may have: the first with which the comment fits.
-var foldSizes = [...]int{8000, 3000, 1000, 300, 0}
+var foldSizes = [...]int{52 << 10, 24 << 10, 12 << 10, 6000, 3000, 1000, 300, 0}
 
 const shortened = "\n_The upstream notes and diffs are cut to fit the size limit of a comment._\n"
 
