@@ -53,12 +53,13 @@ func runBench() (err error) {
 	b := new(bench)
 	flag.StringVar(&b.moddiff, "moddiff", "bin/moddiff", "the `program` to measure")
 	flag.IntVar(&b.rounds, "rounds", 21, "runs of each quick case; a slow one gets a quarter")
-	only := flag.String("only", "baseline,explain,imports,releases,audit,growth,extremes", "the `tables` to print")
+	only := flag.String("only", "baseline,explain,imports,inspect,releases,audit,growth,extremes", "the `tables` to print")
 	flag.Parse()
 	tables := map[string]func() error{
 		"baseline": b.againstBaseline,
 		"explain":  b.explain,
 		"imports":  func() error { return b.withProject((*codeBench).importsTable) },
+		"inspect":  func() error { return b.withProject((*codeBench).inspectTable) },
 		"releases": b.acrossReleases,
 		"audit":    b.audit,
 		"growth":   b.growth,

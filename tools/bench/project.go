@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing/fstest"
 
@@ -58,7 +60,7 @@ func (b *bench) helm(clone string) (*project, error) {
 	return p, nil
 }
 
-// bump publishes a module's code again under a later version, and tags a commit that requires it.
+// bump publishes a module's code, with a line more in some files, under a later version, and tags a commit that requires it.
 func (b *bench) bump(p *project, path string) error {
 	goModName, goSumName := filepath.Join(p.repo, "go.mod"), filepath.Join(p.repo, "go.sum")
 	gomod, err := os.ReadFile(goModName)
@@ -83,7 +85,11 @@ func (b *bench) bump(p *project, path string) error {
 	if err != nil {
 		return err
 	}
-	files["bumped.go"] = "//go:build ignore\n\npackage bumped\n"
+	for i, name := range slices.Sorted(maps.Keys(files)) {
+		if i%10 == 0 && strings.HasSuffix(name, ".go") {
+			files[name] += "\n// Bumped.\n"
+		}
+	}
 	version := semver.MajorMinor(old.Version) + ".999"
 	release, added := proxytest.NewRelease(path+"@"+version, files), fstest.MapFS{}
 	release.AddTo(added)
