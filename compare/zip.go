@@ -6,6 +6,8 @@ import (
 	"io/fs"
 
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/inspect"
 )
 
 // openZip returns the files of a module version, which were checked against sum unless that is "".
@@ -14,7 +16,7 @@ func (e *Engine) openZip(ctx context.Context, m module.Version, sum string) (fs.
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := fs.Sub(z, m.String())
+	files, err := inspect.ZipFS(&z.Reader, m)
 	if err != nil {
 		z.Close()
 		return nil, nil, err

@@ -34,6 +34,9 @@ func diffFiles(ctx context.Context, from, to fs.FS, before, after []string, room
 	var a, b content
 	for _, name := range sorted(slices.Concat(before, after)) {
 		d := moddiff.FileDiff{Name: name, New: !has(before, name), Deleted: !has(after, name)}
+		if !d.New && !d.Deleted && samePacked(from, to, name) {
+			continue
+		}
 		if err := errors.Join(ctx.Err(), a.load(from, name, !d.New), b.load(to, name, !d.Deleted)); err != nil {
 			return nil, err
 		}

@@ -1,12 +1,18 @@
 package inspect
 
 import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -31,6 +37,28 @@ func TestFilesThatAreNotShown(t *testing.T) {
 		{Name: "one-line", Added: 1, Removed: 1, Omitted: "a line is over 4 KiB"},
 	}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestEqualCRCsHideNoChange(t *testing.T) {
+	side := func(content string) Side {
+		data := proxytest.Zip(proxytest.Files{"m@v1.0.0/a": content})
+		z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		files, err := ZipFS(z, module.Version{Path: "m", Version: "v1.0.0"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Side{FS: files}
+	}
+	// Any text that ends in its own CRC has the same one.
+	withCRC := func(s string) string {
+		return string(binary.LittleEndian.AppendUint32([]byte(s), crc32.ChecksumIEEE([]byte(s))))
+	}
+	if got, err := Patch(t.Context(), side(withCRC("good")), side(withCRC("evil")), true); err != nil || len(got) != 1 {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 
