@@ -21,7 +21,7 @@ type Audit struct {
 type AuditedSection struct {
 	Release     string // "" if the file does not say
 	File        string
-	Line        int // of the section's title, or else of the release's
+	Line        int // of the section's title; if it is skipped, of the release's
 	Verdict     Verdict
 	Reason      string // why it was skipped; untrusted text
 	From        string // the release that it was compared with

@@ -208,7 +208,7 @@ func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
 	verdicts, err := a.Check(notes, result)
 	if err != nil {
 		c.result.Reason = err.Error()
-		return nil
+		return nil //nolint:nilerr // doubt about one section is its verdict
 	}
 	var lacking []string
 	for _, v := range verdicts {

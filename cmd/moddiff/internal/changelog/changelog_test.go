@@ -228,6 +228,7 @@ func TestCheck(t *testing.T) {
 		{"v0.2.0", "v0.2.0\n- k8s.io/api: 5 → v0.2.0", "extra k8s.io/api f:9 {Changed 5 → v0.2.0} { }"},
 		{"v0.2.0", "v0.2.0+incompatible", "wrong k8s.io/api f:8 {Changed v0.1.0 → v0.2.0+incompatible} {Changed v0.1.0 → v0.2.0}"},
 		{"_Nothing has changed._", "- gotest.tools: v2.2.0", "extra gotest.tools f:11 {Removed v2.2.0} { }"},
+		{": v0.1.0 → v0.2.0", "", "wrong k8s.io/api f:8 {Changed no version} {Changed v0.1.0 → v0.2.0}"},
 		{"v0.2.0", "v0.2.0\n- Node.js: 18.1 → 20.2", ""},
 		{"### Changed", "**Updated**\n- example.com/old: v1.0.0 → v1.1.0", "extra example.com/old f:7 {Changed v1.0.0 → v1.1.0} { }"},
 		{"- k8s.io/api: v0.1.0 → v0.2.0", "- Kubernetes\n  - k8s.io/api: v0.1.0 → v0.2.0", ""},

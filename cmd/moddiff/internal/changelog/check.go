@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ type Verdict struct {
 	Written int  // the rows that the section has
 	Prose   bool // the section has text, but no list
 
-	// Whether the rows have the versions of each build list. They may still not be all.
+	// Whether the rows of a section that is not true have the versions of each build list.
 	FitsFrom, FitsTo bool
 
 	Missing, Extra, Wrong []Difference
@@ -69,11 +70,12 @@ func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool
 			written = slices.DeleteFunc(written, func(r row) bool { return !r.isAsked(asked) })
 		}
 		v.Written = len(written)
-		v.FitsFrom, v.FitsTo = f.fit(written)
 		if withGo || s.has(goLines) {
 			written, due = append(written, s.goRows...), append(due, dueGoRows(f.drift)...)
 		}
-		v.compare(written, due)
+		if v.compare(written, due); !v.True() {
+			v.FitsFrom, v.FitsTo = f.fit(written[:v.Written])
+		}
 	}
 	return verdicts, nil
 }
@@ -145,5 +147,5 @@ func (r row) entry(spell func(string) string) Entry {
 	for i, v := range r.versions {
 		versions[i] = spell(v)
 	}
-	return Entry{r.list, strings.Join(versions, " → ")}
+	return Entry{r.list, cmp.Or(strings.Join(versions, " → "), "no version")}
 }

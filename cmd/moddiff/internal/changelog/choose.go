@@ -20,6 +20,12 @@ const (
 
 // standing weighs the doubt that the titles above a section leave against its rows.
 func (n *Notes) standing(s *section, f *facts) standing {
+	switch s.doubt {
+	case none:
+		return shown
+	case settled:
+		return theirs
+	}
 	rows := slices.Concat(s.rows, s.loose)
 	weight := f.weighAll(rows)
 	saysNothing := len(rows) == 0 && !n.hasPlaceholder(s.extent())
@@ -27,9 +33,7 @@ func (n *Notes) standing(s *section, f *facts) standing {
 		saysNothing = s.doubt != entry // it is true, but so it may be of any release
 	}
 	switch {
-	case s.doubt == settled:
-		return theirs
-	case s.doubt == none, weight > 0:
+	case weight > 0:
 		return shown
 	case s.doubt == outside:
 		return theirs
@@ -56,8 +60,19 @@ type candidate struct {
 	titled   bool   // it has a heading Dependencies, and not just something of the kind
 }
 
+// awaitsLists reports whether a heading such as "Dependency Changes" has only sentences below it, and so is no group of pull requests.
+func (n *Notes) awaitsLists(s *section) bool {
+	for i := s.end; i < s.stop; i++ {
+		if _, bulleted := cutBullet(n.line(i).text); bulleted || n.kinds[i] == title {
+			return false
+		}
+	}
+	return !s.isLabel() && read(s.text).has(" dependencies dependency ")
+}
+
 func (n *Notes) candidates(f *facts) (all []candidate) {
-	inside := 0 // the end of the latest section
+	const mostSections = 100 // for which all the lines above are read
+	inside := 0              // the end of the latest section
 	for i, m := range n.marks {
 		module, titled := sectionTitle(m.text)
 		titled = titled && !m.isLabel()
@@ -65,7 +80,12 @@ func (n *Notes) candidates(f *facts) (all []candidate) {
 			continue
 		}
 		s := n.section(i, f)
-		if titled || f.knowsAny(s.rows) || len(s.loose) > 0 || len(s.parts) > 0 && n.holdsList(s.extent(), f) {
+		if s.doubt < grave && len(s.parts)+len(s.rows) > 0 && len(all) < mostSections {
+			if d, cause := n.faintDoubt(s); d > s.doubt {
+				s.doubt, s.cause = d, cause
+			}
+		}
+		if titled || n.awaitsLists(s) || f.knowsAny(s.rows) || len(s.loose) > 0 || len(s.parts) > 0 && n.holdsList(s.extent(), f) {
 			all, inside = append(all, candidate{s, n.standing(s, f), module, titled}), s.stop
 		}
 	}

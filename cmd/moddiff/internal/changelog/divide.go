@@ -37,7 +37,6 @@ type divider struct {
 	own               reading         // of the release's title
 	known             map[string]bool // the versions that have tags
 	top               int             // the level that the notes' outermost headings have
-	previousIsTitled  bool            // so no other title is that of the previous release
 }
 
 // divide finds how far the notes go that begin at the heading start, which is zero in a
@@ -159,6 +158,31 @@ func (v *divider) mark(titles []heading) {
 // mayFollow reports whether the release's notes may count from a version: one from the previous release on.
 func (v *divider) mayFollow(since string) bool {
 	return v.level > 0 && semver.Compare(v.previous, since) <= 0 && (v.version == "" || semver.Compare(since, v.version) < 0)
+}
+
+// faintDoubt looks above a section for what divides notes without being a title: a rule, or a line
+// that begins with the previous release's version.
+func (n *Notes) faintDoubt(s *section) (d doubt, cause heading) {
+	previous := versionOf(n.Previous)
+	for i := n.start; i < s.start && !n.previousIsTitled; i++ {
+		l, found := n.line(i), none
+		if l.kind == separator && !l.blank() && !strings.HasPrefix(l.text, "[") {
+			found = slight
+		} else if l.outer() && previous != "" && strings.Contains(l.text, previous[1:]) {
+			_, bulleted := cutBullet(l.text)
+			switch r := read(visible(l.text)); {
+			case r.lead > 0 || slices.Index(r.versions, previous) != 0:
+			case r.bare() && len(r.versions) == 1 && !bulleted:
+				found = grave
+			default:
+				found = slight
+			}
+		}
+		if found > d {
+			d, cause = found, heading{lineRange{i, i + 1}, plainLevel, strings.TrimSpace(l.text)}
+		}
+	}
+	return d, cause
 }
 
 func (v *divider) isPrerelease(r reading) bool {

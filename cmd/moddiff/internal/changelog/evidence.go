@@ -66,6 +66,9 @@ func (f *facts) knows(path string) bool {
 // the looks of one in every word: "gotest.tools: v2.2.0" does, and "chart.js: v4.1.0" does not.
 func (f *facts) row(line string) (row, bool) {
 	r, ok := parseRow(line)
+	if !ok && r.lacksVersions() && f.due[r.path] != nil {
+		return r, true
+	}
 	if !ok || f.knows(r.path) {
 		return r, ok
 	}

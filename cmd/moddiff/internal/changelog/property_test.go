@@ -153,7 +153,7 @@ func TestAnyLines(t *testing.T) {
 		got, err := update(in, at, sample(), report.Options{})
 		if err != nil {
 			unclosed := strings.Contains(in, "```") || strings.Contains(in, "<!--")
-			twice := strings.Contains(err.Error(), "name the module twice")
+			twice := strings.Contains(err.Error(), "name the module twice") || strings.Contains(err.Error(), "stand apart")
 			if !unclosed && !twice && strings.Count(in, "Dependencies") == 1 && strings.Count(in, "v1.2.3") < 2 {
 				t.Fatalf("%v\n%s", err, in)
 			}

@@ -35,7 +35,8 @@ type Notes struct {
 	lineRange     // what is surely theirs; a first section goes at its end
 	level     int // of the release heading; 0 if the file has none
 
-	entryLevel int // of the headings of a file whose entries have dates
+	previousIsTitled bool // by a heading like the release's, so no other line begins its notes
+	entryLevel       int  // of the headings of a file whose entries have dates
 
 	// marks are the headings and labels up to reach, where the next release surely begins.
 	marks []mark

@@ -51,6 +51,11 @@ func scanRow(s string) (r row, colon, ok bool) {
 	return r, colon, !isSentence
 }
 
+// lacksVersions reports whether the item is a path alone, as some tools leave a row whose version they cannot spell.
+func (r row) lacksVersions() bool {
+	return len(r.versions) == 1 && r.versions[0] == "" && r.remark == ""
+}
+
 func (r row) goesOn() bool {
 	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(r.remark))
 	return unicode.IsLetter(first)
@@ -168,7 +173,7 @@ func spells(written, v string) bool {
 	if short, ok := strings.CutSuffix(v, incompatible); ok {
 		written, v = strings.TrimSuffix(written, incompatible), short
 	}
-	return written == v || written == text.Version(v) || text.NamesCommit(written, v)
+	return written == v || text.IsHash(written) && text.NamesCommit(written, v)
 }
 
 // isPlaceholder reports whether a line says that its list is empty.

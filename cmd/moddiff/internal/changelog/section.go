@@ -70,7 +70,7 @@ func sectionTitle(heading string) (module string, ok bool) {
 // mayTitleSection reports whether a title such as "Dependency Changes" is that of a section, given rows below it.
 func mayTitleSection(title string) bool {
 	r := read(title)
-	return r.topical() && r.has(" dependencies dependency deps modules ")
+	return r.topical() && r.has(" dependencies dependency deps module modules ")
 }
 
 // A section is a Dependencies title and what stands below it.
@@ -273,6 +273,7 @@ func (n *Notes) readRows(s *section, parts []part, f *facts) {
 			s.goRows = append(s.goRows, n.goRows(p.body())...)
 		}
 	}
+	above = slices.DeleteFunc(above, row.lacksVersions)
 	// Rows under no title are a section's one list, or else remarks that may tell a move.
 	if len(s.parts) > 0 || !f.knowsAny(above) {
 		above = slices.DeleteFunc(above, func(r row) bool { return !f.tells(r) || r.comments() })
@@ -280,16 +281,16 @@ func (n *Notes) readRows(s *section, parts []part, f *facts) {
 	s.rows = append(s.rows, above...)
 	slices.SortFunc(s.rows, func(a, b row) int { return a.line - b.line })
 
+	isRow := func(line int) bool {
+		_, found := slices.BinarySearchFunc(s.rows, line, func(r row, line int) int { return r.line - line })
+		return found
+	}
 	next = s.end
 	for _, p := range append(slices.Clip(s.parts), part{heading: heading{lineRange: lineRange{s.stop, s.stop}}}) {
 		if holdsRows(p.name) || p.name == goLines {
 			continue
 		}
-		for _, r := range n.mentions(lineRange{next, p.heading.start}, f) {
-			if _, found := slices.BinarySearchFunc(s.rows, r.line, func(r row, line int) int { return r.line - line }); !found {
-				s.loose = append(s.loose, r)
-			}
-		}
+		s.loose = append(s.loose, n.mentions(lineRange{next, p.heading.start}, f, isRow)...)
 		next = p.end
 	}
 }
@@ -308,10 +309,10 @@ func (d *document) rowsIn(p part, f *facts) (rows []row) {
 }
 
 // mentions returns the lines of s, at any depth, that tell a move of this range and little else.
-func (d *document) mentions(s lineRange, f *facts) (rows []row) {
+func (d *document) mentions(s lineRange, f *facts, skip func(line int) bool) (rows []row) {
 	for i := s.start; i < s.end; i++ {
 		l := d.line(i)
-		if !l.outer() && l.kind != nested {
+		if !l.outer() && l.kind != nested || skip(i) {
 			continue
 		}
 		r, ok := parseRow(l.text)

@@ -86,7 +86,7 @@ func (n *Notes) newLevel(asked int, siblings []*section) (int, error) {
 			n.place(n.start-1), asked, n.level, "Leave --header-level out, or give a higher number.")
 	}
 	if i := slices.IndexFunc(siblings, func(s *section) bool { return s != nil && !s.isLabel() }); i >= 0 {
-		return siblings[i].heading.level, nil
+		return siblings[i].level, nil
 	}
 	return cmp.Or(asked, min(max(max(n.level, n.entryLevel)+1, 2), 6)), nil
 }

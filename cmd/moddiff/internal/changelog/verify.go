@@ -18,9 +18,16 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 			return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice\n%s",
 				n.place(r.line), text.Line(r.path), "Make it an item right below Added, Changed or Removed, or delete it.")
 		}
+		if line := n.foreignGroup(s, f); line >= 0 {
+			return fmt.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM\n%s",
+				n.place(line), "If they are, delete them. If not, put a heading of the section's level above them.")
+		}
 		others := n.accountedFor(s, sections, f)
-		for _, r := range n.mentions(n.home(s), f) {
-			if f.weigh(r) >= 0 && !slices.ContainsFunc(others, func(s lineRange) bool { return s.start <= r.line && r.line < s.end }) {
+		accounted := func(line int) bool {
+			return slices.ContainsFunc(others, func(s lineRange) bool { return s.start <= line && line < s.end })
+		}
+		for _, r := range n.mentions(n.home(s), f, func(line int) bool { return s != nil && s.start <= line && line < s.stop }) {
+			if f.weigh(r) >= 0 && !accounted(r.line) {
 				advice := "If its list is the section, title it Dependencies. If not, reword the line as a sentence."
 				if s != nil {
 					advice = fmt.Sprintf("The section is at line %d. Delete this line, or reword it as a sentence.", s.start+1)
@@ -31,6 +38,39 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 		}
 	}
 	return nil
+}
+
+// foreignGroup returns the first line of rows that stand below text of their own in a list, and
+// are unlike the section's other rows: they end at FROM, or have a heading and no module that we know. Else it is -1.
+func (n *Notes) foreignGroup(s *section, f *facts) int {
+	if s == nil || !slices.ContainsFunc(s.rows, func(r row) bool { return f.weigh(r) > 0 }) {
+		return -1
+	}
+	var starts []int // of the groups in s.rows
+	var headed []bool
+	for k := 1; k < len(s.rows); k++ {
+		between := lineRange{s.rows[k-1].line + 1, s.rows[k].line}
+		isText := func(l line) bool {
+			_, bulleted := cutBullet(l.text)
+			return l.kind == title || l.kind == prose && !l.blank() && !bulleted && l.text[0] != ' '
+		}
+		if s.rows[k].list == s.rows[k-1].list && slices.ContainsFunc(n.lines(between), isText) {
+			starts, headed = append(starts, k), append(headed, len(n.headingsIn(between)) > 0)
+		}
+	}
+	for i, k := range starts {
+		group := s.rows[k:]
+		if i+1 < len(starts) {
+			group = s.rows[k:starts[i+1]]
+		}
+		if end := slices.IndexFunc(group, func(r row) bool { return r.list != group[0].list }); end >= 0 {
+			group = group[:end]
+		}
+		if f.weighAll(group) < 0 || headed[i] && !f.knowsAny(group) {
+			return group[0].line
+		}
+	}
+	return -1
 }
 
 // home returns the lines that are surely about the same release as s.

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"strings"
 	"text/template"
+	"text/template/parse"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,6 +37,9 @@ func Read(name, path string) (*Template, error) {
 	t, err := template.New(name).Option("missingkey=zero").Funcs(template.FuncMap{"short": text.Version, "join": join}).Parse(source)
 	if err != nil {
 		return nil, located(err)
+	}
+	if t.Tree == nil || parse.IsEmptyTree(t.Root) {
+		return nil, fmt.Errorf("the template %s prints nothing: it is empty, or has only definitions", text.Name(name))
 	}
 	return &Template{t}, nil
 }
@@ -69,9 +73,6 @@ func join(separator string, items []any) string {
 // Execute writes the template's output for a value of [encoding/json]. A name that the document's
 // type lacks is an error, also in a branch that is not taken. One that this document leaves out is empty.
 func (t *Template) Execute(w io.Writer, document any) error {
-	if t.Tree == nil {
-		return fmt.Errorf("the template %s is empty", text.Name(t.Name()))
-	}
 	if err := checkNames(t.Template, reflect.TypeOf(document)); err != nil {
 		return err
 	}

@@ -71,6 +71,7 @@ func TestErrors(t *testing.T) {
 		`{{.count.x}}`:                                                       "plain value",
 		`{{define "a"}}{{.path}}{{template "a" .}}{{end}}{{template "a" .}}`: `no field "path"`,
 		"text\n{{index .items 5}}":                                           "error: t:2:",
+		"\n":                                                                 "it is empty",
 		"\n\n{{range}}":                                                      "error: t:3:",
 		strings.Repeat("a", maxSize+1):                                       "the limit for a template",
 	} {
