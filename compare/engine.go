@@ -67,8 +67,8 @@ func New(c Config) *Engine {
 		Offline: c.Offline, Concurrency: c.Concurrency, Log: c.Log, Sibling: e.siblingGoMod,
 	})
 	e.resolver = moddiff.NewResolver(e.source)
-	e.licenses = &license.Namer{Store: inspectCache{e}}
-	e.imports = imports.NewLoader(e.source, importCache{e})
+	e.licenses = &license.Namer{Store: store{e, "inspect"}}
+	e.imports = imports.NewLoader(e.source, store{e, "imports"})
 	e.vulnDB = sync.OnceValues(func() (*vulndb.DB, error) {
 		location := cmp.Or(c.VulnDB, environ.Get(c.Environ, "GOVULNDB"), vulndb.DefaultURL)
 		return vulndb.Open(location, web.New(web.Options{Environ: c.Environ, Log: c.Log}), c.Offline, c.Concurrency)
@@ -104,4 +104,18 @@ func (e *Engine) abs(name string) (string, error) {
 		name = filepath.Join(e.config.Dir, name)
 	}
 	return filepath.Abs(name)
+}
+
+// A store caches one kind of result between runs, separately for each version of the program.
+type store struct {
+	engine *Engine
+	kind   string
+}
+
+func (s store) Get(key string) ([]byte, bool) {
+	return s.engine.cache.Get(s.kind, s.engine.config.Version+" "+key)
+}
+
+func (s store) Put(key string, value []byte) {
+	s.engine.cache.Put(s.kind, s.engine.config.Version+" "+key, value)
 }

@@ -165,14 +165,3 @@ func checkPatterns(sides []side, opts Options, where string) error {
 	}
 	return nil
 }
-
-// importCache caches indexes and results between runs, separately for each version of the program.
-type importCache struct{ *Engine }
-
-func (c importCache) Get(key string) ([]byte, bool) {
-	return c.cache.Get("imports", c.config.Version+" "+key)
-}
-
-func (c importCache) Put(key string, value []byte) {
-	c.cache.Put("imports", c.config.Version+" "+key, value)
-}

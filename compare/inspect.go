@@ -151,7 +151,7 @@ func (r *Result) cacheKey(m comparedModule) string {
 }
 
 func (e *Engine) inspectBump(ctx context.Context, b bump, key string, turns chan struct{}) (*moddiff.Inspection, error) {
-	store, verified := inspectCache{e}, true
+	cached, verified := store{e, "inspect"}, true
 	for _, d := range []dependency{b.from, b.to} {
 		if key += "|"; d.Path == "" {
 			continue
@@ -162,7 +162,7 @@ func (e *Engine) inspectBump(ctx context.Context, b bump, key string, turns chan
 		key, verified = key+fmt.Sprintln(d.Path, d.code(), d.sum, d.graph.Reached[d.Path]), verified && d.sum != ""
 	}
 	in := new(moddiff.Inspection)
-	if data, ok := store.Get(key); ok && json.Unmarshal(data, in) == nil {
+	if data, ok := cached.Get(key); ok && json.Unmarshal(data, in) == nil {
 		return in, nil
 	}
 	err := e.withCode(ctx, b, func(from, to inspect.Side) (err error) {
@@ -175,7 +175,7 @@ func (e *Engine) inspectBump(ctx context.Context, b bump, key string, turns chan
 		return nil, err
 	}
 	if data, err := json.Marshal(in); err == nil && verified {
-		store.Put(key, data)
+		cached.Put(key, data)
 	}
 	return in, nil
 }
@@ -206,15 +206,4 @@ func (e *Engine) withCode(ctx context.Context, b bump, use func(from, to inspect
 		}
 	}
 	return damaged(use(sides[0], sides[1]))
-}
-
-// inspectCache caches inspections and the names of licences, separately for each version of the program.
-type inspectCache struct{ *Engine }
-
-func (c inspectCache) Get(key string) ([]byte, bool) {
-	return c.cache.Get("inspect", c.config.Version+" "+key)
-}
-
-func (c inspectCache) Put(key string, value []byte) {
-	c.cache.Put("inspect", c.config.Version+" "+key, value)
 }

@@ -67,7 +67,7 @@ func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, 
 		}
 		resolve := moddiff.Options{Scope: key.scope, Workspace: key.Workspace, AllowIncomplete: key.allowIncomplete}
 		if !key.graph {
-			resolve.Store = listCache{e}
+			resolve.Store = listCache{store{e, "list"}}
 		}
 		list, err := e.resolver.Resolve(ctx, s.tree, key.Dir, resolve)
 		if errors.Is(err, moddiff.ErrNoModule) {
@@ -77,15 +77,11 @@ func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, 
 	})
 }
 
-// listCache caches build lists between runs, separately for each version of the program.
-type listCache struct{ *Engine }
-
-func (c listCache) Get(key string) ([]byte, bool) {
-	return c.cache.Get("list", c.config.Version+" "+key)
-}
+// A listCache is a store that drops a list which may come from a file that was cut short.
+type listCache struct{ store }
 
 func (c listCache) Put(key string, value []byte) {
-	if !c.source.Doubtful() {
-		c.cache.Put("list", c.config.Version+" "+key, value)
+	if !c.engine.source.Doubtful() {
+		c.store.Put(key, value)
 	}
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"errors"
 	"go/version"
 	"path"
 	"slices"
@@ -14,6 +15,9 @@ import (
 
 // merge makes the report's modules one, which has each distinct row once.
 func (e *Engine) merge(ctx context.Context, r *Result) error {
+	if r.opts.Inspect {
+		return errors.New("modules that are inspected cannot be merged, since each may build other packages of a dependency\nAsk for one of the two.")
+	}
 	first := r.modules[0].drift
 	all := &moddiff.Drift{Path: first.Path, Dir: first.Dir}
 	rows := map[rowKey]*moddiff.Row{}
