@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -139,6 +140,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 		return err
 	case file == stdinFile && !f.dryRun:
 		a.out.Write(data)
+		a.verbatim = true
 	case bytes.Equal(data, old):
 		a.console.notef("%s is up to date", name)
 	case f.dryRun:
@@ -176,6 +178,10 @@ func (a *app) readChangelog(file string) (name string, data []byte, err error) {
 func (a *app) printDiff(diff []byte, color bool) {
 	if !color && !isTerminal(a.Stdout) {
 		a.out.Write(diff)
+		if f, ok := a.Stdout.(*os.File); ok {
+			info, err := f.Stat()
+			a.verbatim = err == nil && info.Mode().IsRegular() // a pipe may lead to a CI log
+		}
 		return
 	}
 	for line := range strings.Lines(string(diff)) {

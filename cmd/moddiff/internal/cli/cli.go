@@ -51,6 +51,7 @@ type app struct {
 	console console
 	log     *slog.Logger
 
+	verbatim bool                  // out is the user's own file, whose every byte must stay
 	template *doctemplate.Template // nil without --template
 
 	engine *compare.Engine
@@ -72,7 +73,11 @@ func Run(ctx context.Context, p Process) int {
 	})
 	a.console.stopProgress()
 	if err == nil || errors.Is(err, errCheckFailed) {
-		if _, werr := io.WriteString(p.Stdout, text.Defuse(a.out.String())); werr != nil {
+		out := a.out.String()
+		if !a.verbatim {
+			out = text.Defuse(out)
+		}
+		if _, werr := io.WriteString(p.Stdout, out); werr != nil {
 			err = fmt.Errorf("cannot write the report: %w", werr)
 		}
 		a.console.flushWarnings()
