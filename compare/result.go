@@ -9,6 +9,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/policy"
+	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -81,9 +82,20 @@ func (r *Result) Identical() bool {
 		data, _ := fs.ReadFile(s.tree.FS, name) // what mattered was read before
 		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
+	from, _ := r.rng.From.tree.FS.(revfs.FS)
+	to, _ := r.rng.To.tree.FS.(revfs.FS)
+	differs := func(name string) bool {
+		if from != nil && to != nil {
+			before, _ := from.FileID(name)
+			if after, _ := to.FileID(name); before == after {
+				return false
+			}
+		}
+		return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name))
+	}
 	return !slices.ContainsFunc(r.modules, func(m comparedModule) bool {
 		return m.compiled || m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
-			slices.ContainsFunc(m.to.Files, func(name string) bool { return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name)) })
+			slices.ContainsFunc(m.to.Files, differs)
 	})
 }
 

@@ -1,10 +1,13 @@
 package imports
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/revfs"
 )
 
 const wildcard = "..."
@@ -122,6 +125,7 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 		return nil, m.fileError(p.dir, err)
 	}
 	var paths, dirs []string
+	var budget revfs.Budget
 	for pending := []string{start}; len(pending) > 0; pending = pending[1:] {
 		dir := pending[0]
 		name, full := path.Base(dir), path.Join(root, dir)
@@ -134,6 +138,9 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 		}
 		if dir != "." && l.hasGoMod {
 			continue
+		}
+		if err := budget.Spend(full, len(l.goFiles)+len(l.subdirs)); err != nil {
+			return nil, m.fileError(path.Join(p.dir, "go.mod"), fmt.Errorf("the module is %w\nLeave out what holds no package, with an ignore line.", err))
 		}
 		if ok, _ := index.holds(root, full); ok && keep(dir) {
 			paths, dirs = append(paths, path.Join(p.Path, dir)), append(dirs, full)

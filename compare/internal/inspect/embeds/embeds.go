@@ -3,21 +3,26 @@ package embeds
 
 import (
 	"bytes"
+	"errors"
 	"go/ast"
 	"go/scanner"
 	"go/token"
 	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // In returns the files of a module that one of its Go files, which holds src, embeds: in no
 // order, and perhaps twice. A pattern that the compiler would refuse matches nothing.
 func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
-	dir, err := fs.Sub(module, path.Dir(goFile))
+	sub, err := fs.Sub(module, path.Dir(goFile))
 	if err != nil {
 		return nil, err
 	}
+	dir := &revfs.BoundedFS{FS: sub}
 	for _, pattern := range patterns(src) {
 		glob, all := strings.CutPrefix(pattern, "all:")
 		if glob == "." || !fs.ValidPath(glob) {
@@ -38,9 +43,12 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 				}
 				return nil
 			})
-			if err != nil {
+			if err != nil && !errors.Is(err, revfs.ErrTooManyFiles) {
 				return nil, err
 			}
+		}
+		if err := dir.Spend("", 0); err != nil { // Glob hides it
+			return nil, text.Errorf("what %s embeds is %w", goFile, err)
 		}
 	}
 	return names, nil
@@ -52,11 +60,11 @@ func patterns(src []byte) (found []string) {
 	}
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(src)), src, nil, scanner.ScanComments)
-	for pos, tok, text := s.Scan(); tok != token.EOF; pos, tok, text = s.Scan() {
+	for pos, tok, comment := s.Scan(); tok != token.EOF; pos, tok, comment = s.Scan() {
 		if tok != token.COMMENT {
 			continue
 		}
-		if d, ok := ast.ParseDirective(pos, text); ok && d.Tool == "go" && d.Name == "embed" {
+		if d, ok := ast.ParseDirective(pos, comment); ok && d.Tool == "go" && d.Name == "embed" {
 			args, _ := d.ParseArgs() // none if they are malformed
 			for _, arg := range args {
 				found = append(found, arg.Arg)
