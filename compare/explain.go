@@ -7,6 +7,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/blame"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -27,7 +28,7 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 	}
 	history, err := blame.Open(ctx, to.repo.git, blame.End{Name: from.Name, Commit: from.Commit}, blame.End{Name: to.Name, Commit: head})
 	if err != nil {
-		return fmt.Errorf("cannot find the commits from %s to %s: %w", from.Name, to.Name, err)
+		return text.Errorf("cannot find the commits from %s to %s: %w", from.Name, to.Name, err)
 	}
 	r.Report.Warnings = append(r.Report.Warnings, history.Warnings...)
 	r.PullRequestURL = history.PullRequestURL(to.repo.git.RemoteURL())

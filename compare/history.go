@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -77,7 +78,7 @@ func (r *Repository) releases(ctx context.Context, pattern string, opts Options)
 		}
 	}
 	if len(matching) == 0 {
-		return nil, "", fmt.Errorf("%w %q\nThe releases go from %s to %s.", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag)
+		return nil, "", text.Errorf("%w %q\nThe releases go from %s to %s.", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag)
 	}
 	r.git.Prefetch(ctx, commits, moduleFiles(dir, opts))
 	return matching, dir, nil
@@ -109,9 +110,9 @@ func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Opt
 	case errors.Is(err, ErrPlatform):
 		return entry, err
 	case opts.AllowIncomplete && ctx.Err() == nil && !errors.Is(err, ErrVulnDB): // that is no release's fault
-		failed.Failure, entry.Report = err.Error(), failed
+		failed.Failure, entry.Report = text.Message(err), failed
 	default:
-		return entry, fmt.Errorf("release %s: %w", tag, err)
+		return entry, text.Errorf("release %s: %w", tag, err)
 	}
 	return entry, nil
 }

@@ -3,9 +3,9 @@ package compare
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -45,7 +45,7 @@ func (e *Engine) sides(ctx context.Context, s *Source, opts Options) ([]side, er
 }
 
 func (s *Source) errRemoved(place modfind.Place) error {
-	return fmt.Errorf("%s: the go.mod in %s was removed while it was read", s.Name, place.Dir)
+	return text.Errorf("%s: the go.mod in %s was removed while it was read", s.Name, place.Dir)
 }
 
 // A listKey has everything that one of a source's build lists depends on.

@@ -13,6 +13,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/pathname"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -76,7 +77,7 @@ func (r *Repository) previousRelease(ctx context.Context, rng *Range, name strin
 	q := gitsrc.ReleaseQuery{Dir: rng.Dir, Commit: commit, Name: name}
 	release, err := r.git.PreviousRelease(ctx, q)
 	if errors.Is(err, gitsrc.ErrNoRelease) {
-		err = fmt.Errorf("%s: %w", cmp.Or(name, rng.To.Name), err)
+		err = text.Errorf("%s: %w", cmp.Or(name, rng.To.Name), err)
 	}
 	if err != nil {
 		return err

@@ -3,11 +3,11 @@ package compare
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -64,7 +64,7 @@ func (r *Repository) resolveReleases(ctx context.Context, releases []gitsrc.Rele
 		if none, ok := errors.AsType[*NoModuleError](err); ok {
 			at.err, at.noModule = none, true
 		} else if at.err = err; err != nil && (!opts.AllowIncomplete || ctx.Err() != nil) {
-			return at, fmt.Errorf("release %s: %w", release.Tag, err)
+			return at, text.Errorf("release %s: %w", release.Tag, err)
 		}
 		return at, nil
 	})

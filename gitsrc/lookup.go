@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // The limits that Linux puts on symbolic links.
@@ -46,14 +47,14 @@ func (r *Repo) localEntry(root object.ID, name string) (object.Entry, error) {
 		case !ok:
 			return e, fs.ErrNotExist
 		case e.Mode == filemode.Submodule:
-			return e, fmt.Errorf("%s is a git submodule, whose files are not part of this revision", pathOf(trail, e))
+			return e, text.Errorf("%s is a git submodule, whose files are not part of this revision", pathOf(trail, e))
 		case e.Mode != filemode.Symlink:
 			trail = append(trail, e)
 			continue
 		}
 		lastLink = pathOf(trail, e)
 		if links++; links > maxLinks {
-			return e, fmt.Errorf("the symbolic link %s is part of a loop", lastLink)
+			return e, text.Errorf("the symbolic link %s is part of a loop", lastLink)
 		}
 		target, err := r.localLink(e.ID)
 		if err != nil {
@@ -68,7 +69,7 @@ func (r *Repo) localEntry(root object.ID, name string) (object.Entry, error) {
 }
 
 func errLeaves(link string) error {
-	return fmt.Errorf("the symbolic link %s leads outside the repository, and is not followed out of a revision", link)
+	return text.Errorf("the symbolic link %s leads outside the repository, and is not followed out of a revision", link)
 }
 
 func pathOf(trail []object.Entry, last object.Entry) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
 	"github.com/moddiff/moddiff/internal/cache"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // ErrNoRelease is in the error of [Repo.PreviousRelease] when no release comes before.
@@ -140,7 +141,7 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 	if version == "" || name == version && r.tagsAnotherModule(ctx, line, version, ids[0]) {
 		release, err := r.highestAncestor(ctx, stable, ids[0])
 		if err == nil && release.Tag == "" {
-			err = fmt.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, path.Join(dir, "v1.2.3"))
+			err = text.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, path.Join(dir, "v1.2.3"))
 		}
 		return release, err
 	}
@@ -149,7 +150,7 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 		lower = stable[:stable.search(version)]
 	}
 	if len(lower) == 0 {
-		return Release{}, fmt.Errorf("%w: no tag is lower than %s", ErrNoRelease, name)
+		return Release{}, text.Errorf("%w: no tag is lower than %s", ErrNoRelease, name)
 	}
 	highest := lower[len(lower)-1]
 	minor := semver.MajorMinor(highest.Version)

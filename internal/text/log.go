@@ -62,16 +62,21 @@ func Message(err error) string {
 // Defuse puts a backslash into whatever a CI runner would take for a command.
 // GitHub and Gitea obey a line that starts with "::", GitHub also after white
 // space. "##[" and its relatives, such as "##vso[", are obeyed anywhere in a line.
-// GitLab's commands need control characters, which [Line] removes.
+// GitLab's commands end in CR and ESC, which only a diff's bytes can still hold.
 func Defuse(s string) string {
-	if !strings.Contains(s, "::") && !strings.Contains(s, "##") {
+	if !strings.Contains(s, "::") && !strings.Contains(s, "##") && !strings.Contains(s, "\r\x1b") {
 		return s
 	}
 	var b strings.Builder
-	for line := range strings.Lines(s) {
+	for s = strings.ReplaceAll(s, "\r\x1b", "\r\\\x1b"); s != ""; {
+		line := s
+		if end := strings.IndexAny(s, "\r\n"); end >= 0 {
+			line = s[:end+1]
+		}
+		s = s[len(line):]
 		// .NET compares by culture, which ignores invisible characters.
 		rest := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-		if strings.HasPrefix(rest, "::") {
+		if strings.HasPrefix(rest, "::") && !strings.HasPrefix(rest, ":::") { // which is markdown's fence, and names no command
 			line = line[:len(line)-len(rest)] + `\` + rest
 		}
 		for part := range strings.SplitAfterSeq(line, "[") {

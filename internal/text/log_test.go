@@ -9,9 +9,10 @@ import (
 
 func TestDefuse(t *testing.T) {
 	for in, want := range map[string]string{
-		"::error::x\n \t::a::\n\u00a0\u200b::b::": "\\::error::x\n \t\\::a::\n\u00a0\u200b\\::b::",
-		"a ##[error]x ###vso[task.a] [b]":         `a ##\[error]x ###vso\[task.a] [b]`,
-		"## [1.0.0] std::string [::1]\n":          "## [1.0.0] std::string [::1]\n",
+		"::error::x\n \t::a::\n\u00a0\u200b::b::":    "\\::error::x\n \t\\::a::\n\u00a0\u200b\\::b::",
+		"a ##[error]x ###vso[task.a] [b]":            `a ##\[error]x ###vso\[task.a] [b]`,
+		"## [1.0.0] std::string [::1]\n ::: tip\r\n": "## [1.0.0] std::string [::1]\n ::: tip\r\n",
+		"a\r::b::section_end:1:c\r\x1b[0K":           "a\r\\::b::section_end:1:c\r\\\x1b[0K",
 	} {
 		if got := Defuse(in); got != want || Defuse(got) != got {
 			t.Errorf("Defuse(%q) = %q, want %q, and no more on a second pass", in, got, want)

@@ -5,7 +5,6 @@ package modfind
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 const bom = "\ufeff"
@@ -32,7 +32,7 @@ func ReadGoMod(fsys fs.FS, dir string) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > modzip.MaxGoMod {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", name, modzip.MaxGoMod>>20)
+		return nil, text.Errorf("%s is not a regular file of at most %d MiB", name, modzip.MaxGoMod>>20)
 	}
 	return fs.ReadFile(fsys, name)
 }

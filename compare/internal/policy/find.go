@@ -2,10 +2,11 @@ package policy
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // FindConfig reads the config beside the go.mod in dir, or else the one at the
@@ -38,5 +39,5 @@ func unreadable(name string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("cannot read %s: %w", name, err)
+	return text.Errorf("cannot read %s: %w", name, err)
 }

@@ -3,7 +3,6 @@ package policy
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -54,12 +53,12 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 type parser struct{ name string }
 
 func (p parser) errorf(at *yaml.Node, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", p.name, max(at.Line, 1), fmt.Sprintf(format, args...))
+	return text.Errorf("%s:%d: %w", p.name, max(at.Line, 1), text.Errorf(format, args...))
 }
 
 func (p parser) document(data []byte) (*yaml.Node, error) {
 	if len(data) > maxConfigSize {
-		return nil, fmt.Errorf("%s: larger than %d MiB, the limit for a config", p.name, maxConfigSize>>20)
+		return nil, text.Errorf("%s: larger than %d MiB, the limit for a config", p.name, maxConfigSize>>20)
 	}
 	root := &yaml.Node{}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
@@ -85,7 +84,7 @@ func (p parser) syntaxError(err error) error {
 		line, why, _ := strings.Cut(rest, ": ")
 		place, message = place+":"+line, why
 	}
-	return fmt.Errorf("%s: not valid YAML: %s\n%s", place, message,
+	return text.Errorf("%s: not valid YAML: %s\n%s", place, message,
 		`Indent with spaces, and put quotes around a value that starts with "*" or holds ": ".`)
 }
 

@@ -79,6 +79,11 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 		}
 		p.Modules, p.Sums[m.Path] = append(p.Modules, m), sum
 	}
+	for _, path := range p.Members {
+		if module.CheckImportPath(path) != nil {
+			return nil, fmt.Errorf("a Go program whose build information is damaged: %.200q is no module path", path)
+		}
+	}
 	if len(p.Members) == 0 && len(p.Modules) == 0 && info.Path != fromFiles {
 		return nil, ErrNoModules
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/moddiff/moddiff/compare/internal/memo"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
 )
 
@@ -147,7 +148,7 @@ func (db *DB) read(ctx context.Context, name string, decode func([]byte) error) 
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return text.Errorf("%s: %w", name, err)
 	}
 	return nil
 }

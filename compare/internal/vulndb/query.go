@@ -91,7 +91,7 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 		}
 	}
 	if len(q.Advisories) == 0 {
-		return nil, fmt.Errorf("the entry %s was withdrawn, and covers no version\nTo look for versions anyway, name 'MODULE@<VERSION'.", ids[key][0])
+		return nil, text.Errorf("the entry %s was withdrawn, and covers no version\nTo look for versions anyway, name 'MODULE@<VERSION'.", ids[key][0])
 	}
 	return q, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/pathname"
 )
 
@@ -26,7 +27,7 @@ func completeChoices(cmd *cobra.Command, flags ...string) {
 }
 
 func offer(words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, typed) }), cobra.ShellCompDirectiveNoFileComp
+	return slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, typed) || text.Name(w) != w }), cobra.ShellCompDirectiveNoFileComp
 }
 
 // completing returns the working tree, or HEAD, for a completion.

@@ -70,7 +70,9 @@ func (c *console) flushWarnings() {
 	var lines []string
 	for _, m := range group.Messages(messages) {
 		w := c.warnings[m.Index]
-		w.Message = m.Text
+		if w.Message = m.Text; w.Code != moddiff.WarnIncomplete { // which is an error's text, with that error's lines
+			w.Message = text.Line(w.Message)
+		}
 		lines = append(lines, fmt.Sprintf("moddiff: warning (%s): %s", w.Code, w))
 	}
 	if len(lines) > 0 {

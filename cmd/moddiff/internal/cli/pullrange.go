@@ -9,6 +9,7 @@ import (
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/prrange"
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -49,7 +50,7 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng
 		}
 		from, err := git.MergeBase(ctx, commits.Base, rng.To.Commit)
 		if err != nil {
-			return rng, nil, fmt.Errorf("cannot find where %s left the base branch: %w", rng.To.Name, err)
+			return rng, nil, text.Errorf("cannot find where %s left the base branch: %w", rng.To.Name, err)
 		}
 		rng.From = a.repo.Commit(ctx, from)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forge"
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A Range holds full hashes.
@@ -52,14 +53,14 @@ func Find(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (Range, error
 	r := Range{To: head, Head: head, Base: tip}
 	if tip != "" {
 		if r.From, err = repo.MergeBase(ctx, tip, head); err != nil {
-			return Range{}, fmt.Errorf("cannot find where the pull request left %s: %w", pull.Branch, err)
+			return Range{}, text.Errorf("cannot find where the pull request left %s: %w", pull.Branch, err)
 		}
 	}
 	switch err := r.useNamedBase(ctx, repo, pull.Base); {
 	case r.From == "":
 		return Range{}, fmt.Errorf("cannot find where the pull request left its base branch: %w", errors.Join(tipErr, err))
 	case err != nil && r.From == head:
-		return Range{}, fmt.Errorf("%s already has the pull request's commits, and where they started is not known: %w", pull.Branch, err)
+		return Range{}, text.Errorf("%s already has the pull request's commits, and where they started is not known: %w", pull.Branch, err)
 	case tipErr != nil:
 		r.Doubt = fmt.Sprintf("other people's changes may show, if the pull request has merged a newer %s than the forge names: %v", cmp.Or(pull.Branch, "base"), tipErr)
 	}
