@@ -33,7 +33,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      # An error for users ends with a sentence that gives the way out.
+      # An error for users ends with a sentence that says what to do.
       - linters: [revive, staticcheck]
         text: "error-strings|ST1005"
 formatters:

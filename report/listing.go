@@ -65,7 +65,7 @@ func ListingText(w io.Writer, l *Listing, _ Options) error {
 		}
 		s := text.Lines(strings.Join(lines, "\n") + "\n")
 		if n := len(m.List.Missing); n > 0 {
-			s += fmt.Sprintf("# incomplete: %s could not be had\n", text.Count(n, "go.mod file"))
+			s += fmt.Sprintf("# incomplete: %s unavailable\n", text.Count(n, "go.mod file"))
 		}
 		if n := m.missingCode(); n > 0 {
 			s += fmt.Sprintf("# incomplete: the code of %s is unavailable\n", text.Count(n, "module"))

@@ -101,7 +101,7 @@ func TestCorpusPublishedNotes(t *testing.T) {
 				r.moddiff(append(check, "--scope", "gomod")...)
 			}
 
-			// A write mends the notes, and leaves what moddiff prints in their link style.
+			// A write corrects the notes, and leaves what moddiff prints in their link style.
 			r.moddiff("changelog", "notes.md", "from", "to")
 			r.moddiff(check...)
 			written, err := os.ReadFile(filepath.Join(r.module, "notes.md"))

@@ -76,7 +76,7 @@ type Module struct {
 
 // Attribute sets the Commits of a drift's rows and causes. A commit that is
 // itself broken is named in the drift's Warnings. One that merely cannot be read
-// is an error: to pass over it would blame the next.
+// is an error: to skip it would blame the next.
 func (h *History) Attribute(ctx context.Context, m Module) error {
 	d := m.Drift
 	if len(d.Rows()) == 0 && !m.Lines {
@@ -96,7 +96,7 @@ func (h *History) Attribute(ctx context.Context, m Module) error {
 		case o == nil:
 			continue
 		case o.err != nil:
-			d.Warnings = append(d.Warnings, warningf("commit %s is passed over, and what it moved counts for the next that can be resolved: %s", text.Hash(h.steps[i].ID), cause(o.err)))
+			d.Warnings = append(d.Warnings, warningf("commit %s is skipped, and what it moved counts for the next that can be resolved: %s", text.Hash(h.steps[i].ID), cause(o.err)))
 			continue
 		case last != nil:
 			commit := describe(h.steps[i])
@@ -122,7 +122,7 @@ func (h *History) Attribute(ctx context.Context, m Module) error {
 	return nil
 }
 
-// cause puts an error on one line, without its way out: the commit is history.
+// cause puts an error on one line, without its hint: the commit is history.
 func cause(err error) string {
 	lines := strings.Split(err.Error(), "\n")
 	for _, line := range lines[1:] {

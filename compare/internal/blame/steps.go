@@ -15,7 +15,7 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// An outcome is the build list at one step, or why the step is passed over.
+// An outcome is the build list at one step, or why the step is skipped.
 type outcome struct {
 	list *moddiff.BuildList
 	err  error
@@ -66,7 +66,7 @@ func (h *History) resolve(ctx context.Context, m Module) ([]*outcome, error) {
 		}
 		for _, i := range due {
 			if o := outcomes[i]; o.err != nil {
-				watch(sumFiles...) // the commit that mends it may change nothing else
+				watch(sumFiles...) // the commit that fixes it may change nothing else
 			} else if o.list != nil {
 				watch(o.list.Files...)
 			}

@@ -57,7 +57,7 @@ type CodeError struct {
 	Revision string // [moddiff.Tree.Name]
 	Module   moddiff.Module
 	Chain    []string // from one of our packages to the import that needs it, if known
-	Invalid  bool     // the code was had, and is bad: [Options.AllowIncomplete] does not skip that
+	Invalid  bool     // the code was fetched, and is bad: [Options.AllowIncomplete] does not skip that
 	Err      error
 }
 

@@ -96,7 +96,7 @@ func share(t *testing.T, program string, release *synth.Release) {
 	}
 
 	check("the next run", "off", "--offline")
-	// A kept build list would hide the go.mod entries, and --explain reads those.
+	// A cached build list would hide the go.mod entries, and --explain reads those.
 	if got, err := run(t.Context(), "off", "--offline", "--explain"); err != nil || !strings.HasPrefix(got, want) {
 		t.Errorf("the next run with --explain: %v\n%.1000s", err, got)
 	}

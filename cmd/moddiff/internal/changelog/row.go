@@ -101,7 +101,7 @@ func cutBullet(s string) (rest string, found bool) {
 	return s, false
 }
 
-// A scanner reads words, and passes over the markup around them.
+// A scanner reads words, and skips the markup around them.
 type scanner struct {
 	rest   string
 	linked bool // it has passed a link's target

@@ -34,7 +34,7 @@ func (j *Job) token() token {
 }
 
 // TokenWithheld reports whether there is no token for a reason that the project cannot
-// mend: the forge gives no secrets to the job of a fork or of Dependabot.
+// fix: the forge gives no secrets to the job of a fork or of Dependabot.
 func (j *Job) TokenWithheld() bool { return j.noSecrets && j.token().secret == "" }
 
 // CheckToken reports, without a request, that there is no token that could post.
