@@ -33,7 +33,10 @@ func writeJSON[T jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersi
 	}
 	// The encoder escapes only the controls below space. JSON is printed on terminals
 	// and in CI logs too, where text.Defuse must find nothing to change.
-	data := bytes.ReplaceAll(b.Bytes(), []byte("##"), []byte(`#\u0023`))
+	data := b.Bytes()
+	if s := b.String(); text.Defuse(s) != s {
+		data = bytes.ReplaceAll(data, []byte("##"), []byte(`#\u0023`))
+	}
 	for {
 		i := bytes.IndexFunc(data, func(r rune) bool {
 			return r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
