@@ -6,16 +6,16 @@ import (
 )
 
 // ErrTooManyFiles is the error of a [Budget].
-var ErrTooManyFiles = errors.New("over the limit of 500,000 files and directories, or 64 MiB of paths")
+var ErrTooManyFiles = errors.New("over the limit of 500,000 files and directories, 4,096 bytes for a path, or 64 MiB of paths")
 
 // A Budget bounds one walk, since a few git objects can describe a tree of any
 // size. The zero value is ready to use, by one goroutine.
-type Budget struct{ entries, bytes int }
+type Budget struct{ entries, bytes, longest int }
 
 // Spend counts n entries of dir, and fails once the walk is over a limit.
 func (b *Budget) Spend(dir string, n int) error {
-	b.entries += n
-	if b.bytes += n * len(dir); b.entries > 500_000 || b.bytes > 64<<20 {
+	b.entries, b.bytes, b.longest = b.entries+n, b.bytes+n*len(dir), max(b.longest, len(dir))
+	if b.entries > 500_000 || b.longest > 4096 || b.bytes > 64<<20 {
 		return ErrTooManyFiles
 	}
 	return nil
