@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/compare"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/pathname"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // Completion never uses the network, and offers nothing where it cannot read.
