@@ -85,7 +85,7 @@ func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
 	if fixed {
 		required, with, without, verb = before, c.from, c.to, "no longer has"
 	}
-	if m.movesToOtherMajor(with, without) || slices.ContainsFunc(required, func(r string) bool { return m.covers(without.built[r]) }) {
+	if m.movesToOtherPath(with, without) || slices.ContainsFunc(required, func(r string) bool { return m.covers(without.built[r]) }) {
 		return nil, doubt{}
 	}
 	if c.uncertain[m.path] {
@@ -111,13 +111,14 @@ func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
 	return &v, doubt{}
 }
 
-// movesToOtherMajor reports whether the side without the entry has it in
-// another major version of the module, in which the side with it does not.
-func (m match) movesToOtherMajor(with, without inventory) bool {
+// movesToOtherPath reports whether the side without the entry has it under a path that the
+// side with it does not: another major version, or a module that took the place of this one.
+func (m match) movesToOtherPath(with, without inventory) bool {
 	prefix, _, _ := module.SplitPathVersion(m.path)
 	return slices.ContainsFunc(without.affectedPaths(m.entry), func(path string) bool {
 		other, _, _ := module.SplitPathVersion(path)
-		return other == prefix && len(with.affected(m.entry, path)) == 0
+		renamed := len(without.required[m.path]) == 0 && len(with.required[path]) == 0
+		return renamed || other == prefix && len(with.affected(m.entry, path)) == 0
 	})
 }
 

@@ -180,6 +180,7 @@ func TestCompare(t *testing.T) {
 		"back to upstream":   {"z@v1.0.0=>a@v1.0.0", "z@v1.0.0", "-GO-1:a"},
 
 		"to an affected /v2": {"c@v1.0.0", "c/v2@v2.0.0", ""},
+		"to a new name":      {"b@v1.0.0", "a@v1.2.0", ""},
 		"to a fixed /v2":     {"c@v1.0.0", "c/v2@v2.1.0", "-GO-5:c"},
 		"/v2 joins":          {"c@v1.0.0", "c@v1.0.0 c/v2@v2.0.0", "+GO-5:c/v2<v2.1.0"},
 		"/v2 stays":          {"c@v1.0.0 c/v2@v2.0.0", "c/v2@v2.0.0", "-GO-5:c(c/v2)"},
