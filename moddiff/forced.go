@@ -67,6 +67,9 @@ func (e *explainer) setForcedBy(causes []*Cause) {
 			direct = append(direct, m)
 		}
 	}
+	// An indirect line that a direct one brings in is a result, even if it requires that one in turn.
+	brought := walk(direct, e.to.graph.Requires)
+	indirect = slices.DeleteFunc(indirect, func(m module.Version) bool { return brought[m] })
 	forcedBy := map[string]string{}
 	for _, sources := range [][]module.Version{direct, indirect} {
 		askers := e.to.nearestAskers(sources)

@@ -27,7 +27,7 @@ func GroupFindings(findings []Finding) (grouped []Finding) {
 			grouped = append(grouped, f)
 		}
 		if advice != "" {
-			grouped = append(grouped, Finding{Rule: first.Rule, Level: first.Level, Message: "For each of these: " + advice})
+			grouped = append(grouped, Finding{Rule: first.Rule, Level: first.Level, Message: group.SharedAdvice + advice})
 		}
 		findings = findings[n:]
 	}

@@ -13,9 +13,9 @@ type Cause struct {
 	Title   string // untrusted text if Kind is CauseReplace or CauseDirectory
 	Kind    moddiff.CauseKind
 	Rows    []*moddiff.Row
-	Commits []moddiff.Commit
-	Forced  []Cause // the direct requirements that it forces, however indirectly
-	Own     bool    // each row is the edit of its own "// indirect" line, and no more
+	Commits []moddiff.Commit // nil in a forced cause that has those of the one above
+	Forced  []Cause          // the direct requirements that it forces, however indirectly
+	Own     bool             // each row is the edit of its own "// indirect" line, and no more
 }
 
 // Size returns the number of rows, with those of the forced causes.
@@ -75,6 +75,11 @@ func join(causes []*moddiff.Cause, forced map[*moddiff.Cause][]*moddiff.Cause) (
 			d.Rows, below = append(d.Rows, c.Rows...), append(below, forced[c]...)
 		}
 		d.Forced = join(below, nil)
+		for i := range d.Forced {
+			if slices.Equal(d.Forced[i].Commits, d.Commits) {
+				d.Forced[i].Commits = nil
+			}
+		}
 		if len(same) > 1 && d.Own {
 			d.Title = "indirect requirements, each edited in go.mod"
 		} else if len(same) > 1 {

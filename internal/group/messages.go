@@ -49,6 +49,9 @@ func Messages(messages []Message) (joined []Message) {
 	return joined
 }
 
+// SharedAdvice introduces the advice that [Findings] cuts off.
+const SharedAdvice = "For each of these: "
+
 // Findings is [Messages] for the findings of one rule at one level. If several
 // are left and all end with the same sentences, those are cut off and returned once.
 func Findings(findings []Message) (joined []Message, advice string) {

@@ -47,6 +47,10 @@ func findings(r *report.Report) *list {
 			if f.Level != level.name {
 				continue
 			}
+			if n := len(l.lines); n > 0 && f.Module == "" && strings.HasPrefix(f.Message, group.SharedAdvice) { // advice for those above, and no finding to count
+				l.lines[n-1] += "\n\n  " + prose(f.Message)
+				continue
+			}
 			about := f.Rule
 			if len(r.Modules) > 1 && f.Pos.File != "" {
 				about += ", in " + code(f.Pos.File)
