@@ -84,6 +84,9 @@ func TestAdviceWorks(t *testing.T) {
 		"go line, forced": {
 			rule: "go-version", from: lib + "v1.0.0", to: "go 1.24.0; " + lib + "v1.0.3", says: "forced: x.io/lib v1.0.3", do: "go get x.io/lib@v1.0.0 go@1.21.0",
 		},
+		"go line, partly forced": {
+			rule: "go-version", from: lib + "v1.0.0", to: "go 1.25.0; " + lib + "v1.0.3", says: "forced only up to 1.24.0: x.io/lib v1.0.3", do: "go get x.io/lib@v1.0.0 go@1.21.0",
+		},
 		"go line":       {rule: "go-version", to: "go 1.22.0", says: "Restore it", do: "go get go@1.21.0"},
 		"toolchain":     {rule: "toolchain", to: "toolchain go1.22.0", says: "undo it", do: "go get toolchain@none"},
 		"major":         {rule: "major", from: lib + "v0.9.0", to: lib + "v1.0.0", says: "Undo the move", do: "go get x.io/lib@v0.9.0"},

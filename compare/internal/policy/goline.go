@@ -36,8 +36,12 @@ func raisedGo(s *subject) []hit {
 	case languageRises(from, to) && forcing == "":
 		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. Restore it", from, to) + orAnnounce
 	case languageRises(from, to):
-		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. It is forced: %s. "+
-			"Go back to versions that need no newer Go and restore the line", from, to, forcing) + orAnnounce
+		forced := "It is forced"
+		if highest := s.To.GoRequirements[0].Go; languageRises(highest, to) {
+			forced = "It is forced only up to " + highest
+		}
+		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. %s: %s. "+
+			"Go back to versions that need no newer Go and restore the line", from, to, forced, forcing) + orAnnounce
 	case languageRises(neededGo(s.From), needed):
 		h.version = needed
 		h.message = fmt.Sprintf("The go line is %s, but %s, so the go command refuses this go.mod. "+
@@ -48,25 +52,31 @@ func raisedGo(s *subject) []hit {
 	return []hit{h}
 }
 
-// forcedBy names the dependencies that need a newer language than the given go line, or returns "".
+// forcedBy names the dependencies that need a newer language than the given go line,
+// with a clause for each Go, or returns "".
 func forcedBy(l *moddiff.BuildList, line string) string {
 	const most = 10
-	var paths, clauses []string
-	more := map[string]bool{}
+	var needed, clauses []string
+	modules, seen := map[string][]string{}, map[string]bool{}
 	for _, r := range l.GoRequirements {
-		switch {
-		case !languageRises(line, r.Go) || slices.Contains(paths, r.Module.Path):
-		case len(paths) == most:
-			more[r.Module.Path] = true
-		default:
-			paths = append(paths, r.Module.Path)
-			clauses = append(clauses, fmt.Sprintf("%s %s needs go %s", r.Module.Path, r.Module.Version, r.Go))
+		if !languageRises(line, r.Go) || seen[r.Module.Path] {
+			continue
+		}
+		if seen[r.Module.Path] = true; len(seen) <= most {
+			needed, modules[r.Go] = append(needed, r.Go), append(modules[r.Go], r.Module.Path+" "+r.Module.Version)
 		}
 	}
-	if len(more) > 0 {
-		clauses = append(clauses, fmt.Sprintf("and %d more", len(more)))
+	for _, v := range slices.Compact(needed) {
+		verb := " needs go "
+		if len(modules[v]) > 1 {
+			verb = " need go "
+		}
+		clauses = append(clauses, strings.Join(modules[v], ", ")+verb+v)
 	}
-	return strings.Join(clauses, ", ")
+	if len(seen) > most {
+		clauses = append(clauses, fmt.Sprintf("and %d more", len(seen)-most))
+	}
+	return strings.Join(clauses, "; ")
 }
 
 func changedToolchain(s *subject) []hit {
