@@ -53,7 +53,7 @@ func (r *Repository) Affected(ctx context.Context, what, pattern string, opts Op
 		releases = releases[len(a.Lines[i].Releases):]
 	}
 	if len(q.Advisories) == 0 && !slices.ContainsFunc(a.Lines, hasModule) {
-		a.Warnings = append(a.Warnings, neverRequired(q.Paths()[0], resolved))
+		a.Warnings = append(a.Warnings, neverRequired("releases", q.Paths()[0], resolved))
 	}
 	return a, nil
 }
@@ -125,7 +125,7 @@ func hasModule(line report.ReleaseLine) bool {
 }
 
 // neverRequired keeps a mistyped path from passing for good news.
-func neverRequired(path string, resolved []resolution) moddiff.Warning {
+func neverRequired(places, path string, resolved []resolution) moddiff.Warning {
 	var paths []string
 	for _, at := range resolved {
 		for _, l := range at.lists {
@@ -135,7 +135,7 @@ func neverRequired(path string, resolved []resolution) moddiff.Warning {
 		}
 	}
 	slices.Sort(paths)
-	w := moddiff.Warning{Code: moddiff.WarnAbsent, Module: path, Message: "none of these releases has the module " + path}
+	w := moddiff.Warning{Code: moddiff.WarnAbsent, Module: path, Message: "none of these " + places + " has the module " + path}
 	if near := text.Nearest(path, slices.Compact(paths), 3); len(near) > 0 {
 		w.Message += "; the nearest are " + strings.Join(near, ", ")
 	}

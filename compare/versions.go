@@ -55,6 +55,9 @@ func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []
 		}
 	}
 	t.addRows(opts)
+	if len(t.Modules) == 0 && len(opts.Include) > 0 && len(opts.Exclude) == 0 {
+		t.Warnings = append(t.Warnings, neverRequired("build lists", strings.Join(opts.Include, ","), slices.Concat(resolved...)))
+	}
 	return &t.Versions, nil
 }
 

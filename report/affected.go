@@ -128,7 +128,9 @@ func (l ReleaseLine) cells(quote func(string) string) (affected, through []strin
 		if affected = append(affected, quote(r.releases)); r.Use != "" {
 			affected[len(affected)-1] += " (" + string(r.Use) + ")"
 		}
-		through = append(through, r.Module)
+		if through = append(through, r.Module); r.Dir != "." && r.Dir != "" {
+			through[len(through)-1] += " in " + quote(r.Dir)
+		}
 	}
 	if len(through) == 0 {
 		through = []string{"-"}

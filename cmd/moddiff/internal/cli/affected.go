@@ -45,9 +45,24 @@ func (a *app) affected(ctx context.Context, what, pattern string) error {
 		return err
 	}
 	a.console.warn(answer.Warnings...)
+	if len(answer.Advisories) > 0 && goHidesModule(answer) {
+		a.console.notef("some releases are affected only through their go or toolchain line; for the modules alone, add --exclude stdlib,toolchain")
+	}
 	err = printer[*report.Affected]{report.AffectedTable, report.AffectedMarkdown, report.AffectedJSON}.print(a, answer, a.printOptions(nil))
 	if err == nil && a.flags.exitCode && slices.ContainsFunc(answer.Lines, func(l report.ReleaseLine) bool { return l.Status == report.StatusAffected }) {
 		return errCheckFailed
 	}
 	return err
+}
+
+// goHidesModule reports whether Go itself decides the status of some releases, and a module that of others.
+func goHidesModule(answer *report.Affected) bool {
+	var byGo, byModule bool
+	for _, l := range answer.Lines {
+		for _, e := range l.Releases {
+			isGo := e.Module == "stdlib" || e.Module == "toolchain"
+			byGo, byModule = byGo || isGo && e.Status == report.StatusAffected, byModule || !isGo && e.Module != ""
+		}
+	}
+	return byGo && byModule
 }
