@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/compare/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
@@ -78,10 +79,23 @@ func (r *Repository) releases(ctx context.Context, pattern string, opts Options)
 		}
 	}
 	if len(matching) == 0 {
-		return nil, "", text.Errorf("%w %q\nThe releases go from %s to %s.", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag)
+		return nil, "", noMatch(pattern, all)
 	}
 	r.git.Prefetch(ctx, commits, moduleFiles(dir, opts))
 	return matching, dir, nil
+}
+
+// noMatch is the error for a pattern that matches none of the releases, which ascend.
+func noMatch(pattern string, all []gitsrc.Release) error {
+	var tags []string
+	for _, release := range all {
+		tags = append(tags, release.Tag)
+	}
+	nearest := ""
+	if near := text.Nearest(pattern, tags, 3); len(near) > 0 {
+		nearest = " The nearest are " + text.Line(strings.Join(near, ", ")) + "."
+	}
+	return fmt.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, tags[0], tags[len(tags)-1], nearest)
 }
 
 type historyEntry struct {
@@ -129,9 +143,19 @@ func (r *Repository) compareRelease(ctx context.Context, dir string, entry *repo
 		return nil, err
 	}
 	entry.Date = commit.Time
-	previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: rng.To.Commit, Name: entry.Tag})
+	q := gitsrc.ReleaseQuery{Dir: dir, Commit: rng.To.Commit, Name: entry.Tag}
+	previous, err := r.git.PreviousRelease(ctx, q)
 	if err != nil {
 		return nil, err
+	}
+	if r.git.WorkTree() != "" { // a URL would be asked for the history of every release
+		var likelier string
+		rng.Warnings, likelier = releasetag.CheckPrevious(ctx, r.git, q, rng.To.tree.FS, previous)
+		for i, w := range rng.Warnings {
+			if rng.Warnings[i].Message = entry.Tag + ": " + w.Message; likelier != "" {
+				rng.Warnings[i].Message += "; the likelier one is " + likelier
+			}
+		}
 	}
 	failed.From.Name = previous.Tag
 	if rng.From, err = r.tag(ctx, previous.Tag); err != nil {

@@ -47,7 +47,8 @@ func (r *Repo) IsAncestor(ctx context.Context, a, b string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return ancestry.IsAncestor(ctx, &graph{repo: r}, ids[0], ids[1])
+	i, err := r.firstAncestor(ctx, ids[1], ids[:1])
+	return err == nil && i == 0, err
 }
 
 // MergeBase returns the best common ancestor of a and b, as "git merge-base"

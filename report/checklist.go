@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 const identicalNotice = "Both ends of the range are the same files as far as dependencies go, so there was nothing to compare."
@@ -102,6 +103,17 @@ func (r *Report) subject() string {
 	return text.Line(fmt.Sprintf("%s %s → %s", what, r.From.Name, r.To.Name))
 }
 
+// doubts returns the warnings that qualify a checklist but belong to no rule.
+// A file that is passed on has no stderr to say them.
+func (r *Report) doubts() (messages []string) {
+	for _, w := range r.AllWarnings() {
+		if w.Code == moddiff.WarnPrevious || w.Code == moddiff.WarnVulnUnknown {
+			messages = append(messages, w.Message)
+		}
+	}
+	return messages
+}
+
 // ChecklistTable writes r.Checklist, which must be set, for a person at a terminal.
 func ChecklistTable(w io.Writer, r *Report, opts Options) error {
 	c, g := r.Checklist, grid{opts: opts}
@@ -186,6 +198,10 @@ func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
 	if !r.Complete() {
 		m.line()
 		m.line("**", incompleteNotice, "**")
+	}
+	for _, doubt := range r.doubts() {
+		m.line()
+		m.line("**Warning:** ", text.Prose(doubt), ".")
 	}
 	m.line()
 	var disabled []string

@@ -31,6 +31,9 @@ func SARIF(w io.Writer, r *Report, version string) error {
 	if !r.Complete() {
 		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(incompleteNotice)})
 	}
+	for _, doubt := range r.doubts() {
+		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(doubt)})
+	}
 	run.Invocations = []sarifInvocation{{true, notes}}
 
 	return writeJSON(w, Options{}, sarifLog{

@@ -15,14 +15,18 @@ type lineBefore struct {
 	release string
 	list    *moddiff.BuildList
 	err     error
+
+	outranks bool // the rule is graver than "downgrade", so it repeats that one's findings
 }
 
 // loadLinesBefore asks only where the rule is on. It fails only if ctx ends.
 func loadLinesBefore(ctx context.Context, subjects []*subject, opts Options) error {
 	all := rules()
-	backport := all[slices.IndexFunc(all, func(r rule) bool { return r.name == ruleBackport })]
+	named := func(name string) rule { return all[slices.IndexFunc(all, func(r rule) bool { return r.name == name })] }
+	backport, downgrade := named(ruleBackport), named("downgrade")
 	for _, s := range subjects {
 		if b := &s.before; s.To != nil && s.LineBefore != nil && s.Config.level(backport, opts) != levelOff {
+			b.outranks = s.Config.level(backport, opts).rank() < s.Config.level(downgrade, opts).rank()
 			if b.release, b.list, b.err = s.LineBefore(ctx); b.list != nil && len(b.list.Missing) > 0 {
 				b.err = b.list.Missing[0]
 			}
@@ -37,7 +41,7 @@ func lostBackports(s *subject) (hits []hit) {
 	}
 	downgradedFrom := map[string]string{} // these are the findings of the rule "downgrade"
 	for _, row := range s.Drift.Changed {
-		if row.Downgrade {
+		if row.Downgrade && !s.before.outranks {
 			downgradedFrom[row.Path] = row.From.Version
 		}
 	}

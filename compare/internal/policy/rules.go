@@ -57,7 +57,7 @@ func rules() []rule {
 		{ruleVendor, "What changed in vendor/ is what go mod vendor writes", levelError, levelError, needsFiles, vendorProblems, nil},
 		{"license", "No built module's licence changes or is missing", levelError, levelWarning, needsInspection, licenseProblems, nil},
 		{"capability", "No built module gains a capability", levelWarning, levelWarning, needsInspection, gainedCapabilities, nil},
-		{ruleBackport, "No module is lower than in the last release of the line before", levelWarning, levelWarning, needsLineBefore, lostBackports, nil},
+		{ruleBackport, "The last release of the line before shows no further downgrade", levelWarning, levelWarning, needsLineBefore, lostBackports, nil},
 		{"masked", "No replace undoes a requirement's move", levelWarning, levelWarning, needsBuildList, masked, nil},
 		{"untidy", "Each version listed is the one selected", levelWarning, levelWarning, needsGraph, untidy, nil},
 		{"replace", "No replace is added, removed or changed", levelWarning, levelWarning, needsGoMod, replaced, nil},

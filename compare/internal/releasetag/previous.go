@@ -3,6 +3,7 @@
 package releasetag
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -33,7 +34,9 @@ func CheckPrevious(ctx context.Context, repo *gitsrc.Repo, q gitsrc.ReleaseQuery
 	if err != nil || i < 0 {
 		return nil, ""
 	}
-	c := checker{repo: repo, commit: q.Commit, version: versionOf(q.Name), retracts: retractions(files, q.Dir)}
+	c := checker{repo: repo, commit: q.Commit, version: versionOf(q.Name)}
+	// The go command also looks for v2 and up in a subdirectory of that name.
+	c.retracts = append(retractions(files, q.Dir), retractions(files, path.Join(q.Dir, semver.Major(previous.Version)))...)
 	candidates := append([]gitsrc.Release{previous}, finalsNewestFirst(all[:i])...)
 	why := c.doubt(ctx, candidates)
 	if why == "" {
@@ -71,6 +74,10 @@ func (c checker) doubt(ctx context.Context, releases []gitsrc.Release) string {
 		if i >= maxFetched && c.repo.WorkTree() == "" {
 			break // it may be a URL, where nothing is local
 		}
+		// Another line's highest release stands for it, and a line that the later side continues is no stray one.
+		if line := semver.MajorMinor(lower.Version); line != semver.MajorMinor(r.Version) && (sameLine || line == semver.MajorMinor(releases[i].Version)) {
+			continue
+		}
 		if sameLine || i >= maxFetched {
 			if _, err := c.repo.ResolveLocal(ctx, "refs/tags/"+lower.Tag); err != nil {
 				continue
@@ -88,9 +95,14 @@ func (c checker) doubt(ctx context.Context, releases []gitsrc.Release) string {
 }
 
 // likelier returns the tag of the first of releases that is an ancestor and
-// beyond doubt, or else of the first that is beyond doubt, or "".
+// beyond doubt, or else of the first that is beyond doubt, or "". As for the previous
+// release, a release skips no line: one without an ancestor counts from its start.
 func (c checker) likelier(ctx context.Context, releases []gitsrc.Release) (tag string) {
+	var last gitsrc.Release // beyond doubt, but no ancestor
 	for i, r := range releases[:min(len(releases), 4*maxLower)] {
+		if c.version != "" && last.Tag != "" && semver.MajorMinor(r.Version) != semver.MajorMinor(last.Version) {
+			return last.Tag
+		}
 		commit, err := tagCommit(ctx, c.repo, r.Tag)
 		if err != nil || c.doubt(ctx, releases[i:]) != "" {
 			continue
@@ -98,9 +110,7 @@ func (c checker) likelier(ctx context.Context, releases []gitsrc.Release) (tag s
 		if ok, _ := c.repo.IsAncestor(ctx, commit.ID, c.commit); ok {
 			return r.Tag
 		}
-		if tag == "" {
-			tag = r.Tag
-		}
+		tag, last = cmp.Or(tag, r.Tag), r
 	}
 	return tag
 }

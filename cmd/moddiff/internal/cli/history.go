@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -54,12 +55,24 @@ func (a *app) history(ctx context.Context, pattern string) error {
 			continue
 		}
 		drifts = append(drifts, e.Report.Modules...)
-		if a.format() != formatTable || !e.Report.Complete() { // the table shows no rows to warn about
-			a.console.warn(e.Report.AllWarnings()...)
+		warnings := e.Report.AllWarnings()
+		if a.format() == formatTable && e.Report.Complete() { // it shows no rows to warn about, only counts
+			warnings = slices.DeleteFunc(warnings, func(w moddiff.Warning) bool { return !doubtsCounts(w) })
 		}
+		for i, w := range warnings {
+			if w.Pos.File == "" && (w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible) {
+				warnings[i].Message = e.Tag + ": " + w.Message
+			}
+		}
+		a.console.warn(warnings...)
 	}
 	if err := (printer[[]report.Release]{report.HistoryTable, report.HistoryMarkdown, report.HistoryJSON}).print(a, h.Releases, a.printOptions(h.PullRequestURL)); err != nil {
 		return err
 	}
 	return a.exitCode(drifts)
+}
+
+// doubtsCounts reports whether a warning says that a release's totals may mislead.
+func doubtsCounts(w moddiff.Warning) bool {
+	return w.Code == moddiff.WarnPrevious || w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible
 }
