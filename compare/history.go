@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/moddiff/moddiff/compare/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
@@ -87,15 +89,23 @@ func (r *Repository) releases(ctx context.Context, pattern string, opts Options)
 
 // noMatch is the error for a pattern that matches none of the releases, which ascend.
 func noMatch(pattern string, all []gitsrc.Release) error {
-	var tags []string
+	var names, globs []string
 	for _, release := range all {
-		tags = append(tags, release.Tag)
+		name := release.Version
+		if strings.Contains(pattern, "/") {
+			name = release.Tag
+		}
+		dir := strings.TrimSuffix(name, release.Version)
+		names, globs = append(names, name), append(globs, dir+semver.MajorMinor(release.Version)+".*", dir+semver.Major(release.Version)+".*")
 	}
-	nearest := ""
-	if near := text.Nearest(pattern, tags, 3); len(near) > 0 {
+	near, nearest := text.Nearest(pattern, names, 3), ""
+	if len(near) == 0 {
+		near = text.Nearest(pattern, globs, 3)
+	}
+	if len(near) > 0 {
 		nearest = " The nearest are " + text.Line(strings.Join(near, ", ")) + "."
 	}
-	return fmt.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, tags[0], tags[len(tags)-1], nearest)
+	return fmt.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag, nearest)
 }
 
 type historyEntry struct {

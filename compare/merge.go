@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -32,7 +34,7 @@ func (e *Engine) merge(ctx context.Context, r *Result) error {
 	}
 	all.Path = path.Join(all.Path, "...")
 	for _, list := range [][]*moddiff.Row{all.Added, all.Changed, all.Removed} {
-		slices.SortStableFunc(list, func(a, b *moddiff.Row) int { return strings.Compare(a.Path+":", b.Path+":") })
+		sortRows(list)
 	}
 	mergeCauses(all, r.Report.Modules, rows)
 	if r.opts.Vulns {
@@ -42,6 +44,13 @@ func (e *Engine) merge(ctx context.Context, r *Result) error {
 	}
 	r.Report.Modules = []*moddiff.Drift{all}
 	return nil
+}
+
+// sortRows sorts as in one module's lists, and the rows of one path by their versions.
+func sortRows(rows []*moddiff.Row) {
+	slices.SortFunc(rows, func(a, b *moddiff.Row) int {
+		return cmp.Or(strings.Compare(a.Path+":", b.Path+":"), semver.Compare(a.From.Version, b.From.Version), semver.Compare(a.To.Version, b.To.Version))
+	})
 }
 
 // A rowKey is a row as release notes show it.
@@ -87,6 +96,9 @@ func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*m
 			kept.Commits = union(kept.Commits, c.Commits)
 			kept.Rows = append(kept.Rows, slices.DeleteFunc(slices.Clone(c.Rows), func(row *moddiff.Row) bool { return rows[keyOf(row)] != row })...)
 		}
+	}
+	for _, c := range all.Causes {
+		sortRows(c.Rows)
 	}
 	all.Filter(func(*moddiff.Row) bool { return true }) // drops the empty causes, and sorts
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/group"
@@ -142,7 +143,7 @@ func (m *markdown) cause(indent string, c group.Cause) {
 	}
 	for _, list := range m.opts.lists(c.Rows) {
 		if paths := each(list.rows, func(row *moddiff.Row) string { return row.Path }); len(paths) > 0 {
-			m.line(indent, "  - ", string(list.name), ": ", strings.Join(paths, ", "))
+			m.line(indent, "  - ", string(list.name), ": ", strings.Join(slices.Compact(paths), ", "))
 		}
 	}
 	for _, forced := range c.Forced {

@@ -84,3 +84,14 @@ func TestTextStaysTextAcrossReleases(t *testing.T) {
 		}
 	}
 }
+
+func TestWideVersionsCountWhereAModuleIsAbsent(t *testing.T) {
+	v := &Versions{Modules: []ModuleVersions{{"a.io", []string{"", "", "v1.0.0", "", ""}}}}
+	for dir := range strings.FieldsSeq("one two three four five") {
+		v.Columns = append(v.Columns, Column{Path: "b.io/" + dir, Dir: dir})
+	}
+	const want = "a.io\n  v1.0.0  three\n  -       the other 4\n"
+	if got := written(t, bind(VersionsTable, v, Options{Width: 30})); !strings.HasPrefix(got, want) {
+		t.Errorf("got %q, want it to start with %q", got, want)
+	}
+}

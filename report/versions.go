@@ -140,6 +140,12 @@ func (m ModuleVersions) places(labels []string, ranges bool) (versions []string,
 		}
 		where[version] = append(where[version], label)
 	}
+	// Among many modules or repositories, most lack most dependencies.
+	const absent, mostNamed = "-", 3
+	if n := len(where[absent]); !ranges && n > mostNamed {
+		versions = append(slices.DeleteFunc(versions, func(v string) bool { return v == absent }), absent)
+		where[absent] = []string{fmt.Sprintf("the other %d", n)}
+	}
 	return versions, where
 }
 

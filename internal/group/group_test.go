@@ -35,6 +35,10 @@ func TestMessages(t *testing.T) {
 			"another version stays apart", slices.Concat(about("$ is v1. Look.", "k.io/a k.io/b"), about("$ is v2. Look.", "k.io/c"), about("$ is v1. Look.", "k.io/d")),
 			[]string{"k.io/a is v1 (3 modules alike: also k.io/b, k.io/d). Look.", "k.io/c is v2. Look."},
 		},
+		{
+			"each has its own directory", slices.Concat(about("$ is in ../a.", "k.io/a"), about("$ is in ./x/b.", "k.io/b"), about("$ is in ../c.", "k.io/c k.io/d")),
+			[]string{"k.io/a is in ../a (3 modules alike: also k.io/b, k.io/c).", "k.io/d is in ../c."},
+		},
 		{"many are counted", about("$ fell.", "k.io/a k.io/b k.io/c k.io/d k.io/e k.io/f"), []string{"k.io/a fell (6 modules alike: also k.io/b, k.io/c, k.io/d and 2 more)."}},
 		{"or all named", whole, []string{"k.io/a fell (6 modules alike: also k.io/b, k.io/c, k.io/d, k.io/e, k.io/f)."}},
 	} {

@@ -2,7 +2,10 @@ package group
 
 import (
 	"fmt"
+	"path"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 )
 
 // A Message is a warning or a finding.
@@ -15,6 +18,18 @@ type Message struct {
 	Index int // for the caller; a joined message has that of its first
 }
 
+// template returns the text without what is particular to its module: the path,
+// and a directory that is named after it.
+func (m Message) template() string {
+	words := strings.Split(m.Text, " ")
+	for i, word := range words {
+		if modfile.IsDirectoryPath(word) && path.Base(strings.TrimRight(word, ".,")) == path.Base(m.Module) {
+			words[i] = "\x01"
+		}
+	}
+	return strings.ReplaceAll(strings.Join(words, " "), m.Module, "\x00")
+}
+
 // Messages joins those that say the same about modules of one family.
 func Messages(messages []Message) (joined []Message) {
 	type key struct{ kind, family, template string }
@@ -22,7 +37,7 @@ func Messages(messages []Message) (joined []Message) {
 		if m.Module == "" || !strings.Contains(m.Text, m.Module) {
 			return key{}
 		}
-		return key{m.Kind, family(m.Module), strings.ReplaceAll(m.Text, m.Module, "\x00")}
+		return key{m.Kind, family(m.Module), m.template()}
 	}) {
 		first := same[0]
 		var others []string
