@@ -103,9 +103,9 @@ func noMatch(pattern string, all []gitsrc.Release) error {
 		near = text.Nearest(pattern, globs, 3)
 	}
 	if len(near) > 0 {
-		nearest = " The nearest are " + text.Line(strings.Join(near, ", ")) + "."
+		nearest = " The nearest are " + strings.Join(near, ", ") + "."
 	}
-	return fmt.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag, nearest)
+	return text.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag, nearest)
 }
 
 type historyEntry struct {
