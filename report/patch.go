@@ -15,7 +15,7 @@ import (
 // ends are replaced, so the patch is for reading: it applies only if there were none.
 func Patch(w io.Writer, files []moddiff.FileDiff, opts Options) error {
 	b := bufio.NewWriter(w)
-	line := func(st style, s string) { b.WriteString(opts.paint(st, s) + "\n") }
+	line := func(st style, s string) { fmt.Fprintln(b, opts.paint(st, s)) }
 	for _, f := range files {
 		before, after := text.Name("a/"+f.Name), text.Name("b/"+f.Name)
 		line(bold, "diff --git "+before+" "+after)

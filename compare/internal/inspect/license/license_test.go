@@ -63,6 +63,7 @@ func TestOneFile(t *testing.T) {
 		{"one line", mit, edit(withNotice("Copyright 2024 Widget"), `\s+`, " "), false, "MIT"},
 		{"a word on each line", bsd, edit(bsd, ` +`, "\n"), false, "BSD-3-Clause"},
 		{"another title", mit, edit(mit, `^MIT License`, "# The MIT License (MIT)"), false, "MIT"},
+		{"a title above the project's name", edit(mit, `^MIT License`, "Widget"), edit(mit, `^MIT License`, "$0\n\nWidget"), false, "MIT"},
 		{"no title", mit, edit(mit, `^MIT License`, ""), false, "MIT"},
 		{"holder in a clause", bsd, edit(bsd, `Google LLC`, "the copyright holder"), false, "BSD-3-Clause"},
 		{"holder in the disclaimer", bsd, edit(bsd, `THE COPYRIGHT\s+OWNER OR CONTRIBUTORS`, "ACME INC."), false, "BSD-3-Clause"},

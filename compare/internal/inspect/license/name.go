@@ -12,7 +12,7 @@ import (
 )
 
 // keyPrefix stands before a text's hash in the store. Raise its number with any change to the names.
-const keyPrefix = "license 1 "
+const keyPrefix = "license 2 "
 
 // A Namer names licence files. It loads patterns only for a text that it has not seen,
 // and only those that could match. It is safe for concurrent use.

@@ -36,7 +36,7 @@ const (
 	legal vocabulary = " this these is are was be may must shall should will can cannot not no only except unless provided subject" +
 		" you your everyone anyone use used using usage permission permitted granted grants redistribution redistributions" +
 		" license licence licensed licenced licenses licences released distributed under terms prohibited forbidden restricted" +
-		" commercial noncommercial proprietary confidential resale evaluation "
+		" commercial noncommercial proprietary confidential resale evaluation military personal pay fee fees excluded required "
 
 	// joiners are the words without a capital in a list of holders.
 	joiners vocabulary = " a and or the of for by at c de der van von its other others all rights right reserved present et al" +
@@ -209,17 +209,18 @@ func markHolders(words []word) {
 // markHeadings marks a title that only names the licence, and the numbers of clauses,
 // which other copies of the same licence have as bullets.
 func markHeadings(words []word) {
+	// A title counts for nothing only above the opening of a licence that says all by itself.
 	var title []*word
 	for i := range words {
-		if w := &words[i]; w.role == term && titles.has(*w) {
-			title = append(title, w)
-		} else if w.role != notice {
-			// A file that is all title has nothing else to say which licence it means.
-			if opening := spells(words[i:], "permission") || spells(words[i:], "redistribution and use"); opening {
-				for _, w := range title {
-					w.role = heading
-				}
+		w := &words[i]
+		if spells(words[i:], "permission") || spells(words[i:], "redistribution and use") {
+			for _, w := range title {
+				w.role = heading
 			}
+		}
+		if w.role == term && titles.has(*w) {
+			title = append(title, w)
+		} else if w.role == term && legal.has(*w) {
 			break
 		}
 	}
