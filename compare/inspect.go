@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -171,7 +172,9 @@ func (e *Engine) inspectBump(ctx context.Context, b bump, key string, turns chan
 		in, err = inspect.Compare(ctx, from, to, e.licenses)
 		return err
 	})
-	if err != nil {
+	if bad, ok := errors.AsType[*imports.CodeError](err); ok && bad.Invalid && errors.Is(bad.Err, fs.ErrNotExist) {
+		return &moddiff.Inspection{Unavailable: "vendor/ has a package that its zip lacks"}, nil // which a rule reports
+	} else if err != nil {
 		return nil, err
 	}
 	if data, err := json.Marshal(in); err == nil && verified {

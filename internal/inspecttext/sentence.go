@@ -73,7 +73,7 @@ func Sentence(drifts []*moddiff.Drift, filesDiffer bool, name func(string) strin
 		clauses = append(clauses, counted(t.gainers, "module gains ", "modules gain ")+some(set(t.gains), 7, name))
 	}
 	if t.uninspected > 0 {
-		clauses = append(clauses, counted(t.uninspected, "module is", "modules are")+" not inspected, as a zip is unavailable")
+		clauses = append(clauses, counted(t.uninspected, "module is", "modules are")+" not inspected")
 	} else if t.incomplete {
 		clauses = append(clauses, "the rest is not inspected, as files are unavailable")
 	}

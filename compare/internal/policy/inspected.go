@@ -65,7 +65,7 @@ func (s *subject) uninspected() (gaps []string) {
 		}
 	}
 	if len(paths) > 0 {
-		return []string{"a zip is unavailable, so not inspected: " + nameSome(paths)}
+		return []string{"could not inspect " + nameSome(paths)}
 	}
 	if len(s.Drift.MissingCode) > 0 {
 		return []string{"a zip is unavailable, so more may be built than was inspected"}

@@ -96,3 +96,10 @@ func (a *app) completeDependencies(cmd *cobra.Command, typed string) ([]cobra.Co
 	slices.Sort(words)
 	return offer(slices.Compact(words), typed)
 }
+
+func (a *app) completeModuleAndRange(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return a.completeDependencies(cmd, typed)
+	}
+	return a.completeRevisions(cmd, args, typed)
+}

@@ -23,13 +23,8 @@ A binary, huge or one-line file is counted and named, but not shown.
 		Example: `  moddiff show golang.org/x/net main...HEAD
   moddiff show golang.org/x/sys --platform linux/amd64 --stat
   moddiff show golang.org/x/net v1.4.0 v1.4.1 --all | less`,
-		Args: between(1, 3),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) == 0 {
-				return a.completeDependencies(cmd, typed)
-			}
-			return a.completeRevisions(cmd, args, typed)
-		},
+		Args:              between(1, 3),
+		ValidArgsFunction: a.completeModuleAndRange,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, _, _ := strings.Cut(args[0], "@")
 			return a.show(cmd.Context(), strings.TrimSuffix(path, "/"), args[1:], all, stat)

@@ -23,13 +23,8 @@ toolchain, for that line of go.mod.
 		Example: `  moddiff why golang.org/x/net
   moddiff why golang.org/x/net v1.4.0 v1.4.1 --vulns
   moddiff why go                    what raised the go line`,
-		Args: between(1, 3),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) == 0 {
-				return a.completeDependencies(cmd, typed)
-			}
-			return a.completeRevisions(cmd, args, typed)
-		},
+		Args:              between(1, 3),
+		ValidArgsFunction: a.completeModuleAndRange,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, _, _ := strings.Cut(args[0], "@")
 			return a.why(cmd.Context(), strings.TrimSuffix(path, "/"), args[1:])

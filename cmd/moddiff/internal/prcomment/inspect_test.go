@@ -50,7 +50,7 @@ func TestOpeningSentence(t *testing.T) {
 		"No code that is built changes":                      inspectedReport(same),
 		"No code that is built changes; one licence changes": inspectedReport(same, relicensed),
 
-		"2 of 2 modules are built into `cmd/app`; one module is not inspected, as a zip is unavailable":           inspectedReport(same, unavailable),
+		"2 of 2 modules are built into `cmd/app`; one module is not inspected":                                    inspectedReport(same, unavailable),
 		"1 of 2 modules is built into `cmd/app`, and one no longer is: 1 package, +0 −9 lines":                    inspectedReport(same, left),
 		"No built module moves to a version with other code; go.sum or vendor/ does not match the published code": patched,
 		"No built module moves to a version with other code, but a replacement changes":                           replaced,
