@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -103,6 +104,26 @@ func onDisk(name, dir, goMod string) *Source {
 		fsys = renamedFS{fsys, names}
 	}
 	return &Source{Revision: report.Revision{Name: name}, tree: &moddiff.Tree{Name: name, FS: fsys, Outside: outsideOf(root)}, base: base}
+}
+
+// lacksCode reports whether a path is a go.mod that was copied away from its
+// module's code. What it requires directly would then pass for unused.
+func (s *Source) lacksCode(list *moddiff.BuildList) bool {
+	if !s.isOnDisk() || !slices.ContainsFunc(list.Modules, func(m moddiff.Module) bool { return m.Relation == moddiff.Direct }) {
+		return false
+	}
+	if r, ok := s.tree.FS.(renamedFS); ok && !exists(r.FS, path.Join(s.base, "go.mod")) {
+		return true // in a directory such as /tmp, whose Go files are of no module
+	}
+	lacks := true
+	_ = fs.WalkDir(s.tree.FS, s.base, func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && path.Ext(name) != ".go" {
+			return nil
+		}
+		lacks = false // an error is told when the code is read
+		return fs.SkipAll
+	})
+	return lacks
 }
 
 // outsideOf lets a replacement lead anywhere on disk, as the go command does.

@@ -65,6 +65,9 @@ func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts 
 	if resolved == nil || !opts.readsImports() {
 		return side{list: resolved, resolved: resolved}, err
 	}
+	if !opts.Workspace && len(opts.Modules) == 0 && s.lacksCode(resolved) {
+		return side{}, fmt.Errorf("%s comes without its module's Go files, so what is built cannot be told\nName a revision, or a directory that has the code.", s.Name)
+	}
 	graph, err := e.importGraph(ctx, s, place, resolved, opts)
 	if err != nil {
 		return side{}, err
