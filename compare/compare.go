@@ -70,6 +70,9 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		return e.side(ctx, at.source, at.place, opts)
 	})
 	if err == nil {
+		err = checkProgramPackage(sides, rng)
+	}
+	if err == nil {
 		err = checkPatterns(sides, opts, rng.From.Name+" or at "+rng.To.Name)
 	}
 	if err != nil {

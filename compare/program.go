@@ -17,7 +17,7 @@ import (
 
 // A ProgramError reports an option that cannot be answered with a compiled program as a side.
 type ProgramError struct {
-	Option string // a field of [Options] or of [Build], such as "Causes"; or "Show"
+	Option string // a field of [Options] or of [Build], such as "Causes"; "Show"; or "NoPackages" or "NoPlatforms" for one that is needed
 	reason string
 }
 
@@ -97,11 +97,11 @@ func (o Options) unanswerable(p *program.Program, builds bool) (option, reason s
 	case p.Cgo != nil && b.Cgo != nil && *p.Cgo != *b.Cgo:
 		return "Cgo", fmt.Sprintf("built with cgo set to %t", *p.Cgo)
 	case builds && p.Package == "" && len(b.Packages) == 0:
-		return "Packages", "built from a list of files, so it does not record the package that the other side should build"
+		return "NoPackages", "built from a list of files, so it does not record the package that the other side should build"
 	case builds && p.Platform == "" && len(b.Platforms) == 0:
-		return "Platforms", "built before Go 1.18, so it does not record the platform that the other side should be built for"
+		return "NoPlatforms", "built before Go 1.18, so it does not record the platform that the other side should be built for"
 	case builds && !knowsPlatform(p) && len(b.Platforms) == 0:
-		return "Platforms", fmt.Sprintf("built for %q, which is not a port of today's Go", p.Platform)
+		return "NoPlatforms", fmt.Sprintf("built for %q, which is not a port of today's Go", p.Platform)
 	}
 	return "", ""
 }
@@ -135,6 +135,20 @@ func (o Options) buildLike(p *program.Program) Build {
 		b.Packages = []string{localPattern(p)}
 	}
 	return b
+}
+
+// checkProgramPackage fails if one of two sides is a program whose package the other lacks.
+func checkProgramPackage(sides []side, rng Range) error {
+	s, other := rng.To, rng.From
+	if !s.isProgram() {
+		s, other = other, s
+	}
+	lacks := func(at side) bool { return at.graph != nil && len(at.graph.Unmatched) > 0 }
+	if s.isProgram() && s.program.Package != "" && slices.ContainsFunc(sides, lacks) {
+		return fmt.Errorf("%s was built from the package %q, but that matches no package at %s\nCompare it with a revision or a directory that has the package.",
+			s.Name, s.program.Package, other.Name)
+	}
+	return nil
 }
 
 // findWithProgram is findModules where a source is a program. from may be nil.

@@ -88,6 +88,9 @@ func asLinked(s *Source, ours *moddiff.BuildList, other *Source, theirs *moddiff
 	list := *ours
 	list.Modules, list.Replaces = slices.Clone(list.Modules), nil
 	if s.isProgram() {
+		if s.program.Main.Path == "" { // built from a list of files
+			list.Path = theirs.Path
+		}
 		// A tool that the other side requires is the main module of its own program.
 		if _, ok := theirs.Lookup(list.Path); ok && s.program.Main.Version != "" {
 			list.Modules = append(list.Modules, s.program.Main)

@@ -14,9 +14,12 @@ func programHint(e *compare.ProgramError) string {
 		"Scope":     "Leave out --scope: with a program, it is built.",
 		"Workspace": "Leave out --workspace.",
 		"Modules":   "Leave out --module.",
-		"Packages":  "Give --packages only if the program does not record its package.",
-		"Platforms": "Give --platform only if the program does not record a port of Go.",
+		"Packages":  "Leave out --packages: the program's own is used.",
+		"Platforms": "Leave out --platform: the program's own is used.",
 		"Tags":      "Leave out --tags: the program's own are used.",
 		"Cgo":       "Leave out --cgo: the program's own setting is used.",
+
+		"NoPackages":  "Name it with --packages, such as ./cmd/server.",
+		"NoPlatforms": "Name one with --platform, such as linux/amd64.",
 	}[e.Option]
 }
