@@ -26,7 +26,7 @@ import (
 
 // cacheVersion is part of every key. Raise it with any change that can alter
 // an index or a result, new tables of ports and packages included.
-const cacheVersion = "imports 1 "
+const cacheVersion = "imports 2 "
 
 // Zips gives the zips of module versions. It is called from many goroutines at once.
 type Zips interface {
@@ -118,7 +118,7 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 		return nil, err
 	}
 	defer mods.release()
-	if err := g.classify(newPackages(ctx, mods), opts); err != nil {
+	if err := g.classify(newPackages(ctx, mods, g.target.goVersion), opts); err != nil {
 		return nil, err
 	}
 	if len(g.Missing) == 0 && !mods.unhashed.Load() {

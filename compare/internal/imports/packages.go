@@ -37,6 +37,8 @@ func (p *pkg) missing() bool { return p.provider == nil && !p.standard }
 type packages struct {
 	ctx context.Context
 	*modules
+	goVersion string // the Go that builds them
+
 	all    []*pkg
 	byName map[string]*pkg
 
@@ -44,8 +46,8 @@ type packages struct {
 	loading  int
 }
 
-func newPackages(ctx context.Context, m *modules) *packages {
-	return &packages{ctx: ctx, modules: m, byName: map[string]*pkg{}, finished: make(chan *pkg)}
+func newPackages(ctx context.Context, m *modules, goVersion string) *packages {
+	return &packages{ctx: ctx, modules: m, goVersion: goVersion, byName: map[string]*pkg{}, finished: make(chan *pkg)}
 }
 
 func (ps *packages) add(p *pkg) *pkg {
@@ -131,5 +133,5 @@ func (ps *packages) locate(p *pkg) {
 		}
 	}
 	// A newer Go has packages that the table lacks.
-	p.standard = looksStandard(p.path) && len(ps.candidates(p.path)) == 0 && version.Compare(goVersion(ps.list), ports().goVersion) > 0
+	p.standard = looksStandard(p.path) && len(ps.candidates(p.path)) == 0 && version.Compare(ps.goVersion, ports().goVersion) > 0
 }
