@@ -45,15 +45,22 @@ func (r *Result) why(asked string) error {
 	if len(r.Report.Why) > 0 {
 		return nil
 	}
-	what := "a dependency"
-	if r.opts.Scope == moddiff.ScopeBuilt {
-		what = "a dependency that is built"
+	what, near := "is not a dependency", text.Nearest(asked, known, 5)
+	if r.opts.Scope == moddiff.ScopeBuilt && slices.ContainsFunc(r.modules, func(m comparedModule) bool { return m.resolves(asked) }) {
+		what, near = "is in the build list, but is not built", nil
 	}
-	err := &NotDependencyError{text.Nearest(asked, known, 5), fmt.Sprintf("%s is not %s at %s or at %s", asked, what, r.rng.From.Name, r.rng.To.Name)}
+	err := &NotDependencyError{near, fmt.Sprintf("%s %s at %s or at %s", asked, what, r.rng.From.Name, r.rng.To.Name)}
 	if !r.Report.Complete() {
 		err.message += "\nThe lists are incomplete, so it may be missing from them."
 	}
 	return err
+}
+
+// resolves reports whether either build list has a module, built or not.
+func (m comparedModule) resolves(path string) bool {
+	return slices.ContainsFunc([]*moddiff.BuildList{m.fromResolved, m.toResolved}, func(l *moddiff.BuildList) bool {
+		return l != nil && slices.ContainsFunc(l.Modules, func(dep moddiff.Module) bool { return dep.Path == path || dep.Replace.Path == path })
+	})
 }
 
 // selection prefers the chain of the module's row, which starts at its cause.

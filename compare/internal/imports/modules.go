@@ -142,10 +142,13 @@ func open(t *moddiff.Tree, dir string) (fs.FS, string, error) {
 }
 
 func (m *modules) warn(file, modulePath, format string, args ...any) {
-	m.warnings = append(m.warnings, moddiff.Warning{
+	w := moddiff.Warning{
 		Code: moddiff.WarnImports, Module: modulePath, Message: fmt.Sprintf(format, args...),
 		Pos: moddiff.Position{Revision: m.tree.Name, File: file},
-	})
+	}
+	if !slices.Contains(m.warnings, w) {
+		m.warnings = append(m.warnings, w)
+	}
 }
 
 // candidates returns the providers that could have a package: the likely ones

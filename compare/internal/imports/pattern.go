@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
+
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 const wildcard = "..."
@@ -143,7 +146,12 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 			return nil, m.fileError(path.Join(p.dir, "go.mod"), fmt.Errorf("the module is %w\nLeave out what holds no package, with an ignore line.", err))
 		}
 		if ok, _ := index.holds(root, full); ok && keep(dir) {
-			paths, dirs = append(paths, path.Join(p.Path, dir)), append(dirs, full)
+			importPath := path.Join(p.Path, dir)
+			if err := module.CheckImportPath(importPath); err != nil {
+				m.warn(path.Join(p.dir, dir), "", "the go command refuses this directory, so its imports are left out: %s", text.Line(err.Error()))
+			} else {
+				paths, dirs = append(paths, importPath), append(dirs, full)
+			}
 		}
 		if name != "vendor" {
 			for _, subdir := range l.subdirs {

@@ -51,6 +51,9 @@ func (c *classifier) fileName(p *pkg, file string) string {
 
 func (c *classifier) unreadable(p *pkg, chain []string) error {
 	err := NewCodeError(c.modules.tree.Name, p.provider.Module, chain, p.err)
+	if c.place(p.provider) != "" { // no zip is to blame
+		err.Err = &moddiff.FileError{Pos: moddiff.Position{File: c.fileName(p, "")}, Err: p.err}
+	}
 	if err.Invalid || !c.opts.AllowIncomplete {
 		if c.stale != "" { // no warning is shown beside an error
 			err.Err = fmt.Errorf("%w\n%s disagrees with go.mod, so vendor/ was not used; run go mod vendor", err.Err, text.Name(c.stale))
@@ -87,7 +90,11 @@ func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error 
 	}
 	if incomplete {
 		c.gap = true
-		message += "; a use that it could change is left out"
+		if c.opts.BuiltOnly {
+			message += "; any module that it could import counts as built"
+		} else {
+			message += "; a use that it could change is left out"
+		}
 	}
 	c.warn(c.list.GoPos.File, modulePath, "%s", message)
 	return nil

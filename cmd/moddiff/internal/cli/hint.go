@@ -29,7 +29,7 @@ func (a *app) withHint(ctx context.Context, err error) error {
 
 func (a *app) hint(ctx context.Context, err error) string {
 	if e, ok := errors.AsType[*moddiff.MissingError](err); ok {
-		return a.missingHint(e) + " To compare go.mod alone, use --scope gomod.\nFor a report that is marked as incomplete, use --allow-incomplete."
+		return a.missingHint(e) + " To compare go.mod alone, use --scope gomod.\n" + incompleteHint
 	}
 	if e, ok := errors.AsType[*compare.ProgramError](err); ok {
 		return programHint(e)
@@ -73,7 +73,10 @@ func (a *app) hint(ctx context.Context, err error) string {
 	return a.importsHint(err)
 }
 
-const forbiddenHint = "The proxy refuses it: choose another version, or ask those who run the proxy."
+const (
+	forbiddenHint  = "The proxy refuses it: choose another version, or ask those who run the proxy."
+	incompleteHint = "For a report that is marked as incomplete, use --allow-incomplete."
+)
 
 func (a *app) missingHint(e *moddiff.MissingError) string {
 	switch {

@@ -56,19 +56,24 @@ func splitLists(lists []string) []string {
 }
 
 func (a *app) importsHint(err error) string {
+	_, inDirectory := errors.AsType[*moddiff.FileError](err)
 	switch {
 	case errors.Is(err, compare.ErrPlatform):
 		return "Give --platform a GOOS/GOARCH that go tool dist list prints, such as linux/amd64."
+	case errors.Is(err, compare.ErrPattern) && a.flags.workspace:
+		return "Give --packages a pattern from the directory of go.work, such as ./server/..."
 	case errors.Is(err, compare.ErrPattern):
-		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server."
+		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server. It names no files, and ... covers no dependency."
 	case errors.Is(err, compare.ErrNotProvided):
 		return "Run go mod tidy, and go mod vendor if there is a vendor/. If the package is generated, commit it, or choose others with --packages."
+	case errors.Is(err, compare.ErrNoCode) && inDirectory:
+		return incompleteHint
 	case errors.Is(err, compare.ErrNoCode) && a.flags.offline:
-		return "Run once without --offline, to fill the cache. For a report that is marked as incomplete, use --allow-incomplete."
+		return "Run once without --offline, to fill the cache. " + incompleteHint
 	case errors.Is(err, compare.ErrNoCode) && errors.Is(err, modsource.ErrForbidden):
-		return forbiddenHint + " For a report that is marked as incomplete, use --allow-incomplete."
+		return forbiddenHint + " " + incompleteHint
 	case errors.Is(err, compare.ErrNoCode):
-		return "If the module is private, add it to GOPRIVATE. For a report that is marked as incomplete, use --allow-incomplete."
+		return "If the module is private, add it to GOPRIVATE. " + incompleteHint
 	}
 	return ""
 }
