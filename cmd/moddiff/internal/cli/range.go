@@ -21,7 +21,8 @@ const rangeHelp = `RANGE is FROM TO, FROM..TO, FROM...TO (from their merge base)
 with any revisions that git accepts. Without TO, it is the working tree. Without
 FROM, it is the previous release. PATH@VERSION VERSION compares two published
 versions of a module, and needs no repository. Nor does a side that starts with
-./ or ../, or is absolute: it is a compiled Go program, a go.mod, or a directory.`
+./ or ../, or is absolute: it is a compiled Go program, a go.mod, or a
+directory.`
 
 // parseRange combines the arguments with --from and --to.
 // A path that exists is one side, whatever dots it has.

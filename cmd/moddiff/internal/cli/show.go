@@ -15,9 +15,9 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [flags] MODULE [RANGE]",
 		Short: "Show the diff of the code that a bump brings in",
-		Long: `Print the unified diff of a module's built files and licences: what a reviewer of
-its bump should read. --packages, --platform, --tags and --cgo say what is built.
-A binary, huge or one-line file is counted and named, but not shown.
+		Long: `Print the unified diff of a module's built files and licences: what a reviewer
+of its bump should read. --packages, --platform, --tags and --cgo say what is
+built. A binary, huge or one-line file is counted and named, but not shown.
 
 ` + rangeHelp,
 		Example: `  moddiff show golang.org/x/net main...HEAD
