@@ -21,18 +21,18 @@ func ExampleBuild() {
 	}}
 	versions, err := engine.Repository("").Range(ctx, compare.RangeSpec{From: "example.com/printer@v1.0.0", To: "v1.1.0"}, opts)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	result, err := engine.Compare(ctx, versions, opts)
 	switch {
 	case errors.Is(err, compare.ErrPlatform), errors.Is(err, compare.ErrPattern):
-		log.Fatal("correct the options: ", err)
+		log.Panic("correct the options: ", err)
 	case errors.Is(err, compare.ErrNoCode):
-		log.Fatal("try again later: ", err)
+		log.Panic("try again later: ", err)
 	case errors.Is(err, compare.ErrNotProvided):
-		log.Fatal("the release does not build: ", err)
+		log.Panic("the release does not build: ", err)
 	case err != nil:
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for _, row := range result.Report.Modules[0].Rows() {
 		fmt.Println(row.Path, row.To.Use, row.Programs.To)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/moddiff/moddiff/compare"
@@ -18,14 +17,10 @@ func Example() {
 	defer engine.Close()
 	opts := compare.Options{Causes: true}
 	tags, err := engine.Repository(".").Range(ctx, compare.RangeSpec{From: "v1.0.0", To: "v1.0.1"}, opts)
-	if err != nil {
-		log.Fatal(err)
-	}
+	must(err)
 	result, err := engine.Compare(ctx, tags, opts)
-	if err != nil {
-		log.Fatal(err)
-	}
-	report.Markdown(os.Stdout, result.Report, report.Options{})
+	must(err)
+	must(report.Markdown(os.Stdout, result.Report, report.Options{}))
 	// Output:
 	// ## Dependencies
 	//
