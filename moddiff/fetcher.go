@@ -11,9 +11,9 @@ import (
 	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 const cleanGoMod = "module example.com/app\n\ngo 1.21\n\nrequire (\n\texample.com/a v1.0.0\n\texample.com/b v1.0.0 // indirect\n)\n\nreplace example.com/b => example.com/b v1.1.0\n"

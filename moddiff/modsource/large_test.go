@@ -8,10 +8,10 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 // A resolver reads large files one at a time, by cancelling and repeating the other reads. None may get lost.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 // many serves lib, and n modules whose hashes it returns.

@@ -30,10 +30,10 @@ import (
 
 	"github.com/moddiff/moddiff/internal/cache"
 	"github.com/moddiff/moddiff/internal/goenv"
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 const (

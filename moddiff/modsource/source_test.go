@@ -16,11 +16,11 @@ import (
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/cache"
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 var _ interface {

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/internal/gosum"
 )
 
 // A wanted is a go.mod whose path and version are safe in a file name, a URL

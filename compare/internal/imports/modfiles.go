@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -81,7 +82,7 @@ func (m *modules) readSums(files []string) (map[module.Version]string, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		ParseZipSums(data, sums)
+		gosum.ParseZips(data, sums)
 	}
 	return sums, nil
 }

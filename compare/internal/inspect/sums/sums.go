@@ -11,19 +11,14 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// emptyGoMod is the hash that early go commands wrote by mistake, and later ones ignore.
-const emptyGoMod = "h1:G7mAYYxgmS0lVkHyy2hEOLQCFB0DlQFTMLWggykrydY="
-
-// A Line is one "h1:" line of a go.sum.
+// A Line is a line of the go.sum of that name.
 type Line struct {
-	Module module.Version
-	GoMod  bool // the hash is of its go.mod, not of its zip
-	Hash   string
-	File   string
-	Number int
+	gosum.Line
+	File string
 }
 
 type key struct {
@@ -49,15 +44,10 @@ func Read(fsys fs.FS, list *moddiff.BuildList) (Sums, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		n := 0
-		for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-			n++
-			if f := strings.Fields(line); len(f) >= 3 && strings.HasPrefix(f[2], "h1:") && f[2] != emptyGoMod {
-				version, goMod := strings.CutSuffix(f[1], "/go.mod")
-				k := key{module.Version{Path: strings.Trim(f[0], `"`), Version: version}, goMod}
-				all[k] = append(all[k], Line{k.Version, goMod, f[2], name, n})
-			}
-		}
+		gosum.Scan(data, func(l gosum.Line) {
+			k := key{l.Module, l.GoMod}
+			all[k] = append(all[k], Line{l, name})
+		})
 	}
 	return all, nil
 }
