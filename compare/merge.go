@@ -132,6 +132,7 @@ func mergedList(lists []*moddiff.BuildList) (all *moddiff.BuildList) {
 		if l != nil {
 			all = cmp.Or(all, &moddiff.BuildList{Scope: l.Scope})
 			all.Members, all.Modules = append(all.Members, l.Members...), append(all.Modules, l.Modules...)
+			all.Files = union(all.Files, l.Files)
 		}
 	}
 	if all != nil {

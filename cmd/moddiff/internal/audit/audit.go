@@ -69,6 +69,7 @@ type Changelog struct {
 // releases are the tags of a repository, and among them those of the chosen modules.
 type releases struct {
 	git       *gitsrc.Repo
+	here      compare.Range // from HEAD to the working tree
 	dir       string
 	tags      []string
 	byVersion map[string]string
@@ -92,6 +93,7 @@ type claim struct {
 	file    Changelog
 	release changelog.Release
 	since   string // a version, or "" for the previous release
+	noTag   string // the version from which the notes count, if it has no tag
 	result  report.AuditedSection
 	covered []int // the lines of the sections that were judged
 	failed  bool
@@ -128,6 +130,12 @@ func (a *Auditor) All(ctx context.Context, files []Changelog) (*report.Audit, er
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
+	if !hasVerdict(claims) && slices.ContainsFunc(slices.Concat(claims...), func(c *claim) bool { return c.result.Reason == noModule }) {
+		// A release may be older than its module. A module that is not there today either is a slip in the options.
+		if _, err := a.engine.Compare(ctx, r.here, a.opts); errors.As(err, new(*compare.NoModuleError)) {
+			return nil, err
+		}
+	}
 	audit := &report.Audit{Scope: a.opts.Scope}
 	for i, file := range files {
 		audit.Sections = append(audit.Sections, results(file, claims[i])...)
@@ -136,12 +144,16 @@ func (a *Auditor) All(ctx context.Context, files []Changelog) (*report.Audit, er
 	return audit, nil
 }
 
+func hasVerdict(claims [][]*claim) bool {
+	return slices.ContainsFunc(slices.Concat(claims...), func(c *claim) bool { return c.covered != nil })
+}
+
 func (a *Auditor) releases(ctx context.Context) (*releases, error) {
 	here, err := a.repo.Range(ctx, compare.RangeSpec{From: "HEAD"}, a.opts)
 	if err != nil {
 		return nil, err
 	}
-	r := &releases{dir: here.Dir, byVersion: map[string]string{}}
+	r := &releases{here: here, dir: here.Dir, byVersion: map[string]string{}}
 	if r.git, err = a.repo.Git(ctx); err != nil {
 		return nil, err
 	}
@@ -174,17 +186,25 @@ func claimsOf(file Changelog, release changelog.Release, r *releases) (claims []
 		return []*claim{{file: file, release: release, result: result}}
 	}
 	for _, version := range since {
-		if r.tag(version) == "" || semver.Compare(version, "v"+strings.TrimPrefix(path.Base(result.Release), "v")) >= 0 {
-			version = ""
+		c := &claim{file: file, release: release, result: result}
+		switch {
+		case semver.Compare(version, "v"+strings.TrimPrefix(path.Base(result.Release), "v")) >= 0: // a slip of the pen
+		case r.tag(version) == "":
+			c.noTag = version
+		default:
+			c.since = version
 		}
-		if !slices.ContainsFunc(claims, func(c *claim) bool { return c.since == version }) {
-			claims = append(claims, &claim{file: file, release: release, since: version, result: result})
+		if !slices.ContainsFunc(claims, func(other *claim) bool { return other.since == c.since }) {
+			claims = append(claims, c)
 		}
 	}
 	return claims
 }
 
-const noSection = "no section"
+const (
+	noSection = "no section"
+	noModule  = "no go.mod"
+)
 
 // judge gives a claim its verdict. Its error is one that no release could be judged with.
 func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
@@ -193,7 +213,7 @@ func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
 	case errors.Is(err, gitsrc.ErrNoRelease):
 		c.result.Reason = "no previous release"
 	case errors.As(err, new(*compare.NoModuleError)):
-		c.result.Reason = "no go.mod"
+		c.result.Reason = noModule
 	case errors.Is(err, compare.ErrPlatform):
 		return err
 	case err != nil:
@@ -224,6 +244,9 @@ func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
 		c.result.Reason, c.result.From, c.result.Differences = noSection, "", nil
 	case changelog.True(verdicts):
 		c.result.Verdict, c.result.Line = report.VerdictRight, slices.Min(c.covered)
+	case c.noTag != "":
+		c.result.Reason, c.result.Line = "no tag for "+c.noTag+", from which the notes count", slices.Min(c.covered)
+		c.result.From, c.result.Differences = "", nil
 	default:
 		c.result.Verdict, c.result.Line, c.result.TrueFor = report.VerdictWrong, slices.Min(c.covered), a.TrueFor(ctx, notes, rng, result)
 		if len(lacking) > 0 {

@@ -99,6 +99,12 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 	plainIsTaken := false
 	for i, f := range modules {
 		found := slices.DeleteFunc(n.candidates(f), func(c candidate) bool { return c.standing == theirs })
+		for _, c := range found {
+			if slices.Contains(f.merged, c.module) && !strings.Contains(c.text, f.drift.Path) {
+				return nil, fmt.Errorf("%s: this section is of one module, and the rows are those of several together\n%s", n.place(c.start),
+					"Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
+			}
+		}
 		module := undecorated(f.drift.Path)
 		if !slices.ContainsFunc(found, func(c candidate) bool { return c.module == module }) {
 			if module = ""; plainIsTaken {

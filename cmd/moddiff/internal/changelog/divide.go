@@ -37,6 +37,7 @@ type divider struct {
 	own               reading         // of the release's title
 	known             map[string]bool // the versions that have tags
 	top               int             // the level that the notes' outermost headings have
+	ascends           bool            // the previous release's heading is above, so what follows may be the next release
 }
 
 // divide finds how far the notes go that begin at the heading start, which is zero in a
@@ -48,9 +49,10 @@ func (n *Notes) divide(start heading, limit int, releases []heading) {
 		v.known[versionOf(t)] = true
 	}
 	v.own, n.level, n.start, n.reach = read(start.text), start.level, start.end, limit
-	v.previousIsTitled = slices.ContainsFunc(releases, func(h heading) bool {
+	previous := slices.IndexFunc(releases, func(h heading) bool {
 		return h.level == start.level && slices.Contains(read(h.text).versions, v.previous)
 	})
+	v.previousIsTitled, v.ascends = previous >= 0, previous >= 0 && releases[previous].start < start.start
 	for _, h := range n.headingsIn(lineRange{n.start, n.reach}) {
 		if h.level <= n.level && v.doubt(h, read(h.text)) == settled {
 			n.reach = h.start
@@ -128,7 +130,7 @@ func (v *divider) mark(titles []heading) {
 			d = max(d, grave)
 		case d == slight && v.isPrerelease(r):
 			parent = mark{heading: h, doubt: settled}
-		case d == slight && !v.previousIsTitled && !h.isLabel() && !r.topical() && (h.level <= v.top || v.level == 0 && seen[h.level]) && parent.doubt == none:
+		case d == slight && (!v.previousIsTitled || v.ascends) && !h.isLabel() && !r.topical() && (h.level <= v.top || v.level == 0 && seen[h.level]) && parent.doubt == none:
 			parent = mark{heading: h, doubt: grave}
 		}
 		if d == settled {
@@ -168,11 +170,10 @@ func (n *Notes) faintDoubt(s *section) (d doubt, cause heading) {
 		l, found := n.line(i), none
 		if l.kind == separator && !l.blank() && !strings.HasPrefix(l.text, "[") {
 			found = slight
-		} else if l.outer() && previous != "" && strings.Contains(l.text, previous[1:]) {
-			_, bulleted := cutBullet(l.text)
+		} else if (l.outer() || strings.HasPrefix(l.text, ">")) && previous != "" && strings.Contains(l.text, previous[1:]) {
 			switch r := read(visible(l.text)); {
 			case r.lead > 0 || slices.Index(r.versions, previous) != 0:
-			case r.bare() && len(r.versions) == 1 && !bulleted:
+			case len(r.versions) == 1 && (r.bare() || r.has(beginnings)):
 				found = grave
 			default:
 				found = slight
@@ -213,7 +214,10 @@ func (v *divider) doubt(h heading, r reading) doubt {
 			return outside
 		}
 		return grave
-	case r.has(bygones) && len(r.words) <= 2 && r.has(" releases versions archive history "):
+	case r.date != 0 && r.bare() && v.level > 0:
+		return none // the release's own date
+	case r.has(bygones) && len(r.words) <= 2 && r.has(" releases versions archive history "),
+		r.has(beginnings+bygones) && len(r.words) <= 2 && (holdsWord(h.text, "release") || holdsWord(h.text, "version")):
 		return grave
 	case r.topical() && r.since == "":
 		return none

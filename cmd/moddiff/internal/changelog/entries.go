@@ -99,7 +99,7 @@ func (f *File) Claims(r Release) (since []string) {
 	latest := read(r.title.text).since
 	for _, h := range f.titles(lineRange{r.title.end, r.limit}) {
 		_, isSection := sectionTitle(h.text)
-		if t := read(h.text); t.since != "" && !t.has(" deprecated removed added new ") {
+		if t := read(h.text); t.namesRange() {
 			latest = t.since
 		}
 		if (isSection || mayTitleSection(h.text)) && !slices.Contains(since, latest) {

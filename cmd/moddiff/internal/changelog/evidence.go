@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ type facts struct {
 	drift    *moddiff.Drift
 	due      map[string][]row
 	from, to map[string][]string // the versions in each build list
+	merged   []string            // the modules that the drift stands for, if they are several
 }
 
 func (e Evidence) facts() []*facts {
@@ -33,6 +35,11 @@ func (e Evidence) facts() []*facts {
 		f := &facts{drift: drift, due: map[string][]row{}, from: versionsIn(e.Lists[i].From), to: versionsIn(e.Lists[i].To)}
 		for _, r := range dueRows(drift) {
 			f.due[r.path] = append(f.due[r.path], r)
+		}
+		for _, list := range []*moddiff.BuildList{e.Lists[i].From, e.Lists[i].To} {
+			if list != nil && path.Base(drift.Path) == "..." {
+				f.merged = append(f.merged, list.Members...)
+			}
 		}
 		all[i] = f
 	}
@@ -66,8 +73,11 @@ func (f *facts) knows(path string) bool {
 // the looks of one in every word: "gotest.tools: v2.2.0" does, and "chart.js: v4.1.0" does not.
 func (f *facts) row(line string) (row, bool) {
 	r, ok := parseRow(line)
-	if !ok && r.lacksVersions() && f.due[r.path] != nil {
+	if !ok && slices.ContainsFunc(f.due[r.path], r.lostVersions) {
 		return r, true
+	}
+	if ok && r.informal {
+		return r, f.due[r.path] != nil
 	}
 	if !ok || f.knows(r.path) {
 		return r, ok
@@ -75,7 +85,7 @@ func (f *facts) row(line string) (row, bool) {
 	onlyGo := func(v string) bool {
 		return text.IsHash(v) || module.IsPseudoVersion(v) || strings.HasSuffix(v, incompatible)
 	}
-	hostAlone := !strings.Contains(r.path, "/") && !strings.HasPrefix(r.path, "go") && !slices.ContainsFunc(r.versions, onlyGo)
+	hostAlone := !strings.Contains(r.path, "/") && (!strings.HasPrefix(r.path, "go") || strings.HasSuffix(r.path, ".js")) && !slices.ContainsFunc(r.versions, onlyGo)
 	return r, !hostAlone && module.CheckPath(r.path) == nil && !slices.ContainsFunc(r.versions, func(v string) bool { return !isGoVersion(v) })
 }
 

@@ -13,11 +13,11 @@ func (d *document) ours(p part, f *facts, remarks remarks, fresh []string) (line
 	}
 	for i := p.heading.end; i < p.end; i++ {
 		l := d.line(i)
-		_, isRow := f.row(l.text)
+		_, isRow := d.rowAt(i, f)
 		if p.name == goLines {
 			_, isRow = parseGoRow(l.text)
 		}
-		if l.outer() && isRow && remarks.stranded[i] == "" || remarks.moved[i] && !l.blank() || l.isOuterSentence() && isPlaceholder(l.text) {
+		if l.outer() && isRow && remarks.stranded[i].lines == nil || remarks.moved[i] && !l.blank() || l.isOuterSentence() && isPlaceholder(l.text) {
 			lines = append(lines, i)
 		}
 	}
@@ -32,7 +32,7 @@ func (l line) isOuterSentence() bool {
 // unlisted returns the lines of the rows that stand under no list, which a rewrite moves into one.
 func (d *document) unlisted(s *section, remarks remarks) (lines []int) {
 	for _, r := range s.rows {
-		if r.list == "" && remarks.stranded[r.line] == "" {
+		if r.list == "" && remarks.stranded[r.line].lines == nil {
 			lines = append(lines, r.line)
 			for i := r.line + 1; remarks.moved[i]; i++ {
 				lines = append(lines, i)

@@ -4,8 +4,8 @@ import "strings"
 
 // remarks are what people wrote beside and below the rows of a section.
 type remarks struct {
-	moved    map[int]bool   // the lines below a row that go with it to its new place
-	stranded map[int]string // by the line of a row that is no more, what is left of it
+	moved    map[int]bool // the lines below a row that go with it to its new place
+	stranded map[int]edit // by the line of a row that is no more, what is left of it
 }
 
 // carryRemarks adds each remark to the new row of its module in parts. Where
@@ -13,11 +13,11 @@ type remarks struct {
 func (d *document) carryRemarks(old []row, parts rendered) remarks {
 	remarked := map[string][]row{}
 	for _, r := range old {
-		if r.remark != "" || len(d.below(r.line)) > 0 {
+		if r.remark != "" || len(d.below(r.line+r.wraps)) > 0 {
 			remarked[r.path] = append(remarked[r.path], r)
 		}
 	}
-	all := remarks{map[int]bool{}, map[int]string{}}
+	all := remarks{map[int]bool{}, map[int]edit{}}
 	for _, name := range append(listNames(), goLines) {
 		var lines []string
 		for _, text := range parts.lines[name] {
@@ -25,8 +25,8 @@ func (d *document) carryRemarks(old []row, parts rendered) remarks {
 			var below []string
 			for _, was := range remarked[r.path] {
 				text += was.remark
-				for i, l := range d.below(was.line) {
-					below, all.moved[was.line+1+i] = append(below, l.text), true
+				for i, l := range d.below(was.line + was.wraps) {
+					below, all.moved[was.line+was.wraps+1+i] = append(below, l.text), true
 				}
 			}
 			delete(remarked, r.path)
@@ -35,10 +35,15 @@ func (d *document) carryRemarks(old []row, parts rendered) remarks {
 		parts.lines[name] = lines
 	}
 	for _, r := range old {
-		if remarked[r.path] != nil && (strings.Trim(r.remark, ".,; ") != "" || len(d.below(r.line)) > 0) {
+		if remarked[r.path] != nil && (strings.Trim(r.remark, ".,; ") != "" || len(d.below(r.line+r.wraps)) > 0) {
 			text := d.line(r.line).text
 			rest, _ := cutBullet(text)
-			all.stranded[r.line] = strings.TrimSuffix(text, strings.TrimLeft(rest, " \t")) + r.path + r.remark
+			left := strings.TrimSuffix(text, strings.TrimLeft(rest, " \t")) + r.path + r.remark
+			all.stranded[r.line] = edit{lineRange{r.line, r.line + r.wraps + 1}, []string{left}}
+			continue
+		}
+		for k := range r.wraps {
+			all.moved[r.line+1+k] = true
 		}
 	}
 	return all

@@ -16,9 +16,11 @@ import (
 type row struct {
 	list     string // "" if it stands under none
 	line     int
+	wraps    int // how many more lines it takes
 	path     string
-	versions []string // one, or two around an arrow
+	versions []string // one, or several with arrows between them
 	linked   bool
+	informal bool   // it is "path@v1" or "path (v1)", as people also name a tool
 	remark   string // what follows the versions, as in " (security fix)"
 }
 
@@ -27,7 +29,8 @@ type row struct {
 func parseRow(s string) (row, bool) {
 	r, colon, ok := scanRow(s)
 	// Another tool may have garbled a version, or left one out. That must count as a wrong row, not as text.
-	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") })
+	isText := func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") || v != strings.ToLower(v) } // as is CVE-2024-1234
+	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, isText)
 	return r, ok && (garbled || slices.ContainsFunc(r.versions, looksLikeVersion)) && module.CheckImportPath(r.path) == nil
 }
 
@@ -36,19 +39,30 @@ func scanRow(s string) (r row, colon, ok bool) {
 	s, bulleted := cutBullet(s)
 	sc := scanner{rest: s}
 	r.path = sc.word()
+	r.informal = bulleted && sc.take("@")
 	if colon = sc.take(":"); r.path == "" || !colon && (!bulleted || !strings.Contains(r.path, ".")) {
 		return row{}, false, false
 	}
-	sc.take("from ")
-	r.versions = []string{sc.version()}
-	if sc.take("→", "-->", "->", "=>", "⇒", "⟶", "➔", "➜", "➡\ufe0f", "➡", "–>", "—>", `-\>`, "-&gt;", "&rarr;", "&#8594;", "...", "..") ||
-		hasDigit(r.versions[0]) && sc.take("to ") {
-		r.versions = append(r.versions, sc.version())
+	if enclosed := sc; enclosed.take("(") {
+		if versions := enclosed.versions(); looksLikeVersion(versions[0]) && enclosed.take(")") {
+			sc, r.versions, r.informal = enclosed, versions, true
+		}
+	}
+	if r.versions == nil {
+		r.versions = sc.versions()
 	}
 	r.linked, r.remark = sc.linked, strings.TrimRightFunc(sc.rest, unicode.IsSpace)
 	// Words that go straight on from a single version make a sentence about it, not a row.
-	isSentence := r.remark != "" && !bulleted || r.goesOn() && (len(r.versions) == 1 || !hasDigit(r.versions[1]))
+	isSentence := r.remark != "" && !bulleted || r.goesOn() && (len(r.versions) == 1 || !hasDigit(r.versions[len(r.versions)-1]))
 	return r, colon, !isSentence
+}
+
+// lostVersions reports whether the item has, in place of the versions of the true row due,
+// only what a tool leaves of them: nothing, a piece, or its word for a value that it lacks.
+func (r row) lostVersions(due row) bool {
+	return len(r.versions) > 0 && r.remark == "" && !slices.ContainsFunc(r.versions, func(v string) bool {
+		return !strings.Contains(strings.Join(due.versions, " "), v) && !among(" unknown null nil <nil> none undefined nan n/a ? ", strings.ToLower(v))
+	})
 }
 
 // lacksVersions reports whether the item is a path alone, as some tools leave a row whose version they cannot spell.
@@ -86,6 +100,23 @@ func parseTableRow(s string) (row, bool) {
 	return r, len(r.versions) == 1 || len(r.versions) == 2
 }
 
+// parseOddRow reads a line whose only words are a path and its versions, in a form that is not moddiff's to rewrite.
+func parseOddRow(s string) (r row, ok bool) {
+	s, _ = cutBullet(s)
+	for word := range strings.FieldsFuncSeq(visible(s), func(c rune) bool { return !isWordRune(c) && !strings.ContainsRune("-._~/+", c) }) {
+		switch word = strings.Trim(word, "-._~"); {
+		case len(word) < 2: // a sign, or the mark in a check box
+		case r.path == "":
+			r.path = word
+		case looksLikeVersion(word):
+			r.versions = append(r.versions, word)
+		default:
+			return row{}, false
+		}
+	}
+	return r, len(r.versions) > 0
+}
+
 // cutBullet returns what follows the marker of a list item, or else all of s.
 func cutBullet(s string) (rest string, found bool) {
 	s = strings.TrimLeftFunc(s, unicode.IsSpace)
@@ -99,57 +130,6 @@ func cutBullet(s string) (rest string, found bool) {
 		}
 	}
 	return s, false
-}
-
-// A scanner reads words, and skips the markup around them.
-type scanner struct {
-	rest   string
-	linked bool // it has passed a link's target
-}
-
-// take consumes the first of tokens that comes next, after any space.
-func (sc *scanner) take(tokens ...string) bool {
-	for _, token := range tokens {
-		if rest, ok := strings.CutPrefix(strings.TrimLeftFunc(sc.rest, unicode.IsSpace), token); ok {
-			sc.rest = rest
-			return true
-		}
-	}
-	return false
-}
-
-// version is word, or else what a program prints for a value that it lacks, such as "<nil>" or "(devel)".
-func (sc *scanner) version() string {
-	word := sc.word()
-	if token, rest, _ := strings.Cut(sc.rest, " "); word == "" && token != "" && strings.ContainsAny(token[:1], "<(?%") {
-		word, sc.rest = token, strings.TrimRight(" "+rest, " ")
-	}
-	return word
-}
-
-// word consumes a module's path or a version.
-func (sc *scanner) word() string {
-	s := strings.TrimLeftFunc(sc.rest, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[*_`", r) })
-	end := strings.IndexFunc(s, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(`-._~/+\`, r) })
-	if end < 0 {
-		end = len(s)
-	}
-	word, _, _ := strings.Cut(s[:end], "..")
-	word = strings.TrimRight(word, `-._\`) // the start of an arrow, a full stop, or emphasis
-	for sc.rest = s[len(word):]; ; {
-		sc.rest = strings.TrimLeft(sc.rest, "*_`")
-		if !strings.HasPrefix(sc.rest, "]") {
-			return strings.ReplaceAll(word, `\`, "")
-		}
-		sc.rest = sc.rest[1:]
-		sc.linked = true
-		for _, pair := range []string{"()", "[]"} {
-			if strings.HasPrefix(sc.rest, pair[:1]) {
-				_, sc.rest, _ = strings.Cut(sc.rest, pair[1:])
-				break
-			}
-		}
-	}
 }
 
 // isGoVersion reports whether s is a module's version, or a hash as notes give for one.

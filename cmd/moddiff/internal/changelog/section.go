@@ -188,7 +188,7 @@ func (n *Notes) part(k, limit int, f *facts) part {
 func (d *document) holdsList(s lineRange, f *facts) bool {
 	for i := s.start; i < s.end; i++ {
 		if l := d.line(i); l.outer() {
-			if _, isRow := f.row(l.text); isRow || isPlaceholder(l.text) {
+			if _, isRow := d.rowAt(i, f); isRow || isPlaceholder(l.text) {
 				return true
 			}
 		}
@@ -256,74 +256,6 @@ func (n *Notes) nameByRows(parts []part, f *facts) {
 			parts[holder].name = name
 		}
 	}
-}
-
-// readRows sorts the rows of a section, whose titles begin these parts.
-func (n *Notes) readRows(s *section, parts []part, f *facts) {
-	var above []row
-	next := s.end
-	for _, p := range append(parts, part{heading: heading{lineRange: lineRange{s.stop, s.stop}}, end: s.stop}) {
-		above = append(above, n.rowsIn(part{heading: heading{lineRange: lineRange{next, next}}, end: p.heading.start}, f)...)
-		if next = p.end; p.name != "" {
-			s.parts = append(s.parts, p)
-		}
-		if holdsRows(p.name) {
-			s.rows = append(s.rows, n.rowsIn(p, f)...)
-		} else if p.name == goLines {
-			s.goRows = append(s.goRows, n.goRows(p.body())...)
-		}
-	}
-	above = slices.DeleteFunc(above, row.lacksVersions)
-	// Rows under no title are a section's one list, or else remarks that may tell a move.
-	if len(s.parts) > 0 || !f.knowsAny(above) {
-		above = slices.DeleteFunc(above, func(r row) bool { return !f.tells(r) || r.comments() })
-	}
-	s.rows = append(s.rows, above...)
-	slices.SortFunc(s.rows, func(a, b row) int { return a.line - b.line })
-
-	isRow := func(line int) bool {
-		_, found := slices.BinarySearchFunc(s.rows, line, func(r row, line int) int { return r.line - line })
-		return found
-	}
-	next = s.end
-	for _, p := range append(slices.Clip(s.parts), part{heading: heading{lineRange: lineRange{s.stop, s.stop}}}) {
-		if holdsRows(p.name) || p.name == goLines {
-			continue
-		}
-		s.loose = append(s.loose, n.mentions(lineRange{next, p.heading.start}, f, isRow)...)
-		next = p.end
-	}
-}
-
-// rowsIn returns the rows of a part that a write can replace.
-func (d *document) rowsIn(p part, f *facts) (rows []row) {
-	for i := p.heading.end; i < p.end; i++ {
-		if l := d.line(i); l.outer() {
-			if r, ok := f.row(l.text); ok {
-				r.list, r.line = p.name, i
-				rows = append(rows, r)
-			}
-		}
-	}
-	return rows
-}
-
-// mentions returns the lines of s, at any depth, that tell a move of this range and little else.
-func (d *document) mentions(s lineRange, f *facts, skip func(line int) bool) (rows []row) {
-	for i := s.start; i < s.end; i++ {
-		l := d.line(i)
-		if !l.outer() && l.kind != nested || skip(i) {
-			continue
-		}
-		r, ok := parseRow(l.text)
-		if !ok {
-			r, ok = parseTableRow(l.text)
-		}
-		if r.line = i; ok && f.tells(r) && !r.comments() {
-			rows = append(rows, r)
-		}
-	}
-	return rows
 }
 
 func (d *document) headingsIn(s lineRange) []heading {

@@ -21,10 +21,13 @@ const (
 	topics = " added additions and api breaking bug bugfixes bugs build by change changed chore chores ci cleanup contributors dependencies dependency" +
 		" deprecated deprecations deps details docs documentation downloads enhancements feature features fix fixed fixes full go highlights improvements" +
 		" internal kind known issues maintenance misc miscellaneous module modules more new notable note or other others overview party performance regression" +
-		" removed s security summary thanks third update updated updates upgrade upgraded upgrades upgrading urgent bumps what "
+		" container containers image images install installation removed s security summary thanks third update updated updates upgrade upgraded upgrades upgrading urgent bumps what "
 
 	// references come before a version that a title only speaks of.
 	references = " from to than after before with over reverts revert "
+
+	// beginnings name the first release without a version.
+	beginnings = " initial first "
 
 	bygones = " older old previous earlier past prior archive history "
 )
@@ -122,6 +125,13 @@ func (r reading) topical() bool {
 
 func (r reading) has(words string) bool {
 	return slices.ContainsFunc(r.words, func(w string) bool { return among(words, w) })
+}
+
+// namesRange reports whether the title says from where the notes count, as "Changes since v1.2.2"
+// does and "Fix a crash that is there since v1.2.2" does not.
+func (r reading) namesRange() bool {
+	aboutAll := len(r.words) == 0 || r.has(" change changed what commits dependencies dependency updates ") || strings.Contains(r.pattern, " change")
+	return r.since != "" && aboutAll && len(r.words) <= 3 && !r.has(" breaking api deprecated removed note ")
 }
 
 // refers reports whether the title speaks of its version, as "Upgrading from v1.2.3" does.

@@ -3,6 +3,7 @@ package changelog
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -163,9 +164,7 @@ func (n *Notes) rewrite(s *section, r *report.Report, f *facts, opts Options) (e
 		_, isFolded := n.ownFold(p, n.ours(p, f, remarks, nil))
 		fold = fold || isFolded && opts.KeepFolds
 	}
-	for i, text := range remarks.stranded {
-		edits = append(edits, edit{lineRange{i, i + 1}, []string{text}})
-	}
+	edits = slices.Collect(maps.Values(remarks.stranded))
 	unlisted := n.unlisted(s, remarks)
 	for _, run := range n.runs(unlisted) {
 		edits = append(edits, n.remove(run))

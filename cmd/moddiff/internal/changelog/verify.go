@@ -16,7 +16,7 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 		if s != nil && len(s.loose) > 0 {
 			r := s.loose[0]
 			return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice\n%s",
-				n.place(r.line), text.Line(r.path), "Make it an item right below Added, Changed or Removed, or delete it.")
+				n.place(r.line), text.Line(r.path), `Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
 		}
 		if line := n.foreignGroup(s, f); line >= 0 {
 			return fmt.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM\n%s",
@@ -25,6 +25,12 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 		others := n.accountedFor(s, sections, f)
 		accounted := func(line int) bool {
 			return slices.ContainsFunc(others, func(s lineRange) bool { return s.start <= line && line < s.end })
+		}
+		for k, m := range n.marks {
+			if name, _ := partName(m.text); s == nil && holdsRows(name) && m.start < n.end && m.doubt <= slight && !accounted(m.start) && n.hasPlaceholder(n.part(k, n.end, f).body()) {
+				return fmt.Errorf("%s: this list is outside a Dependencies section, so the notes would have two\n%s",
+					n.place(m.start), "If it belongs to the section, title that Dependencies. If not, "+settleWithHeading)
+			}
 		}
 		for _, r := range n.mentions(n.home(s), f, func(line int) bool { return s != nil && s.start <= line && line < s.stop }) {
 			if f.weigh(r) >= 0 && !accounted(r.line) {
@@ -48,13 +54,14 @@ func (n *Notes) foreignGroup(s *section, f *facts) int {
 	}
 	var starts []int // of the groups in s.rows
 	var headed []bool
+	begun := map[string]bool{} // the lists so far
 	for k := 1; k < len(s.rows); k++ {
 		between := lineRange{s.rows[k-1].line + 1, s.rows[k].line}
 		isText := func(l line) bool {
 			_, bulleted := cutBullet(l.text)
 			return l.kind == title || l.kind == prose && !l.blank() && !bulleted && l.text[0] != ' '
 		}
-		if s.rows[k].list == s.rows[k-1].list && slices.ContainsFunc(n.lines(between), isText) {
+		if begun[s.rows[k-1].list] = true; begun[s.rows[k].list] && slices.ContainsFunc(n.lines(between), isText) {
 			starts, headed = append(starts, k), append(headed, len(n.headingsIn(between)) > 0)
 		}
 	}
@@ -162,7 +169,7 @@ func (n *Notes) lost(after *document, sections []*section, modules []*facts) int
 // isOurs reports whether a line of a section is of a kind that moddiff writes.
 func (n *Notes) isOurs(line int, s *section, f *facts) bool {
 	l := n.line(line)
-	if _, isRow := f.row(l.text); isRow || isPlaceholder(l.text) || line < s.end || n.folds(line) != 0 {
+	if _, isRow := f.row(l.text); isRow || s.isRow(line) || isPlaceholder(l.text) || line < s.end || n.folds(line) != 0 {
 		return true
 	}
 	return slices.ContainsFunc(s.parts, func(p part) bool {

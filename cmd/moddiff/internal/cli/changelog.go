@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/report"
 )
 
 // stdinFile is the FILE that stands for stdin and stdout.
@@ -212,34 +210,4 @@ func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Note
 	}
 	a.out.WriteString("To write the section, run the same command without --check.\n")
 	return errCheckFailed
-}
-
-func (a *app) audit(ctx context.Context, files []string) error {
-	var changelogs []audit.Changelog
-	for i, file := range files {
-		if slices.Contains(files[:i], file) {
-			continue
-		}
-		name, data, err := a.readChangelog(file)
-		if err != nil {
-			return err
-		}
-		parsed, err := changelog.Parse(name, data)
-		if err != nil {
-			return err
-		}
-		changelogs = append(changelogs, audit.Changelog{Name: name, File: parsed})
-	}
-	result, err := audit.New(a.engine, a.repo, audit.RowsOnly(a.flags.options()), a.flags.withGo).All(ctx, changelogs)
-	if err != nil {
-		return err
-	}
-	if result.Incomplete {
-		a.console.notef("some releases could not be resolved, so their sections are not checked")
-	}
-	err = printer[*report.Audit]{report.AuditTable, report.AuditMarkdown, report.AuditJSON}.print(a, result, a.printOptions(nil))
-	if err == nil && slices.ContainsFunc(result.Sections, func(s report.AuditedSection) bool { return s.Verdict == report.VerdictWrong }) {
-		return errCheckFailed
-	}
-	return err
 }

@@ -1,0 +1,113 @@
+package changelog
+
+import "slices"
+
+// readRows sorts the rows of a section, whose titles begin these parts.
+func (n *Notes) readRows(s *section, parts []part, f *facts) {
+	var above []row
+	next := s.end
+	for _, p := range append(parts, part{heading: heading{lineRange: lineRange{s.stop, s.stop}}, end: s.stop}) {
+		above = append(above, n.rowsIn(part{heading: heading{lineRange: lineRange{next, next}}, end: p.heading.start}, f)...)
+		if next = p.end; p.name != "" {
+			s.parts = append(s.parts, p)
+		}
+		if holdsRows(p.name) {
+			s.rows = append(s.rows, n.rowsIn(p, f)...)
+		} else if p.name == goLines {
+			s.goRows = append(s.goRows, n.goRows(p.body())...)
+		} else if read(p.heading.text).has(" downgraded downgrades ") {
+			// Its rows have no other list to go to: below "Upgraded" they would be false.
+			s.loose = append(s.loose, where(n.rowsIn(p, f), func(r row) bool { return !f.tells(r) && !r.comments() })...)
+		}
+	}
+	above = slices.DeleteFunc(above, row.lacksVersions)
+	// Rows under no title are a section's one list, or else remarks that may tell a move.
+	if len(s.parts) > 0 || !f.knowsAny(above) {
+		above = slices.DeleteFunc(above, func(r row) bool { return !f.tells(r) || r.comments() })
+	}
+	s.rows = append(s.rows, above...)
+	slices.SortFunc(s.rows, func(a, b row) int { return a.line - b.line })
+
+	next = s.end
+	for _, p := range append(slices.Clip(s.parts), part{heading: heading{lineRange: lineRange{s.stop, s.stop}}}) {
+		if holdsRows(p.name) || p.name == goLines {
+			continue
+		}
+		s.loose = append(s.loose, n.mentions(lineRange{next, p.heading.start}, f, s.isRow)...)
+		next = p.end
+	}
+	isKnown := func(line int) bool {
+		return s.isRow(line) || slices.ContainsFunc(s.loose, func(r row) bool { return r.line == line })
+	}
+	for _, p := range s.parts {
+		if holdsRows(p.name) {
+			s.loose = append(s.loose, n.oddRows(p, f, isKnown)...)
+		}
+	}
+}
+
+// isRow reports whether a line belongs to one of the section's rows.
+func (s *section) isRow(line int) bool {
+	i, found := slices.BinarySearchFunc(s.rows, line, func(r row, line int) int { return r.line - line })
+	return found || i > 0 && line <= s.rows[i-1].line+s.rows[i-1].wraps
+}
+
+// rowsIn returns the rows of a part that a write can replace.
+func (d *document) rowsIn(p part, f *facts) (rows []row) {
+	for i := p.heading.end; i < p.end; i++ {
+		if r, ok := d.rowAt(i, f); ok {
+			r.list, i = p.name, i+r.wraps
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+// rowAt reads the row that begins on a line. A formatter may have wrapped it before or between its versions.
+func (d *document) rowAt(i int, f *facts) (best row, found bool) {
+	const mostWraps = 3
+	text, spelt := "", -1
+	for k := 0; k <= mostWraps && i+k < d.length(); k++ {
+		l := d.line(i + k)
+		if _, bulleted := cutBullet(l.text); !l.outer() || l.blank() || k > 0 && (bulleted || l.text[0] != ' ') {
+			break
+		}
+		text += " " + l.text
+		if r, ok := f.row(text); ok && len(where(r.versions, hasDigit)) > spelt {
+			r.line, r.wraps = i, k
+			best, found, spelt = r, true, len(where(r.versions, hasDigit))
+		}
+	}
+	return best, found
+}
+
+// oddRows returns the lines of a list that tell a move of this range, and that a write cannot replace.
+func (d *document) oddRows(p part, f *facts, skip func(line int) bool) (rows []row) {
+	for i := p.heading.end; i < p.end; i++ {
+		if l := d.line(i); l.outer() && !skip(i) {
+			if r, ok := parseOddRow(l.text); ok && f.due[r.path] != nil {
+				r.list, r.line = p.name, i
+				rows = append(rows, r)
+			}
+		}
+	}
+	return rows
+}
+
+// mentions returns the lines of s, at any depth, that tell a move of this range and little else.
+func (d *document) mentions(s lineRange, f *facts, skip func(line int) bool) (rows []row) {
+	for i := s.start; i < s.end; i++ {
+		l := d.line(i)
+		if !l.outer() && l.kind != nested || skip(i) {
+			continue
+		}
+		r, ok := parseRow(l.text)
+		if !ok {
+			r, ok = parseTableRow(l.text)
+		}
+		if r.line = i; ok && !r.informal && f.tells(r) && !r.comments() {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
