@@ -15,10 +15,10 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/license"
-	"github.com/moddiff/moddiff/compare/internal/memo"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/cache"
 	"github.com/moddiff/moddiff/internal/environ"
+	"github.com/moddiff/moddiff/internal/memo"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/modsource"

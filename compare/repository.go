@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moddiff/moddiff/compare/internal/memo"
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/memo"
 )
 
 // A Repository is a git repository, opened when it is first needed.

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
-	"github.com/moddiff/moddiff/compare/internal/memo"
 	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/internal/memo"
 	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"

@@ -4,31 +4,16 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/moddiff/moddiff/internal/memo"
 )
 
 const tagPrefix = "refs/tags/"
 
 // tagLists holds the tags, which are read once for a Repo.
 type tagLists struct {
-	local, all memo[[]string]
-	releases   sync.Map // of a releaseKey, its releaseList
-}
-
-// A memo keeps the first result that is not an error.
-type memo[T any] struct {
-	mu    sync.Mutex
-	value T
-	known bool
-}
-
-func (m *memo[T]) get(compute func() (T, error)) (_ T, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !m.known {
-		m.value, err = compute()
-		m.known = err == nil
-	}
-	return m.value, err
+	names    memo.Map[bool, []string] // by whether the remote's are among them
+	releases sync.Map                 // of a releaseKey, its releaseList
 }
 
 // Tags returns the sorted names of all tags, without "refs/tags/". For a shallow, single-branch or
@@ -64,8 +49,13 @@ func (r *Repo) lacksRefs(ctx context.Context) bool {
 	return r.origin().partial || r.origin().singleBranch || r.lacksTags(ctx)
 }
 
-func (r *Repo) tagNames(ctx context.Context, withRemote bool) ([]string, error) {
-	local, err := r.tags.local.get(func() ([]string, error) {
+func (r *Repo) tagNames(ctx context.Context, withRemote bool) (_ []string, err error) {
+	defer func() {
+		if err != nil {
+			r.tags.names.Forget(withRemote) // a later call tries again
+		}
+	}()
+	local, err := r.tags.names.Get(ctx, false, func() ([]string, error) {
 		if r.layout == nil {
 			return r.origin().Names(ctx, tagPrefix)
 		}
@@ -74,7 +64,7 @@ func (r *Repo) tagNames(ctx context.Context, withRemote bool) ([]string, error) 
 	if err != nil || !withRemote {
 		return local, err
 	}
-	return r.tags.all.get(func() ([]string, error) {
+	return r.tags.names.Get(ctx, true, func() ([]string, error) {
 		o := r.origin()
 		names, err := o.Names(ctx, tagPrefix)
 		if err != nil {

@@ -201,10 +201,7 @@ func (t *Tree) locate(name string) (fs.FS, string) {
 }
 
 func (t *Tree) unreadable(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", t.position(name, 0), err)
+	return fmt.Errorf("%s: %w", t.position(name, 0), text.WithoutPath(err))
 }
 
 // stat returns a file's size. Here and in read, the error is a *FileError if the

@@ -50,6 +50,14 @@ type oneLine struct{ error }
 func (e oneLine) Error() string { return Line(e.error.Error()) }
 func (e oneLine) Unwrap() error { return e.error }
 
+// WithoutPath returns the cause in a [fs.PathError], for a message that names the file itself.
+func WithoutPath(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
 // Message returns an error's text, with the path of a [fs.PathError] written by [Name].
 func Message(err error) string {
 	message := err.Error()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -37,10 +38,7 @@ func (m *modules) readText(name string) ([]byte, error) {
 }
 
 func (m *modules) fileError(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return &moddiff.FileError{Pos: moddiff.Position{Revision: m.tree.Name, File: name}, Err: err}
+	return &moddiff.FileError{Pos: moddiff.Position{Revision: m.tree.Name, File: name}, Err: text.WithoutPath(err)}
 }
 
 // readDirectives returns the arguments of the lines of a go.mod or go.work that have one, by

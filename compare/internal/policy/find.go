@@ -36,8 +36,5 @@ func ReadConfig(name string, r io.Reader) (*Config, error) {
 }
 
 func unreadable(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return text.Errorf("cannot read %s: %w", name, err)
+	return text.Errorf("cannot read %s: %w", name, text.WithoutPath(err))
 }

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/moddiff/moddiff/compare/internal/memo"
+	"github.com/moddiff/moddiff/internal/memo"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
 )
@@ -143,12 +143,10 @@ func (db *DB) read(ctx context.Context, name string, decode func([]byte) error) 
 		var data []byte
 		if data, err = web.ReadFile(filepath.Join(db.dir, filepath.FromSlash(name)), web.MaxBody); err == nil {
 			err = decode(data)
-		} else if e, ok := errors.AsType[*fs.PathError](err); ok {
-			err = e.Err
 		}
 	}
 	if err != nil {
-		return text.Errorf("%s: %w", name, err)
+		return text.Errorf("%s: %w", name, text.WithoutPath(err))
 	}
 	return nil
 }

@@ -127,7 +127,7 @@ func (d *document) apply(edits []edit) []byte {
 		}
 		next = max(next, e.end)
 	}
-	if d.encoding.order() != nil {
+	if d.encoding.utf16() != nil {
 		return d.encoding.encode(b.String()[len(d.encoding):])
 	}
 	return b.Bytes()

@@ -2,10 +2,11 @@ package changelog
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"strings"
-	"unicode/utf16"
+
+	textencoding "golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // An encoding is how a file stores its text. It is known by its byte order mark.
@@ -27,12 +28,9 @@ func decode(data []byte) (string, encoding, error) {
 		}
 	}
 	content := string(data[len(enc):])
-	if order := enc.order(); order != nil {
-		units := make([]uint16, len(content)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[len(enc)+2*i:])
-		}
-		if content = string(utf16.Decode(units)); !bytes.Equal(enc.encode(content), data) {
+	if codec := enc.utf16(); codec != nil {
+		// The decoder replaces what is invalid, which shows on the way back.
+		if content, _ = codec.NewDecoder().String(content); !bytes.Equal(enc.encode(content), data) {
 			return "", enc, errors.New("not valid UTF-16; save the file as UTF-8")
 		}
 	}
@@ -43,23 +41,16 @@ func decode(data []byte) (string, encoding, error) {
 }
 
 func (e encoding) encode(content string) []byte {
-	data, order := []byte(e), e.order()
-	if order == nil {
-		return append(data, content...)
+	if codec := e.utf16(); codec != nil {
+		content, _ = codec.NewEncoder().String(content) // UTF-16 has every character
 	}
-	for _, unit := range utf16.Encode([]rune(content)) {
-		data = append(data, 0, 0)
-		order.PutUint16(data[len(data)-2:], unit)
-	}
-	return data
+	return []byte(string(e) + content)
 }
 
-func (e encoding) order() binary.ByteOrder {
-	switch e {
-	case utf16LE:
-		return binary.LittleEndian
-	case utf16BE:
-		return binary.BigEndian
+// utf16 returns the codec of a file that is UTF-16, and otherwise nil.
+func (e encoding) utf16() textencoding.Encoding {
+	if e != utf16LE && e != utf16BE {
+		return nil
 	}
-	return nil
+	return unicode.UTF16(e == utf16LE, unicode.IgnoreBOM)
 }

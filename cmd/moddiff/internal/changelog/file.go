@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/moddiff/moddiff/internal/atomicfile"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // maxSize is the most bytes that a changelog may have.
@@ -33,7 +33,7 @@ func errTooLarge() error {
 func ReadFile(path string) ([]byte, error) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return nil, withoutPath(err)
+		return nil, text.WithoutPath(err)
 	case info.IsDir():
 		return nil, errors.New("is a directory")
 	case !info.Mode().IsRegular():
@@ -42,7 +42,7 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, errTooLarge()
 	}
 	data, err := os.ReadFile(path)
-	return data, withoutPath(err)
+	return data, text.WithoutPath(err)
 }
 
 // WriteFile replaces the content old of a file by data, all at once. The file
@@ -51,27 +51,20 @@ func ReadFile(path string) ([]byte, error) {
 func WriteFile(path string, old, data []byte) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return withoutPath(err)
+		return text.WithoutPath(err)
 	}
 	if now, err := ReadFile(path); err != nil {
 		return err
 	} else if !bytes.Equal(now, old) {
 		return errors.New("it changed while moddiff ran; run again")
 	}
-	return withoutPath(atomicfile.Write(path, data, info.Mode()))
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return text.WithoutPath(atomicfile.Write(path, data, info.Mode()))
 }
 
 // Diff returns a unified diff of two contents of the named file, or nothing if they are equal.
 func Diff(name string, old, data []byte) []byte {
 	readable := func(data []byte) []byte {
-		if content, enc, err := decode(data); err == nil && enc.order() != nil {
+		if content, enc, err := decode(data); err == nil && enc.utf16() != nil {
 			return []byte(content)
 		}
 		return data

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"reflect"
 	"strings"
@@ -28,11 +27,8 @@ type Template struct{ *template.Template }
 // Read parses the file at path, which messages call name.
 func Read(name, path string) (*Template, error) {
 	source, err := readText(path)
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the template %s: %w", text.Name(name), err)
+		return nil, fmt.Errorf("cannot read the template %s: %w", text.Name(name), text.WithoutPath(err))
 	}
 	t, err := template.New(name).Option("missingkey=zero").Funcs(template.FuncMap{"short": text.Version, "join": join}).Parse(source)
 	if err != nil {
