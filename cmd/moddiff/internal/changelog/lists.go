@@ -1,6 +1,9 @@
 package changelog
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // readRows sorts the rows of a section, whose titles begin these parts.
 func (n *Notes) readRows(s *section, parts []part, f *facts) {
@@ -11,16 +14,17 @@ func (n *Notes) readRows(s *section, parts []part, f *facts) {
 		if next = p.end; p.name != "" {
 			s.parts = append(s.parts, p)
 		}
-		if holdsRows(p.name) {
+		switch {
+		case holdsRows(p.name):
 			s.rows = append(s.rows, n.rowsIn(p, f)...)
-		} else if p.name == goLines {
+		case p.name == goLines:
 			s.goRows = append(s.goRows, n.goRows(p.body())...)
-		} else if read(p.heading.text).has(" downgraded downgrades ") {
+		case read(p.heading.text).has(" downgraded downgrades "):
 			// Its rows have no other list to go to: below "Upgraded" they would be false.
 			s.loose = append(s.loose, where(n.rowsIn(p, f), func(r row) bool { return !f.tells(r) && !r.comments() })...)
 		}
 	}
-	above = slices.DeleteFunc(above, row.lacksVersions)
+	above = slices.DeleteFunc(above, func(r row) bool { return r.lacksVersions() || r.informal })
 	// Rows under no title are a section's one list, or else remarks that may tell a move.
 	if len(s.parts) > 0 || !f.knowsAny(above) {
 		above = slices.DeleteFunc(above, func(r row) bool { return !f.tells(r) || r.comments() })
@@ -72,6 +76,9 @@ func (d *document) rowAt(i int, f *facts) (best row, found bool) {
 		if _, bulleted := cutBullet(l.text); !l.outer() || l.blank() || k > 0 && (bulleted || l.text[0] != ' ') {
 			break
 		}
+		if found && !slices.Contains(best.versions, "") && !(&scanner{rest: l.text}).arrow() {
+			break // the row is whole, and this is a remark on it
+		}
 		text += " " + l.text
 		if r, ok := f.row(text); ok && len(where(r.versions, hasDigit)) > spelt {
 			r.line, r.wraps = i, k
@@ -84,7 +91,7 @@ func (d *document) rowAt(i int, f *facts) (best row, found bool) {
 // oddRows returns the lines of a list that tell a move of this range, and that a write cannot replace.
 func (d *document) oddRows(p part, f *facts, skip func(line int) bool) (rows []row) {
 	for i := p.heading.end; i < p.end; i++ {
-		if l := d.line(i); l.outer() && !skip(i) {
+		if l := d.line(i); l.outer() && (l.kind == markup || !strings.HasPrefix(l.text, "  ")) && !skip(i) {
 			if r, ok := parseOddRow(l.text); ok && f.due[r.path] != nil {
 				r.list, r.line = p.name, i
 				rows = append(rows, r)

@@ -31,7 +31,8 @@ func parseRow(s string) (row, bool) {
 	// Another tool may have garbled a version, or left one out. That must count as a wrong row, not as text.
 	isText := func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") || v != strings.ToLower(v) } // as is CVE-2024-1234
 	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, isText)
-	return r, ok && (garbled || slices.ContainsFunc(r.versions, looksLikeVersion)) && module.CheckImportPath(r.path) == nil
+	namesModule := slices.ContainsFunc(r.versions, func(v string) bool { return strings.Contains(v, "/") && strings.Contains(v, ".") })
+	return r, ok && !namesModule && (garbled || slices.ContainsFunc(r.versions, looksLikeVersion)) && module.CheckImportPath(r.path) == nil
 }
 
 // scanRow splits a line that has the form of a row into its words.

@@ -51,7 +51,10 @@ func (sc *scanner) garbledArrow() bool {
 	rest := strings.TrimLeftFunc(sc.rest, isSign)
 	signs := strings.TrimSpace(strings.TrimSuffix(sc.rest, rest))
 	ahead := scanner{rest: rest}
-	if utf8.RuneCountInString(signs) > len("→") || signs == "–" || signs == "—" || !isGoVersion(ahead.word()) || (row{remark: ahead.rest}).goesOn() {
+	next := ahead.word()
+	// A space, a dash or an emoji may also set off a remark, such as a commit.
+	setsOff := signs == "–" || signs == "—" || !strings.HasPrefix(next, "v") && !strings.ContainsAny(signs, "?>\ufffd") && !strings.ContainsFunc(signs, unicode.IsLetter)
+	if utf8.RuneCountInString(signs) > len("→") || setsOff || !isGoVersion(next) || (row{remark: ahead.rest}).goesOn() {
 		return false
 	}
 	sc.rest = rest
