@@ -15,9 +15,15 @@ import (
 // fields are a request's JSON object.
 type fields map[string]string
 
-// call makes one request of a JSON API. Of the response, only the status and the header are left.
+// An envelope is what a reply has beside its JSON.
+type envelope struct {
+	StatusCode int
+	Header     http.Header
+}
+
+// call makes one request of a JSON API.
 // go-github would cost each run more than a tenth of its time; docs/performance.md has the figures.
-func call[Reply any](ctx context.Context, c *http.Client, method, url string, sent fields) (reply Reply, _ *http.Response, _ error) {
+func call[Reply any](ctx context.Context, c *http.Client, method, url string, sent fields) (reply Reply, _ envelope, _ error) {
 	var payload io.Reader
 	if sent != nil {
 		data, _ := json.Marshal(sent) // strings always encode
@@ -25,33 +31,33 @@ func call[Reply any](ctx context.Context, c *http.Client, method, url string, se
 	}
 	req, err := http.NewRequestWithContext(ctx, method, url, payload)
 	if err != nil {
-		return reply, nil, err
+		return reply, envelope{}, err
 	}
 	if req.Header.Set("User-Agent", "moddiff"); sent != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
 	resp, err := c.Do(req)
 	if err != nil {
-		return reply, nil, err
+		return reply, envelope{}, err
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= 300 {
-		return reply, nil, fmt.Errorf("%s %s: unexpected status %d", method, url, resp.StatusCode)
+		return reply, envelope{}, fmt.Errorf("%s %s: unexpected status %d", method, url, resp.StatusCode)
 	}
 	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil && method != http.MethodDelete {
-		return reply, nil, fmt.Errorf("%s %s: unexpected reply: %w", method, url, err)
+		return reply, envelope{}, fmt.Errorf("%s %s: unexpected reply: %w", method, url, err)
 	}
-	return reply, resp, nil
+	return reply, envelope{resp.StatusCode, resp.Header}, nil
 }
 
 // A page is a part of the list of comments.
 type page struct {
 	comments []comment
 	asked    int // how many a full page has
-	reply    *http.Response
+	reply    envelope
 }
 
-func newPage[T any](listed []T, convert func(T) comment, asked int, reply *http.Response) page {
+func newPage[T any](listed []T, convert func(T) comment, asked int, reply envelope) page {
 	p := page{asked: asked, reply: reply}
 	for _, c := range listed {
 		p.comments = append(p.comments, convert(c))
