@@ -21,7 +21,7 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 3
+const inspectionVersion = 4
 
 // A dependency is an entry of one side's build list, with where to find its code. It is zero for none.
 type dependency struct {

@@ -12,7 +12,7 @@ import (
 )
 
 // keyPrefix stands before a text's hash in the store. Raise its number with any change to the names.
-const keyPrefix = "license 2 "
+const keyPrefix = "license 3 "
 
 // A Namer names licence files. It loads patterns only for a text that it has not seen,
 // and only those that could match. It is safe for concurrent use.
@@ -140,12 +140,11 @@ func ownStart(s *licensecheck.Scanner, text string, m licensecheck.Match) int {
 	const reach = 60 // words; the scanner goes back 50
 	piece := []byte(text[m.Start:m.End])
 	words := split(string(piece[:min(len(piece), 4096)]))
-	isSign := func(w word) bool { return w.text == "copyright" || w.text == "©" || w.text == "c" }
-	if len(words) == 0 || !isSign(words[0]) {
+	if len(words) == 0 || !words[0].isSign() {
 		return m.Start
 	}
 	for i, w := range words[:min(len(words), reach)] {
-		if isSign(w) && (i == 0 || w.role == notice) {
+		if w.isSign() && (i == 0 || w.role == notice) {
 			copy(piece[w.start:w.end], strings.Repeat("x", w.end-w.start))
 		}
 	}
@@ -158,7 +157,10 @@ func ownStart(s *licensecheck.Scanner, text string, m licensecheck.Match) int {
 // saysSomething reports whether words outside any known licence are more than notices and headings.
 func saysSomething(words []word) bool {
 	plain := 0
-	for _, w := range words {
+	for i, w := range words {
+		if (i == 0 || w.startsLine() || w.startsSentence()) && !titles.has(w) && isSentence(words[i:]) {
+			return true
+		}
 		if w.role != term || titles.has(w) || joiners.has(w) || w.isAddress() || w.isNumber() {
 			continue
 		}

@@ -12,7 +12,9 @@ type word struct {
 	text       string // in lower case
 	start, end int    // in the file
 	before     string // what stands between it and the word before
+	stop       rune   // the full stop after it, if any
 	capital    bool
+	shouted    bool // it has no lower case
 	role       role
 }
 
@@ -36,11 +38,15 @@ const (
 	legal vocabulary = " this these is are was be may must shall should will can cannot not no only except unless provided subject" +
 		" you your everyone anyone use used using usage permission permitted granted grants redistribution redistributions" +
 		" license licence licensed licenced licenses licences released distributed under terms prohibited forbidden restricted" +
-		" commercial noncommercial proprietary confidential resale evaluation military personal pay fee fees excluded required "
+		" commercial noncommercial proprietary confidential resale evaluation military personal pay fee fees excluded required" +
+		" require requires consent purpose purposes allowed without if absent revoked reserves "
+
+	// alsoNames are the legal words that, with a capital and within a sentence, are of a name: "Brian May".
+	alsoNames vocabulary = " will may can you pay distributed "
 
 	// joiners are the words without a capital in a list of holders.
 	joiners vocabulary = " a and or the of for by at c de der van von its other others all rights right reserved present et al" +
-		" author authors contributor contributors affiliates developers team project individual inc ltd llc "
+		" author authors contributor contributors affiliates developers team project individual inc ltd llc maintainers community "
 
 	// titles are the words of a title such as "The MIT License (MIT)".
 	titles vocabulary = " the a license licence licenses mit expat isc bsd apache mozilla mpl gnu gpl lgpl agpl new simplified modified revised" +
@@ -56,11 +62,7 @@ const maxName = 12
 // split returns the words of a licence file, each with its role.
 func split(text string) []word {
 	words := scanWords(text)
-	for i := 0; i < len(words); i++ {
-		if startsNotice(words[i:]) {
-			i += markNotice(words[i:]) - 1
-		}
-	}
+	markNotices(words)
 	markHolders(words)
 	markHeadings(words)
 	return words
@@ -83,6 +85,10 @@ func scanWords(text string) (words []word) {
 		}
 		w.text, w.end, w.capital = strings.ToLower(rest[:n]), w.start+n, unicode.IsUpper(first)
 		w.text = strings.Replace(w.text, "https://", "http://", 1)
+		w.shouted = rest[:n] == strings.ToUpper(rest[:n])
+		if stop, size := utf8.DecodeRuneInString(rest[n:]); stop == '。' || (stop == '.' || stop == '!') && strings.IndexFunc(rest[n+size:min(len(rest), n+size+1)], inWord) < 0 {
+			w.stop = stop
+		}
 		words, at = append(words, w), w.end
 	}
 }
@@ -106,62 +112,12 @@ func (w word) startsLine() bool {
 	return w.start == len(w.before) || strings.ContainsAny(w.before, "\r\n")
 }
 
+func (w word) isLegal() bool {
+	return legal.has(w) && !(alsoNames.has(w) && w.capital && !w.shouted && !w.startsLine() && !w.startsSentence())
+}
+
 func (w word) startsSentence() bool {
 	return strings.ContainsAny(w.before, ".;:!。") && w.before != "."
-}
-
-func startsNotice(words []word) bool {
-	if len(words) < 2 {
-		return false
-	}
-	w, next := words[0], words[1]
-	switch w.text {
-	case "©":
-		return true
-	case "c":
-		return strings.HasSuffix(w.before, "(") && next.isYear()
-	case "copyright", "copyrights":
-		sign := next.text == "©" || next.text == "c" || next.isYear() || next.text == "yyyy" || next.text == "year"
-		return sign || w.capital && (w.startsLine() || w.startsSentence() || next.text == "the") && !afterCopyright.has(next) && !legal.has(next)
-	}
-	return spells(words, "all rights reserved")
-}
-
-// markNotice marks the notice that words start with, and returns its length. It goes on
-// over names, years and addresses, and ends at the first word that could be of a sentence.
-func markNotice(words []word) (n int) {
-	const maxPlain = 4
-	plain := 0 // words that only their place shows to be a name, as in "Copyright 2020 jane doe"
-	for n = 1; n < len(words); n++ {
-		w := words[n]
-		bracketed := strings.ContainsAny(w.before, "<[{")
-		if named := words[n-1].capital && n > 1 && words[n-1].text != "c"; named && (w.startsLine() || w.startsSentence()) && !bracketed {
-			plain = maxPlain
-		}
-		if legal.has(w) && !isNamePart(words[n-1], w) {
-			break
-		}
-		if !w.capital && !joiners.has(w) && !w.isNumber() && !w.isAddress() && w.text != "©" && w.text != "copyright" && !isNamePart(words[n-1], w) {
-			if plain++; plain > maxPlain || w.startsSentence() && !words[n-1].isYear() {
-				break
-			}
-		} else if w.isYear() || bracketed {
-			plain = 0
-		}
-	}
-	// In "Jane Doe  The MIT License", the title starts before the word that ended the notice.
-	for n > 1 && n < len(words) && titles.has(words[n]) && titles.has(words[n-1]) {
-		n--
-	}
-	for i := range n {
-		words[i].role = notice
-	}
-	return n
-}
-
-// isNamePart reports whether w is joined to the word before it, as in "example.com".
-func isNamePart(before, w word) bool {
-	return w.before == "." || w.before == "_" || w.before == "/" || w.before == "'" || w.before == "-" && before.text != "non"
 }
 
 // spells reports whether words start with a phrase.
@@ -198,7 +154,7 @@ func markHolders(words []word) {
 						rest[j].role = holder
 					}
 				}
-				if legal.has(rest[n]) || spells(rest[n:], slot.close) {
+				if rest[n].isLegal() || spells(rest[n:], slot.close) {
 					break
 				}
 			}
