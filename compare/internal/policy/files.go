@@ -114,7 +114,9 @@ func isBadZip(err error) bool {
 func (r *Result) skipVendorGaps(rule rule, subjects []*subject, offline bool) {
 	var paths []string
 	var first error
+	workspace := false
 	for _, s := range subjects {
+		workspace = workspace || s.files.vendor.Workspace
 		for _, u := range s.files.vendor.Unavailable {
 			if !isBadZip(u.Err) {
 				if paths = append(paths, u.Module.Path); first == nil {
@@ -128,6 +130,9 @@ func (r *Result) skipVendorGaps(rule rule, subjects []*subject, offline bool) {
 		r.skip(rule, report.NeedsNetwork)
 	case first != nil:
 		r.skip(rule, fmt.Sprintf("cannot get the zip of %s: %s", nameSome(paths), brief(first.Error())))
+		r.LookupFailed = true
+	case workspace:
+		r.skip(rule, "vendor/ changed, but is that of a workspace: check the workspace as a whole")
 		r.LookupFailed = true
 	}
 }
