@@ -85,7 +85,7 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 	g.SetLimit(16) // for downloads; those that compare hold whole files, and take turns
 	turns := make(chan struct{}, min(runtime.GOMAXPROCS(0), 4))
 	for _, m := range r.modules {
-		m.drift.NewlyBuilt = newlyBuilt(m, r.opts)
+		m.drift.NewlyBuilt, m.drift.BuiltLeftOut = newlyBuilt(m, r.opts), builtLeftOut(m)
 		for _, row := range slices.Concat(m.drift.Rows(), m.drift.NewlyBuilt) {
 			if row.Use() != moddiff.UseUnused {
 				g.Go(func() (err error) {
@@ -106,6 +106,12 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 	}
 	err := g.Wait()
 	for _, m := range r.modules {
+		for _, row := range m.drift.Removed {
+			now := find(r.rng.To, m.toResolved, m.toGraph, row.Required())
+			if row.Inspection != nil && now.Path != "" && now.code().Version == "" && m.toGraph.MayBeBuilt(now.Path) {
+				row.Inspection.ToDir = now.Replace.Path
+			}
+		}
 		for _, row := range slices.Concat(m.drift.Rows(), m.drift.NewlyBuilt) {
 			if cause := causes[row]; cause != nil && len(m.drift.MissingCode) == 0 { // which would say the same
 				message := "not inspected: " + strings.Join(strings.Fields(cause.Error()), " ")
@@ -138,6 +144,24 @@ func newlyBuilt(m comparedModule, opts Options) (rows []*moddiff.Row) {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// builtLeftOut counts the modules that are built at TO from another zip than before, and have no row.
+func builtLeftOut(m comparedModule) (n int) {
+	if m.fromGraph == nil || m.toGraph == nil {
+		return 0
+	}
+	shown := map[string]bool{}
+	for _, row := range slices.Concat(m.drift.Added, m.drift.Changed) {
+		shown[row.Required()] = true
+	}
+	for path, now := range m.toGraph.Modules {
+		old := m.fromGraph.Modules[path]
+		if now.Use == moddiff.UseBuilt && now.Code.Version != "" && !shown[path] && (old == nil || old.Code != now.Code) {
+			n++
+		}
+	}
+	return n
 }
 
 // cacheKey has what decides, beside the packages that are reached, which of their files are built.

@@ -32,6 +32,10 @@ type Drift struct {
 	// are not among [Drift.Rows]. The caller sets it along with the rows' inspections.
 	NewlyBuilt []*Row
 
+	// BuiltLeftOut counts the modules that are built and moved, but of which a filter
+	// or the scope left no row. The caller sets it along with the rows' inspections.
+	BuiltLeftOut int
+
 	// MissingCode lists the modules whose code was unavailable on either side.
 	// If there are any, rows may lack their use.
 	MissingCode []MissingCode

@@ -22,6 +22,8 @@ type Inspection struct {
 
 	Gains []Gain // sorted
 
+	ToDir string // of a removed row, the directory that replaces the module and is built at TO
+
 	Notes     string // the entries of the module's changelog after FROM and up to TO
 	NotesFile string // the changelog's name, if there are Notes
 }

@@ -75,6 +75,8 @@ func Facts(row *moddiff.Row, name func(string) string) (facts []Fact) {
 		return name(path)
 	}
 	switch n := text.Count(in.Packages, "built package"); {
+	case in.ToDir != "":
+		facts = append(facts, Fact{"Now built from the directory " + name(in.ToDir) + ", which is not inspected", true})
 	case in.Packages == 0 && !in.BuiltBefore:
 	case in.Packages == 0:
 		facts = append(facts, Fact{Text: fmt.Sprintf("No longer built: %s, %s", text.Count(len(in.Changed), "package"), lines)})

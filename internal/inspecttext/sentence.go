@@ -13,7 +13,7 @@ import (
 type tally struct {
 	rows, built, left, newly, uninspected int
 	packages, added, removed              int
-	licenses, gainers                     int
+	licenses, gainers, toDirs, leftOut    int
 	programs, gains                       []string
 	incomplete, replaced                  bool
 }
@@ -21,7 +21,7 @@ type tally struct {
 func (t *tally) add(d *moddiff.Drift) {
 	built, rest := Split(d)
 	t.rows += len(built) + len(rest) - len(d.NewlyBuilt)
-	t.incomplete = t.incomplete || !d.Complete()
+	t.incomplete, t.leftOut = t.incomplete || !d.Complete(), t.leftOut+d.BuiltLeftOut
 	t.replaced = t.replaced || slices.ContainsFunc(d.Warnings, func(w moddiff.Warning) bool { // by a directory, which has no row
 		return w.Code == moddiff.WarnReplace && !slices.ContainsFunc(d.Rows(), func(row *moddiff.Row) bool { return row.Concerns(w.Module) })
 	})
@@ -32,6 +32,9 @@ func (t *tally) add(d *moddiff.Drift) {
 	}
 	for _, row := range built {
 		switch {
+		case row.Inspection != nil && row.Inspection.ToDir != "":
+			t.toDirs++
+			continue
 		case slices.Contains(d.NewlyBuilt, row):
 			t.newly++
 		case row.To.Use == moddiff.UseBuilt:
@@ -72,6 +75,9 @@ func Sentence(drifts []*moddiff.Drift, filesDiffer bool, name func(string) strin
 	if t.gainers > 0 {
 		clauses = append(clauses, counted(t.gainers, "module gains ", "modules gain ")+some(set(t.gains), 7, name))
 	}
+	if t.toDirs > 0 {
+		clauses = append(clauses, counted(t.toDirs, "module is", "modules are")+" now built from a directory, which is not inspected")
+	}
 	if t.uninspected > 0 {
 		clauses = append(clauses, counted(t.uninspected, "module is", "modules are")+" not inspected")
 	} else if t.incomplete {
@@ -86,9 +92,11 @@ func Sentence(drifts []*moddiff.Drift, filesDiffer bool, name func(string) strin
 func (t *tally) code(filesDiffer bool, name func(string) string) string {
 	switch {
 	case t.packages > 0 || t.incomplete:
+	case t.leftOut > 0:
+		return "No code that is built changes in the modules that are listed; the filters leave out " + counted(t.leftOut, "built module that moves", "built modules that move")
 	case t.replaced:
 		return "No built module moves to a version with other code, but a replacement changes"
-	case filesDiffer:
+	case filesDiffer || t.toDirs > 0:
 		return "No built module moves to a version with other code"
 	default:
 		return "No code that is built changes"

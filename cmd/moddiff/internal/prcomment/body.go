@@ -171,7 +171,7 @@ func totals(r *report.Report, key string) string {
 	if r.Imports {
 		line += "; " + report.UseTotals(r.Modules...)
 	}
-	if !HasNews(r) {
+	if !HasNews(r) && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return d.BuiltLeftOut > 0 }) {
 		line = title + "no change. This pull request leaves them as they are."
 	}
 	levels := map[string]int{}
