@@ -11,7 +11,7 @@ const (
 
 	// bodies are the words that show a phrase to name a company or a group.
 	bodies vocabulary = " inc ltd llc gmbh ag co corp corporation company limited foundation university institute" +
-		" author authors contributors developers maintainers team project community others reserved "
+		" author authors contributors developers maintainers team project community affiliates others reserved "
 )
 
 // markNotices marks the copyright notices.
@@ -24,7 +24,7 @@ func markNotices(words []word) {
 		for start > 0 && leadIns.has(words[start-1]) && !words[start].startsSentence() {
 			start--
 		}
-		if !words[start].startsLine() {
+		if !words[start].startsLine() && !words[start].startsSentence() {
 			start = i
 		}
 		end := i + noticeLength(words[i:])
@@ -97,7 +97,7 @@ func (w word) isSign() bool { return w.text == "copyright" || w.text == "©" || 
 
 // breaksBefore reports whether w starts a line or a sentence, and does not go on with a list or follow an initial.
 func breaksBefore(before, w word) bool {
-	goesOn := before.text == "and" || before.text == "of" || before.text == "the" || w.text == "and" || strings.ContainsAny(w.before, ",&")
+	goesOn := before.text == "and" || before.text == "of" || before.text == "the" || joiners.has(w) && !w.capital || strings.ContainsAny(w.before, ",&")
 	return !goesOn && (w.startsLine() || w.startsSentence() && len(before.text) > 1)
 }
 
