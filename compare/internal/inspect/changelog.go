@@ -40,6 +40,8 @@ func splitEntries(lines []string, plain bool) (entries []entry) {
 			}
 		case strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`"):
 			fence = "```"
+		case strings.HasPrefix(trimmed, "~~~") && !strings.HasSuffix(trimmed, "~"): // tildes alone may underline a heading
+			fence = "~~~"
 		case strings.HasPrefix(line, "[") && strings.Contains(line, "]: "):
 			continue // the target of a link
 		default:
@@ -65,6 +67,9 @@ func splitEntries(lines []string, plain bool) (entries []entry) {
 // headingLevel returns the level of the heading that lines start with, or 0.
 func headingLevel(lines []string, plain bool) int {
 	line := lines[0]
+	if marks := strings.TrimLeft(line, " "); len(line)-len(marks) <= 3 && strings.HasPrefix(marks, "##") { // as Markdown allows
+		line = marks
+	}
 	if line == "" || strings.ContainsAny(line[:1], " \t") || len(line) > 1 && strings.ContainsAny(line[:1], "-*+") && line[1] == ' ' || isRule(line) {
 		return 0
 	}

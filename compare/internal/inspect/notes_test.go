@@ -29,6 +29,7 @@ func TestNotesInEachStyle(t *testing.T) {
 		"CHANGELOG.md":     "## [V] - 2024-01-31",
 		"Changelog.md":     "# vV (January 31, 2024)",
 		"changelog.md":     "### [V](https://example.com/compare/v0.1.0...v9.0.0) (2024-01-31)",
+		"CHANGES":          "## V\n\n~~~sh\n# 0.5.0\n~~~",
 		"CHANGES.md":       "## Release V",
 		"HISTORY.md":       "V / 2024-01-31\n==========",
 		"History.rst":      "Version V\n-------",
@@ -50,6 +51,12 @@ func TestNotesInEachStyle(t *testing.T) {
 				t.Errorf("%s: got\n%s\nwant\n%s", file, got, want)
 			}
 		}
+	}
+}
+
+func TestNotesUnderIndentedHeadings(t *testing.T) {
+	if got := notesOf(t, "CHANGELOG.md", "v1.0.0", "", "v1.1.0", " ## 1.1.0\nnew\n ## 1.0.0\nold\n"); got != "## 1.1.0\nnew" {
+		t.Errorf("got %q", got)
 	}
 }
 
