@@ -113,7 +113,8 @@ func (w word) startsLine() bool {
 }
 
 func (w word) isLegal() bool {
-	return legal.has(w) && !(alsoNames.has(w) && w.capital && !w.shouted && !w.startsLine() && !w.startsSentence())
+	isName := alsoNames.has(w) && w.capital && !w.shouted && !w.startsLine() && !w.startsSentence()
+	return legal.has(w) && !isName
 }
 
 func (w word) startsSentence() bool {
