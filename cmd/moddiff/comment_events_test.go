@@ -192,7 +192,7 @@ func TestGitLabRecipe(t *testing.T) {
 	cmd := exec.Command("bash", "-eo", "pipefail", "-c", strings.ReplaceAll(strings.Join(recipe.Moddiff.Script, "\n"), "COMMIT", commit))
 	cmd.Dir, cmd.Env = bin, append(isolatedEnv(bin, "off"), "CI_SERVER_URL="+server.URL, "CI_JOB_TOKEN="+forgetest.JobToken, "GITLAB_TOKEN=x", "TMPDIR="+t.TempDir(),
 		"GOBIN="+bin, "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"), "GOCACHE="+strings.TrimSpace(output(t, ".", nil, "go", "env", "GOCACHE")))
-	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "comment;--check;" {
+	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "comment;--inspect;--check;" {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
