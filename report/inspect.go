@@ -53,7 +53,7 @@ func (j *jsonRow) addInspection(in *moddiff.Inspection) {
 	j.Gains = each(in.Gains, func(g moddiff.Gain) jsonGain { return jsonGain{g.Capability, g.Package} })
 }
 
-// inspected returns the rows about whose inside there is something to say, the gravest first.
+// inspected returns the rows that have an inspection to show, the most severe first.
 func inspected(d *moddiff.Drift) []*moddiff.Row {
 	built, rest := inspecttext.Split(d)
 	return slices.DeleteFunc(append(built, rest...), func(row *moddiff.Row) bool { return len(inspecttext.Facts(row, text.Line)) == 0 })

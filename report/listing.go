@@ -115,7 +115,7 @@ type (
 		Path        string           `json:"path"`
 		Version     string           `json:"version"`
 		Replacement jsonVersion      `json:"replacement,omitzero"`
-		Relation    moddiff.Relation `json:"relation"`
+		Relation    moddiff.Relation `json:"relation,omitempty"`
 		Use         moddiff.Use      `json:"use,omitempty"`
 		Programs    []string         `json:"programs,omitempty"`
 	}
