@@ -15,9 +15,9 @@ var errNoCache = errors.New("there is no cache, because there is no home directo
 func (a *app) cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cache",
-		Short: "Show the cache's place and size",
-		Long: `Show the place and size of moddiff's own cache. It is in MODDIFF_CACHE, by
-default "moddiff" in the user's cache directory. It keeps itself within bounds.`,
+		Short: "Show the cache's directory and size",
+		Long: `Show the directory and size of moddiff's own cache. It is in MODDIFF_CACHE, by
+default "moddiff" in the user's cache directory, and is trimmed automatically.`,
 		Example: `  moddiff cache
   moddiff cache clean`,
 		Args: between(0, 0),

@@ -41,7 +41,7 @@ exits 1 if there are any, or if there is no section.
 FILE... --check --all audits every section of the files, each against its own
 release, and exits 1 if any is wrong.
 
-` + rangeHelp,
+` + rangeHelp + programHelp,
 		Example: `  moddiff changelog CHANGELOG.md --release v1.4.1 --dry-run
   moddiff changelog CHANGELOG.md --release v1.4.1 --link
   moddiff changelog CHANGELOG.md --release Unreleased

@@ -14,7 +14,7 @@ func (a *app) diffCommand() *cobra.Command {
 It compares whole build lists, as "go list -m all" prints them, and needs no
 checkout, git or Go.
 
-` + rangeHelp + `
+` + rangeHelp + programHelp + `
 
 The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
 		Example: `  moddiff                                 since the previous release
@@ -23,7 +23,7 @@ The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
   moddiff --to v1.4.1 --vulns             what a release fixed
   moddiff -m ./... v1.4.0 v1.4.1          every module of the repository
   moddiff ./app-1.4 ./app-1.5 --vulns     what two compiled programs hold
-  moddiff v1.4.1 ./dist/app --exit-code   was it built from that tag?
+  moddiff v1.4.1 ./dist/app --exit-code   same dependencies as that tag?
   moddiff -r github.com/owner/repo v1.4.0 v1.4.1
   moddiff golang.org/x/tools@v0.30.0 v0.31.0`,
 		Args:              between(0, 2),

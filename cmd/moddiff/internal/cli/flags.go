@@ -104,7 +104,7 @@ func (a *app) addFormatFlag(cmd *cobra.Command, others ...string) {
 func (a *app) addMarkdownFlags(cmd *cobra.Command) {
 	a.addLinkFlag(cmd, "link the versions; with =github, only those of github.com/ modules")
 	a.addHeaderLevelFlag(cmd)
-	cmd.Flags().BoolVar(&a.flags.withGo, "go", false, "add the move of Go itself to the markdown section")
+	cmd.Flags().BoolVar(&a.flags.withGo, "go", false, "add changes of the go and toolchain lines to the markdown section")
 	cmd.Flags().BoolVar(&a.flags.fold, "fold", false, "put the markdown section's lists in <details>")
 }
 

@@ -119,11 +119,16 @@ func (a *app) modulesHint(sources []*compare.Source) string {
 	return "These directories have one:\n  " + strings.Join(dirs, "\n  ") + "\nChoose with --module DIR, or take all with --module ./..."
 }
 
+func isLinkStyle(word string) bool { return word == "github" || word == "all" || word == "none" }
+
+// linkHint is for "--link STYLE", whose style is parsed as an argument.
+func linkHint(style string) string { return "To choose a style of link, write --link=" + style + "." }
+
 // revisionHint guesses what was meant, or returns "" if the error says enough.
 func (a *app) revisionHint(ctx context.Context, unknown *gitsrc.UnknownRevisionError) string {
 	name := unknown.Revision
-	if a.flags.link == "all" && (name == "github" || name == "all" || name == "none") {
-		return "To choose a style of link, write --link=" + name + "."
+	if a.flags.link == "all" && isLinkStyle(name) {
+		return linkHint(name)
 	}
 	if a.exists(name) && name != "" {
 		return "To compare the file or directory of that name, write ./" + name + "."

@@ -13,8 +13,9 @@ func (a *app) listCommand() *cobra.Command {
 		Use:   "list [flags] [REV]",
 		Short: "Print one build list, as go list -m all does",
 		Long: `Print the build list at a revision, byte for byte as "go list -m all" prints it.
-REV is any revision that git accepts, or PATH@VERSION. Without it, the working
-tree is listed. An empty line separates the lists of several modules.
+REV is any revision that git accepts, PATH@VERSION, or the path of a go.mod or a
+compiled program, such as ./app. Without it, the working tree is listed. An
+empty line separates the lists of several modules.
 
 With --scope built, only the modules that are built are printed. With --imports,
 each line ends in a comment with the module's use.

@@ -16,13 +16,15 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// rangeHelp ends the help of every command that takes a range.
+// rangeHelp is in the help of every command that takes a range.
 const rangeHelp = `RANGE is FROM TO, FROM..TO, FROM...TO (from their merge base) or FROM alone,
 with any revisions that git accepts. Without TO, it is the working tree. Without
 FROM, it is the previous release. PATH@VERSION VERSION compares two published
-versions of a module, and needs no repository. Nor does a side that starts with
-./ or ../, or is absolute: it is a compiled Go program, a go.mod, or a
-directory.`
+versions of a module. A side that starts with ./ or ../, or is absolute, is a
+go.mod or its directory. Neither needs a repository.`
+
+// programHelp follows rangeHelp in the commands that also read programs.
+const programHelp = "\nSuch a path may also be a compiled Go program."
 
 // parseRange combines the arguments with --from and --to.
 // A path that exists is one side, whatever dots it has.

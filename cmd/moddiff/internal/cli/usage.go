@@ -15,7 +15,7 @@ type helpGroup struct{ title, names string }
 
 func commandGroups() []helpGroup {
 	return []helpGroup{
-		{"Commands that look closer", "why show list"},
+		{"Commands for details", "why show list"},
 		{"Commands for a release or a pull request", "check changelog comment"},
 		{"Commands across releases", "history affected versions"},
 		{"Other commands", "cache completion"},
@@ -25,7 +25,7 @@ func commandGroups() []helpGroup {
 // flagGroups has the flags that commands share. A command's own come before them.
 func flagGroups() []helpGroup {
 	return []helpGroup{
-		{"Flags that tell more", "imports inspect explain vulns vulndb"},
+		{"More detail", "imports inspect explain vulns vulndb"},
 		{"What to compare", "from to release repository module skip workspace scope include exclude filter"},
 		{"Output", "format link go fold merge header-level template color exit-code"},
 		{"What is built, for --imports and --scope built", "packages platform tags cgo"},
@@ -50,7 +50,7 @@ func usage(cmd *cobra.Command) error {
 	flags := map[string]string{}
 	for _, set := range []*pflag.FlagSet{cmd.InheritedFlags(), cmd.LocalFlags()} {
 		set.VisitAll(func(f *pflag.Flag) {
-			if !f.Hidden {
+			if shownInHelp(cmd, f) {
 				flags[f.Name] = describeFlag(f)
 			}
 		})
@@ -58,6 +58,20 @@ func usage(cmd *cobra.Command) error {
 	writeGroups(&b, "Flags of "+cmd.Name(), flagGroups(), flags)
 	_, err := fmt.Fprint(cmd.OutOrStderr(), b.String())
 	return err
+}
+
+// shownInHelp hides the global flags that cmd accepts but has no use for.
+func shownInHelp(cmd *cobra.Command, f *pflag.Flag) bool {
+	for cmd.HasParent() && cmd.Parent().HasParent() {
+		cmd = cmd.Parent()
+	}
+	switch cmd.Name() {
+	case "cache", "completion", "help":
+		return !f.Hidden && cmd.Root().PersistentFlags().Lookup(f.Name) == nil
+	case "list", "versions", "affected", "show":
+		return !f.Hidden && f.Name != "inspect"
+	}
+	return !f.Hidden
 }
 
 // writeGroups writes the entries that no group names under the title, and then the groups.
@@ -115,6 +129,11 @@ func between(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			return usageError(cmd, "an argument is missing: %s", cmd.UseLine())
 		case len(args) > most:
+			for _, arg := range args {
+				if link := cmd.Flags().Lookup("link"); link != nil && link.Changed && isLinkStyle(arg) {
+					return usageError(cmd, "too many arguments (%s)\n%s", strings.Join(args, " "), linkHint(arg))
+				}
+			}
 			return usageError(cmd, "too many arguments (%s): %s", strings.Join(args, " "), cmd.UseLine())
 		}
 		return nil

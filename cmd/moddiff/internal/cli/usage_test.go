@@ -25,12 +25,30 @@ func TestHelpNamesEverythingOnceIn80Columns(t *testing.T) {
 			}
 		}
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			if listed[f.Name] != 1 && !f.Hidden {
+			if listed[f.Name] != 1 && shownInHelp(cmd, f) {
 				t.Errorf("%s: --%s is listed %d times", cmd.Name(), f.Name, listed[f.Name])
 			}
 		})
 	}
 	if help := root.UsageString(); strings.Contains(help, "\nCommands:") || strings.Contains(help, "Flags of moddiff:") {
 		t.Errorf("a command or a flag is in no group:\n%s", help)
+	}
+}
+
+func TestHelpOffersNoFlagWithoutEffect(t *testing.T) {
+	for _, tt := range []struct{ command, has, lacks string }{
+		{"cache", "clean", "--repository"},
+		{"cache clean", "moddiff cache clean", "--platform"},
+		{"list", "--imports", "--inspect"},
+		{"versions", "--scope", "--inspect"},
+		{"check", "--inspect", "--dry-run"},
+	} {
+		cmd, _, err := Command("").Find(strings.Fields(tt.command))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if help := cmd.UsageString(); !strings.Contains(help, tt.has) || strings.Contains(help, tt.lacks) {
+			t.Errorf("%s: want %s and no %s in:\n%s", tt.command, tt.has, tt.lacks, help)
+		}
 	}
 }

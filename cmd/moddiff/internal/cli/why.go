@@ -22,7 +22,7 @@ toolchain, for that line of go.mod.
 ` + rangeHelp,
 		Example: `  moddiff why golang.org/x/net
   moddiff why golang.org/x/net v1.4.0 v1.4.1 --vulns
-  moddiff why go                    what raised the go line`,
+  moddiff why go   what raised the go line`,
 		Args:              between(1, 3),
 		ValidArgsFunction: a.completeModuleAndRange,
 		RunE: func(cmd *cobra.Command, args []string) error {
