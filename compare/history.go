@@ -111,7 +111,7 @@ func noMatch(pattern string, all []gitsrc.Release) error {
 type historyEntry struct {
 	report.Release
 	pullRequestURL func(number int) string
-	unmatched      error // a package may be younger than a release, so that is an error only if it holds for all
+	unmatched      error // a package may be newer than a release, so that is an error only if it holds for all
 }
 
 func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Options) (historyEntry, error) {

@@ -114,7 +114,7 @@ func (s *Source) pattern(arg string) (modfind.Pattern, error) {
 	return modfind.Pattern{Dir: dir, Below: below}, nil
 }
 
-// nearestModule also looks at the working tree: a user who stands in a new
+// nearestModule also looks at the working tree: a user who is in a new
 // module does not mean the one above it.
 func (r *Repository) nearestModule(ctx context.Context, sources []*Source) (string, error) {
 	if r.start == "." {

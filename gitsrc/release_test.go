@@ -149,7 +149,7 @@ func TestAKeptAnswerIsNeverStale(t *testing.T) {
 			t.Errorf("after git %s: got %s, want %s", step[0], got, step[1])
 		}
 	}
-	if kept, _ := os.ReadDir(opts.CacheDir); len(kept) == 0 {
-		t.Error("nothing was kept")
+	if cached, _ := os.ReadDir(opts.CacheDir); len(cached) == 0 {
+		t.Error("nothing was cached")
 	}
 }

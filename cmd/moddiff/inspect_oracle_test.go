@@ -21,7 +21,7 @@ import (
 
 var inspectBumps = flag.Int("inspect.bumps", 16, "how many generated bumps to compare with git diff and go list")
 
-// A library makes the files of one module, and makes some of them anew for its next version.
+// A library makes the files of one module, and regenerates some of them for its next version.
 type library struct {
 	*rand.Rand
 	path  string

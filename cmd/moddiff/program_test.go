@@ -11,7 +11,7 @@ import (
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
-// TestVulnsOfTheGoThatBuiltAProgram rewrites the version in a real program, for want of an older Go.
+// TestVulnsOfTheGoThatBuiltAProgram rewrites the version in a real program, as no older Go is installed.
 func TestVulnsOfTheGoThatBuiltAProgram(t *testing.T) {
 	dir := t.TempDir()
 	gittest.WriteFiles(t, dir, map[string]string{

@@ -1,4 +1,4 @@
-// Package cache keeps answers on disk between runs. Any number of processes
+// Package cache stores results on disk between runs. Any number of processes
 // may share a cache and die at any moment: an entry is read whole and intact or
 // not at all, and no failure costs more than speed.
 //

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// The bounds that [Cache.Trim] keeps.
+// The bounds that [Cache.Trim] enforces.
 const (
 	MaxSize = 256 << 20 // of all entries together
 	MaxAge  = 90 * day  // since an entry's last use

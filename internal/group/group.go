@@ -1,5 +1,5 @@
-// Package group makes one decision read as one thing, in the forms for people:
-// it joins the messages and causes of modules that move together.
+// Package group joins the messages and causes of modules that move together,
+// for the formats that people read.
 package group
 
 import (

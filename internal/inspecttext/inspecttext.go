@@ -1,5 +1,5 @@
-// Package inspecttext words what was found inside modules alike for reports and comments.
-// Each function takes the one that makes a name safe in its output.
+// Package inspecttext formats the results of inspections, for both reports and comments.
+// Its functions take a function that escapes a name for the output format.
 package inspecttext
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// Split returns the rows of a drift that a reviewer has to look at, the gravest first, and the
+// Split returns the rows of a drift that a reviewer has to look at, the most severe first, and the
 // others. The first are those that are built on a side, or may be, and the newly built ones.
 // The removed row of a major move is in neither if the added one is among the first.
 func Split(d *moddiff.Drift) (built, rest []*moddiff.Row) {

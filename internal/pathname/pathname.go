@@ -1,4 +1,4 @@
-// Package pathname tells a side of a range that is a path from one that is a revision.
+// Package pathname decides whether a side of a range is a path or a revision.
 package pathname
 
 import (

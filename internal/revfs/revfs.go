@@ -1,4 +1,4 @@
-// Package revfs has what the file system of a git revision can do beyond
+// Package revfs declares what the file system of a git revision offers beyond
 // [fs.FS], for packages that know nothing of git.
 package revfs
 
@@ -8,7 +8,7 @@ import "io/fs"
 type FS interface {
 	fs.FS
 
-	// Prefetch says that these files are about to be read, which spares a
+	// Prefetch says that these files are about to be read, which saves a
 	// remote repository a request for each.
 	Prefetch(names []string)
 

@@ -70,7 +70,7 @@ func isActive(word string) bool {
 	})
 }
 
-// Cell keeps markdown from ending the table cell that it stands in.
+// Cell keeps markdown from ending the table cell that contains it.
 func Cell(markdown string) string {
 	return strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(markdown)
 }

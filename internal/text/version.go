@@ -17,7 +17,7 @@ func Version(v string) string {
 
 // Revision returns the commit that a pseudo-version names, and "" for any other version.
 func Revision(v string) string {
-	// A pseudo-version has a 14-digit time. Ruling the rest out here spares
+	// A pseudo-version has a 14-digit time. Ruling the rest out here saves
 	// most runs the regular expression behind IsPseudoVersion.
 	if len(v) < len("v0.0.0-20060102150405-0") {
 		return ""

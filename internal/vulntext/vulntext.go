@@ -1,4 +1,4 @@
-// Package vulntext words fixed and introduced vulnerabilities alike for reports and comments.
+// Package vulntext formats fixed and introduced vulnerabilities, for both reports and comments.
 package vulntext
 
 import (

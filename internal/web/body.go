@@ -41,7 +41,7 @@ func ReadFile(name string, limit int64) ([]byte, error) {
 
 // ReadFileContext is [ReadFile] for a job of a [largefile.Gate].
 func ReadFileContext(ctx context.Context, name string, limit int64) ([]byte, error) {
-	// O_NONBLOCK means nothing to a file, but spares package os four system calls to try it.
+	// O_NONBLOCK means nothing to a file, but saves package os four system calls to try it.
 	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ const (
 // Options configure a [Client]. The zero value works.
 type Options struct {
 	Environ []string      // for HTTPS_PROXY, HTTP_PROXY and NO_PROXY
-	Proxy   string        // if set, it stands in for the first two
+	Proxy   string        // if set, it overrides the first two
 	TLS     *tls.Config   // nil for the system's roots
 	Stall   time.Duration // how long a request may make no progress; 0 for [DefaultStall]
 	Backoff time.Duration // about the first pause, which then triples; 0 for 150 ms

@@ -95,7 +95,7 @@ func TestFailedPrefetchIsTheFirstAttempt(t *testing.T) {
 		pause           time.Duration
 	}{
 		"passing":     {proxytest.Status(503), 3, 4, true, 0},
-		"lasting":     {proxytest.Status(503), 4, 4, false, 0},
+		"permanent":   {proxytest.Status(503), 4, 4, false, 0},
 		"not found":   {proxytest.Status(404), 1, 1, false, 0},
 		"Retry-After": {proxytest.RetryAfter(http.StatusTooManyRequests, "1"), 1, 2, true, time.Second},
 		"wrong file":  {proxytest.Reply("module wrong.example\n"), 1, 2, true, 0},

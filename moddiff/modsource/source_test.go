@@ -195,7 +195,7 @@ func TestBadReplies(t *testing.T) {
 				s := open(t, Config{CacheDir: dir}, "GOPROXY="+server.URL)
 				wantError(t, s, sum, server.URL, tt.cause)
 				if entries(dir) != 0 {
-					t.Error("the reply was kept")
+					t.Error("the reply was cached")
 				}
 				wantLib(t, s, sum)
 			})
@@ -209,8 +209,8 @@ func TestReplyWithoutLength(t *testing.T) {
 		server.Fail("", 1, proxytest.CutAtLine)
 		server.Fail("", proxytest.Always, proxytest.Unframed)
 		wantLib(t, open(t, Config{CacheDir: dir}, "GOPROXY="+server.URL), sum)
-		if kept := entries(dir) == 1; kept != (sum != "") {
-			t.Errorf("hash %q: kept is %v", sum, kept)
+		if cached := entries(dir) == 1; cached != (sum != "") {
+			t.Errorf("hash %q: cached is %v", sum, cached)
 		}
 	}
 }
@@ -221,7 +221,7 @@ func TestMismatch(t *testing.T) {
 	s := open(t, Config{CacheDir: dir}, "GOPROXY="+server.URL)
 	wantMismatch(t, s, server.URL)
 	if entries(dir) != 0 {
-		t.Error("the reply was kept")
+		t.Error("the reply was cached")
 	}
 	wantLib(t, s, libSum)
 }

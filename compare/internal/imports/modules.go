@@ -32,7 +32,7 @@ type provider struct {
 	ignores []string // of a main module
 }
 
-// modules is where the code of one build list lies.
+// modules locates the code of one build list.
 type modules struct {
 	loader *Loader
 	tree   *moddiff.Tree

@@ -78,7 +78,7 @@ func implicitImports(g *group) (paths []string) {
 }
 
 // explore loads all that the roots lead to. Each package starts to load as soon
-// as an import of it is seen, so a slow zip holds up only what lies behind it.
+// as an import of it is seen, so a slow zip delays only the packages that are reached through it.
 func (w *walker) explore(roots []edge) {
 	reached := map[*pkg]mask{}
 	var ready []*pkg

@@ -16,7 +16,7 @@ type lineBefore struct {
 	list    *moddiff.BuildList
 	err     error
 
-	outranks bool // the rule is graver than "downgrade", so it repeats that one's findings
+	outranks bool // the rule has a higher level than "downgrade", so it repeats that one's findings
 }
 
 // loadLinesBefore asks only where the rule is on. It fails only if ctx ends.

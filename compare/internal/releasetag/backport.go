@@ -11,8 +11,8 @@ import (
 )
 
 // LastOfLineBefore returns the tag of the highest release below q.Name's minor
-// line whose commit is not younger than q.Commit, or "" if there is none.
-// An empty q.Commit is the working tree, which is younger than all.
+// line whose commit is not newer than q.Commit, or "" if there is none.
+// An empty q.Commit is the working tree, which is newer than any commit.
 func LastOfLineBefore(ctx context.Context, repo *gitsrc.Repo, q gitsrc.ReleaseQuery) (string, error) {
 	all, err := repo.Releases(ctx, q.Dir)
 	if err != nil {

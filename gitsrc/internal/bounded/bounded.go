@@ -1,4 +1,4 @@
-// Package bounded is a cache that keeps what was used last, within a number of bytes.
+// Package bounded is an LRU cache whose size is bounded in bytes.
 package bounded
 
 import "sync"

@@ -128,7 +128,7 @@ func (f Files) lookupPacked(name string) (id object.ID, err error) {
 	return id, err
 }
 
-// scanPacked opens the file anew each time, so that a reference
+// scanPacked reopens the file each time, so that a reference
 // which git packs meanwhile is not lost between the two places.
 func (f Files) scanPacked(prefix string, yield func(string, object.ID) bool) error {
 	file, err := os.Open(filepath.Join(f.CommonDir, "packed-refs"))

@@ -43,7 +43,7 @@ func dialBuiltinSSH(ctx context.Context, u *url.URL, s Settings) (_ *conn, err e
 	defer release()
 	config.Auth = []ssh.AuthMethod{ssh.PublicKeys(signers...)}
 
-	_ = tcp.SetDeadline(time.Now().Add(s.stall)) // nobody is asked anything, even at a terminal
+	_ = tcp.SetDeadline(time.Now().Add(s.stall)) // there is no prompt, even at a terminal
 	c, channels, requests, err := ssh.NewClientConn(tcp, host, config)
 	if _, ok := errors.AsType[*knownhosts.KeyError](err); ok {
 		return nil, errors.New("ssh: the host key is not the one in known_hosts")

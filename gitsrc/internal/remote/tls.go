@@ -40,7 +40,7 @@ func tlsSettings(u *url.URL, s Settings) (*tls.Config, error) {
 	}
 	for _, name := range authorities {
 		c.RootCAs = cmp.Or(c.RootCAs, x509.NewCertPool())
-		pem, _ := os.ReadFile(name) // what cannot be read vouches for nobody
+		pem, _ := os.ReadFile(name) // an unreadable file adds no certificates
 		c.RootCAs.AppendCertsFromPEM(pem)
 	}
 	if name := file("GIT_SSL_CERT", "sslcert"); name != "" {

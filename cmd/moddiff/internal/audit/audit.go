@@ -1,5 +1,5 @@
-// Package audit holds the sections of changelogs against the releases that they
-// are about, and finds what a wrong one is true of.
+// Package audit checks each section of a changelog against its release,
+// and finds the range or scope that a wrong one matches.
 package audit
 
 import (
@@ -131,7 +131,7 @@ func (a *Auditor) All(ctx context.Context, files []Changelog) (*report.Audit, er
 		return nil, err
 	}
 	if !hasVerdict(claims) && slices.ContainsFunc(slices.Concat(claims...), func(c *claim) bool { return c.result.Reason == noModule }) {
-		// A release may be older than its module. A module that is not there today either is a slip in the options.
+		// A release may be older than its module. A module that is not there today either is a mistake in the options.
 		if _, err := a.engine.Compare(ctx, r.here, a.opts); errors.As(err, new(*compare.NoModuleError)) {
 			return nil, err
 		}

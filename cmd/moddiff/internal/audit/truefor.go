@@ -150,7 +150,7 @@ func (h history) changes(ctx context.Context, start string, line []string) (chan
 	for _, id := range append([]string{start}, line...) {
 		now := make([]string, len(h.files))
 		for i, name := range h.files {
-			now[i], _ = h.git.FileID(ctx, id, name) // a commit that cannot be read is tried in vain
+			now[i], _ = h.git.FileID(ctx, id, name) // an unreadable commit is only a candidate that will not match
 		}
 		if last != nil && !slices.Equal(now, last) {
 			if changed = append(changed, id); len(changed) == nearChanges {

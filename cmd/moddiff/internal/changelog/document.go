@@ -30,7 +30,7 @@ type line struct {
 type lineKind uint8
 
 const (
-	prose      lineKind = iota // also the items of a list that stands in no other
+	prose      lineKind = iota // also the items of a top-level list
 	title                      // of a heading, or its underline
 	nested                     // of a list within a list
 	nestedCode                 // of code, HTML or a quotation within a list
@@ -44,7 +44,7 @@ func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 // inList reports whether the line is below an item, and no paragraph of it.
 func (l line) inList() bool { return l.kind == nested || l.kind == nestedCode }
 
-// outer reports whether the line is text that stands in no other block.
+// outer reports whether the line is text outside any other block.
 func (l line) outer() bool { return l.kind == prose || l.kind == markup }
 
 // A heading is one of markdown, or a label that serves as one.

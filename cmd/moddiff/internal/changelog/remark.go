@@ -9,7 +9,7 @@ type remarks struct {
 }
 
 // carryRemarks adds each remark to the new row of its module in parts. Where
-// there is none, the old item stays for the remark's sake, without its versions.
+// there is none, the old item stays, without its versions, so that the remark is not lost.
 func (d *document) carryRemarks(old []row, parts rendered) remarks {
 	remarked := map[string][]row{}
 	for _, r := range old {

@@ -1,5 +1,5 @@
-// Package prrange finds the two commits between which only a pull request's own
-// changes lie, whatever CI has checked out.
+// Package prrange finds the two commits that differ by only a pull request's own
+// changes, whatever CI has checked out.
 package prrange
 
 import (

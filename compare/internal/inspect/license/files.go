@@ -112,7 +112,7 @@ func Changed(from, to []File) bool {
 		return false
 	}
 	before, after := termsByDir(from), termsByDir(to)
-	// Each directory is compared too, lest two licences that swap places count as the same.
+	// Each directory is compared too, so that two licences that swap places are a change.
 	for dir := range before {
 		if after[dir] != nil && (!covers(before[dir], after[dir]) || !covers(after[dir], before[dir])) {
 			return true
