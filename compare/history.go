@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/compare/internal/releasetag"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
@@ -153,19 +152,9 @@ func (r *Repository) compareRelease(ctx context.Context, dir string, entry *repo
 		return nil, err
 	}
 	entry.Date = commit.Time
-	q := gitsrc.ReleaseQuery{Dir: dir, Commit: rng.To.Commit, Name: entry.Tag}
-	previous, err := r.git.PreviousRelease(ctx, q)
+	previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: rng.To.Commit, Name: entry.Tag})
 	if err != nil {
 		return nil, err
-	}
-	if r.git.WorkTree() != "" { // a URL would be asked for the history of every release
-		var likelier string
-		rng.Warnings, likelier = releasetag.CheckPrevious(ctx, r.git, q, rng.To.tree.FS, previous)
-		for i, w := range rng.Warnings {
-			if rng.Warnings[i].Message = entry.Tag + ": " + w.Message; likelier != "" {
-				rng.Warnings[i].Message += "; the likelier one is " + likelier
-			}
-		}
 	}
 	failed.From.Name = previous.Tag
 	if rng.From, err = r.tag(ctx, previous.Tag); err != nil {

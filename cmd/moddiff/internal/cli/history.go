@@ -74,5 +74,5 @@ func (a *app) history(ctx context.Context, pattern string) error {
 
 // doubtsCounts reports whether a warning says that a release's totals may mislead.
 func doubtsCounts(w moddiff.Warning) bool {
-	return w.Code == moddiff.WarnPrevious || w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible
+	return w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible
 }
