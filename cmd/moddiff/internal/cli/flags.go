@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,8 +66,8 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	f, set := &a.flags, root.PersistentFlags()
 	f.scope, f.color, f.headerLevel = string(moddiff.ScopeAll), "auto", defaultHeaderLevel
 	set.VarP(repositoryFlag{f}, "repository", "r", "a `path`, a URL or github.com/owner/repo (default: the repository here)")
-	set.StringArrayVarP(&f.modules, "module", "m", nil, "a module's `dir`, or ./... for all; repeatable (default: the nearest)")
-	set.StringArrayVar(&f.skip, "skip", nil, "leave this `dir`, a glob, out of -m ./...; repeatable")
+	set.VarP(&repeated{values: &f.modules}, "module", "m", "a module's `dir`, or ./... for all; repeatable (default: the nearest)")
+	set.Var(&repeated{values: &f.skip}, "skip", "leave this `dir`, a glob, out of -m ./...; repeatable")
 	set.BoolVar(&f.workspace, "workspace", false, "resolve go.work as one build list")
 	set.Var(&choice{&f.scope, []string{"all", "gomod", "direct", "built"}}, "scope", "the build list, go.mod's lines, its direct ones, or what is built")
 	set.BoolVar(&f.offline, "offline", false, "use no network at all")
@@ -119,7 +118,7 @@ func (a *app) addLinkFlag(cmd *cobra.Command, usage string) {
 
 // addRowFlags offers --filter, --merge and the patterns.
 func (a *app) addRowFlags(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&a.flags.filter, "filter", nil, "show only these `lists`: any of "+listNames)
+	cmd.Flags().Var(&repeated{values: &a.flags.filter, commas: true}, "filter", "show only these `lists`: any of "+listNames)
 	complete(cmd, "filter", cobra.FixedCompletions(strings.Split(listNames, ","), cobra.ShellCompDirectiveNoFileComp))
 	a.addMergeFlag(cmd)
 	a.addPatternFlags(cmd)
@@ -130,8 +129,8 @@ func (a *app) addMergeFlag(cmd *cobra.Command) {
 }
 
 func (a *app) addPatternFlags(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&a.flags.include, "include", nil, "keep only modules that match these `patterns`, written as in GOPRIVATE")
-	cmd.Flags().StringSliceVar(&a.flags.exclude, "exclude", nil, "drop modules that match these `patterns`")
+	cmd.Flags().Var(&repeated{values: &a.flags.include, commas: true}, "include", "keep only modules that match these `patterns`, written as in GOPRIVATE")
+	cmd.Flags().Var(&repeated{values: &a.flags.exclude, commas: true}, "exclude", "drop modules that match these `patterns`")
 }
 
 func (a *app) addExplainFlag(cmd *cobra.Command) {
@@ -210,27 +209,4 @@ func modulePatterns(typed []string) (patterns []string) {
 		patterns = append(patterns, strings.TrimSuffix(strings.TrimSpace(pattern), "/..."))
 	}
 	return patterns
-}
-
-// A choice is a flag that takes one of a few words.
-type choice struct {
-	value   *string
-	options []string
-}
-
-func (c *choice) String() string { return *c.value }
-func (c *choice) Type() string   { return strings.Join(c.options, "|") }
-
-func (c *choice) Set(word string) error {
-	if on, err := strconv.ParseBool(word); err == nil && slices.Contains(c.options, "none") { // go-modiff's --link is a boolean
-		word = "none"
-		if on {
-			word = c.options[0]
-		}
-	}
-	if !slices.Contains(c.options, word) {
-		return fmt.Errorf("want one of %s", strings.Join(c.options, ", "))
-	}
-	*c.value = word
-	return nil
 }

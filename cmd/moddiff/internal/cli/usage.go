@@ -105,7 +105,7 @@ func describeFlag(f *pflag.Flag) string {
 	} else if value != "" {
 		line += " " + value
 	}
-	if def := f.DefValue; def != "" && def != "0" && def != "false" && def != "[]" {
+	if def := f.DefValue; def != "" && def != "0" && def != "false" {
 		description += " (default: " + def + ")"
 	}
 	lines := ""
