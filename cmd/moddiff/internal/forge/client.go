@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/google/go-github/v93/github"
+
 	"github.com/moddiff/moddiff/internal/web"
 )
 
@@ -34,7 +36,7 @@ type comment struct {
 // A Client talks to the forge about one pull request.
 type Client struct {
 	api    api
-	rest   *http.Client
+	rest   *github.Client
 	target Target
 	sleep  func(context.Context, time.Duration) error
 }
@@ -50,7 +52,11 @@ func (j *Job) Connect(transport http.RoundTripper, onWait func(time.Duration)) (
 	if err != nil {
 		return nil, err
 	}
-	rest := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
+	hc := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
+	rest, err := github.NewClient(github.WithHTTPClient(hc), github.WithURLs(&j.API, nil), github.WithUserAgent("moddiff"), github.WithDisableRateLimitCheck())
+	if err != nil {
+		return nil, err
+	}
 	c := &Client{rest: rest, target: j.Target}
 	c.sleep = func(ctx context.Context, d time.Duration) error {
 		if d > 5*time.Second {
@@ -64,7 +70,7 @@ func (j *Job) Connect(transport http.RoundTripper, onWait func(time.Duration)) (
 	case GitLab:
 		c.api = newGitLab(rest, j.Target)
 	case Gitea:
-		c.api = newGitea(rest, j.Target)
+		c.api = gitea{newGitHub(rest, j.Target)}
 	}
 	return c, nil
 }

@@ -4,24 +4,26 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+
+	"github.com/google/go-github/v93/github"
 )
 
 // gitea has GitHub's endpoints.
 type gitea struct{ *gitHub }
 
-func newGitea(rest *http.Client, t Target) gitea {
-	g := newGitHub(rest, t)
-	g.pageSize, g.sizeParam = 50, "limit"
-	return gitea{g}
+func (g gitea) list(ctx context.Context, number int) (page, error) {
+	url := fmt.Sprintf("repos/%s/issues/%d/comments?limit=50&page=%d", g.Project, g.Number, number)
+	listed, reply, err := call[[]*github.IssueComment](ctx, g.rest, http.MethodGet, url, nil)
+	return newPage(listed, fromGitHub, 50, reply), err
 }
 
 // fallbackUser reacts to the comment and takes that back: without the scope
 // read:user, only the reply to a write names the user.
 func (g gitea) fallbackUser(ctx context.Context, c comment) (string, error) {
-	url, eyes := fmt.Sprintf("%s/issues/comments/%d/reactions", g.repo, c.id), fields{"content": "eyes"}
-	reaction, reply, err := call[struct{ User gitHubUser }](ctx, g.rest, http.MethodPost, url, eyes)
+	url, eyes := fmt.Sprintf("repos/%s/issues/comments/%d/reactions", g.Project, c.id), fields{"content": "eyes"}
+	reaction, reply, err := call[github.Reaction](ctx, g.rest, http.MethodPost, url, eyes)
 	if err == nil && reply.StatusCode == http.StatusCreated { // else the user had reacted so before
 		_, _, _ = call[struct{}](ctx, g.rest, http.MethodDelete, url, eyes) // one that stays does no harm
 	}
-	return reaction.User.Login, err
+	return reaction.User.GetLogin(), err
 }

@@ -5,72 +5,64 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/google/go-github/v93/github"
 )
 
 type gitHub struct {
 	Target
-	rest      *http.Client
-	repo      string // its URL
-	pageSize  int
-	sizeParam string
+	rest        *github.Client
+	owner, repo string
 }
 
-func newGitHub(rest *http.Client, t Target) *gitHub {
-	return &gitHub{t, rest, t.API + "/repos/" + t.Project, 100, "per_page"}
+func newGitHub(rest *github.Client, t Target) *gitHub {
+	owner, repo, _ := strings.Cut(t.Project, "/")
+	return &gitHub{t, rest, owner, repo}
 }
 
-type gitHubUser struct{ Login string }
-
-type gitHubComment struct {
-	ID   int64
-	User gitHubUser
-	Body string
-	URL  string `json:"html_url"`
-}
-
-func (c gitHubComment) comment() comment {
-	return comment{id: c.ID, author: c.User.Login, body: c.Body, url: c.URL}
+func fromGitHub(c *github.IssueComment) comment {
+	return comment{id: c.GetID(), author: c.GetUser().GetLogin(), body: c.GetBody(), url: c.GetHTMLURL()}
 }
 
 func (g *gitHub) user(ctx context.Context) (string, error) {
-	u, _, err := call[gitHubUser](ctx, g.rest, http.MethodGet, g.API+"/user", nil)
-	return u.Login, err
+	u, _, err := g.rest.Users.Get(ctx, "")
+	return u.GetLogin(), err
 }
 
 // fallbackUser asks GraphQL, which does answer an app. On an Enterprise Server
 // it is /api/graphql, beside /api/v3.
 func (g *gitHub) fallbackUser(ctx context.Context, _ comment) (string, error) {
 	url := strings.TrimSuffix(g.API, "/v3") + "/graphql"
-	reply, _, err := call[struct{ Data struct{ Viewer gitHubUser } }](ctx, g.rest, http.MethodPost, url, fields{"query": "{viewer{login}}"})
-	if err == nil && reply.Data.Viewer.Login == "" {
+	reply, _, err := call[struct{ Data struct{ Viewer github.User } }](ctx, g.rest, http.MethodPost, url, fields{"query": "{viewer{login}}"})
+	if err == nil && reply.Data.Viewer.GetLogin() == "" {
 		err = fmt.Errorf("POST %s: the reply names no user", url)
 	}
-	return reply.Data.Viewer.Login, err
+	return reply.Data.Viewer.GetLogin(), err
 }
 
 // pull decodes only the fields that Gitea's pull requests share with GitHub's.
 func (g *gitHub) pull(ctx context.Context) (Pull, error) {
-	p, _, err := call[pullJSON](ctx, g.rest, http.MethodGet, fmt.Sprintf("%s/pulls/%d", g.repo, g.Number), nil)
+	p, _, err := call[pullJSON](ctx, g.rest, http.MethodGet, fmt.Sprintf("repos/%s/pulls/%d", g.Project, g.Number), nil)
 	return p.pull(), err
 }
 
 func (g *gitHub) list(ctx context.Context, number int) (page, error) {
-	url := fmt.Sprintf("%s/issues/%d/comments?%s=%d&page=%d", g.repo, g.Number, g.sizeParam, g.pageSize, number)
-	listed, reply, err := call[[]gitHubComment](ctx, g.rest, http.MethodGet, url, nil)
-	return newPage(listed, gitHubComment.comment, g.pageSize, reply), err
+	opts := github.IssueListCommentsOptions{ListOptions: github.ListOptions{Page: number, PerPage: 100}}
+	listed, reply, err := g.rest.Issues.ListComments(ctx, g.owner, g.repo, g.Number, &opts)
+	return newPage(listed, fromGitHub, opts.PerPage, reply), err
 }
 
 func (g *gitHub) create(ctx context.Context, body string) (comment, error) {
-	c, _, err := call[gitHubComment](ctx, g.rest, http.MethodPost, fmt.Sprintf("%s/issues/%d/comments", g.repo, g.Number), fields{"body": body})
-	return c.comment(), err
+	c, _, err := g.rest.Issues.CreateComment(ctx, g.owner, g.repo, g.Number, github.IssueCommentRequest{Body: body})
+	return fromGitHub(c), err
 }
 
 func (g *gitHub) update(ctx context.Context, id int64, body string) error {
-	_, _, err := call[struct{}](ctx, g.rest, http.MethodPatch, fmt.Sprintf("%s/issues/comments/%d", g.repo, id), fields{"body": body})
+	_, _, err := g.rest.Issues.UpdateComment(ctx, g.owner, g.repo, id, github.IssueCommentRequest{Body: body})
 	return err
 }
 
 func (g *gitHub) remove(ctx context.Context, id int64) error {
-	_, _, err := call[struct{}](ctx, g.rest, http.MethodDelete, fmt.Sprintf("%s/issues/comments/%d", g.repo, id), nil)
+	_, err := g.rest.Issues.DeleteComment(ctx, g.owner, g.repo, id)
 	return err
 }

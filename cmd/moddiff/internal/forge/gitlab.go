@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+
+	"github.com/google/go-github/v93/github"
 )
 
 type gitLab struct {
-	rest          *http.Client
+	rest          *github.Client
 	root, request string // URLs
 }
 
-func newGitLab(rest *http.Client, t Target) *gitLab {
+func newGitLab(rest *github.Client, t Target) *gitLab {
 	return &gitLab{rest, t.API, fmt.Sprintf("%s/projects/%s/merge_requests/%d", t.API, url.PathEscape(t.Project), t.Number)}
 }
 

@@ -1,63 +1,34 @@
 package forge
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/google/go-github/v93/github"
 )
 
 // fields are a request's JSON object.
 type fields map[string]string
 
-// An envelope is what a reply has beside its JSON.
-type envelope struct {
-	StatusCode int
-	Header     http.Header
-}
-
-// call makes one request of a JSON API.
-// go-github would cost each run more than a tenth of its time; docs/performance.md has the figures.
-func call[Reply any](ctx context.Context, c *http.Client, method, url string, sent fields) (reply Reply, _ envelope, _ error) {
-	var payload io.Reader
-	if sent != nil {
-		data, _ := json.Marshal(sent) // strings always encode
-		payload = bytes.NewReader(data)
+// call makes a request for which go-github has no method: its client speaks to any JSON API.
+func call[Reply any](ctx context.Context, c *github.Client, method, url string, sent any) (reply Reply, resp *github.Response, err error) {
+	req, err := c.NewRequest(ctx, method, url, sent)
+	if err == nil {
+		resp, err = c.Do(req, &reply)
 	}
-	req, err := http.NewRequestWithContext(ctx, method, url, payload)
-	if err != nil {
-		return reply, envelope{}, err
-	}
-	if req.Header.Set("User-Agent", "moddiff"); sent != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	resp, err := c.Do(req)
-	if err != nil {
-		return reply, envelope{}, err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode >= 300 {
-		return reply, envelope{}, fmt.Errorf("%s %s: unexpected status %d", method, url, resp.StatusCode)
-	}
-	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil && method != http.MethodDelete {
-		return reply, envelope{}, fmt.Errorf("%s %s: unexpected reply: %w", method, url, err)
-	}
-	return reply, envelope{resp.StatusCode, resp.Header}, nil
+	return reply, resp, err
 }
 
 // A page is a part of the list of comments.
 type page struct {
 	comments []comment
 	asked    int // how many a full page has
-	reply    envelope
+	reply    *github.Response
 }
 
-func newPage[T any](listed []T, convert func(T) comment, asked int, reply envelope) page {
+func newPage[T any](listed []T, convert func(T) comment, asked int, reply *github.Response) page {
 	p := page{asked: asked, reply: reply}
 	for _, c := range listed {
 		p.comments = append(p.comments, convert(c))

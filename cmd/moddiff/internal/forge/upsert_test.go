@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-github/v93/github"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forgetest"
 	"github.com/moddiff/moddiff/internal/web"
@@ -206,11 +207,11 @@ func TestPagesWithoutLinks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := marked("", "current")
-			all := make([]gitHubComment, 150)
+			all := make([]github.IssueComment, 150)
 			for i := range all {
-				all[i].ID = int64(i)
+				all[i].ID = new(int64(i))
 			}
-			all[149].User, all[149].Body, w.Author = gitHubUser{Login: "robot"}, w.Body, "robot"
+			all[149].User, all[149].Body, w.Author = &github.User{Login: new("robot")}, &w.Body, "robot"
 			var requests atomic.Int32
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				requests.Add(1)

@@ -67,16 +67,15 @@ func (c *Client) openPulls(ctx context.Context, run *workflowRun) (pulls []pullJ
 	}
 	for number := 1; number != 0 && err == nil; {
 		err = web.Retry(ctx, c.sleep, func() error {
-			address := fmt.Sprintf("%s/repos/%s/pulls?%s&page=%d", c.target.API, c.target.Project, query.Encode(), number)
+			address := fmt.Sprintf("repos/%s/pulls?%s&page=%d", c.target.Project, query.Encode(), number)
 			listed, reply, err := call[[]pullJSON](ctx, c.rest, http.MethodGet, address, nil)
 			if err != nil {
 				return err
 			}
-			next, _ := page{reply: reply}.next()
-			if err := checkNextPage(number, next); err != nil {
+			if err := checkNextPage(number, reply.NextPage); err != nil {
 				return err
 			}
-			pulls, number = append(pulls, listed...), next
+			pulls, number = append(pulls, listed...), reply.NextPage
 			return nil
 		})
 	}
