@@ -27,10 +27,10 @@ func Compare(from, to *BuildList) *Drift {
 	before, after := builtFrom(from), builtFrom(to)
 	for len(before) > 0 || len(after) > 0 {
 		var path string
-		if len(after) == 0 || len(before) > 0 && before[0].path < after[0].path {
-			path = before[0].path
+		if len(after) == 0 || len(before) > 0 && before[0].path() < after[0].path() {
+			path = before[0].path()
 		} else {
-			path = after[0].path
+			path = after[0].path()
 		}
 		d.addRows(path, take(&before, path), take(&after, path))
 	}
@@ -56,35 +56,35 @@ func compareRows(a, b *Row) int {
 }
 
 // built is a module as it is built: under its replacement's path and version.
-type built struct {
-	path string
-	Side
-	relation Relation
+type built struct{ *Module }
+
+func (b built) path() string { return cmp.Or(b.Replace.Path, b.Path) }
+
+func (b built) side() Side {
+	if b.Replace.Path == "" {
+		return Side{Version: b.Version}
+	}
+	return Side{Version: b.Replace.Version, Replaces: module.Version{Path: b.Path, Version: b.Version}}
 }
 
-func (m Module) built() built {
-	if m.Replace.Path == "" {
-		return built{m.Path, Side{Version: m.Version}, m.Relation}
-	}
-	return built{m.Replace.Path, Side{Version: m.Replace.Version, Replaces: module.Version{Path: m.Path, Version: m.Version}}, m.Relation}
-}
+func (b built) version() string { return b.side().Version }
 
 // builtFrom returns what a list builds, sorted by path. Replacements by a directory are left out.
 func builtFrom(l *BuildList) []built {
 	all := make([]built, 0, len(l.Modules))
-	for _, m := range l.Modules {
-		if b := m.built(); b.Version != "" {
+	for i := range l.Modules {
+		if b := (built{&l.Modules[i]}); b.version() != "" {
 			all = append(all, b)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b built) int { return strings.Compare(a.path, b.path) })
+	slices.SortStableFunc(all, func(a, b built) int { return strings.Compare(a.path(), b.path()) })
 	return all
 }
 
 // take cuts the entries with the given path from the front of sorted.
 func take(sorted *[]built, path string) []built {
 	n := 0
-	for n < len(*sorted) && (*sorted)[n].path == path {
+	for n < len(*sorted) && (*sorted)[n].path() == path {
 		n++
 	}
 	taken := (*sorted)[:n:n]
@@ -95,12 +95,12 @@ func take(sorted *[]built, path string) []built {
 // addRows compares what is built under one path. That is one module at most,
 // unless several are replaced by the path; then the likeliest are paired first.
 func (d *Drift) addRows(path string, before, after []built) {
-	if len(before) == 1 && len(after) == 1 && before[0].Version == after[0].Version {
+	if len(before) == 1 && len(after) == 1 && before[0].version() == after[0].version() {
 		return
 	}
 	for _, belongTogether := range [...]func(a, b built) bool{
-		func(a, b built) bool { return a.selected(path).Path == b.selected(path).Path },
-		func(a, b built) bool { return sameCode(a.Version, b.Version) },
+		func(a, b built) bool { return a.Path == b.Path },
+		func(a, b built) bool { return sameCode(a.version(), b.version()) },
 		func(built, built) bool { return true },
 	} {
 		before = slices.DeleteFunc(before, func(a built) bool {
@@ -108,10 +108,10 @@ func (d *Drift) addRows(path string, before, after []built) {
 			if i < 0 {
 				return false
 			}
-			if b := after[i]; !sameCode(a.Version, b.Version) {
+			if b := after[i]; !sameCode(a.version(), b.version()) {
 				d.Changed = append(d.Changed, &Row{
-					Path: path, From: a.Side, To: b.Side, Relation: b.relation,
-					Kind: kindOf(a.Version, b.Version), Downgrade: semver.Compare(b.Version, a.Version) < 0,
+					Path: path, From: a.side(), To: b.side(), Relation: b.Relation,
+					Kind: kindOf(a.version(), b.version()), Downgrade: semver.Compare(b.version(), a.version()) < 0,
 				})
 			}
 			after = slices.Delete(after, i, i+1)
@@ -119,10 +119,10 @@ func (d *Drift) addRows(path string, before, after []built) {
 		})
 	}
 	for _, a := range before {
-		d.Removed = append(d.Removed, &Row{Path: path, From: a.Side, Relation: a.relation})
+		d.Removed = append(d.Removed, &Row{Path: path, From: a.side(), Relation: a.Relation})
 	}
 	for _, b := range after {
-		d.Added = append(d.Added, &Row{Path: path, To: b.Side, Relation: b.relation})
+		d.Added = append(d.Added, &Row{Path: path, To: b.side(), Relation: b.Relation})
 	}
 }
 
@@ -159,7 +159,11 @@ func (d *Drift) pairMajorMoves() {
 		prefix, _, _ := module.SplitPathVersion(row.Path)
 		removed[prefix] = append(removed[prefix], row)
 	}
-	for _, row := range highestFirst(d.Added) {
+	added := slices.DeleteFunc(slices.Clone(d.Added), func(row *Row) bool {
+		prefix, _, _ := module.SplitPathVersion(row.Path)
+		return removed[prefix] == nil
+	})
+	for _, row := range highestFirst(added) {
 		prefix, _, _ := module.SplitPathVersion(row.Path)
 		if candidates := highestFirst(removed[prefix]); len(candidates) > 0 {
 			row.MovedFrom, candidates[0].MovedTo = candidates[0].Path, row.Path

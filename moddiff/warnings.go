@@ -75,7 +75,7 @@ func maskedWarnings(from, to *BuildList) []Warning {
 			continue
 		}
 		old, ok := from.Lookup(m.Path)
-		if was := old.built(); !ok || sameCode(old.Version, m.Version) || was.path != m.Replace.Path || !sameCode(was.Version, m.Replace.Version) {
+		if was := (built{&old}); !ok || sameCode(old.Version, m.Version) || was.path() != m.Replace.Path || !sameCode(was.version(), m.Replace.Version) {
 			continue
 		}
 		line := cmp.Or(replaces[module.Version{Path: m.Path, Version: m.Version}], replaces[module.Version{Path: m.Path}])

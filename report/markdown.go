@@ -33,7 +33,10 @@ type markdown struct {
 }
 
 func (m *markdown) line(parts ...string) {
-	m.WriteString(strings.Join(parts, "") + "\n")
+	for _, part := range parts {
+		m.WriteString(part)
+	}
+	m.WriteByte('\n')
 }
 
 func (m *markdown) heading(level int, title string) {

@@ -72,7 +72,7 @@ func Message(err error) string {
 // space. "##[" and its relatives, such as "##vso[", are obeyed anywhere in a line.
 // GitLab's commands end in CR and ESC, which only a diff's bytes can still hold.
 func Defuse(s string) string {
-	if !strings.Contains(s, "::") && !strings.Contains(s, "##") && !strings.Contains(s, "\r\x1b") {
+	if !strings.Contains(s, "::") && !hasBracketCommand(s) && !strings.Contains(s, "\r\x1b") {
 		return s
 	}
 	var b strings.Builder
@@ -95,4 +95,14 @@ func Defuse(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// hasBracketCommand spares markdown, with its many "##", the slow way through [Defuse].
+func hasBracketCommand(s string) bool {
+	for i := strings.Index(s, "##"); i >= 0; i = strings.Index(s, "##") {
+		if s = strings.TrimLeft(s[i:], "#"); strings.HasPrefix(strings.TrimLeftFunc(s, unicode.IsLetter), "[") {
+			return true
+		}
+	}
+	return false
 }
