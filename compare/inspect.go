@@ -31,13 +31,7 @@ type dependency struct {
 	graph    *imports.Graph // nil if imports were not read
 }
 
-// code returns the module whose zip holds the dependency. It has no version for a directory.
-func (d dependency) code() module.Version {
-	if d.Replace.Path != "" {
-		return d.Replace
-	}
-	return module.Version{Path: d.Path, Version: d.Version}
-}
+func (d dependency) code() module.Version { return codeOf(d.Module) }
 
 // A bump is what one side has against what the other has in its place.
 type bump struct{ from, to dependency }
@@ -94,7 +88,7 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 					if !ok || missing.Invalid || ctx.Err() != nil {
 						return err
 					}
-					version := dependency{Module: missing.Module}.code().Version
+					version := codeOf(missing.Module).Version
 					row.Inspection = &moddiff.Inspection{Unavailable: "the zip of " + text.Version(version) + " is unavailable"}
 					mu.Lock()
 					defer mu.Unlock()
@@ -130,8 +124,8 @@ func newlyBuilt(m comparedModule, opts Options) (rows []*moddiff.Row) {
 	for _, dep := range m.to.Modules {
 		old, _ := m.from.Lookup(dep.Path)
 		before, after := m.from.Usage.Of(dep.Path), m.to.Usage.Of(dep.Path)
-		code := dependency{Module: dep}.code()
-		if code.Version == "" || code != (dependency{Module: old}).code() || !opts.keeps(dep.Path, code.Path) ||
+		code := codeOf(dep)
+		if code.Version == "" || code != codeOf(old) || !opts.keeps(dep.Path, code.Path) ||
 			after.Use != moddiff.UseBuilt || before.Use == moddiff.UseBuilt || before.Use == "" {
 			continue
 		}

@@ -113,6 +113,7 @@ func asLinked(s *Source, ours *moddiff.BuildList, other *Source, theirs *moddiff
 	return &list
 }
 
+// codeOf returns the module whose zip holds m. It has no version for a directory.
 func codeOf(m moddiff.Module) module.Version {
 	return cmp.Or(m.Replace, module.Version{Path: m.Path, Version: m.Version})
 }
