@@ -21,6 +21,7 @@ type Config struct {
 	allow  []allowance
 
 	licenses []string // that a newly built module may have; nil for any
+	build    Build
 }
 
 // An allowance lets findings of one rule pass.

@@ -28,7 +28,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 	if err := p.version(root); err != nil {
 		return nil, err
 	}
-	top, err := p.mapping(root, "the file", "key", []string{"version", "rules", "allow", "licenses"})
+	top, err := p.mapping(root, "the file", "key", []string{"version", "rules", "allow", "licenses", "build"})
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +43,9 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 		return nil, err
 	}
 	if c.licenses, err = p.licenses(top["licenses"]); err != nil {
+		return nil, err
+	}
+	if c.build, err = p.build(top["build"]); err != nil {
 		return nil, err
 	}
 	return c, nil
