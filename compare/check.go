@@ -36,7 +36,7 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	}
 	modules := make([]policy.Module, len(r.modules))
 	for i, m := range r.modules {
-		modules[i] = policy.Module{Drift: m.drift, From: m.from, To: m.to, Config: configs[i], FromFS: rng.From.files(), ToFS: rng.To.files()}
+		modules[i] = policy.Module{Drift: m.drift, From: m.from.list, To: m.to.list, Config: configs[i], FromFS: rng.From.files(), ToFS: rng.To.files()}
 		if rng.To.repo != nil {
 			modules[i].LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) { return e.lineBefore(ctx, r, m) }
 		}
@@ -82,13 +82,13 @@ func (e *Engine) compareDespiteLocalReplace(ctx context.Context, rng Range, opts
 		return nil, err
 	}
 	for _, m := range r.modules {
-		stillOutside := m.to != nil && slices.ContainsFunc(m.to.Replaces, func(r moddiff.Replacement) bool { return r.Outside })
+		stillOutside := m.to.list != nil && slices.ContainsFunc(m.to.list.Replaces, func(r moddiff.Replacement) bool { return r.Outside })
 		for _, missing := range m.drift.Missing {
 			if !missing.Outside || !stillOutside {
 				return nil, missing
 			}
 		}
-		for _, graph := range []*imports.Graph{m.fromGraph, m.toGraph} {
+		for _, graph := range []*imports.Graph{m.from.graph, m.to.graph} {
 			if err := missingZip(graph); err != nil {
 				return nil, err
 			}

@@ -86,13 +86,13 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 	for i, p := range pairs {
 		from, to := sides[2*i], sides[2*i+1]
 		from, to = from.withUndecided(to), to.withUndecided(from)
-		m := comparedModule{Pair: p, from: from.list, to: to.list, fromResolved: from.resolved, toResolved: to.resolved, fromGraph: from.graph, toGraph: to.graph}
+		m := comparedModule{Pair: p, from: from, to: to}
 		if m.compiled = rng.From.isProgram() || rng.To.isProgram(); m.compiled {
 			r.Notes = append(r.Notes, m.compareWithProgram(rng)...)
 		} else {
-			m.drift = moddiff.Compare(m.from, m.to)
+			m.drift = moddiff.Compare(m.from.list, m.to.list)
 		}
-		if m.to == nil && rng.To.workTree && len(pairs) == 1 {
+		if m.to.list == nil && rng.To.workTree && len(pairs) == 1 {
 			r.Notes = append(r.Notes, fmt.Sprintf("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir))
 		}
 		if p.From.Workspace != p.To.Workspace && !m.compiled {
@@ -104,9 +104,9 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 }
 
 func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
-	without, list := rng.From, m.from
+	without, list := rng.From, m.from.list
 	if m.From.Workspace {
-		without, list = rng.To, m.to
+		without, list = rng.To, m.to.list
 	}
 	instead := "nothing"
 	if list != nil {
@@ -122,14 +122,9 @@ func (e *Engine) narrow(ctx context.Context, m comparedModule, opts Options) err
 	d.Filter(func(row *moddiff.Row) bool { return opts.keeps(row.Path, row.From.Replaces.Path, row.To.Replaces.Path) })
 	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
 	if opts.Vulns {
-		db, err := e.vulnDB()
-		if err == nil {
-			err = db.Compare(ctx, d, m.from, m.to, func(path string) bool { return opts.keeps(path) })
-		}
-		if err != nil {
+		if err := e.addVulns(ctx, m, opts); err != nil {
 			return err
 		}
-		m.annotateVulns(opts)
 	}
 	d.Filter(func(row *moddiff.Row) bool { return !slices.Contains(opts.Omit, report.ListOf(row)) })
 	return nil

@@ -14,7 +14,7 @@ import (
 // explain gives each row its cause, and the commits that moved it.
 func (e *Engine) explain(ctx context.Context, r *Result) error {
 	for _, m := range r.modules {
-		if err := moddiff.Explain(m.drift, m.fromResolved, m.toResolved); err != nil {
+		if err := moddiff.Explain(m.drift, m.from.resolved, m.to.resolved); err != nil {
 			return err
 		}
 	}
@@ -36,7 +36,7 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
 			return e.listAt(ctx, r, m, commit)
 		}
-		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.fromResolved, To: m.toResolved, ListAt: listAt, Lines: isGoLine(r.opts.Why)}); err != nil {
+		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.from.resolved, To: m.to.resolved, ListAt: listAt, Lines: isGoLine(r.opts.Why)}); err != nil {
 			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
 		}
 	}
@@ -47,9 +47,9 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 func (e *Engine) listAt(ctx context.Context, r *Result, m comparedModule, commit string) (*moddiff.BuildList, error) {
 	switch commit {
 	case r.rng.From.Commit:
-		return m.fromResolved, nil
+		return m.from.resolved, nil
 	case r.rng.To.Commit:
-		return m.toResolved, nil
+		return m.to.resolved, nil
 	}
 	s := r.rng.To.repo.Commit(ctx, commit)
 	opts := Options{Scope: r.opts.Scope, AllowIncomplete: r.opts.AllowIncomplete}
@@ -58,11 +58,11 @@ func (e *Engine) listAt(ctx context.Context, r *Result, m comparedModule, commit
 			return list, err
 		}
 	}
-	if m.from == nil || m.to == nil || m.To.Workspace {
+	if m.from.list == nil || m.to.list == nil || m.To.Workspace {
 		return nil, nil
 	}
 	found, err := modfind.Below(s.tree.FS, ".")
-	i := slices.IndexFunc(found, func(f modfind.Module) bool { return f.Path == m.to.Path })
+	i := slices.IndexFunc(found, func(f modfind.Module) bool { return f.Path == m.to.list.Path })
 	if i < 0 {
 		return nil, err
 	}

@@ -121,7 +121,7 @@ func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Opt
 	switch {
 	case err == nil:
 		entry.Report, entry.pullRequestURL = result.Report, result.PullRequestURL
-		if !slices.ContainsFunc(result.modules, func(m comparedModule) bool { return m.to != nil }) {
+		if !slices.ContainsFunc(result.modules, func(m comparedModule) bool { return m.to.list != nil }) {
 			entry.Note = "no go.mod"
 		}
 	case errors.Is(err, gitsrc.ErrNoRelease):

@@ -13,9 +13,9 @@ import (
 func (m comparedModule) annotateVulns(opts Options) {
 	d := m.drift
 	for i, v := range d.Vulns {
-		with := side{list: m.to, graph: m.toGraph}
+		with := m.to
 		if v.Fixed {
-			with = side{list: m.from, graph: m.fromGraph}
+			with = m.from
 		}
 		with.annotate(&d.Vulns[i], opts, m.compiled)
 	}

@@ -43,8 +43,10 @@ func (o Options) importOptions() imports.Options {
 	}
 }
 
-// A side is one module of one source. All is nil where there is no module.
+// A side is one module of one source. Its lists are nil where there is no module.
 type side struct {
+	source   *Source
+	build    Build              // how it is built: the options, and what they leave to the project's config
 	list     *moddiff.BuildList // in the scope that was asked for, with its Usage if imports were read
 	resolved *moddiff.BuildList // before what is not built was dropped
 	graph    *imports.Graph     // nil unless imports were read
@@ -54,7 +56,7 @@ type side struct {
 func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts Options) (side, error) {
 	if s.isProgram() {
 		list := s.programList()
-		return side{list: list, resolved: list}, nil
+		return side{source: s, build: opts.Build, list: list, resolved: list}, nil
 	}
 	if opts.readsImports() {
 		if err := opts.importOptions().Check(); err != nil {
@@ -63,7 +65,7 @@ func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts 
 	}
 	resolved, err := e.buildList(ctx, s, place, opts)
 	if resolved == nil || !opts.readsImports() {
-		return side{list: resolved, resolved: resolved}, err
+		return side{source: s, build: opts.Build, list: resolved, resolved: resolved}, err
 	}
 	if !opts.Workspace && len(opts.Modules) == 0 && s.lacksCode(resolved) {
 		return side{}, fmt.Errorf("%s comes without its module's Go files, so what is built cannot be told\nName a revision, or a directory that has the code.", s.Name)
@@ -88,7 +90,7 @@ func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts 
 		list.Scope = moddiff.ScopeBuilt
 		list.Modules = slices.DeleteFunc(slices.Clone(list.Modules), func(m moddiff.Module) bool { return !graph.MayBeBuilt(m.Path) })
 	}
-	return side{&list, resolved, graph}, nil
+	return side{source: s, build: opts.Build, list: &list, resolved: resolved, graph: graph}, nil
 }
 
 // withUndecided adds, under [moddiff.ScopeBuilt], the modules that the other side

@@ -66,8 +66,8 @@ func (r *Result) bumpOf(m comparedModule, row *moddiff.Row) bump {
 		return row.Path
 	}
 	return bump{
-		find(r.rng.From, m.fromResolved, m.fromGraph, required(row.From, row.MovedFrom)),
-		find(r.rng.To, m.toResolved, m.toGraph, required(row.To, row.MovedTo)),
+		find(r.rng.From, m.from.resolved, m.from.graph, required(row.From, row.MovedFrom)),
+		find(r.rng.To, m.to.resolved, m.to.graph, required(row.To, row.MovedTo)),
 	}
 }
 
@@ -101,8 +101,8 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 	err := g.Wait()
 	for _, m := range r.modules {
 		for _, row := range m.drift.Removed {
-			now := find(r.rng.To, m.toResolved, m.toGraph, row.Required())
-			if row.Inspection != nil && now.Path != "" && now.code().Version == "" && m.toGraph.MayBeBuilt(now.Path) {
+			now := find(r.rng.To, m.to.resolved, m.to.graph, row.Required())
+			if row.Inspection != nil && now.Path != "" && now.code().Version == "" && m.to.graph.MayBeBuilt(now.Path) {
 				row.Inspection.ToDir = now.Replace.Path
 			}
 		}
@@ -118,12 +118,12 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 
 // newlyBuilt returns a row for each module that is built only at TO, and has none since its version stayed.
 func newlyBuilt(m comparedModule, opts Options) (rows []*moddiff.Row) {
-	if m.from == nil || m.to == nil || opts.Why != "" {
+	if m.from.list == nil || m.to.list == nil || opts.Why != "" {
 		return nil
 	}
-	for _, dep := range m.to.Modules {
-		old, _ := m.from.Lookup(dep.Path)
-		before, after := m.from.Usage.Of(dep.Path), m.to.Usage.Of(dep.Path)
+	for _, dep := range m.to.list.Modules {
+		old, _ := m.from.list.Lookup(dep.Path)
+		before, after := m.from.list.Usage.Of(dep.Path), m.to.list.Usage.Of(dep.Path)
 		code := codeOf(dep)
 		if code.Version == "" || code != codeOf(old) || !opts.keeps(dep.Path, code.Path) ||
 			after.Use != moddiff.UseBuilt || before.Use == moddiff.UseBuilt || before.Use == "" {
@@ -142,15 +142,15 @@ func newlyBuilt(m comparedModule, opts Options) (rows []*moddiff.Row) {
 
 // builtLeftOut counts the modules that are built at TO from another zip than before, and have no row.
 func builtLeftOut(m comparedModule) (n int) {
-	if m.fromGraph == nil || m.toGraph == nil {
+	if m.from.graph == nil || m.to.graph == nil {
 		return 0
 	}
 	shown := map[string]bool{}
 	for _, row := range slices.Concat(m.drift.Added, m.drift.Changed) {
 		shown[row.Required()] = true
 	}
-	for path, now := range m.toGraph.Modules {
-		old := m.fromGraph.Modules[path]
+	for path, now := range m.to.graph.Modules {
+		old := m.from.graph.Modules[path]
 		if now.Use == moddiff.UseBuilt && now.Code.Version != "" && !shown[path] && (old == nil || old.Code != now.Code) {
 			n++
 		}
@@ -161,7 +161,7 @@ func builtLeftOut(m comparedModule) (n int) {
 // cacheKey has what decides, beside the packages that are reached, which of their files are built.
 func (r *Result) cacheKey(m comparedModule) string {
 	key := fmt.Sprintln(inspectionVersion, r.opts.importOptions().Key())
-	for _, list := range []*moddiff.BuildList{m.from, m.to} {
+	for _, list := range []*moddiff.BuildList{m.from.list, m.to.list} {
 		if list != nil {
 			key += fmt.Sprintln(list.Go, list.Toolchain)
 		}

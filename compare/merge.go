@@ -112,7 +112,7 @@ func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []c
 	var lists []*moddiff.BuildList
 	all.Vulns = []moddiff.Vuln{}
 	for _, m := range modules {
-		lists = append(lists, m.to)
+		lists = append(lists, m.to.list)
 		for _, v := range m.drift.Vulns {
 			i := slices.IndexFunc(all.Vulns, func(w moddiff.Vuln) bool { return w.ID == v.ID && w.Module == v.Module && w.Fixed == v.Fixed })
 			if i < 0 {

@@ -36,8 +36,8 @@ func (s *Source) programList() *moddiff.BuildList {
 
 // compareWithProgram sets m.drift, where a side is a program. It returns notes for the user.
 func (m *comparedModule) compareWithProgram(rng Range) (notes []string) {
-	from, to := asLinked(rng.From, m.from, rng.To, m.toResolved), asLinked(rng.To, m.to, rng.From, m.fromResolved)
-	m.from, m.to, m.drift = from, to, moddiff.Compare(from, to)
+	from, to := asLinked(rng.From, m.from.list, rng.To, m.to.resolved), asLinked(rng.To, m.to.list, rng.From, m.from.resolved)
+	m.from.list, m.to.list, m.drift = from, to, moddiff.Compare(from, to)
 	d := m.drift
 	if d.Go = (moddiff.Change{}); !rng.From.isProgram() {
 		d.Dir = from.Dir
@@ -55,7 +55,7 @@ func (m *comparedModule) compareWithProgram(rng Range) (notes []string) {
 	}
 	for _, dep := range to.Modules {
 		old, _ := from.Lookup(dep.Path)
-		before, after := zipSum(rng.From, m.fromGraph, dep.Path), zipSum(rng.To, m.toGraph, dep.Path)
+		before, after := zipSum(rng.From, m.from.graph, dep.Path), zipSum(rng.To, m.to.graph, dep.Path)
 		if code := codeOf(dep); code == codeOf(old) && before != after && before != "" && after != "" {
 			warn(moddiff.WarnProgram, dep.Path, "%s %s is not the same code: its hash is %s at %s, and %s at %s",
 				code.Path, code.Version, before, rng.From.Name, after, rng.To.Name)

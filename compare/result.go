@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/internal/revfs"
@@ -30,17 +29,14 @@ type Result struct {
 
 type comparedModule struct {
 	modfind.Pair
-	from, to *moddiff.BuildList // nil on a side that lacks the module
+	from, to side
 	drift    *moddiff.Drift
 	compiled bool // a side is a program
-
-	fromResolved, toResolved *moddiff.BuildList // as in a side
-	fromGraph, toGraph       *imports.Graph
 }
 
 // dependencies returns the entries of both build lists.
 func (m comparedModule) dependencies() (all []moddiff.Module) {
-	for _, l := range []*moddiff.BuildList{m.from, m.to} {
+	for _, l := range []*moddiff.BuildList{m.from.list, m.to.list} {
 		if l != nil {
 			all = append(all, l.Modules...)
 		}
@@ -59,7 +55,7 @@ func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 	return func(yield func(from, to *moddiff.BuildList) bool) {
 		var from, to []*moddiff.BuildList
 		for _, m := range r.modules {
-			from, to = append(from, m.from), append(to, m.to)
+			from, to = append(from, m.from.list), append(to, m.to.list)
 		}
 		if len(r.Report.Modules) < len(r.modules) {
 			from, to = []*moddiff.BuildList{mergedList(from)}, []*moddiff.BuildList{mergedList(to)}
@@ -94,8 +90,8 @@ func (r *Result) Identical() bool {
 		return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name))
 	}
 	return !slices.ContainsFunc(r.modules, func(m comparedModule) bool {
-		return m.compiled || m.from == nil || m.to == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.Files, m.to.Files) ||
-			slices.ContainsFunc(m.to.Files, differs)
+		return m.compiled || m.from.list == nil || m.to.list == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.list.Files, m.to.list.Files) ||
+			slices.ContainsFunc(m.to.list.Files, differs)
 	})
 }
 

@@ -36,7 +36,7 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 			return nil, nil, err
 		}
 		if b.from.Path == "" && b.to.Path == "" {
-			known = append(known, paths(m.fromResolved, m.toResolved)...)
+			known = append(known, paths(m.from.resolved, m.to.resolved)...)
 			continue
 		}
 		note := "comparing " + b.from.String() + " with " + b.to.String()
@@ -65,13 +65,13 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 
 // bumpOfPath returns what each side builds for a path, be that a fork or another major version.
 func (r *Result) bumpOfPath(m comparedModule, path string) (bump, error) {
-	b := bump{find(r.rng.From, m.fromResolved, m.fromGraph, path), find(r.rng.To, m.toResolved, m.toGraph, path)}
+	b := bump{find(r.rng.From, m.from.resolved, m.from.graph, path), find(r.rng.To, m.to.resolved, m.to.graph, path)}
 	if b.from.Path == "" {
-		b.from = find(r.rng.From, m.fromResolved, m.fromGraph, b.to.Path)
+		b.from = find(r.rng.From, m.from.resolved, m.from.graph, b.to.Path)
 	} else if b.to.Path == "" {
-		b.to = find(r.rng.To, m.toResolved, m.toGraph, b.from.Path)
+		b.to = find(r.rng.To, m.to.resolved, m.to.graph, b.from.Path)
 	}
-	for _, row := range moddiff.Compare(m.fromResolved, m.toResolved).Rows() {
+	for _, row := range moddiff.Compare(m.from.resolved, m.to.resolved).Rows() {
 		if row.Concerns(path) && row.MovedFrom+row.MovedTo != "" {
 			b = r.bumpOf(m, row)
 		}
@@ -80,7 +80,7 @@ func (r *Result) bumpOfPath(m comparedModule, path string) (bump, error) {
 		*dependency
 		source *Source
 		list   *moddiff.BuildList
-	}{{&b.from, r.rng.From, m.fromResolved}, {&b.to, r.rng.To, m.toResolved}} {
+	}{{&b.from, r.rng.From, m.from.resolved}, {&b.to, r.rng.To, m.to.resolved}} {
 		switch files := side.source.files(); {
 		case side.Path != "" && side.code().Version == "":
 			return b, text.Errorf("%s: %s is replaced by the directory %s, which has no zip\nUse git diff on that directory.", side.revision, side.Path, side.Replace.Path)

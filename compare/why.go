@@ -32,7 +32,7 @@ func (r *Result) why(asked string) error {
 		slices.Sort(paths)
 		paths = slices.Compact(paths)
 		for _, path := range paths {
-			r.Report.Why = append(r.Report.Why, report.Why{Drift: m.drift, Module: path, From: selection(m.from, m.drift, path), To: selection(m.to, m.drift, path)})
+			r.Report.Why = append(r.Report.Why, report.Why{Drift: m.drift, Module: path, From: selection(m.from.list, m.drift, path), To: selection(m.to.list, m.drift, path)})
 		}
 		m.drift.Filter(func(row *moddiff.Row) bool { return slices.ContainsFunc(paths, row.Concerns) })
 		m.drift.Vulns = slices.DeleteFunc(m.drift.Vulns, func(v moddiff.Vuln) bool {
@@ -58,7 +58,7 @@ func (r *Result) why(asked string) error {
 
 // resolves reports whether either build list has a module, built or not.
 func (m comparedModule) resolves(path string) bool {
-	return slices.ContainsFunc([]*moddiff.BuildList{m.fromResolved, m.toResolved}, func(l *moddiff.BuildList) bool {
+	return slices.ContainsFunc([]*moddiff.BuildList{m.from.resolved, m.to.resolved}, func(l *moddiff.BuildList) bool {
 		return l != nil && slices.ContainsFunc(l.Modules, func(dep moddiff.Module) bool { return dep.Path == path || dep.Replace.Path == path })
 	})
 }
@@ -84,7 +84,7 @@ func whyGo(m comparedModule, line string) report.Why {
 	m.drift.Filter(func(*moddiff.Row) bool { return false })
 	m.drift.Vulns = slices.DeleteFunc(m.drift.Vulns, func(v moddiff.Vuln) bool { return !vulndb.IsGo(v.Module) })
 	m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
-		return w.Code == moddiff.WarnGo || w.Module != "" && !vulndb.IsGo(w.Module) && w.Pos != cmp.Or(m.to, m.from).GoPos
+		return w.Code == moddiff.WarnGo || w.Module != "" && !vulndb.IsGo(w.Module) && w.Pos != cmp.Or(m.to.list, m.from.list).GoPos
 	})
 	side := func(l *moddiff.BuildList) (s report.Selection) {
 		if l == nil {
@@ -100,5 +100,5 @@ func whyGo(m comparedModule, line string) report.Why {
 		}
 		return s
 	}
-	return report.Why{Drift: m.drift, Module: line, From: side(m.from), To: side(m.to)}
+	return report.Why{Drift: m.drift, Module: line, From: side(m.from.list), To: side(m.to.list)}
 }

@@ -126,18 +126,6 @@ type (
 		ForcedBy string   `json:"forced_by,omitempty"`
 		Rows     []string `json:"rows"`
 	}
-	jsonVuln struct {
-		ID       string       `json:"id"`
-		Status   string       `json:"status"`
-		Module   string       `json:"module"`
-		Aliases  []string     `json:"aliases"`
-		Summary  string       `json:"summary,omitempty"`
-		URL      string       `json:"url,omitempty"`
-		Via      moddiff.Move `json:"via,omitempty"`
-		StillIn  []string     `json:"still_in,omitempty"`
-		FixedIn  string       `json:"fixed_in,omitempty"`
-		Imported *bool        `json:"imported,omitempty"`
-	}
 	jsonWarning struct {
 		Code    moddiff.WarningCode `json:"code"`
 		Message string              `json:"message"`
@@ -231,10 +219,6 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 }
 
 func newJSONCommit(c moddiff.Commit) jsonCommit { return jsonCommit(c) }
-
-func newJSONVuln(v moddiff.Vuln, status string) jsonVuln {
-	return jsonVuln{v.ID, status, v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn, v.Imported}
-}
 
 func jsonWarnings(warnings []moddiff.Warning) []jsonWarning {
 	return each(warnings, func(w moddiff.Warning) jsonWarning { return jsonWarning{w.Code, w.String()} })

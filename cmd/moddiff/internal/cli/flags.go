@@ -137,11 +137,6 @@ func (a *app) addExplainFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.flags.explain, "explain", false, "add each row's cause, commits and pull requests")
 }
 
-func (a *app) addVulnFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.flags.vulns, "vulns", false, "look up the vulnerabilities that are fixed and introduced")
-	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "", "a `URL` or directory; implies --vulns (default: GOVULNDB, else Go's)")
-}
-
 func (a *app) addExitCodeFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if there is any row")
 }
