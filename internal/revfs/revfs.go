@@ -2,7 +2,15 @@
 // [fs.FS], for packages that know nothing of git.
 package revfs
 
-import "io/fs"
+import (
+	"errors"
+	"io/fs"
+)
+
+// ErrSubmodule is why a git submodule whose files are not on this machine cannot be read or listed, nor anything
+// below it. The submodule is still a directory in its parent's listing. The error is never an [fs.ErrNotExist]:
+// nothing is known of what the submodule holds.
+var ErrSubmodule = errors.New("the files of the git submodule are not here")
 
 // An FS is the files of one revision.
 type FS interface {
@@ -13,7 +21,7 @@ type FS interface {
 	Prefetch(names []string)
 
 	// FileID returns a hash of a file's content without reading it,
-	// or "" if there is no such file.
+	// or "" if there is no such file. For a submodule, present or not, it is the hash of the commit.
 	FileID(name string) (string, error)
 }
 
