@@ -110,6 +110,13 @@ func isBadZip(err error) bool {
 	return bad
 }
 
+// skipFileGaps lists a rule that reads files of its own as not checked, if it could not read them all.
+func (r *Result) skipFileGaps(rule rule, subjects []*subject, offline bool) {
+	if rule.name == ruleVendor {
+		r.skipVendorGaps(rule, subjects, offline)
+	}
+}
+
 // skipVendorGaps lists the vendor rule as not checked if a zip was unavailable.
 func (r *Result) skipVendorGaps(rule rule, subjects []*subject, offline bool) {
 	var paths []string

@@ -15,6 +15,9 @@ func (r rule) appliesTo(release string) bool {
 	return r.needs != needsLineBefore || PresetFor(release) == Minor
 }
 
+// ignoresUse reports whether the rule's findings hold as much for a module that provides no package.
+func (r rule) ignoresUse() bool { return r.needs == needsFiles }
+
 // A need is the most that a rule has to know.
 type need int
 
