@@ -29,7 +29,8 @@ func startWindows(t *testing.T, proxy string) *windows {
 		t.Skip("MODDIFF_WINE does not name wine64")
 	}
 	w := &windows{wine: wine, exe: filepath.Join(dir, "moddiff.exe"), dir: dir, env: []string{
-		"WINEPREFIX=" + filepath.Join(dir, "prefix"), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", "LANG=C.UTF-8", "HOME=" + dir, "GOPROXY=" + proxy,
+		"WINEPREFIX=" + filepath.Join(dir, "prefix"), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", "LANG=C.UTF-8", "HOME=" + dir,
+		"GOPROXY=" + proxy, "GOSUMDB=off",
 	}}
 	output(t, ".", append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0"), "go", "build", "-o", w.exe, ".")
 

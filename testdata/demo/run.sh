@@ -14,7 +14,7 @@ export GIT_AUTHOR_NAME=demo GIT_AUTHOR_EMAIL=demo@example.com GIT_AUTHOR_DATE=20
 export GIT_COMMITTER_NAME=demo GIT_COMMITTER_EMAIL=demo@example.com GIT_COMMITTER_DATE=2024-04-01T12:00:00Z
 cp -R "$demo/shop" "$tmp/shop"
 (cd "$demo" && "${GO:-go}" run ../../tools/demoproxy modules.txtar "$tmp/proxy") >"$tmp/shop/go.sum"
-export GOENV=off GOPROXY="file://$tmp/proxy" GOMODCACHE="$tmp/gomodcache" MODDIFF_CACHE="$tmp/cache"
+export GOENV=off GOSUMDB=off GOPROXY="file://$tmp/proxy" GOMODCACHE="$tmp/gomodcache" MODDIFF_CACHE="$tmp/cache"
 
 commit() {
 	cp "$demo/$1" go.mod

@@ -11,10 +11,11 @@ import (
 	"testing"
 )
 
-// Env keeps git from reading the settings of the machine and its user.
+// Env keeps git from reading the settings of the machine and its user. It also
+// turns off the checksum database, which is not on loopback and knows no test's modules.
 func Env() []string {
 	return []string{
-		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GOSUMDB=off",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}

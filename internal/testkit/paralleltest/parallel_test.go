@@ -43,7 +43,9 @@ func share(t *testing.T, program string, release *synth.Release) {
 	run := func(ctx context.Context, goproxy string, args ...string) (string, error) {
 		var stdout bytes.Buffer
 		cmd := exec.CommandContext(ctx, program, append(args, "v1.0.0", "v1.0.1")...)
-		cmd.Env = []string{"HOME=" + home, "MODDIFF_CACHE=" + cache, "GOPROXY=" + goproxy, "SystemRoot=" + os.Getenv("SystemRoot")}
+		cmd.Env = []string{
+			"HOME=" + home, "MODDIFF_CACHE=" + cache, "GOPROXY=" + goproxy, "GOSUMDB=off", "SystemRoot=" + os.Getenv("SystemRoot"),
+		}
 		cmd.Dir, cmd.Stdout, cmd.Stderr = repo, &stdout, &stdout
 		err := cmd.Run()
 		return stdout.String(), err
