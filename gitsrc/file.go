@@ -19,12 +19,12 @@ type fileInfo struct {
 func (i fileInfo) Name() string       { return i.entry.Name }
 func (i fileInfo) Size() int64        { return i.size }
 func (i fileInfo) ModTime() time.Time { return time.Time{} }
-func (i fileInfo) IsDir() bool        { return i.entry.Mode == filemode.Dir }
+func (i fileInfo) IsDir() bool        { return isDir(i.entry) }
 func (i fileInfo) Sys() any           { return nil }
 
 func (i fileInfo) Mode() fs.FileMode {
 	switch i.entry.Mode {
-	case filemode.Dir:
+	case filemode.Dir, filemode.Submodule:
 		return fs.ModeDir | 0o555
 	case filemode.Symlink:
 		return fs.ModeSymlink | 0o444

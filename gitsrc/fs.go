@@ -22,9 +22,11 @@ var (
 // It implements [fs.ReadFileFS], [fs.ReadDirFS] and [fs.StatFS], and fetches under ctx.
 //
 // An error is [fs.ErrNotExist] only if the commit has no such path. Other errors include
-// an unavailable git object, a symbolic link that leaves the repository, a path in a
-// submodule, and a file over 64 MiB. Listings leave submodules out. Opening a file
-// and asking its size reads none of its content.
+// an unavailable git object, a symbolic link that leaves the repository, and a file over 64 MiB.
+// Opening a file and asking its size reads none of its content.
+//
+// A submodule is a directory, with the files of the commit that it is at. They are never
+// fetched: if this machine lacks them, listing the directory or reading below it is an error.
 func (r *Repo) FS(ctx context.Context, commit string) fs.FS {
 	return &commitFS{ctx, r, commit}
 }
@@ -32,11 +34,11 @@ func (r *Repo) FS(ctx context.Context, commit string) fs.FS {
 // FileID returns the hash of the file that a path leads to in a commit, or "" if there is none.
 // Two commits have the same content there exactly if the hashes are equal.
 func (r *Repo) FileID(ctx context.Context, commit, path string) (string, error) {
-	e, err := withEntry(&commitFS{ctx, r, commit}, "open", path, func(e object.Entry) (object.Entry, error) { return e, nil })
+	id, err := withEntry(&commitFS{ctx, r, commit}, "open", path, func(n *node) (object.ID, error) { return n.objectID(), nil })
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return r.rewrite.of(e.ID).String(), err
+	return id.String(), err
 }
 
 var _ revfs.FS = (*commitFS)(nil)
@@ -50,11 +52,11 @@ type commitFS struct {
 // FileID is [Repo.FileID] for [revfs.FS]. Callers use it instead
 // of a read, so it fails as a read would if the object is missing.
 func (c *commitFS) FileID(name string) (string, error) {
-	id, err := withEntry(c, "open", name, func(e object.Entry) (id object.ID, err error) {
-		if id = c.repo.rewrite.of(e.ID); !c.repo.objects.Has(id) {
-			_, err = c.repo.localInfo(e)
+	id, err := withEntry(c, "open", name, func(n *node) (_ object.ID, err error) {
+		if !isDir(n.Entry) && !n.repo.objects.Has(n.objectID()) {
+			_, err = n.info()
 		}
-		return id, err
+		return n.objectID(), err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -63,7 +65,7 @@ func (c *commitFS) FileID(name string) (string, error) {
 }
 
 // withEntry looks up a path and calls use on its entry. It fetches the objects that either step lacks.
-func withEntry[T any](c *commitFS, op, name string, use func(object.Entry) (T, error)) (result T, err error) {
+func withEntry[T any](c *commitFS, op, name string, use func(*node) (T, error)) (result T, err error) {
 	defer func() {
 		if err != nil {
 			err = &fs.PathError{Op: op, Path: name, Err: err}
@@ -81,11 +83,11 @@ func withEntry[T any](c *commitFS, op, name string, use func(object.Entry) (T, e
 		return result, err
 	}
 	read := func() (result T, err error) {
-		e, err := c.repo.localEntry(commit.Tree, name)
+		n, err := c.repo.root(commit.Tree).find(name)
 		if err != nil {
 			return result, err
 		}
-		return use(e)
+		return use(n)
 	}
 	need := remote.Need{Kind: remote.Objects, Commits: ids}
 	if op == "readdir" {
@@ -109,21 +111,11 @@ func (c *commitFS) Open(name string) (fs.File, error) {
 func (c *commitFS) Stat(name string) (fs.FileInfo, error) { return c.stat("stat", name) }
 
 func (c *commitFS) stat(op, name string) (fs.FileInfo, error) {
-	return withEntry(c, op, name, func(e object.Entry) (fs.FileInfo, error) {
-		e.Name = path.Base(name)
-		return c.repo.localInfo(e)
+	return withEntry(c, op, name, func(n *node) (fs.FileInfo, error) {
+		named := *n
+		named.Name = path.Base(name) // of the symbolic link, if it is one
+		return named.info()
 	})
-}
-
-func (r *Repo) localInfo(e object.Entry) (fs.FileInfo, error) {
-	if e.Mode == filemode.Dir {
-		return fileInfo{entry: e}, nil
-	}
-	size, err := r.localSize(e.ID)
-	if err != nil {
-		return nil, err
-	}
-	return fileInfo{e, size}, nil
 }
 
 func (c *commitFS) ReadFile(name string) ([]byte, error) {
@@ -133,47 +125,43 @@ func (c *commitFS) ReadFile(name string) ([]byte, error) {
 
 // content is ReadFile without the copy: the caller must not change the result.
 func (c *commitFS) content(name string) ([]byte, error) {
-	return withEntry(c, "read", name, func(e object.Entry) ([]byte, error) {
-		if e.Mode == filemode.Dir {
-			return nil, errIsDir
-		}
-		return c.repo.localAs(object.TypeBlob, e.ID)
-	})
+	return withEntry(c, "read", name, (*node).content)
 }
 
 func (c *commitFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	return withEntry(c, "readdir", name, c.list)
 }
 
-func (c *commitFS) list(dir object.Entry) ([]fs.DirEntry, error) {
-	if dir.Mode != filemode.Dir {
-		return nil, errNotDir
+func (c *commitFS) list(dir *node) ([]fs.DirEntry, error) {
+	tree, repo, err := dir.entries()
+	if err != nil {
+		return nil, err
 	}
-	tree, err := c.repo.localTree(dir.ID)
-	entries := make([]fs.DirEntry, 0, len(tree))
-	for _, e := range tree {
-		if e.Mode != filemode.Submodule {
-			entries = append(entries, dirEntry{fileInfo{entry: e}, c})
-		}
+	entries := make([]fs.DirEntry, len(tree))
+	for i, e := range tree {
+		entries[i] = dirEntry{fileInfo{entry: e}, dir, repo, c}
 	}
-	return entries, err
+	return entries, nil
 }
 
 // A dirEntry is a [revfs.Dir]. It learns its size only when asked, since that may take a fetch.
 type dirEntry struct {
 	fileInfo
-	fsys *commitFS
+	parent *node
+	repo   *Repo
+	fsys   *commitFS
 }
 
-func (d dirEntry) Type() fs.FileMode { return d.Mode().Type() }
+func (d dirEntry) node() *node        { return &node{d.entry, d.parent, d.repo} }
+func (d dirEntry) Type() fs.FileMode  { return d.Mode().Type() }
+func (d dirEntry) ID() string         { return string(d.node().objectID()) }
+func (d dirEntry) IsRepository() bool { return d.entry.Mode == filemode.Submodule }
 
 func (d dirEntry) Info() (fs.FileInfo, error) {
-	return withEntry(d.fsys, "stat", ".", func(object.Entry) (fs.FileInfo, error) { return d.fsys.repo.localInfo(d.entry) })
+	return withEntry(d.fsys, "stat", ".", func(*node) (fs.FileInfo, error) { return d.node().info() })
 }
 
-func (d dirEntry) ID() string { return string(d.fsys.repo.rewrite.of(d.entry.ID)) }
-
 func (d dirEntry) ReadDir() ([]fs.DirEntry, error) {
-	entries, err := withEntry(d.fsys, "readdir", ".", func(object.Entry) ([]fs.DirEntry, error) { return d.fsys.list(d.entry) })
+	entries, err := withEntry(d.fsys, "readdir", ".", func(*node) ([]fs.DirEntry, error) { return d.fsys.list(d.node()) })
 	return entries, errors.Unwrap(err) // only the caller knows the path
 }

@@ -50,7 +50,7 @@ func TestFileSystems(t *testing.T) {
 	}
 }
 
-func TestLinksAndSubmodules(t *testing.T) {
+func TestLinks(t *testing.T) {
 	t.Parallel()
 	r := project(t)
 	for name, target := range map[string]string{
@@ -59,7 +59,6 @@ func TestLinksAndSubmodules(t *testing.T) {
 	} {
 		symlink(t, target, r.Dir, name)
 	}
-	r.Git("-c", "protocol.file.allow=always", "submodule", "-q", "add", r.Dir, "inner")
 	head := r.Commit("links", nil)
 	repo := open(t, r.Dir, isolated())
 	fsys := repo.FS(t.Context(), head)
@@ -74,11 +73,10 @@ func TestLinksAndSubmodules(t *testing.T) {
 	wantFailure(t, fsys, "out", "leads outside the repository")
 	wantFailure(t, fsys, "absolute", "leads outside the repository")
 	wantFailure(t, fsys, "loop/go.mod", "loop")
-	wantFailure(t, fsys, "inner/go.mod", "inner is a git submodule")
 
 	workTree, err := repo.WorkTreeFS(t.Context())
 	check(t, err)
-	want := slices.DeleteFunc(strings.Fields(r.Git("ls-files")), func(name string) bool { return name == "inner" })
+	want := strings.Fields(r.Git("ls-files"))
 	for _, fsys := range []fs.FS{fsys, workTree} {
 		if got := walk(t, fsys); !slices.Equal(got, want) {
 			t.Errorf("the walk found %q, want %q", got, want)

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/odb"
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
@@ -42,11 +40,13 @@ func (r *Repo) noteMissing(id object.ID, paths []string, missing map[object.ID]b
 		return false
 	}
 	for _, name := range paths {
-		e, err := r.localEntry(commit.Tree, name)
-		next := r.rewrite.of(e.ID)
+		var next object.ID
+		n, err := r.root(commit.Tree).find(name)
 		if m, ok := errors.AsType[odb.MissingError](err); ok {
 			next = m.ID
-		} else if err != nil || e.Mode == filemode.Dir {
+		} else if err == nil && !isDir(n.Entry) && n.repo == r {
+			next = n.objectID()
+		} else {
 			continue
 		}
 		if missing[next] || !r.objects.Has(next) {

@@ -49,6 +49,8 @@ type Repo struct {
 	trees   *bounded.Cache[object.ID, object.Tree]
 	commits *bounded.Cache[object.ID, object.Commit]
 	tags    tagLists
+
+	submodules submodules
 }
 
 func newRepo(opts Options) *Repo {
@@ -58,6 +60,8 @@ func newRepo(opts Options) *Repo {
 		objects: odb.New(),
 		trees:   bounded.New[object.ID, object.Tree](4 << 20),
 		commits: bounded.New[object.ID, object.Commit](4 << 20),
+
+		submodules: submodules{byDir: map[string]*Repo{}, byCommit: map[object.ID]*Repo{}},
 	}
 }
 
@@ -111,7 +115,7 @@ func IsURL(s string) bool { return remote.IsURL(s) }
 
 // Close releases the repository's files and connections, and drops what was fetched.
 func (r *Repo) Close() error {
-	return errors.Join(r.origin().close(), r.objects.Close())
+	return errors.Join(r.origin().close(), r.submodules.close(), r.objects.Close())
 }
 
 // WorkTree returns the absolute root of the working tree, with

@@ -10,7 +10,7 @@ import (
 // ErrSubmodule is why a git submodule whose files are not on this machine cannot be read or listed, nor anything
 // below it. The submodule is still a directory in its parent's listing. The error is never an [fs.ErrNotExist]:
 // nothing is known of what the submodule holds.
-var ErrSubmodule = errors.New("the files of the git submodule are not here")
+var ErrSubmodule = errors.New("the git submodule's files are not on this machine")
 
 // An FS is the files of one revision.
 type FS interface {
@@ -30,6 +30,13 @@ type Dir interface {
 	// ID returns a hash of everything below the directory.
 	ID() string
 	ReadDir() ([]fs.DirEntry, error)
+}
+
+// IsRepository reports whether a directory in a listing belongs to another repository: it is a submodule of a
+// revision, or has a .git in the working tree. There, only [ErrSubmodule] tells of one that is not checked out.
+func IsRepository(e fs.DirEntry) bool {
+	dir, ok := e.(interface{ IsRepository() bool })
+	return ok && dir.IsRepository()
 }
 
 // Prefetch passes names on to fsys, if it is an [FS].

@@ -24,7 +24,8 @@ const (
 
 // Below returns the modules at and below dir. Like the go command's "./...", it
 // does not enter vendor, testdata, names that start with a dot or an underscore,
-// symbolic links, or what an ignore directive names.
+// symbolic links, or what an ignore directive names. Nor does it enter a submodule
+// or a nested repository, whose modules are another project's.
 func Below(fsys fs.FS, dir string) ([]Module, error) {
 	if fsys == nil {
 		return nil, nil
@@ -102,17 +103,28 @@ func (w *walker) walk(dir string, entry fs.DirEntry, ignored *ignores, itself bo
 		return overLimit(dir, "2,000,000 files and directories")
 	}
 	for _, e := range entries {
-		name := e.Name()
-		if !e.IsDir() || name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" {
+		if !mayHoldModules(e) {
 			continue
 		}
-		if sub := strings.TrimPrefix(dir+"/"+name, "./"); ignored.covers(sub) {
+		sub := strings.TrimPrefix(dir+"/"+e.Name(), "./")
+		if ignored.covers(sub) {
 			w.ignored++
-		} else if err := w.walk(sub, e, ignored, true); err != nil {
+			continue
+		}
+		if err := w.walk(sub, e, ignored, true); err != nil && !errors.Is(err, revfs.ErrSubmodule) {
 			return err
 		}
 	}
 	return nil
+}
+
+// mayHoldModules reports whether a search enters e.
+func mayHoldModules(e fs.DirEntry) bool {
+	name := e.Name()
+	if !e.IsDir() || name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" {
+		return false
+	}
+	return !revfs.IsRepository(e)
 }
 
 func prefetch(fsys fs.FS, dirs []string) {

@@ -36,6 +36,12 @@ func ReadFiles(names ...string) (*Config, error) {
 	return c, nil
 }
 
+// Parse reads the text of one file, without what it includes.
+func Parse(data []byte) (*Config, error) {
+	entries, err := parse(string(data))
+	return &Config{entries}, err
+}
+
 func readFile(name string) ([]entry, error) {
 	f, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
