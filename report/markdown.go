@@ -49,7 +49,7 @@ func (m *markdown) heading(level int, title string) {
 func (m *markdown) report(r *Report, level int) {
 	if r.Failure != "" {
 		m.heading(level, "Dependencies")
-		m.heading(level+1, "Incomplete")
+		m.heading(level+1, PartIncomplete)
 		m.line("_", incompleteNotice, "_")
 		m.line("- ", text.Code(firstLine(r.Failure)))
 	}
@@ -59,39 +59,47 @@ func (m *markdown) report(r *Report, level int) {
 			title += " of " + d.Path
 		}
 		m.heading(level, title)
-		for _, list := range m.opts.lists(d.Rows()) {
-			m.heading(level+1, string(list.name))
-			m.rows(list.rows)
-		}
-		if m.opts.Go {
-			m.heading(level+1, "Go")
-			m.goLines(d)
-		}
-		if r.Imports {
-			m.heading(level+1, "What is built")
+		m.parts(r, d, func(name string, write func()) {
+			m.heading(level+1, name)
+			write()
+		})
+	}
+}
+
+// parts calls part for each part of d's section, in order, with the function that writes its body.
+func (m *markdown) parts(r *Report, d *moddiff.Drift, part func(name string, write func())) {
+	for _, list := range m.opts.lists(d.Rows()) {
+		part(string(list.name), func() { m.rows(list.rows) })
+	}
+	if m.opts.Go {
+		part(PartGo, func() { m.goLines(d) })
+	}
+	if r.Imports || r.Inspected {
+		part(PartWhatIsBuilt, func() {
 			m.uses(d.Rows())
-		}
-		if r.Inspected {
-			m.inside(d)
-		}
-		if r.Explained {
-			m.heading(level+1, "Causes")
-			m.causes(d.Causes)
-		}
-		if r.VulnsChecked {
-			m.heading(level+1, "Vulnerabilities")
-			m.vulns(d, r.Scope)
-		}
-		if !d.Complete() {
-			m.heading(level+1, "Incomplete")
-			m.line("_", incompleteNotice, "_")
-			for _, missing := range d.Missing {
-				m.line("- ", text.Code(firstLine(missing.Error())))
+			if r.Inspected {
+				m.inside(d)
 			}
-			for _, missing := range d.MissingCode {
-				m.line("- ", text.Code(firstLine(missing.Message)))
-			}
-		}
+		})
+	}
+	if r.Explained {
+		part(PartCauses, func() { m.causes(d.Causes) })
+	}
+	if r.VulnsChecked {
+		part(PartVulnerabilities, func() { m.vulns(d, r.Scope) })
+	}
+	if !d.Complete() {
+		part(PartIncomplete, func() { m.unavailable(d) })
+	}
+}
+
+func (m *markdown) unavailable(d *moddiff.Drift) {
+	m.line("_", incompleteNotice, "_")
+	for _, missing := range d.Missing {
+		m.line("- ", text.Code(firstLine(missing.Error())))
+	}
+	for _, missing := range d.MissingCode {
+		m.line("- ", text.Code(firstLine(missing.Message)))
 	}
 }
 

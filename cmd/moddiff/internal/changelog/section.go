@@ -13,11 +13,11 @@ const (
 	added           = string(report.Added)
 	changed         = string(report.Changed)
 	removed         = string(report.Removed)
-	goLines         = "Go"
-	whatIsBuilt     = "What is built"
-	causes          = "Causes"
-	vulnerabilities = "Vulnerabilities"
-	incomplete      = "Incomplete"
+	goLines         = report.PartGo
+	whatIsBuilt     = report.PartWhatIsBuilt
+	causes          = report.PartCauses
+	vulnerabilities = report.PartVulnerabilities
+	incomplete      = report.PartIncomplete
 )
 
 func listNames() []string { return []string{added, changed, removed} }

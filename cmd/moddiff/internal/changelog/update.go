@@ -125,14 +125,10 @@ type rendered struct {
 }
 
 func render(r *report.Report, drift *moddiff.Drift, opts report.Options) rendered {
-	one := *r
-	one.Modules, opts.HeaderLevel = []*moddiff.Drift{drift}, 1
-	var b strings.Builder
-	_ = report.Markdown(&b, &one, opts) // a Builder does not fail
 	parts := rendered{lines: map[string][]string{}}
-	for _, part := range strings.Split(b.String(), "\n## ")[1:] {
-		lines := strings.Split(strings.TrimSuffix(part, "\n"), "\n")
-		parts.names, parts.lines[lines[0]] = append(parts.names, lines[0]), lines[1:]
+	for _, p := range report.Parts(r, drift, opts) {
+		parts.names = append(parts.names, p.Name)
+		parts.lines[p.Name] = p.Lines
 	}
 	return parts
 }
