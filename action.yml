@@ -9,7 +9,7 @@ inputs:
     description: The token to comment with. If it may not write to pull requests, or is a secret that the job of a fork or of Dependabot does not get, the comment goes to the step summary.
     default: ${{ github.token }}
   module:
-    description: The module's directory, or several with one on each line, or ./... for all.
+    description: The module's directory, or several with one on each line, or ./... for all. By default, the root module and each that the pull request touches.
     default: ""
   key:
     description: A name for this job's comment, if several jobs keep one each.

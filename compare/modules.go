@@ -19,11 +19,17 @@ func (s *Source) Modules() (map[string]string, error) {
 	modules := map[string]string{}
 	for _, m := range found {
 		if s.repo != nil {
-			m.Dir, _ = filepath.Rel(filepath.FromSlash(s.repo.relativeTo), filepath.FromSlash(m.Dir)) // both are below one root
+			m.Dir = s.repo.relative(m.Dir)
 		}
-		modules[filepath.ToSlash(m.Dir)] = m.Path
+		modules[m.Dir] = m.Path
 	}
 	return modules, err
+}
+
+// relative returns a directory from the root as [Options.Modules] takes it.
+func (r *Repository) relative(dir string) string {
+	rel, _ := filepath.Rel(filepath.FromSlash(r.relativeTo), filepath.FromSlash(dir)) // both are below one root
+	return filepath.ToSlash(rel)
 }
 
 // findModules returns the modules or workspaces to compare, with their place on each side. from may be nil.
@@ -34,7 +40,15 @@ func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind
 	if from.isOnDisk() || to.isOnDisk() {
 		return findOnDisk(ctx, from, to, opts)
 	}
+	if opts.Touched && len(opts.Modules) == 0 && inOneRepository(from, to) {
+		return findTouched(ctx, from, to, opts)
+	}
 	return matchPatterns(ctx, from, to, to, opts)
+}
+
+func isNoModule(err error) bool {
+	_, ok := errors.AsType[*NoModuleError](err)
+	return ok
 }
 
 // matchPatterns reads the options' directories as one of the sources has them.

@@ -15,7 +15,8 @@ import (
 // lists of the nearest module.
 type Options struct {
 	Modules         []string      // directories of modules; "dir/..." is all below dir
-	Skip            []string      // globs of directories that "dir/..." leaves out, with all below them
+	Touched         bool          // without Modules, compare the nearest module, if any, and each that the range touches
+	Skip            []string      // globs of directories that "dir/..." and Touched leave out, with all below them
 	Merge           bool          // report all modules as one, with each distinct row once
 	Workspace       bool          // resolve go.work as one build list
 	Scope           moddiff.Scope // "" is the whole build list

@@ -26,7 +26,10 @@ type Module struct {
 
 // ReadGoMod returns the go.mod in dir, unless it is too large to be one.
 func ReadGoMod(fsys fs.FS, dir string) ([]byte, error) {
-	name := path.Join(dir, "go.mod")
+	return readModFile(fsys, path.Join(dir, "go.mod"))
+}
+
+func readModFile(fsys fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,9 @@ func (a *app) commentCommand() *cobra.Command {
 		Short: "Keep one comment on a pull request current",
 		Long: `Tell a pull request's reviewers how it moves the dependencies: totals, the
 findings of check, the direct changes, and the rest under their causes. moddiff
-updates its one comment in place, and posts none while nothing moves.
+updates its one comment in place, and posts none while nothing moves. Without
+--module it covers the nearest module, and each whose go.mod, go.sum or vendor
+directory the range touches; with --inspect, also each whose Go files it does.
 
 In the CI of GitHub, GitLab, Gitea and Forgejo it finds the pull request by
 itself. Elsewhere, give --forge, --api-url, --project and --pr. Without RANGE it
@@ -44,7 +46,7 @@ GITLAB_TOKEN or GITEA_TOKEN. If it may not write, or a fork's job gets none, the
 comment goes to the step summary or stdout, and that is no failure. Nothing is
 posted from a merge queue, or by the job of a push that is no longer the last.`,
 		Example: `  moddiff comment                          in CI
-  moddiff comment --check -m ./...         fail on an error in any module
+  moddiff comment --check                  fail on an error
   moddiff comment --dry-run main...HEAD    see the comment before pushing
   moddiff comment --forge gitea --api-url https://git.example.com/api/v1 \
     --project owner/name --pr 12`,
@@ -128,7 +130,7 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 		return err
 	}
 	opts := a.flags.options()
-	opts.Causes = true
+	opts.Causes, opts.Touched = true, true
 	opts.Check = &compare.Check{Preset: f.preset, ConfigFile: f.config, ConfigFrom: base} // a pull request cannot allow itself
 	c, err := a.checklist(ctx, rng, opts)
 	if opts.Inspect && errors.Is(err, compare.ErrNoCode) { // the comment then says what is not inspected

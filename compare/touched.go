@@ -1,0 +1,167 @@
+package compare
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/revfs"
+)
+
+// touchedVersion must be raised when [modfind.Touched] gives other answers.
+const touchedVersion = 1
+
+func inOneRepository(from, to *Source) bool {
+	return from != nil && from.repo != nil && from.repo == to.repo
+}
+
+// findTouched is findModules under [Options.Touched].
+func findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
+	pairs, nearestErr := matchPatterns(ctx, from, to, to, opts)
+	if nearestErr != nil && (opts.Workspace || !isNoModule(nearestErr)) {
+		return nil, nearestErr
+	}
+	q := modfind.Query{Edits: modfind.GoMod | modfind.GoSum | modfind.Vendor | modfind.GoWork, Except: coveredDirs(from, to, pairs)}
+	if opts.Inspect { // one new import builds more of a dependency
+		q.Edits |= modfind.GoFile | modfind.OtherFile
+	}
+	dirs, err := to.repo.touched(from.end(), to.end(), q)
+	if err != nil {
+		return nil, err
+	}
+	skipped, err := to.skipper(opts)
+	if err != nil {
+		return nil, err
+	}
+	dirs = slices.DeleteFunc(dirs, skipped)
+	if len(dirs) == 0 {
+		if nearestErr != nil && !to.hasModules() {
+			return nil, nearestErr
+		}
+		return pairs, nil
+	}
+
+	var patterns []modfind.Pattern
+	for _, dir := range dirs {
+		patterns = append(patterns, modfind.Pattern{Dir: dir})
+	}
+	prefetch(ctx, []*Source{from, to}, patterns, opts)
+	touched, err := modfind.Modules(from.end(), to.end(), patterns)
+	return append(pairs, touched...), err
+}
+
+func (s *Source) hasModules() bool {
+	dirs, _ := s.repo.touched(modfind.End{}, s.end(), modfind.Query{Edits: modfind.GoMod})
+	return len(dirs) > 0
+}
+
+// coveredDirs returns the directories of the pairs' modules, and of their workspaces' members.
+func coveredDirs(from, to *Source, pairs []modfind.Pair) (dirs []string) {
+	add := func(s *Source, place modfind.Place) {
+		if place.Workspace {
+			dirs = append(dirs, modfind.Members(s.tree.FS, place.Dir)...)
+		} else if place.Dir != "" {
+			dirs = append(dirs, place.Dir)
+		}
+	}
+	for _, p := range pairs {
+		add(from, p.From)
+		add(to, p.To)
+	}
+	return dirs
+}
+
+// OtherModules returns the project's modules whose go.mod or vendor directory changed in the result's range, and
+// which the result leaves out although the options chose none. They are directories, as [Options.Modules] takes them.
+//
+// It is meant to be cheap enough for every run. So of a working tree's uncommitted edits it sees those to the go.mod and
+// vendor/modules.txt of HEAD's modules. And it does not fetch the directories of a repository at a URL
+// for a result that has rows and no checklist, which nobody takes for an all-clear.
+func (r *Result) OtherModules(ctx context.Context) ([]string, error) {
+	from, to := r.rng.From, r.rng.To
+	if len(r.opts.Modules) > 0 || r.opts.Touched || !inOneRepository(from, to) {
+		return nil, nil
+	}
+	hasRows := slices.ContainsFunc(r.modules, func(m comparedModule) bool { return len(m.drift.Rows()) > 0 })
+	if hasRows && r.opts.Check == nil && gitsrc.IsURL(to.repo.location) {
+		return nil, nil
+	}
+	var pairs []modfind.Pair
+	for _, m := range r.modules {
+		pairs = append(pairs, m.Pair)
+	}
+	q := modfind.Query{Edits: modfind.GoMod | modfind.Vendor, Except: coveredDirs(from, to, pairs)}
+	dirs, err := to.repo.moved(ctx, from, to, q)
+	for i, dir := range dirs {
+		dirs[i] = to.repo.relative(dir)
+	}
+	return dirs, err
+}
+
+// moved is touched without a walk through the working tree.
+func (r *Repository) moved(ctx context.Context, from, to *Source, q modfind.Query) ([]string, error) {
+	if !to.workTree {
+		return r.touched(from.end(), to.end(), q)
+	}
+	commit, err := to.head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	head := r.Commit(ctx, commit)
+	dirs, err := r.touched(from.end(), head.end(), q)
+	if err != nil {
+		return nil, err
+	}
+	all, err := r.touched(modfind.End{}, head.end(), modfind.Query{Edits: modfind.GoMod, Except: q.Except})
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range all {
+		edited := func(name string) bool { return modfind.FileDiffers(head.tree.FS, to.tree.FS, path.Join(dir, name)) }
+		if !slices.Contains(dirs, dir) && (edited("go.mod") || edited("vendor/modules.txt")) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return dirs, nil
+}
+
+// touched is [modfind.Touched], cached by the hashes of two revisions' trees.
+func (r *Repository) touched(from, to modfind.End, q modfind.Query) (dirs []string, _ error) {
+	fromID, toID := treeID(from), treeID(to)
+	if fromID == "" || toID == "" {
+		return modfind.Touched(from, to, q)
+	}
+	if fromID == toID {
+		return nil, nil
+	}
+	cache := store{r.engine, "touched"}
+	key := fmt.Sprintf("%d %s %s %d %q", touchedVersion, fromID, toID, q.Edits, q.Except)
+	if data, ok := cache.Get(key); ok && json.Unmarshal(data, &dirs) == nil {
+		return dirs, nil
+	}
+	dirs, err := modfind.Touched(from, to, q)
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(dirs)
+	cache.Put(key, data)
+	return dirs, err
+}
+
+// treeID returns a hash of all of an end's files, or "" if there is none.
+func treeID(e modfind.End) string {
+	if e.FS == nil {
+		return "empty"
+	}
+	rev, ok := e.FS.(revfs.FS)
+	if !ok {
+		return ""
+	}
+	id, _ := rev.FileID(".") // the walk reports any error
+	return id
+}
