@@ -153,7 +153,8 @@ func TestCommentThatGiteaRefusesIsInTheLog(t *testing.T) {
 	mentions(t, stderr, "403 Forbidden")
 }
 
-// TestGitLabRecipe runs the job's script against a private copy, in which moddiff only prints its arguments.
+// TestGitLabRecipe runs the job's script against a private copy, in which moddiff only prints its GOFLAGS and
+// arguments. The job has the Go settings of a project, with which moddiff could be neither built nor found.
 func TestGitLabRecipe(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("bash"); err != nil {
@@ -174,7 +175,7 @@ func TestGitLabRecipe(t *testing.T) {
 	copied := gittest.Init(t)
 	commit := copied.Commit("Start", map[string]string{
 		"go.mod":              "module example.com/moddiff\n\ngo 1.22\n",
-		"cmd/moddiff/main.go": "package main\n\nimport \"os\"\n\nfunc main() {\n\tfor _, arg := range os.Args[1:] {\n\t\tprint(arg, \";\")\n\t}\n}\n",
+		"cmd/moddiff/main.go": "package main\n\nimport \"os\"\n\nfunc main() {\n\tprint(os.Getenv(\"GOFLAGS\"), \";\")\n\tfor _, arg := range os.Args[1:] {\n\t\tprint(arg, \";\")\n\t}\n}\n",
 	})
 	copied.Git("update-server-info")
 	files := http.StripPrefix("/OWNER/moddiff.git", http.FileServer(http.Dir(filepath.Join(copied.Dir, ".git"))))
@@ -188,11 +189,20 @@ func TestGitLabRecipe(t *testing.T) {
 	}))
 	defer server.Close()
 
-	bin := t.TempDir()
-	cmd := exec.Command("bash", "-eo", "pipefail", "-c", strings.ReplaceAll(strings.Join(recipe.Moddiff.Script, "\n"), "COMMIT", commit))
-	cmd.Dir, cmd.Env = bin, append(isolatedEnv(bin, "off"), "CI_SERVER_URL="+server.URL, "CI_JOB_TOKEN="+forgetest.JobToken, "GITLAB_TOKEN=x", "TMPDIR="+t.TempDir(),
-		"GOBIN="+bin, "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"), "GOCACHE="+strings.TrimSpace(output(t, ".", nil, "go", "env", "GOCACHE")))
-	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "comment;--inspect;--check;" {
-		t.Errorf("%v\n%s", err, out)
+	const goflags = "-mod=vendor -modfile=project.mod -tags=prod"
+	script := strings.ReplaceAll(strings.Join(recipe.Moddiff.Script, "\n"), "COMMIT", commit)
+	for token, want := range map[string]string{"x": "comment;--inspect;--check;", "": "comment;--inspect;--check;--dry-run;"} {
+		project := t.TempDir()
+		cmd := exec.Command("bash", "-eo", "pipefail", "-c", script)
+		cmd.Dir = project
+		cmd.Env = append(isolatedEnv(project, "off"),
+			"CI_SERVER_URL="+server.URL, "CI_JOB_TOKEN="+forgetest.JobToken, "GITLAB_TOKEN="+token,
+			"PATH="+os.Getenv("PATH"), "TMPDIR="+t.TempDir(), "GOCACHE="+buildCache(),
+			"GOFLAGS="+goflags, "GOPATH="+filepath.Join(project, ".go"), "GOWORK="+filepath.Join(project, "go.work"),
+			"GOOS=js", "GOARCH=wasm",
+		)
+		if out, err := cmd.CombinedOutput(); err != nil || string(out) != goflags+";"+want {
+			t.Errorf("with the token %q: %v\n%s", token, err, out)
+		}
 	}
 }

@@ -63,6 +63,11 @@ type RefusedError struct{ error }
 
 // Upsert makes the pull request have at most one comment with the marker and by
 // the token's user, and makes that comment current.
+//
+// If the token may not ask for its user, the comment is recognised by the name of the forge's
+// own CI bot, or the name is learned another way: from GraphQL for a GitHub App, and on Gitea from
+// the reply to a reaction, which is taken back and notifies nobody. Failing that, Upsert warns and
+// posts; if the reply shows that an older comment is its own, it updates that and deletes the new one.
 func (c *Client) Upsert(ctx context.Context, want Comment) (Outcome, error) {
 	u := &upsert{Client: c, want: want, author: want.Author}
 	err := web.Retry(ctx, c.sleep, func() error { return u.identify(ctx) })
