@@ -21,11 +21,7 @@ type classifier struct {
 
 func (g *Graph) classify(ps *packages, opts Options) error {
 	c := &classifier{Graph: g, packages: ps, opts: opts, met: map[*provider]bool{}, reported: map[*pkg]bool{}}
-	g.Vendored, g.Modules = ps.vendor != nil, map[string]*Module{}
-	for _, entry := range ps.list.Modules {
-		p := ps.byPath[entry.Path]
-		g.Modules[p.Path] = &Module{Code: p.zip.module, Sum: p.zip.sum, Dir: ps.place(p)}
-	}
+	g.locate(ps.modules)
 	err := c.run()
 	if ps.ctx.Err() != nil {
 		return ps.ctx.Err()
@@ -36,38 +32,46 @@ func (g *Graph) classify(ps *packages, opts Options) error {
 
 func (c *classifier) run() error {
 	plain := newWalker(c.packages, c.target.with())
-	chosen, err := c.chosenPackages(plain)
+	matched, err := c.matchedPackages(plain)
 	if err != nil {
 		return err
 	}
-	var own, tests []*pkg
+	c.addSkipped(true)
+	chosen := slices.DeleteFunc(slices.Clone(matched), func(p *pkg) bool { return c.exists(plain, p).empty() })
+	var own, tests []*pkg // of the chosen main modules
 	var everything []edge
 	anyTag := newWalker(c.packages, c.target.with())
 	anyTag.target.anyTag = true
 	if !c.opts.BuiltOnly {
-		paths, err := c.ownPackages()
+		paths, err := c.packagesOf(c.mains)
 		if err != nil {
 			return err
 		}
-		own = c.load(paths)
-		for _, p := range own {
-			if len(p.groups) > 0 {
-				tests = append(tests, c.testsOf(p))
+		all := c.load(paths)
+		for _, p := range all {
+			if len(p.groups) > 0 && slices.Contains(c.chosenMains, p.provider) {
+				own, tests = append(own, p), append(tests, c.testsOf(p))
 			}
 		}
-		everything = c.everywhere(slices.Concat(own, tests, c.load(c.tools)))
+		everything = c.everywhere(slices.Concat(all, tests, c.load(c.tools)))
 		anyTag.explore(everything) // first, as it needs nearly every zip that the others do
 	}
 
+	skippedByOthers := c.skipped // these say nothing of what is built
+	c.skipped = nil
 	built := plain.walk(rootsOf(chosen, func(p *pkg) mask { return c.exists(plain, p) }))
 	if err := c.record(Built, plain, built); err != nil {
 		return err
 	}
 	c.recordBuilt(plain, built, chosen)
+	c.recordOtherTags(plain, built, matched)
+	c.recordReadsOutside()
 	if c.opts.BuiltOnly {
 		c.markUnused(false)
 		return nil
 	}
+	c.skipped = skippedByOthers
+	c.addSkipped(false)
 
 	tagged := newWalker(c.packages, c.target.with("tools"))
 	toolRoots := slices.Concat(c.everywhere(chosen), rootsOf(own, func(p *pkg) (on mask) {
@@ -126,26 +130,23 @@ func (c *classifier) exists(w *walker, p *pkg) mask {
 	return w.where(p, func(*group) bool { return true })
 }
 
-// chosenPackages returns what the patterns match, sorted.
-func (c *classifier) chosenPackages(w *walker) ([]*pkg, error) {
+// matchedPackages returns what the patterns match, sorted, built or not.
+func (c *classifier) matchedPackages(w *walker) ([]*pkg, error) {
 	patterns := c.opts.Packages
 	if len(patterns) == 0 {
 		patterns = []string{"work"}
 	}
 	var all []string
 	for _, pattern := range patterns {
+		skipped := len(c.skipped)
 		paths, err := c.match(pattern)
 		if err != nil {
 			return nil, err
 		}
-		before := len(all)
-		for _, p := range c.load(paths) {
-			if !c.exists(w, p).empty() {
-				all = append(all, p.path)
-			}
-		}
+		all = append(all, paths...)
+		isBuilt := func(p *pkg) bool { return !c.exists(w, p).empty() }
 		switch {
-		case len(all) > before:
+		case slices.ContainsFunc(c.load(paths), isBuilt), len(c.skipped) > skipped:
 		case len(c.opts.Packages) > 0:
 			c.Unmatched = append(c.Unmatched, pattern)
 		case len(paths) == 0 && len(c.list.Modules) > 0:
@@ -157,7 +158,7 @@ func (c *classifier) chosenPackages(w *walker) ([]*pkg, error) {
 
 // record gives a use to the modules that a walk is the first to reach, and reports what the walk lacked.
 func (c *classifier) record(use moddiff.Use, w *walker, found *walk) error {
-	decides := !c.gap
+	decides := use == Built || !c.gap
 	shortest, usedOn := map[*provider]step{}, map[*provider]mask{}
 	for _, s := range found.steps {
 		if err := c.check(use, w, found, s); err != nil {
@@ -186,12 +187,11 @@ func (c *classifier) record(use moddiff.Use, w *walker, found *walk) error {
 func (c *classifier) recordBuilt(w *walker, built *walk, chosen []*pkg) {
 	c.Partial, c.Reached = c.gap, map[string]map[string]mask{}
 	for _, s := range built.steps {
-		p, modulePath := s.pkg, ""
+		p := s.pkg
 		if p.missing() || p.err != nil {
 			continue
-		} else if !p.standard {
-			modulePath = p.provider.Path
 		}
+		modulePath := p.modulePath()
 		if c.Reached[modulePath] == nil {
 			c.Reached[modulePath] = map[string]mask{}
 		}
@@ -218,6 +218,24 @@ func (c *classifier) recordBuilt(w *walker, built *walk, chosen []*pkg) {
 	}
 }
 
+// recordReadsOutside sets [Module.ReadsOutside].
+func (c *classifier) recordReadsOutside() {
+	for _, p := range c.all {
+		if p.provider == nil || p.err != nil || c.place(p.provider) == "" {
+			continue
+		}
+		dir := c.fileName(p, "")
+		readsOutside := isOutside(dir) || slices.ContainsFunc(p.groups, func(g group) bool { return g.Cgo })
+		if !readsOutside {
+			l, _ := c.files.list(dir) // it was read to load the package
+			readsOutside = l.hasLinks || l.hasOtherSources
+		}
+		if readsOutside {
+			c.Provider(p.provider.Path).ReadsOutside = true
+		}
+	}
+}
+
 // programName is the directory of one of our packages, from that of the module
 // or the workspace. A dependency's package has its import path.
 func (c *classifier) programName(p *pkg) string {
@@ -225,7 +243,7 @@ func (c *classifier) programName(p *pkg) string {
 		return p.path
 	}
 	dir := path.Join(p.provider.dir, within(p.provider.Path, p.path))
-	if rel, err := filepath.Rel(filepath.FromSlash(c.list.Dir), filepath.FromSlash(dir)); err == nil {
+	if rel, err := filepath.Rel(filepath.FromSlash(c.base), filepath.FromSlash(dir)); err == nil {
 		return filepath.ToSlash(rel)
 	}
 	return dir

@@ -73,16 +73,24 @@ const (
 	needCgoFiles = " .S .sx "
 )
 
+// isSource reports whether the go command takes a file of that name for source code, if it is in a package.
+func isSource(name string) bool {
+	return hasExtension(" .go"+alwaysBuilt+needCgo[1:]+needCgoFiles[1:], name)
+}
+
+func hasExtension(extensions, name string) bool {
+	return strings.Contains(extensions, " "+path.Ext(name)+" ")
+}
+
 func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error) {
 	entries, err := fs.ReadDir(fsys, dir)
 	if err != nil {
 		return nil, err
 	}
-	is := func(kinds, name string) bool { return strings.Contains(kinds, " "+path.Ext(name)+" ") }
 	heads, hasCgoFiles := map[string]*group{}, mask{}
 	for _, e := range entries {
 		name := e.Name()
-		if e.IsDir() || !needsHead(name, false) || !is(" .go"+alwaysBuilt+needCgo[1:]+needCgoFiles[1:], name) {
+		if e.IsDir() || !needsHead(name, false) || !isSource(name) {
 			continue
 		}
 		head := group{Suffix: suffixConstraint(name)}
@@ -100,9 +108,9 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 		head := heads[name]
 		on := t.builds(head).and(reached)
 		switch {
-		case is(needCgo, name):
+		case hasExtension(needCgo, name):
 			on = on.and(withCgo)
-		case is(needCgoFiles, name):
+		case hasExtension(needCgoFiles, name):
 			on = on.and(hasCgoFiles)
 		case head.Cgo:
 			head.Imports = sortedSet(append(head.Imports, "C"))

@@ -26,7 +26,7 @@ import (
 
 // cacheVersion is part of every key. Raise it with any change that can alter
 // an index or a result, new tables of ports and packages included.
-const cacheVersion = "imports 2 "
+const cacheVersion = "imports 3 "
 
 // Zips gives the zips of module versions. It is called from many goroutines at once.
 type Zips interface {
@@ -40,6 +40,13 @@ type Options struct {
 	Platforms []string // GOOS/GOARCH
 	Tags      []string
 	Cgo       *bool // nil for both
+
+	// Member is the directory, in the tree, of the one module of a workspace that is built.
+	// Patterns and the names of programs then start there. "" is all of them.
+	Member string
+
+	// Vendor is -mod=vendor: code comes from vendor/ whatever the go line says.
+	Vendor bool
 
 	// GoVersion, such as "go1.22.3", decides which go1.N tags hold. By default it
 	// is the Go that the tables describe, or a later one that the module asks for.
@@ -67,7 +74,8 @@ func (o Options) Check() error {
 // Key returns a string that differs for options that can give different results.
 func (o Options) Key() string {
 	chosen, _ := o.configurations()
-	return fmt.Sprintf("%q %x %q %q %t %t", o.Packages, chosen, sortedSet(slices.Clone(o.Tags)), version.Lang(o.GoVersion), o.BuiltOnly, o.AllowIncomplete)
+	tags := sortedSet(slices.Clone(o.Tags))
+	return fmt.Sprintf("%q %x %q %q %q %t %t %t", o.Packages, chosen, tags, version.Lang(o.GoVersion), o.Member, o.Vendor, o.BuiltOnly, o.AllowIncomplete)
 }
 
 // A Loader finds what is built. Its loads share what any of them has read,
@@ -113,7 +121,7 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 	}
 
 	g.Result = Result{}
-	mods, err := readModules(l, t, list)
+	mods, err := readModules(l, t, list, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -124,6 +132,17 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 	if len(g.Missing) == 0 && !mods.unhashed.Load() {
 		l.put(key, g.Result)
 	}
+	return g, nil
+}
+
+// Locate returns a graph that only says where each module's code is. It reads no Go file and no zip.
+func (l *Loader) Locate(t *moddiff.Tree, list *moddiff.BuildList, opts Options) (*Graph, error) {
+	mods, err := readModules(l, t, list, opts)
+	if err != nil {
+		return nil, err
+	}
+	g := &Graph{loader: l, tree: t}
+	g.locate(mods)
 	return g, nil
 }
 

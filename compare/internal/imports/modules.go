@@ -39,14 +39,17 @@ type modules struct {
 	list   *moddiff.BuildList
 	files  *treeIndex
 
-	mains  []*provider
-	byPath map[string]*provider
-	tools  []string // the packages of tool lines
-	pruned bool     // go.mod lists every module that provides a package
+	mains       []*provider
+	chosenMains []*provider // all, or [Options.Member]
+	base        string      // the directory where patterns start
+	byPath      map[string]*provider
+	tools       []string // the packages of tool lines
+	pruned      bool     // go.mod lists every module that provides a package
 
-	vendor   *vendorList // nil if the code is not from there
-	stale    string      // the vendor/modules.txt that disagrees with go.mod, if that is why
+	vendor   *vendorDir // nil if the code is not from there
+	stale    string     // the vendor/modules.txt that disagrees with go.mod, if that is why
 	warnings []moddiff.Warning
+	skipped  []Gap // the submodules that could not be read
 
 	unhashed atomic.Bool // something was read that no hash in the tree covers, so the result is not cached
 
@@ -55,11 +58,11 @@ type modules struct {
 	outside map[*provider]*treeIndex
 }
 
-func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList) (*modules, error) {
+func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList, opts Options) (*modules, error) {
 	m := &modules{
 		loader: l, tree: t, list: list, files: &treeIndex{loader: l, fsys: t.FS},
 		byPath: map[string]*provider{}, zips: map[*provider]*zipIndex{}, outside: map[*provider]*treeIndex{},
-		pruned: atLeast(list.Go, "1.17"),
+		pruned: atLeast(list.Go, "1.17"), base: cmp.Or(opts.Member, list.Dir),
 	}
 	dirs, sumFiles := []string{list.Dir}, []string(nil)
 	if m.workspace() {
@@ -82,7 +85,10 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList) (*modules,
 		p := &provider{main: true, likely: true, dir: dir, ignores: lines["ignore"]}
 		p.Path = strings.Join(lines["module"], "")
 		m.mains, m.byPath[p.Path] = append(m.mains, p), p
-		m.tools = append(m.tools, lines["tool"]...)
+		if opts.Member == "" || opts.Member == dir {
+			m.chosenMains = append(m.chosenMains, p)
+			m.tools = append(m.tools, lines["tool"]...)
+		}
 		m.pruned = m.pruned && atLeast(strings.Join(lines["go"], ""), "1.17")
 		sumFiles = append(sumFiles, path.Join(dir, "go.sum"))
 	}
@@ -100,7 +106,7 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList) (*modules,
 		p.likely = entry.Relation != moddiff.Transitive || !m.pruned && (p.dir != "" || p.zip.sum != "")
 		m.byPath[p.Path] = p
 	}
-	return m, m.readVendor()
+	return m, m.readVendor(opts.Vendor)
 }
 
 func (m *modules) workspace() bool { return m.list.Path == "go.work" }

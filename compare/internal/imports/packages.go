@@ -30,6 +30,14 @@ func (p *pkg) name() string {
 	return p.path
 }
 
+// modulePath is "" for the standard library. The package must not be missing.
+func (p *pkg) modulePath() string {
+	if p.standard {
+		return ""
+	}
+	return p.provider.Path
+}
+
 func (p *pkg) missing() bool { return p.provider == nil && !p.standard }
 
 // packages is those that the walks of one build list have met.

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -50,20 +51,20 @@ func (m *modules) match(pattern string) ([]string, error) {
 	case pattern == "tool":
 		return m.tools, nil
 	case pattern == "work":
-		return m.ownPackages()
+		return m.packagesOf(m.chosenMains)
 	case isLocal(pattern):
-		return m.matchDirs(path.Join(m.list.Dir, pattern))
+		return m.matchDirs(path.Join(m.base, pattern))
 	case !strings.Contains(pattern, wildcard):
 		return []string{path.Clean(pattern)}, nil
 	}
-	own, err := m.ownPackages()
+	own, err := m.packagesOf(m.mains)
 	matches := matcher(path.Clean(pattern))
 	return slices.DeleteFunc(own, func(importPath string) bool { return !matches(importPath) }), err
 }
 
-// ownPackages returns what ./... matches in each main module.
-func (m *modules) ownPackages() (paths []string, _ error) {
-	for _, p := range m.mains {
+// packagesOf returns what ./... matches in each of some main modules.
+func (m *modules) packagesOf(mains []*provider) (paths []string, _ error) {
+	for _, p := range mains {
 		found, err := m.scan(p, ".", func(string) bool { return true })
 		if err != nil {
 			return nil, err
@@ -93,9 +94,12 @@ func (m *modules) matchDirs(pattern string) (paths []string, _ error) {
 			return nil, m.fileError(p.dir, err)
 		}
 		if !wild {
-			if ok, err := index.holds(root, path.Join(root, from)); err != nil {
+			switch ok, err := index.holds(root, path.Join(root, from)); {
+			case errors.Is(err, revfs.ErrSubmodule):
+				m.skipSubmodule(start)
+			case err != nil:
 				return nil, m.fileError(start, err)
-			} else if ok {
+			case ok:
 				paths = append(paths, path.Join(p.Path, from))
 			}
 			continue
@@ -136,6 +140,10 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 			continue
 		}
 		l, err := index.list(full)
+		if errors.Is(err, revfs.ErrSubmodule) {
+			m.skipSubmodule(path.Join(p.dir, dir))
+			continue
+		}
 		if err != nil {
 			return nil, m.fileError(path.Join(p.dir, dir), err)
 		}

@@ -24,6 +24,16 @@ func (m mask) empty() bool        { return m == mask{} }
 func (m mask) ports() uint64      { return m[0] | m[1] }
 func (m mask) count() int         { return bits.OnesCount64(m[0]) + bits.OnesCount64(m[1]) }
 
+// platforms returns the sorted GOOS/GOARCH pairs.
+func (m mask) platforms() (names []string) {
+	for i, name := range ports().names {
+		if m.ports()&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 var withCgo = mask{0, ^uint64(0)}
 
 // portsFile starts with the version of Go that it describes. Then each port
@@ -93,6 +103,7 @@ type target struct {
 	tags      []string
 	goVersion string // the newest go1.N that holds
 	anyTag    bool   // as for go mod vendor: each tag but "ignore" both holds and does not
+	freeTags  bool   // likewise, but only for those of [isFreeTag]
 
 	known map[string]mask // by constraint
 }
@@ -101,6 +112,12 @@ type target struct {
 func (t target) with(tags ...string) *target {
 	t.tags, t.known = slices.Concat(t.tags, tags), map[string]mask{}
 	return &t
+}
+
+// withFreeTags returns a copy that builds all that any choice of tags would.
+func (t target) withFreeTags() *target {
+	t.freeTags = true
+	return t.with()
 }
 
 // builds returns where the files of a group are built.
@@ -132,7 +149,7 @@ func (t *target) eval(expr string) mask {
 	return on
 }
 
-// holds evaluates x. Under anyTag, wanted is the value of a tag that helps x's file to be built.
+// holds evaluates x. Where tags are open, wanted is the value of a tag that helps x's file to be built.
 func (t *target) holds(x constraint.Expr, wanted bool) mask {
 	switch x := x.(type) {
 	case *constraint.NotExpr:
@@ -142,11 +159,14 @@ func (t *target) holds(x constraint.Expr, wanted bool) mask {
 	case *constraint.OrExpr:
 		return t.holds(x.X, wanted).or(t.holds(x.Y, wanted))
 	case *constraint.TagExpr:
-		if !t.anyTag {
-			return t.tag(x.Tag)
-		}
-		if wanted && x.Tag != "ignore" {
+		switch {
+		case t.anyTag && wanted && x.Tag != "ignore":
 			return t.chosen
+		case t.anyTag:
+		case !t.freeTags || !isFreeTag(x.Tag):
+			return t.tag(x.Tag)
+		case wanted:
+			return t.whereFree(x.Tag).or(t.tag(x.Tag))
 		}
 	}
 	return mask{}

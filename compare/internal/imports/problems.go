@@ -1,10 +1,12 @@
 package imports
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 
+	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -14,6 +16,11 @@ func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) erro
 	p := s.pkg
 	switch {
 	case c.reported[p]:
+		return nil
+	case errors.Is(p.err, revfs.ErrSubmodule):
+		c.reported[p], c.met[p.provider] = true, true
+		c.skipSubmodule(c.fileName(p, ""))
+		c.addSkipped(use == Built)
 		return nil
 	case p.err != nil:
 		c.reported[p] = true
@@ -71,6 +78,16 @@ func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error 
 	importPath := chain[len(chain)-1]
 	if use == Other && looksStandard(importPath) { // such as appengine, which go mod tidy skips too
 		return nil
+	}
+	if c.inRepository(importPath) {
+		c.addGap(Gap{Kind: GapUncommitted, Name: importPath}, use == Built)
+		return nil
+	}
+	if c.Vendored {
+		if l, _ := c.files.list(path.Join(c.vendor.dir, importPath)); len(l.goFiles) > 0 {
+			c.addGap(Gap{Kind: GapUnlisted, Name: importPath}, use == Built)
+			return nil
+		}
 	}
 	incomplete := len(c.list.Missing) > 0 // so the list may lack the module
 	if use == Built && on.ports() == c.target.chosen.ports() && !incomplete {

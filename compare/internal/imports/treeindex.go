@@ -27,7 +27,8 @@ type treeIndex struct {
 type listing struct {
 	goFiles, subdirs []string
 	hasGoMod         bool
-	hasLinks         bool // so the tree's hash does not cover the Go files' text
+	hasLinks         bool // so the tree's hash does not cover the files' text
+	hasOtherSources  bool // such as C or assembly, which may include files from anywhere
 }
 
 // list returns an empty listing if there is no such directory.
@@ -56,6 +57,7 @@ func readListing(fsys fs.FS, dir string) (l listing, _ error) {
 		case name == "go.mod":
 			l.hasGoMod = true
 		case !strings.HasSuffix(name, ".go"):
+			l.hasOtherSources = l.hasOtherSources || isSource(name)
 		case e.Type().IsRegular():
 			l.goFiles = append(l.goFiles, name)
 		case e.Type()&fs.ModeSymlink != 0 && !hidden(name):
@@ -67,6 +69,12 @@ func readListing(fsys fs.FS, dir string) (l listing, _ error) {
 		}
 	}
 	return l, nil
+}
+
+// inSubmodule reports whether dir is in a git submodule that cannot be read.
+func (t *treeIndex) inSubmodule(dir string) bool {
+	_, err := t.list(dir)
+	return errors.Is(err, revfs.ErrSubmodule)
 }
 
 // holds reports whether dir has Go files that belong to the module in root, and not to a nested one.

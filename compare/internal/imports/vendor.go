@@ -4,42 +4,29 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"strings"
+	"slices"
 
-	"golang.org/x/mod/module"
-
+	"github.com/moddiff/moddiff/compare/internal/vendorlist"
+	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// A vendorList is a vendor/modules.txt.
-type vendorList struct {
-	dir       string
-	workspace bool
-	modules   map[string]moddiff.Module // without Relation
-	packages  map[string]string         // import path → module path
+// A vendorDir is a vendor directory that the go command builds from.
+type vendorDir struct {
+	dir      string
+	modules  map[string]*vendorlist.Module // by path
+	packages map[string]string             // import path → module path
 }
 
-func parseVendorList(dir, text string) *vendorList {
-	v := &vendorList{dir: dir, modules: map[string]moddiff.Module{}, packages: map[string]string{}}
-	current := ""
-	for line := range strings.Lines(text) {
-		switch f := strings.Fields(line); {
-		case len(f) == 1 && current != "" && module.CheckImportPath(f[0]) == nil:
-			v.packages[f[0]] = current
-		case len(f) == 2 && f[0] == "##" && f[1] == "workspace":
-			v.workspace = true
-		case len(f) >= 3 && f[0] == "#":
-			m := moddiff.Module{Path: f[1], Version: f[2]}
-			if len(f) >= 5 {
-				m.Replace.Path = f[4]
-			}
-			if len(f) == 6 {
-				m.Replace.Version = f[5]
-			}
-			// Lines that only record a replacement come last, and have no packages.
-			if _, listed := v.modules[m.Path]; !listed && m.Version != "=>" {
-				v.modules[m.Path], current = m, m.Path
-			}
+func newVendorDir(dir string, list *vendorlist.List) *vendorDir {
+	v := &vendorDir{dir: dir, modules: map[string]*vendorlist.Module{}, packages: map[string]string{}}
+	for _, m := range list.Modules {
+		// Entries that only record a replacement come last, and have no packages.
+		if v.modules[m.Path] == nil && m.Version != "" {
+			v.modules[m.Path] = m
+		}
+		for _, importPath := range m.Packages {
+			v.packages[importPath] = m.Path
 		}
 	}
 	return v
@@ -47,26 +34,32 @@ func parseVendorList(dir, text string) *vendorList {
 
 // readVendor decides whether code comes from vendor/. Where the go command
 // would refuse a stale one, the zips still tell what go.mod builds.
-func (m *modules) readVendor() error {
+func (m *modules) readVendor(forced bool) error {
 	dir, least := path.Join(m.list.Dir, "vendor"), "1.14"
 	if m.workspace() {
 		least = "1.22"
 	}
-	if m.list.Go == "" || !atLeast(m.list.Go, least) || m.tree.Published {
+	byDefault := m.list.Go != "" && atLeast(m.list.Go, least)
+	if m.tree.Published || !byDefault && !forced {
 		return nil
 	}
-	name := path.Join(dir, "modules.txt")
+	name := path.Join(dir, vendorlist.Name)
 	data, err := m.readText(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
-	} else if err != nil {
+	case errors.Is(err, revfs.ErrSubmodule):
+		m.skipSubmodule(dir)
+		return nil
+	case err != nil:
 		return err
 	}
-	v := parseVendorList(dir, string(data))
-	if v.workspace != m.workspace() {
+	list := vendorlist.Parse(string(data))
+	if list.Workspace != m.workspace() {
 		return nil
 	}
-	if stale, ok := v.disagrees(m); ok {
+	v := newVendorDir(dir, list)
+	if stale, ok := v.disagrees(m.list); ok {
 		m.stale = name
 		m.warn(name, stale, "it disagrees with go.mod about %s, so code is read from zips; run go mod vendor", stale)
 		return nil
@@ -80,14 +73,24 @@ func (m *modules) readVendor() error {
 	return nil
 }
 
-// disagrees returns the first module that go.mod requires and the list lacks, or that the list has with other code.
-func (v *vendorList) disagrees(m *modules) (string, bool) {
-	for _, want := range m.list.Modules {
-		got, listed := v.modules[want.Path]
-		switch {
-		case !listed && want.Relation == moddiff.Transitive:
-		case !listed, got.Version != want.Version, got.Replace.Version != want.Replace.Version,
-			path.Clean(got.Replace.Path) != path.Clean(want.Replace.Path):
+// disagrees returns the first module that go.mod requires, and that the directory lacks or has with other code.
+// It must find no fault that the go command lets pass, or zips would be read while vendor/ is compiled.
+func (v *vendorDir) disagrees(list *moddiff.BuildList) (string, bool) {
+	required := map[string][]string{} // versions, by path
+	for _, r := range list.Requires {
+		required[r.Path] = append(required[r.Path], r.Version)
+	}
+	for _, want := range list.Modules {
+		versions := required[want.Path]
+		if len(versions) == 0 {
+			continue
+		}
+		got := v.modules[want.Path]
+		if got == nil || got.Version != want.Version && !slices.Contains(versions, got.Version) {
+			return want.Path, true
+		}
+		sameReplacement := got.Replacement.Version == want.Replace.Version && path.Clean(got.Replacement.Path) == path.Clean(want.Replace.Path)
+		if got.Version == want.Version && !sameReplacement {
 			return want.Path, true
 		}
 	}
@@ -95,7 +98,7 @@ func (v *vendorList) disagrees(m *modules) (string, bool) {
 }
 
 // owner returns the module whose package a directory of vendor/ is, or nil.
-func (v *vendorList) owner(m *modules, importPath string) *provider {
+func (v *vendorDir) owner(m *modules, importPath string) *provider {
 	if modulePath, ok := v.packages[importPath]; ok {
 		return m.byPath[modulePath]
 	}
