@@ -37,6 +37,7 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	modules := make([]policy.Module, len(r.modules))
 	for i, m := range r.modules {
 		modules[i] = policy.Module{Drift: m.drift, From: m.from.list, To: m.to.list, Config: configs[i], FromFS: rng.From.files(), ToFS: rng.To.files()}
+		modules[i].FromPublished, modules[i].ToPublished = rng.From.published, rng.To.published
 		if rng.To.repo != nil {
 			modules[i].LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) { return e.lineBefore(ctx, r, m) }
 		}
@@ -44,6 +45,13 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	rules := policy.Options{
 		Preset:  cmp.Or(policy.Preset(opts.Check.Preset), policy.PresetFor(rng.Release)),
 		Release: rng.Release, Vulns: opts.Vulns, Inspected: opts.Inspect, Zip: e.openZip, Keep: func(path string) bool { return opts.keeps(path) },
+	}
+	rules.GoMod = e.source.GoMod
+	if repo := rng.To.repo; repo != nil {
+		rules.HasTag = func(ctx context.Context, name string) bool {
+			_, err := repo.git.ResolveLocal(ctx, "refs/tags/"+name)
+			return err == nil
+		}
 	}
 	if !e.config.Offline {
 		rules.Latest = e.source.Latest

@@ -68,6 +68,8 @@ type Module struct {
 
 	FromFS, ToFS fs.FS // the revisions' files; nil for an end that has only a build list
 
+	FromPublished, ToPublished module.Version // zero for an end that is no published version
+
 	// LineBefore returns the newest release of the minor line before TO's, and its
 	// build list, which is nil if there is no such release or it lacks the module.
 	// It is called only for a vX.Y.0, and is nil without a repository.
@@ -90,6 +92,12 @@ type Options struct {
 	// Latest returns the go.mod of a module's latest version, retracted or not.
 	// It is called from many goroutines at once, and is nil while offline.
 	Latest func(ctx context.Context, path string) (version string, gomod []byte, err error)
+
+	// GoMod returns the go.mod of a published version. It is called from many goroutines at once.
+	GoMod func(ctx context.Context, m module.Version, sum string) ([]byte, error)
+
+	// HasTag reports whether TO's repository has a tag, without asking its remote. It is nil without a repository.
+	HasTag func(ctx context.Context, name string) bool
 
 	// Zip opens a module version, whose hash in go.sum is sum. It is called from many goroutines at once.
 	Zip func(ctx context.Context, m module.Version, sum string) (fs.FS, io.Closer, error)
@@ -211,9 +219,7 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 			r.Findings = append(r.Findings, s.Config.finding(rule, opts, s.discountUnused(rule, h)))
 		}
 	}
-	if rule.name == ruleVendor {
-		r.skipVendorGaps(rule, active, opts.Latest == nil)
-	}
+	r.skipFileGaps(rule, active, opts.Latest == nil)
 	if gaps := findGaps(rule, active); len(gaps) > 0 {
 		r.skip(rule, strings.Join(gaps, "; "))
 		r.LookupFailed = true

@@ -9,7 +9,7 @@ import (
 // discountUnused makes a hit at most a warning, and says why, if the imports show that nothing uses its module.
 // That does not excuse an edit of go.sum or vendor/: even an unused module's go.mod selects versions.
 func (s *subject) discountUnused(r rule, h hit) hit {
-	if r.needs == needsFiles {
+	if r.ignoresUse() {
 		return h
 	}
 	path, list := cmp.Or(h.required, h.module), s.To
