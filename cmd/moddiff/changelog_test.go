@@ -2,10 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
@@ -38,6 +42,33 @@ func TestTemplatesPage(t *testing.T) {
 		gittest.WriteFiles(t, repo.Dir, map[string]string{name: template})
 		same(t, name, want, output(t, repo.Dir, env, "moddiff", strings.Fields(args)...))
 	}
+}
+
+func TestParallelRunsKeepEachOthersSections(t *testing.T) {
+	const releases = 12
+	work, repo := t.TempDir(), gittest.Init(t)
+	var notes string
+	for i := range releases + 1 {
+		version := fmt.Sprint("v1.0.", i)
+		gittest.WriteFiles(t, work, map[string]string{"proxy/example.com/lib/@v/" + version + ".mod": "module example.com/lib\n"})
+		repo.Commit(version, map[string]string{"go.mod": "module example.com/app\ngo 1.22\nrequire example.com/lib " + version + "\n"}, version)
+		notes = "# " + version + "\n\n" + notes
+	}
+	repo.Write(map[string]string{"notes.md": notes})
+
+	var group errgroup.Group
+	for i := range releases {
+		cmd := exec.Command("moddiff", "changelog", "notes.md", "--to", fmt.Sprint("v1.0.", i+1))
+		cmd.Dir = repo.Dir
+		cmd.Env = isolatedEnv(t.TempDir(), fileURL(filepath.Join(work, "proxy"))) // they share no cache
+		group.Go(cmd.Run)
+	}
+	gittest.Check(t, group.Wait())
+
+	written, err := os.ReadFile(filepath.Join(repo.Dir, "notes.md"))
+	gittest.Check(t, err)
+	same(t, "the rows", fmt.Sprint(releases), fmt.Sprint(strings.Count(string(written), "- example.com/lib: ")))
+	same(t, "what git finds", "?? notes.md", repo.Git("status", "--porcelain", "--ignored"))
 }
 
 // The reference notes claim v1.29.10..v1.29.11, and start one merge later.

@@ -25,9 +25,12 @@ func New(engine *compare.Engine, repo *compare.Repository, opts compare.Options,
 	return &Auditor{engine: engine, repo: repo, opts: opts, withGo: withGo, sources: map[string]*compare.Source{}}
 }
 
-// RowsOnly returns opts without the work that a check has no use for.
+// RowsOnly returns opts without the extras. A check needs only those that the notes have: see [Auditor.WithExtras].
 func RowsOnly(opts compare.Options) compare.Options {
-	opts.Commits, opts.Vulns, opts.Imports, opts.Inspect = false, false, false, false
+	opts.Commits = false
+	opts.Vulns = false
+	opts.Imports = false
+	opts.Inspect = false
 	return opts
 }
 

@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,67 +12,78 @@ import (
 	"github.com/moddiff/moddiff/report"
 )
 
-const (
-	noSection = "no section"
-	noModule  = "no go.mod"
-)
-
 // judge gives a claim its verdict. Its error is one that no release could be judged with.
 func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
 	rng, result, err := a.compareClaim(ctx, c, r)
 	switch {
 	case errors.Is(err, gitsrc.ErrNoRelease):
-		c.result.Reason = "no previous release"
+		c.skip(lacksPrevious, "no previous release")
 	case errors.As(err, new(*compare.NoModuleError)):
-		c.result.Reason = noModule
+		c.skip(lacksModule, "no go.mod")
 	case errors.Is(err, compare.ErrPlatform):
 		return err
 	case err != nil:
-		c.result.Reason, c.failed = err.Error(), true
+		c.skip(unresolved, err.Error())
 	case !result.Report.Complete():
-		c.result.Reason, c.failed = "the build lists are incomplete", true
-	}
-	if c.result.Reason != "" {
-		return nil
-	}
-	notes := c.file.Notes(c.release, changelog.Range{Release: rng.Release, Previous: rng.Previous, Dir: r.dir, Tags: r.tags})
-	verdicts, err := a.Check(notes, result)
-	if err != nil {
-		c.result.Reason = err.Error()
-		return nil //nolint:nilerr // doubt about one section is its verdict
-	}
-	var lacking []string
-	for _, v := range verdicts {
-		if v.Line > 0 && !v.Prose {
-			c.covered = append(c.covered, v.Line)
-		} else {
-			lacking = append(lacking, v.Module)
-		}
-		c.result.Differences = append(c.result.Differences, differences(v)...)
-	}
-	switch {
-	case len(c.covered) == 0:
-		c.result.Reason, c.result.From, c.result.Differences = noSection, "", nil
-	case changelog.True(verdicts):
-		c.result.Verdict, c.result.Line = report.VerdictRight, slices.Min(c.covered)
-	case c.noTag != "":
-		c.result.Reason, c.result.Line = "no tag for "+c.noTag+", from which the notes count", slices.Min(c.covered)
-		c.result.From, c.result.Differences = "", nil
+		c.skip(unresolved, "the build lists are incomplete")
 	default:
-		c.result.Verdict, c.result.Line, c.result.TrueFor = report.VerdictWrong, slices.Min(c.covered), a.TrueFor(ctx, notes, rng, result)
-		if len(lacking) > 0 {
-			c.result.Reason = noSection + " for " + strings.Join(lacking, ", ")
-		}
+		at := changelog.Range{Release: rng.Release, Previous: rng.Previous, Dir: r.dir, Tags: r.tags}
+		a.judgeNotes(ctx, c, c.file.Notes(c.release, at), rng, result)
 	}
 	return nil
 }
 
-func (a *Auditor) compareClaim(ctx context.Context, c *claim, r *releases) (rng compare.Range, _ *compare.Result, err error) {
-	rng = compare.Range{Release: c.result.Release, Dir: r.dir}
-	if rng.To, err = a.source(ctx, rng.Release); err != nil {
+func (a *Auditor) judgeNotes(ctx context.Context, c *claim, notes *changelog.Notes, rng compare.Range, rows *compare.Result) {
+	// Rows can be shown wrong even if the other parts cannot be worked out.
+	result, extrasErr := a.WithExtras(ctx, notes, rng, rows)
+	if extrasErr != nil {
+		result = rows
+	}
+	verdicts, err := a.Check(notes, result)
+	if err != nil {
+		c.skip(inDoubt, err.Error())
+		return
+	}
+	var lacking []string // the modules without a section
+	for _, v := range verdicts {
+		if v.Line > 0 {
+			c.covered = append(c.covered, v.Line)
+		} else {
+			lacking = append(lacking, v.Module)
+		}
+	}
+	if len(c.covered) == 0 {
+		c.skip(lacksSection, noSection)
+		c.result.From = ""
+		return
+	}
+	c.result.Line = slices.Min(c.covered)
+	switch {
+	case changelog.True(verdicts) && extrasErr != nil:
+		c.skip(unresolved, extrasErr.Error())
+	case changelog.True(verdicts):
+		c.result.Verdict = report.VerdictRight
+	case c.noTag != "":
+		c.skip(lacksTag, "no tag for "+c.noTag+", from which the notes count")
+		c.result.From = ""
+	default:
+		c.result.Verdict = report.VerdictWrong
+		c.result.Differences = differences(verdicts)
+		c.result.TrueFor = a.TrueFor(ctx, notes, rng, rows)
+		if len(lacking) > 0 {
+			c.result.Reason = noSection + " for " + strings.Join(lacking, ", ")
+		}
+	}
+}
+
+func (a *Auditor) compareClaim(ctx context.Context, c *claim, r *releases) (compare.Range, *compare.Result, error) {
+	rng := compare.Range{Release: c.result.Release, Previous: r.tag(c.since), Dir: r.dir}
+	var err error
+	rng.To, err = a.source(ctx, rng.Release)
+	if err != nil {
 		return rng, nil, err
 	}
-	if rng.Previous = r.tag(c.since); rng.Previous == "" {
+	if rng.Previous == "" {
 		previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: r.dir, Commit: rng.To.Commit, Name: rng.Release})
 		if err != nil {
 			return rng, nil, err
@@ -81,7 +91,8 @@ func (a *Auditor) compareClaim(ctx context.Context, c *claim, r *releases) (rng 
 		rng.Previous = previous.Tag
 	}
 	c.result.From = rng.Previous
-	if rng.From, err = a.source(ctx, rng.Previous); err != nil {
+	rng.From, err = a.source(ctx, rng.Previous)
+	if err != nil {
 		return rng, nil, err
 	}
 	result, err := a.engine.Compare(ctx, rng, a.opts)
@@ -102,17 +113,30 @@ func (a *Auditor) source(ctx context.Context, name string) (*compare.Source, err
 	return a.sources[name], nil
 }
 
-func differences(v changelog.Verdict) (all []report.Difference) {
-	entry := func(e changelog.Entry) string {
-		if e.List == "" {
-			return e.Versions
+func differences(verdicts []changelog.Verdict) []report.Difference {
+	var all []report.Difference
+	addRows := func(kind string, rows []changelog.Difference) {
+		for _, d := range rows {
+			all = append(all, report.Difference{Kind: kind, Line: d.Line, Path: d.Path, Written: entryText(d.Written), Want: entryText(d.Due)})
 		}
-		return fmt.Sprintf("%s: %s", e.List, e.Versions)
 	}
-	for i, some := range [][]changelog.Difference{v.Missing, v.Extra, v.Wrong} {
-		for _, d := range some {
-			all = append(all, report.Difference{Kind: []string{"missing", "extra", "wrong"}[i], Line: d.Line, Path: d.Path, Written: entry(d.Written), Want: entry(d.Due)})
+	for _, v := range verdicts {
+		addRows("missing", v.Missing)
+		addRows("extra", v.Extra)
+		addRows("wrong", v.Wrong)
+		for _, s := range v.MissingStatements {
+			all = append(all, report.Difference{Kind: "missing", Line: s.Line, Path: s.Module, Want: s.Part + ": " + s.Text})
+		}
+		for _, s := range v.ExtraStatements {
+			all = append(all, report.Difference{Kind: "extra", Line: s.Line, Path: s.Module, Written: s.Part + ": " + s.Text})
 		}
 	}
 	return all
+}
+
+func entryText(e changelog.Entry) string {
+	if e.List == "" {
+		return e.Versions
+	}
+	return e.List + ": " + e.Versions
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"iter"
 	"path"
 	"slices"
 
@@ -19,102 +20,161 @@ const (
 	nearReleases = 3   // on each side of FROM
 )
 
-// TrueFor looks for what notes are true of that c shows to be wrong for rng: another scope, or
+// TrueFor looks for what notes are true of whose rows c shows to be wrong for rng: another scope, or
 // other ends near those of rng. It returns zero if it finds nothing. What cannot be resolved is not found.
 func (a *Auditor) TrueFor(ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result) report.TrueFor {
 	verdicts, err := a.Check(notes, c)
-	if err != nil || !changelog.Present(verdicts) {
+	if err != nil || !changelog.Present(verdicts) || changelog.TrueRows(verdicts) {
 		return report.TrueFor{}
 	}
-	try := func(from, to *compare.Source, scope moddiff.Scope) []changelog.Verdict {
-		opts := a.opts
-		opts.Scope = scope
-		other, err := a.engine.Compare(ctx, compare.Range{From: from, To: to}, opts)
-		if err != nil || !other.Report.Complete() {
-			return nil
-		}
-		verdicts, _ := a.Check(notes, other)
-		return verdicts
-	}
-	isTrue := func(verdicts []changelog.Verdict) bool { return len(verdicts) > 0 && changelog.True(verdicts) }
 	for _, scope := range []moddiff.Scope{moddiff.ScopeGoMod, moddiff.ScopeDirect, moddiff.ScopeAll} {
-		if scope != c.Report.Scope && isTrue(try(rng.From, rng.To, scope)) {
-			return report.TrueFor{From: rng.From.Name, To: rng.To.Name, Scope: scope}
+		guess := guess{from: rng.From, to: rng.To, scope: scope}
+		if scope != c.Report.Scope && a.try(ctx, notes, guess).isTrue {
+			return guess.trueFor()
 		}
 	}
 	if !slices.ContainsFunc(verdicts, func(v changelog.Verdict) bool { return v.Written > 0 }) {
 		return report.TrueFor{} // empty lists are true of any range in which nothing moved
 	}
+	return a.trueForOtherEnds(ctx, notes, rng, c)
+}
 
-	// Each end is tried alone. Only those whose versions the rows have are then tried in pairs.
+// trueForOtherEnds tries each end alone. Only those whose versions the rows have are then tried in pairs.
+func (a *Auditor) trueForOtherEnds(ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result) report.TrueFor {
 	scope := c.Report.Scope
 	fromNames, toNames := a.nearEnds(ctx, rng, c)
-	var fitting [2][]*compare.Source
-	for side, names := range [][]string{fromNames, toNames} {
-		for _, name := range names {
-			s, err := a.source(ctx, name)
-			if err != nil {
-				continue
-			}
-			ends := []*compare.Source{rng.From, rng.To}
-			ends[side] = s
-			verdicts := try(ends[0], ends[1], scope)
-			if isTrue(verdicts) {
-				return report.TrueFor{From: ends[0].Name, To: ends[1].Name, Scope: scope}
-			}
-			if len(verdicts) > 0 && !slices.ContainsFunc(verdicts, func(v changelog.Verdict) bool { return ![]bool{v.FitsFrom, v.FitsTo}[side] }) {
-				fitting[side] = append(fitting[side], s)
-			}
+	var fittingFrom, fittingTo []*compare.Source
+	for from := range a.resolvable(ctx, fromNames) {
+		guess := guess{from: from, to: rng.To, scope: scope}
+		switch fit := a.try(ctx, notes, guess); {
+		case fit.isTrue:
+			return guess.trueFor()
+		case fit.from:
+			fittingFrom = append(fittingFrom, from)
 		}
 	}
-	for _, from := range fitting[0] {
-		for _, to := range fitting[1] {
-			if isTrue(try(from, to, scope)) {
-				return report.TrueFor{From: from.Name, To: to.Name, Scope: scope}
+	for to := range a.resolvable(ctx, toNames) {
+		guess := guess{from: rng.From, to: to, scope: scope}
+		switch fit := a.try(ctx, notes, guess); {
+		case fit.isTrue:
+			return guess.trueFor()
+		case fit.to:
+			fittingTo = append(fittingTo, to)
+		}
+	}
+	for _, from := range fittingFrom {
+		for _, to := range fittingTo {
+			guess := guess{from: from, to: to, scope: scope}
+			if a.try(ctx, notes, guess).isTrue {
+				return guess.trueFor()
 			}
 		}
 	}
 	return report.TrueFor{}
 }
 
+// resolvable yields the source of each name that has one.
+func (a *Auditor) resolvable(ctx context.Context, names []string) iter.Seq[*compare.Source] {
+	return func(yield func(*compare.Source) bool) {
+		for _, name := range names {
+			if s, err := a.source(ctx, name); err == nil && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// A guess is what the notes may have been written for.
+type guess struct {
+	from, to *compare.Source
+	scope    moddiff.Scope
+}
+
+func (g guess) trueFor() report.TrueFor {
+	return report.TrueFor{From: g.from.Name, To: g.to.Name, Scope: g.scope}
+}
+
+// A fit is how well the rows of the notes match a guess.
+type fit struct {
+	isTrue   bool
+	from, to bool // the rows have the versions of that end
+}
+
+func (a *Auditor) try(ctx context.Context, notes *changelog.Notes, g guess) fit {
+	opts := a.opts
+	opts.Scope = g.scope
+	c, err := a.engine.Compare(ctx, compare.Range{From: g.from, To: g.to}, opts)
+	if err != nil || !c.Report.Complete() {
+		return fit{}
+	}
+	verdicts, err := a.Check(notes, c)
+	if err != nil || len(verdicts) == 0 {
+		return fit{}
+	}
+	f := fit{isTrue: changelog.TrueRows(verdicts), from: true, to: true}
+	for _, v := range verdicts {
+		f.from = f.from && v.FitsFrom
+		f.to = f.to && v.FitsTo
+	}
+	return f
+}
+
 // nearEnds returns the tags and commits that may stand in for each end of a range, the likeliest first.
 func (a *Auditor) nearEnds(ctx context.Context, rng compare.Range, c *compare.Result) (from, to []string) {
-	if rng.From.Commit == "" || rng.To.Commit == "" || rng.From.Name != rng.Previous && rng.Previous != "" {
+	start, end := rng.From.Commit, rng.To.Commit
+	if start == "" || end == "" || rng.From.Name != rng.Previous && rng.Previous != "" {
 		return nil, nil // the working tree, or a published version
 	}
 	git, err := a.repo.Git(ctx)
 	if err != nil {
 		return nil, nil
 	}
-	h := history{git: git}
-	for _, list := range c.Lists() {
-		if list != nil {
-			h.files = append(h.files, slices.DeleteFunc(slices.Clone(list.Files), func(name string) bool { return path.Ext(name) == ".sum" })...)
-		}
-	}
+	h := history{git: git, files: listFiles(c)}
 	releases, _ := git.Releases(ctx, rng.Dir)
-	index := func(tag string) int {
-		return slices.IndexFunc(releases, func(r gitsrc.Release) bool { return r.Tag == tag })
-	}
-	if at, end := index(rng.Previous), index(rng.Release); at >= 0 && end > at {
-		// The notes may count from a release before FROM, from one after it, or from the last before TO.
-		for i := max(at-nearReleases, 0); i < end; i++ {
-			if i != at && (i <= at+nearReleases || i >= end-nearReleases) {
-				from = append(from, releases[i].Tag)
-			}
-		}
-	}
-	from = slices.Concat(from, h.changes(ctx, rng.From.Commit, h.between(ctx, rng.From.Commit, rng.To.Commit)), h.changes(ctx, rng.From.Commit, h.before(ctx, rng.From.Commit)))
+	previous := slices.IndexFunc(releases, func(r gitsrc.Release) bool { return r.Tag == rng.Previous })
+	release := slices.IndexFunc(releases, func(r gitsrc.Release) bool { return r.Tag == rng.Release })
 
-	to = h.changes(ctx, rng.To.Commit, h.before(ctx, rng.To.Commit))
+	from = slices.Concat(
+		otherStarts(releases, previous, release),
+		h.changes(ctx, start, h.between(ctx, start, end)),
+		h.changes(ctx, start, h.before(ctx, start)),
+	)
+	to = h.changes(ctx, end, h.before(ctx, end))
 	next := "HEAD"
-	if end := index(rng.Release); end >= 0 && end+1 < len(releases) {
-		next = releases[end+1].Tag
+	if release >= 0 && release+1 < len(releases) {
+		next = releases[release+1].Tag
 	}
 	if commit, err := git.Resolve(ctx, next); err == nil {
-		to = append(to, h.changes(ctx, rng.To.Commit, h.between(ctx, rng.To.Commit, commit))...)
+		to = append(to, h.changes(ctx, end, h.between(ctx, end, commit))...)
 	}
 	return from, to
+}
+
+// otherStarts returns the releases from which notes may count in place of the one at
+// index previous: those around it, and the last ones before that at index release.
+func otherStarts(releases []gitsrc.Release, previous, release int) []string {
+	if previous < 0 || release <= previous {
+		return nil
+	}
+	var tags []string
+	for i := max(previous-nearReleases, 0); i < release; i++ {
+		isNear := i <= previous+nearReleases || i >= release-nearReleases
+		if isNear && i != previous {
+			tags = append(tags, releases[i].Tag)
+		}
+	}
+	return tags
+}
+
+// listFiles returns the files that decide the later build lists of c.
+func listFiles(c *compare.Result) []string {
+	var files []string
+	for _, list := range c.Lists() {
+		if list != nil {
+			files = append(files, list.Files...)
+		}
+	}
+	return slices.DeleteFunc(files, func(name string) bool { return path.Ext(name) == ".sum" })
 }
 
 // A history follows first parents, and tells commits apart by some files.
@@ -153,9 +213,10 @@ func (h history) changes(ctx context.Context, start string, line []string) (chan
 			now[i], _ = h.git.FileID(ctx, id, name) // an unreadable commit is only a candidate that will not match
 		}
 		if last != nil && !slices.Equal(now, last) {
-			if changed = append(changed, id); len(changed) == nearChanges {
-				break
-			}
+			changed = append(changed, id)
+		}
+		if len(changed) == nearChanges {
+			break
 		}
 		last = now
 	}

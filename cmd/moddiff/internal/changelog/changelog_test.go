@@ -66,7 +66,7 @@ func update(data string, at Range, r *report.Report, opts report.Options) (strin
 	if err != nil {
 		return "", err
 	}
-	updated, err := notes.Update(evidence(r), Options{opts, opts.Links == report.LinkNone, true})
+	updated, err := notes.Update(evidence(r), Options{Options: opts, KeepLinkStyle: opts.Links == report.LinkNone, KeepFolds: true})
 	return string(updated), err
 }
 
@@ -78,8 +78,8 @@ func savedAs() map[string]func(string) string {
 		"CRLF":     crlf,
 		"CR":       func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"BOM":      func(s string) string { return "\ufeff" + s },
-		"UTF-16LE": func(s string) string { return string(utf16LE.encode(crlf(s))) },
-		"UTF-16BE": func(s string) string { return string(utf16BE.encode(s)) },
+		"UTF-16LE": func(s string) string { return string(encodeLike([]byte(markUTF16LE), []byte(crlf(s)))) },
+		"UTF-16BE": func(s string) string { return string(encodeLike([]byte(markUTF16BE), []byte(s))) },
 	}
 }
 
@@ -187,6 +187,7 @@ func TestParseRow(t *testing.T) {
 		"- P: F → T", "* P: F -> T  ", "+ P: F => T", "1. P: F-->T", "12) P: F→T", "•\tP : F ⇒ T", "P: F → T", "- P: F to T",
 		"- P: F...T", "- P: F &rarr; T", "-\u00a0P:\u00a0F ➡️ T", "- P: F → T.", "- `P`: `F` → `T`", "- **P**: F → **T**", "- **P:** _F_ → _T_",
 		"- P: [F → T](https://example.com/compare/a...b)", "- P: [F](u) → [T](u)", "- [P](u): F → T", "- P: [F → T][ref]", "- P: F → T (#12)", "- P F → T", "- P from F to T",
+		"- P: F ==> T", "- P: F ➜ T", "- P: F ⮕ T", "- P: F ↦ T", "- P: F &#x2192; T", "- P: F -&gt; T", "- P: F » T", "- P: F ΓåÆ T", "- P: F ??? T",
 		`- example.com/a\_b: F -\> T`,
 	} {
 		line := strings.NewReplacer("P", "example.com/a_b", "F", "v1.0.0-rc.1", "T", "v2.0.0+incompatible").Replace(spelling)

@@ -13,15 +13,17 @@ import (
 // A Verdict is how one module's section compares with its drift. Its lines are counted from 1.
 type Verdict struct {
 	Module  string
-	Line    int  // of the section's title; 0 if there is no section
-	Rows    int  // that the drift has
-	Written int  // the rows that the section has
-	Prose   bool // the section has text, but no list
+	Line    int // of the section's title; 0 if there is no section
+	Rows    int // that the drift has
+	Written int // the rows that the section has
 
 	// Whether the rows of a section that is not true have the versions of each build list.
 	FitsFrom, FitsTo bool
 
 	Missing, Extra, Wrong []Difference
+
+	// Where the other parts that moddiff wrote are stale.
+	MissingStatements, ExtraStatements []Statement
 }
 
 // A Difference is one row on which the notes and the drift disagree.
@@ -37,8 +39,19 @@ type Entry struct {
 	Versions string // "v1.0.0" or "v1.0.0 → v1.1.0"
 }
 
-// True reports whether the section is there and has exactly the drift's rows.
-func (v Verdict) True() bool { return v.Line > 0 && len(v.Missing)+len(v.Extra)+len(v.Wrong) == 0 }
+// True reports whether the section is there, has exactly the drift's rows, and no stale part.
+func (v Verdict) True() bool {
+	return v.hasTrueRows() && len(v.MissingStatements)+len(v.ExtraStatements) == 0
+}
+
+func (v Verdict) hasTrueRows() bool {
+	return v.Line > 0 && len(v.Missing)+len(v.Extra)+len(v.Wrong) == 0
+}
+
+// TrueRows reports whether every section is there and has exactly its drift's rows.
+func TrueRows(verdicts []Verdict) bool {
+	return !slices.ContainsFunc(verdicts, func(v Verdict) bool { return !v.hasTrueRows() })
+}
 
 // True reports whether every verdict is.
 func True(verdicts []Verdict) bool {
@@ -52,6 +65,7 @@ func Present(verdicts []Verdict) bool {
 
 // Check compares the notes with each module of the report. If asked is not nil, it says which of the
 // notes' rows the report was to cover. The move of Go is checked where a section has it, or if withGo is set.
+// Another part is checked where both a section and the report have it: see [Notes.Extras].
 func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool, withGo bool) ([]Verdict, error) {
 	modules := e.facts()
 	sections, err := n.sections(modules)
@@ -60,35 +74,57 @@ func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool
 	}
 	verdicts := make([]Verdict, len(modules))
 	for i, f := range modules {
-		v, s := &verdicts[i], sections[i]
-		if v.Module, v.Rows = f.drift.Path, len(f.drift.Rows()); s == nil {
+		v := &verdicts[i]
+		v.Module = f.drift.Path
+		v.Rows = len(f.drift.Rows())
+		s := sections[i]
+		if s == nil {
 			continue
 		}
-		written, due := slices.Concat(s.rows, s.loose), dueRows(f.drift)
-		v.Line, v.Prose = s.start+1, len(written)+len(s.parts) == 0 && !n.isEmpty(s) && !n.hasPlaceholder(s.extent())
-		if asked != nil {
-			written = slices.DeleteFunc(written, func(r row) bool { return !r.isAsked(asked) })
-		}
-		v.Written = len(written)
-		if withGo || s.has(goLines) {
-			written, due = append(written, s.goRows...), append(due, dueGoRows(f.drift)...)
-		}
-		if v.compare(written, due); !v.True() {
-			v.FitsFrom, v.FitsTo = f.fit(written[:v.Written])
-		}
+		v.Line = s.start + 1
+		v.checkRows(s, f, asked, withGo)
+		filtered := v.Written < len(s.rows)+len(s.loose)
+		n.checkParts(v, s, e.Report, f, asked, filtered)
 	}
 	return verdicts, nil
 }
 
-// isAsked takes a row that stands under no list for one of any list that has its shape.
-func (r row) isAsked(asked func(list report.List, path string) bool) bool {
+func (v *Verdict) checkRows(s *section, f *facts, asked filter, withGo bool) {
+	rows := where(slices.Concat(s.rows, s.loose), asked.keeps)
+	v.Written = len(rows)
+	written, due := rows, dueRows(f.drift)
+	if withGo || s.has(goLines) {
+		written = slices.Concat(rows, s.goRows)
+		due = append(due, dueGoRows(f.drift)...)
+	}
+	v.compare(written, due)
+	if !v.hasTrueRows() {
+		v.FitsFrom, v.FitsTo = f.fit(rows)
+	}
+}
+
+// A filter says which rows a report was to cover. A nil one covers all.
+type filter func(list report.List, path string) bool
+
+// keeps takes a row that stands under no list for one of any list that has its shape.
+func (asked filter) keeps(r row) bool {
 	switch {
+	case asked == nil:
+		return true
 	case r.list != "":
 		return asked(report.List(r.list), r.path)
 	case len(r.versions) == 2:
 		return asked(report.Changed, r.path)
 	}
 	return asked(report.Added, r.path) && asked(report.Removed, r.path)
+}
+
+// covers reports whether the module may have a row in any list. It is true of "".
+func (asked filter) covers(module string) bool {
+	if asked == nil || module == "" {
+		return true
+	}
+	return asked(report.Added, module) || asked(report.Changed, module) || asked(report.Removed, module)
 }
 
 // dueRows returns the drift's rows, with whole versions.

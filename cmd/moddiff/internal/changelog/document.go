@@ -15,7 +15,7 @@ import (
 // Lines are counted from 0, and a range of them excludes its end.
 type document struct {
 	name     string
-	encoding encoding
+	original []byte
 	content  string
 	starts   []int32 // of each line in content, and of the end
 	kinds    []lineKind
@@ -57,13 +57,15 @@ type heading struct {
 type lineRange struct{ start, end int }
 
 func parse(name string, data []byte) (*document, error) {
-	content, enc, err := decode(data)
+	content, err := decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	d := &document{name: name, encoding: enc, content: content, starts: make([]int32, 1, strings.Count(content, "\n")+2)}
+	d := &document{name: name, original: data, content: content}
+	d.starts = make([]int32, 1, strings.Count(content, "\n")+2)
 	for i := range len(content) {
-		if c := content[i]; c == '\n' || c == '\r' && !strings.HasPrefix(content[i+1:], "\n") || i == len(content)-1 {
+		endsLine := content[i] == '\n' || content[i] == '\r' && !strings.HasPrefix(content[i+1:], "\n")
+		if endsLine || i == len(content)-1 {
 			d.starts = append(d.starts, int32(i+1))
 		}
 	}
@@ -106,8 +108,7 @@ func (d *document) apply(edits []edit) []byte {
 	for _, e := range edits {
 		size += len(strings.Join(e.lines, "\r\n")) + len("\r\n\r\n")
 	}
-	b := bytes.NewBuffer(make([]byte, 0, len(d.encoding)+size))
-	b.WriteString(string(d.encoding))
+	b := bytes.NewBuffer(make([]byte, 0, size))
 	eol, next := d.usualEOL(), 0
 	open, spaced := false, false // the last line written has no end; it is a blank one of ours
 	for _, e := range append(edits, edit{lineRange: lineRange{d.length(), d.length()}}) {
@@ -127,10 +128,7 @@ func (d *document) apply(edits []edit) []byte {
 		}
 		next = max(next, e.end)
 	}
-	if d.encoding.utf16() != nil {
-		return d.encoding.encode(b.String()[len(d.encoding):])
-	}
-	return b.Bytes()
+	return encodeLike(d.original, b.Bytes())
 }
 
 func (d *document) usualEOL() string {

@@ -2,6 +2,7 @@ package changelog
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -45,26 +46,58 @@ func ReadFile(path string) ([]byte, error) {
 	return data, text.WithoutPath(err)
 }
 
-// WriteFile replaces the content old of a file by data, all at once. The file
-// keeps its mode, and a symbolic link stays one. It refuses if somebody has
-// saved the file in the meantime. Its errors leave the path to the caller.
-func WriteFile(path string, old, data []byte) error {
+// A WriteError says why a changelog could not be replaced. The file is as it was.
+type WriteError struct{ Err error } // it leaves the path to the caller
+
+func (e *WriteError) Error() string { return e.Err.Error() }
+func (e *WriteError) Unwrap() error { return e.Err }
+
+// WriteFile replaces the content old of a file by data, all at once. The file keeps its
+// mode, and a symbolic link stays one. Runs that write one file take turns: if it has changed
+// since it held old, redo gives the content to write. Any error but redo's is a [*WriteError].
+func WriteFile(ctx context.Context, path string, old, data []byte, redo func(now []byte) ([]byte, error)) error {
+	held, err := lock(ctx, path)
+	if err != nil {
+		return &WriteError{text.WithoutPath(err)}
+	}
+	defer held.release()
+
+	now, err := ReadFile(path)
+	if err != nil {
+		return &WriteError{err}
+	}
+	if !bytes.Equal(now, old) {
+		data, err = redo(now)
+		if err != nil {
+			return err
+		}
+	}
+	if err := replaceFile(path, now, data); err != nil {
+		return &WriteError{text.WithoutPath(err)}
+	}
+	return nil
+}
+
+// replaceFile refuses if the file no longer holds old, since an editor takes no lock.
+func replaceFile(path string, old, data []byte) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return text.WithoutPath(err)
-	}
-	if now, err := ReadFile(path); err != nil {
 		return err
-	} else if !bytes.Equal(now, old) {
+	}
+	now, err := ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(now, old) {
 		return errors.New("it changed while moddiff ran; run again")
 	}
-	return text.WithoutPath(atomicfile.Write(path, data, info.Mode()))
+	return atomicfile.Write(path, data, info.Mode())
 }
 
 // Diff returns a unified diff of two contents of the named file, or nothing if they are equal.
 func Diff(name string, old, data []byte) []byte {
 	readable := func(data []byte) []byte {
-		if content, enc, err := decode(data); err == nil && enc.utf16() != nil {
+		if content, err := decode(data); err == nil && isUTF16(data) {
 			return []byte(content)
 		}
 		return data

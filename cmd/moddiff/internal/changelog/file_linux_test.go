@@ -19,7 +19,7 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}); err != nil {
 		t.Fatal(err)
 	}
-	failure := WriteFile(path, []byte("old"), bytes.Repeat([]byte("new\n"), 1<<20))
+	failure := WriteFile(t.Context(), path, []byte("old"), bytes.Repeat([]byte("new\n"), 1<<20), nil)
 	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
 		t.Fatal(err)
 	}

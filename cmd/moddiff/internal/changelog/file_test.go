@@ -1,11 +1,16 @@
 package changelog
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 )
 
 func content(t *testing.T, path string) string {
@@ -38,7 +43,7 @@ func TestWriteKeepsModeAndLink(t *testing.T) {
 	if err := os.Chmod(path, 0o764); err != nil {
 		t.Fatal(err)
 	}
-	if err := WriteFile(link, []byte("old"), []byte("new")); err != nil {
+	if err := WriteFile(t.Context(), link, []byte("old"), []byte("new"), nil); err != nil {
 		t.Fatal(err)
 	}
 	if target, err := os.Readlink(link); target != path {
@@ -51,8 +56,65 @@ func TestWriteKeepsModeAndLink(t *testing.T) {
 
 func TestWriteKeepsAnEditMadeMeanwhile(t *testing.T) {
 	path := oldFile(t)
-	if err := WriteFile(path, []byte("older"), []byte("new")); err == nil || content(t, path) != "old" {
+	saveInEditor := func([]byte) ([]byte, error) { return []byte("new"), os.WriteFile(path, []byte("saved"), 0o666) }
+	err := WriteFile(t.Context(), path, []byte("older"), []byte("new"), saveInEditor)
+	if err == nil || content(t, path) != "saved" {
 		t.Errorf("got %v and %q", err, content(t, path))
+	}
+}
+
+func TestParallelWritesAllLand(t *testing.T) {
+	const writers = 50
+	path := oldFile(t)
+	addMark := func(now []byte) ([]byte, error) { return append(slices.Clone(now), '+'), nil }
+	var group sync.WaitGroup
+	for range writers {
+		group.Go(func() {
+			if err := WriteFile(t.Context(), path, []byte("old"), []byte("old+"), addMark); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	if got := content(t, path); got != "old"+strings.Repeat("+", writers) {
+		t.Errorf("%d writes left %q", writers, got)
+	}
+	if left, err := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
+		t.Errorf("the directory holds %v (%v)", left, err)
+	}
+}
+
+func TestWaitForTheLockCanBeInterrupted(t *testing.T) {
+	path := oldFile(t)
+	held, err := lock(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	err = WriteFile(ctx, path, []byte("old"), []byte("new"), nil)
+	if !errors.Is(err, context.DeadlineExceeded) || content(t, path) != "old" {
+		t.Errorf("got %v and %q", err, content(t, path))
+	}
+	// The waiter that was given up must not keep the lock.
+	held.release()
+	if err := WriteFile(t.Context(), path, []byte("old"), []byte("new"), nil); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLockOfAKilledRunIsRemoved(t *testing.T) {
+	path := oldFile(t)
+	held, err := lock(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	held.file.Close() // as the system does
+	if err := WriteFile(t.Context(), path, []byte("old"), []byte("new"), nil); err != nil {
+		t.Fatal(err)
+	}
+	if left, err := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
+		t.Errorf("the directory holds %v (%v)", left, err)
 	}
 }
 

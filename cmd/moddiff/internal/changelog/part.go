@@ -1,7 +1,6 @@
 package changelog
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -47,56 +46,6 @@ func (d *document) unlisted(s *section, remarks remarks) (lines []int) {
 		}
 	}
 	return lines
-}
-
-// generated returns the lines that moddiff wrote in a part that has no rows.
-func (d *document) generated(p part, fresh []string) (lines []int) {
-	isFresh := map[string]bool{}
-	for _, text := range fresh {
-		isFresh[text] = true
-	}
-	ourItem := false
-	for i := p.heading.end; i < p.end; i++ {
-		l := d.line(i)
-		item, bulleted := cutBullet(l.text)
-		switch {
-		case l.blank():
-			continue
-		case bulleted && l.outer():
-			ourItem = isFresh[l.text] || isGeneratedItem(p.name, strings.TrimSpace(item))
-		case !bulleted || l.kind != nested:
-			if ourItem = false; l.isOuterSentence() && (isFresh[l.text] || isPlaceholder(l.text) || isNotice(l.text)) {
-				lines = append(lines, i)
-			}
-		}
-		if ourItem {
-			lines = append(lines, i)
-		}
-	}
-	return lines
-}
-
-// isGeneratedItem tells the items that [report.Markdown] writes in a part from those that people add.
-func isGeneratedItem(part, item string) bool {
-	switch part {
-	case causes:
-		return strings.HasSuffix(item, " row)") || strings.HasSuffix(item, " rows)")
-	case whatIsBuilt:
-		var some, all int
-		_, err := fmt.Sscanf(item[strings.LastIndexByte(item, ':')+1:], " %d of %d row", &some, &all)
-		return err == nil
-	case vulnerabilities:
-		status, id, _ := strings.Cut(item, ": ")
-		return (strings.HasPrefix(status, "Fixed") || strings.HasPrefix(status, "Introduced")) && (strings.HasPrefix(strings.TrimPrefix(id, "["), "GO-") || strings.HasPrefix(id, "`"))
-	}
-	return strings.HasPrefix(item, "`") && strings.HasSuffix(item, "`")
-}
-
-// isNotice reports whether a line is one of the sentences that [report.Markdown] writes in italics.
-func isNotice(s string) bool {
-	return slices.ContainsFunc([]string{"None is fixed or introduced", "A match is by version", "This report is incomplete"}, func(start string) bool {
-		return strings.HasPrefix(undecorated(s), start)
-	})
 }
 
 // runs joins lines into ranges, across blank lines.

@@ -54,7 +54,7 @@ func scanRow(s string) (r row, colon, ok bool) {
 	}
 	r.linked, r.remark = sc.linked, strings.TrimRightFunc(sc.rest, unicode.IsSpace)
 	// Words that go straight on from a single version make a sentence about it, not a row.
-	isSentence := r.remark != "" && !bulleted || r.goesOn() && (len(r.versions) == 1 || !hasDigit(r.versions[len(r.versions)-1]))
+	isSentence := r.remark != "" && !bulleted || goesOn(r.remark) && (len(r.versions) == 1 || !hasDigit(r.versions[len(r.versions)-1]))
 	return r, colon, !isSentence
 }
 
@@ -71,8 +71,9 @@ func (r row) lacksVersions() bool {
 	return len(r.versions) == 1 && r.versions[0] == "" && r.remark == ""
 }
 
-func (r row) goesOn() bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(r.remark))
+// goesOn reports whether the text after a version continues a sentence.
+func goesOn(rest string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(rest))
 	return unicode.IsLetter(first)
 }
 

@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"html"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,11 +27,12 @@ func (sc *scanner) take(tokens ...string) bool {
 // versions consumes one version, or several with arrows between them.
 func (sc *scanner) versions() []string {
 	sc.take("from ")
-	all := []string{sc.version()}
-	if !sc.arrow() && (!hasDigit(all[0]) || !sc.take("to ")) && (!looksLikeVersion(all[0]) || !sc.garbledArrow()) {
-		return all
+	first := sc.version()
+	leadsOn := sc.arrow() || hasDigit(first) && sc.take("to ") || looksLikeVersion(first) && sc.gapBeforeVersion()
+	if !leadsOn {
+		return []string{first}
 	}
-	all = append(all, sc.version())
+	all := []string{first, sc.version()}
 	for ahead := *sc; ahead.arrow(); *sc = ahead {
 		next := ahead.word()
 		if !looksLikeVersion(next) {
@@ -41,24 +43,72 @@ func (sc *scanner) versions() []string {
 	return all
 }
 
+// arrow consumes a run of signs that points, or has the two dots of a range. Anything may follow it.
 func (sc *scanner) arrow() bool {
-	return sc.take("→", "-->", "->", "=>", "⇒", "⟶", "➔", "➜", "➡\ufe0f", "➡", "–>", "—>", `-\>`, "-&gt;", "&rarr;", "&#8594;", "...", "..")
+	rest := strings.TrimLeftFunc(sc.rest, unicode.IsSpace)
+	found := strings.HasPrefix(rest, "..")
+	for rest != "" {
+		c, size := firstChar(rest)
+		if !points(c) && !isShaft(c) {
+			break
+		}
+		found = found || points(c)
+		rest = rest[size:]
+	}
+	if found {
+		sc.rest = rest
+	}
+	return found
 }
 
-// garbledArrow consumes what a wrong encoding has left of an arrow before a version: a sign for each of its bytes, or fewer.
-func (sc *scanner) garbledArrow() bool {
-	isSign := func(c rune) bool { return c >= utf8.RuneSelf && c < '\u2e80' || strings.ContainsRune(" ?>\ufffd", c) }
-	rest := strings.TrimLeftFunc(sc.rest, isSign)
-	signs := strings.TrimSpace(strings.TrimSuffix(sc.rest, rest))
+// points reports whether c may be the head of an arrow. Unicode has arrows among the mathematical signs and the dingbats.
+func points(c rune) bool {
+	return c == '>' || c >= utf8.RuneSelf && unicode.Is(unicode.Sm, c) || '➔' <= c && c <= '➾'
+}
+
+// isShaft reports whether c may be in an arrow beside its head.
+func isShaft(c rune) bool {
+	return unicode.In(c, unicode.Pd, unicode.Mn) || strings.ContainsRune(`=.\`, c)
+}
+
+// firstChar returns the first character of s, which may be written as an HTML entity, and its size in s.
+func firstChar(s string) (c rune, size int) {
+	if strings.HasPrefix(s, "&") {
+		entity := s[:strings.IndexByte(s, ';')+1]
+		if char := []rune(html.UnescapeString(entity)); len(char) == 1 {
+			return char[0], len(entity)
+		}
+	}
+	return utf8.DecodeRuneInString(s)
+}
+
+// gapBeforeVersion consumes the few characters that stand between a version and a
+// second one which ends the row. Whatever they are, two versions make it a move.
+func (sc *scanner) gapBeforeVersion() bool {
+	const (
+		longest   = 3        // characters: a wrong encoding makes one of each byte of an arrow
+		ideograms = '\u2e80' // from here on, so few characters are a word
+	)
+	rest := strings.TrimLeftFunc(sc.rest, func(c rune) bool {
+		return c == ' ' || c == '?' || c == utf8.RuneError || utf8.RuneSelf <= c && c < ideograms
+	})
+	gap := strings.TrimSpace(strings.TrimSuffix(sc.rest, rest))
 	ahead := scanner{rest: rest}
 	next := ahead.word()
-	// A space, a dash or an emoji may also set off a remark, such as a commit.
-	setsOff := signs == "–" || signs == "—" || !strings.HasPrefix(next, "v") && !strings.ContainsAny(signs, "?>\ufffd") && !strings.ContainsFunc(signs, unicode.IsLetter)
-	if utf8.RuneCountInString(signs) > len("→") || setsOff || !isGoVersion(next) || (row{remark: ahead.rest}).goesOn() {
+	if utf8.RuneCountInString(gap) > longest || !isGoVersion(next) || goesOn(ahead.rest) || setsOffRemark(gap, next) {
 		return false
 	}
 	sc.rest = rest
 	return true
+}
+
+// setsOffRemark reports whether gap is a dash, or else no more than a space or an emoji before a commit.
+func setsOffRemark(gap, next string) bool {
+	if c, size := utf8.DecodeRuneInString(gap); size == len(gap) && unicode.Is(unicode.Pd, c) {
+		return true
+	}
+	isDamage := func(c rune) bool { return c == '?' || c == utf8.RuneError || unicode.IsLetter(c) }
+	return !strings.HasPrefix(next, "v") && !strings.ContainsFunc(gap, isDamage)
 }
 
 // version is word, or else what a program prints for a value that it lacks, such as "<nil>" or "(devel)".

@@ -3,7 +3,6 @@ package changelog
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +16,9 @@ type Options struct {
 	report.Options
 	KeepLinkStyle bool // of a section that is there, rather than use Links
 	KeepFolds     bool // likewise, rather than use Fold
+
+	// UpdateOnly are extras that the report has for the sections that have them. No other section gains them.
+	UpdateOnly Extras
 }
 
 // Update returns the whole file with the report's sections in the notes. It
@@ -24,61 +26,76 @@ type Options struct {
 // it cannot be sure of both, its error names the line in doubt and the edit that settles it.
 func (n *Notes) Update(e Evidence, opts Options) ([]byte, error) {
 	modules := e.facts()
-	sections, edits, err := n.edits(modules, e, opts)
+	sections, err := n.sections(modules)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := n.edits(sections, modules, e.Report, opts)
 	if err != nil {
 		return nil, err
 	}
 	data := n.apply(edits)
-	if len(edits) > 0 {
-		err = n.verify(data, sections, modules, e, opts)
+	if len(edits) == 0 {
+		return data, nil
 	}
-	if err != nil {
+	if err := n.verify(data, sections, modules, e, opts); err != nil {
 		return nil, err
 	}
 	return data, nil
 }
 
 // edits returns what has to change, which is nothing if the notes are up to date.
-func (n *Notes) edits(modules []*facts, e Evidence, opts Options) (sections []*section, edits []edit, err error) {
-	if sections, err = n.sections(modules); err != nil {
-		return nil, nil, err
-	}
-	r, first := e.Report, slices.IndexFunc(sections, func(s *section) bool { return s != nil })
+// sections has one for each module, which is nil if it is yet to be written.
+func (n *Notes) edits(sections []*section, modules []*facts, r *report.Report, opts Options) ([]edit, error) {
+	first := slices.IndexFunc(sections, func(s *section) bool { return s != nil })
 	if first < 0 && n.unplaced != nil {
-		return nil, nil, fmt.Errorf("%s: cannot tell where the release's notes are: no heading has its version, and %s begins an entry\n%s",
-			n.place(n.unplaced.start), n.quote(n.unplaced.heading), "Add the version to the heading of its entry, or "+settleWithHeading)
+		return nil, fmt.Errorf("%s: cannot tell where the release's notes are: no heading has its version, and %s begins an entry\n%s",
+			n.place(n.unplaced.start), n.quote(n.unplaced.heading),
+			"Add the version to the heading of its entry, or "+settleWithHeading)
 	}
 	if err := n.nameOnce(sections, modules); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	var edits []edit
 	var fresh []string
 	for i, f := range modules {
 		s := sections[i]
 		if s == nil {
 			level, err := n.newLevel(opts.HeaderLevel, sections)
 			if err != nil {
-				return nil, nil, err
+				return nil, err
 			}
-			fresh = append(fresh, "", atx(level, n.newTitle(f.drift, r)))
-			parts := render(r, f.drift, opts.Options)
-			for _, name := range parts.names {
-				fresh = append(fresh, parts.titled(name, heading{level: min(level+1, 6)})...)
-			}
+			fresh = append(fresh, n.newSection(level, opts.UpdateOnly.hide(r), f.drift, opts.Options)...)
 			continue
+		}
+		if err := n.refuseStale(s, r); err != nil {
+			return nil, err
 		}
 		// A section among those of other modules has to say whose it is.
 		if module, _ := sectionTitle(s.text); module == "" && len(modules) > 1 {
 			edits = append(edits, n.retitle(s.heading, n.newTitle(f.drift, r)))
 		}
-		edits = append(edits, n.rewrite(s, r, f, opts)...)
+		unwanted := opts.UpdateOnly.Without(n.extrasIn(s.parts))
+		edits = append(edits, n.rewrite(s, unwanted.hide(r), f, opts)...)
 	}
-	if home := n.lineRange; len(fresh) > 0 {
-		if first >= 0 {
-			home = n.home(sections[first])
-		}
-		edits = append(edits, n.insert(n.contentEnd(home), fresh))
+	if len(fresh) == 0 {
+		return edits, nil
 	}
-	return sections, edits, nil
+	home := n.lineRange
+	if first >= 0 {
+		home = n.home(sections[first])
+	}
+	return append(edits, n.insert(n.contentEnd(home), fresh)), nil
+}
+
+// newSection returns the lines of a module's first section, after a blank one.
+func (n *Notes) newSection(level int, r *report.Report, drift *moddiff.Drift, opts report.Options) []string {
+	lines := []string{"", atx(level, n.newTitle(drift, r))}
+	parts := render(r, drift, opts)
+	for _, name := range parts.names {
+		lines = append(lines, parts.titled(name, heading{level: min(level+1, 6)})...)
+	}
+	return lines
 }
 
 func (n *Notes) newLevel(asked int, siblings []*section) (int, error) {
@@ -145,73 +162,4 @@ func (r rendered) titled(name string, like heading) []string {
 		return append([]string{"", name + ":", ""}, lines...)
 	}
 	return append([]string{"", atx(like.level, name)}, lines...)
-}
-
-// rewrite brings an existing section up to date, part by part.
-func (n *Notes) rewrite(s *section, r *report.Report, f *facts, opts Options) (edits []edit) {
-	if opts.KeepLinkStyle {
-		opts.Links = linkStyle(s.rows)
-	}
-	fold := opts.Fold
-	opts.Fold, opts.Go = false, opts.Go || s.has(goLines)
-	parts := render(r, f.drift, opts.Options)
-	remarks := n.carryRemarks(slices.Concat(s.rows, s.goRows), parts)
-	for _, p := range s.parts {
-		_, isFolded := n.ownFold(p, n.ours(p, f, remarks, nil))
-		fold = fold || isFolded && opts.KeepFolds
-	}
-	edits = slices.Collect(maps.Values(remarks.stranded))
-	unlisted := n.unlisted(s, remarks)
-	for _, run := range n.runs(unlisted) {
-		edits = append(edits, n.remove(run))
-	}
-
-	after, like := n.firstPlace(s, unlisted) // where a part that is not there yet goes, and how it is titled
-	for _, name := range partNames() {
-		lines, seen := parts.lines[name], false
-		for _, p := range s.parts {
-			if p.name != name {
-				continue
-			}
-			ours := n.ours(p, f, remarks, lines)
-			if withFold, ok := n.ownFold(p, ours); ok {
-				ours = withFold
-			}
-			switch {
-			case lines != nil && !seen:
-				edits = append(edits, n.recount(p, ours, lines)...)
-				if fold && holdsRows(name) && !n.isInFold(lineRange{s.start, slices.Concat(ours, []int{p.heading.end})[0]}) {
-					lines = folded(lines)
-				}
-				edits = append(edits, n.replace(p, ours, lines)...)
-			case len(ours) > 0 && (holdsRows(name) || name == incomplete):
-				edits = append(edits, n.drop(p, ours)...)
-			}
-			after, seen, like = n.foldEnd(lineRange{p.heading.start, n.listEnd(p, ours)}, p.end), true, p.heading
-		}
-		if !seen && lines != nil {
-			if fold && holdsRows(name) && like.level != foldLevel && !n.isInFold(lineRange{s.start, after}) {
-				parts.lines[name] = folded(lines)
-			}
-			edits = append(edits, n.insert(after, parts.titled(name, like)))
-		}
-	}
-	return edits
-}
-
-// firstPlace returns where a section's first part goes, and a title of the sort that it should have.
-func (n *Notes) firstPlace(s *section, unlisted []int) (int, heading) {
-	like, intro := heading{level: min(s.level+1, 6)}, lineRange{s.end, s.stop}
-	if s.isLabel() {
-		like.level = strongLevel
-	}
-	if len(s.parts) > 0 {
-		like, intro.end = s.parts[0].heading, s.parts[0].heading.start
-	} else if len(unlisted) > 0 && len(s.rows) > 0 {
-		return n.listEnd(part{heading: s.heading, end: s.stop}, unlisted), like
-	}
-	if next := where(n.headingsIn(intro), func(h heading) bool { return h.level <= like.level }); len(next) > 0 {
-		intro.end = next[0].start
-	}
-	return n.contentEnd(intro), like
 }

@@ -120,19 +120,37 @@ func (n *Notes) accountedFor(own *section, written []*section, f *facts) (spans 
 // verify holds the new text against the promises, without trusting the edits that made it.
 func (n *Notes) verify(data []byte, sections []*section, modules []*facts, e Evidence, opts Options) error {
 	written, err := Find(n.name, data, n.Range)
-	if err == nil {
-		if line := n.lost(written.document, sections, modules); line >= 0 {
-			return fmt.Errorf("%s: a write would change this line, which is no row of the release's section\n%s",
-				n.place(line), "Set it apart from the lists with a blank line, or move it out of the section.")
-		}
-		// Markdown that is left open swallows what follows it, so the next run has to find what this one wrote.
-		verdicts, err := written.Check(e, nil, opts.Go)
-		if _, again, editErr := written.edits(modules, e, opts); err == nil && editErr == nil && True(verdicts) && len(again) == 0 {
-			return nil
-		}
+	if err != nil {
+		return n.unreadableError()
 	}
-	return fmt.Errorf("%s: a section written here would not read as one\n%s", n.place(max(n.contentEnd(n.lineRange)-1, 0)),
-		"Look above this line for a code block or an HTML comment that is never closed.")
+	if line := n.lost(written.document, sections, modules); line >= 0 {
+		return fmt.Errorf("%s: a write would change this line, which is no row of the release's section\n%s",
+			n.place(line), "Set it apart from the lists with a blank line, or move it out of the section.")
+	}
+	// Markdown that is left open swallows what follows it, so the next run has to find what this one wrote.
+	if !written.isUpToDate(modules, e, opts) {
+		return n.unreadableError()
+	}
+	return nil
+}
+
+func (n *Notes) isUpToDate(modules []*facts, e Evidence, opts Options) bool {
+	verdicts, err := n.Check(e, nil, opts.Go)
+	if err != nil || !TrueRows(verdicts) {
+		return false
+	}
+	sections, err := n.sections(modules)
+	if err != nil {
+		return false
+	}
+	edits, err := n.edits(sections, modules, e.Report, opts)
+	return err == nil && len(edits) == 0
+}
+
+func (n *Notes) unreadableError() error {
+	last := max(n.contentEnd(n.lineRange)-1, 0)
+	return fmt.Errorf("%s: a section written here would not read as one\n%s",
+		n.place(last), "Look above this line for a code block or an HTML comment that is never closed.")
 }
 
 // lost returns the first line that after lacks although it is not moddiff's to remove, or -1.

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/audit"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -26,16 +29,46 @@ func (a *app) audit(ctx context.Context, files []string) error {
 		}
 		changelogs = append(changelogs, audit.Changelog{Name: name, File: parsed})
 	}
-	result, err := audit.New(a.engine, a.repo, audit.RowsOnly(a.flags.options()), a.flags.withGo).All(ctx, changelogs)
+	auditor := audit.New(a.engine, a.repo, audit.RowsOnly(a.flags.options()), a.flags.withGo)
+	result, err := auditor.All(ctx, changelogs)
 	if err != nil {
 		return err
+	}
+	has := func(verdict report.Verdict) bool {
+		return slices.ContainsFunc(result.Sections, func(s report.AuditedSection) bool { return s.Verdict == verdict })
+	}
+	if !has(report.VerdictRight) && !has(report.VerdictWrong) {
+		return nothingJudgedError(result.Sections)
 	}
 	if result.Incomplete {
 		a.console.notef("some releases could not be resolved, so their sections are not checked")
 	}
-	err = printer[*report.Audit]{report.AuditTable, report.AuditMarkdown, report.AuditJSON}.print(a, result, a.printOptions(nil))
-	if err == nil && slices.ContainsFunc(result.Sections, func(s report.AuditedSection) bool { return s.Verdict == report.VerdictWrong }) {
+	auditPrinter := printer[*report.Audit]{report.AuditTable, report.AuditMarkdown, report.AuditJSON}
+	if err := auditPrinter.print(a, result, a.printOptions(nil)); err != nil {
+		return err
+	}
+	if has(report.VerdictWrong) {
 		return errCheckFailed
 	}
-	return err
+	return nil
+}
+
+// nothingJudgedError gives the first place of each of the first few reasons for which sections were skipped.
+func nothingJudgedError(skipped []report.AuditedSection) error {
+	const mostReasons = 10
+	var b strings.Builder
+	shown := map[string]bool{}
+	for _, s := range skipped {
+		if shown[s.Reason] || len(shown) == mostReasons {
+			continue
+		}
+		shown[s.Reason] = true
+		reason, _, _ := strings.Cut(s.Reason, "\n")
+		fmt.Fprintf(&b, "  %s:%d: %s\n", text.Name(s.File), s.Line, text.Line(reason))
+	}
+	if rest := len(skipped) - len(shown); rest > 0 {
+		fmt.Fprintf(&b, "  and %d more\n", rest)
+	}
+	return fmt.Errorf("no section could be checked:\n%s%s", &b,
+		"An audit needs a Dependencies section below the heading of a release that has its tag. To check other notes, leave out --all.")
 }

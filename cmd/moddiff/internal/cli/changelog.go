@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -33,13 +34,14 @@ the heading that holds its version. A file with no such headings is one
 release's notes. FILE may be -, to read stdin and write stdout.
 
 A section that is there keeps its heading level, its link style and any text
-that is not a row. Every other byte of the file stays as it is.
+that moddiff did not write. A part such as Vulnerabilities is kept current with
+or without its flag. Every other byte of the file stays as it is.
 
---check writes nothing. It lists the rows that are missing, extra or wrong, and
-exits 1 if there are any, or if there is no section.
+--check writes nothing. It lists what is missing, extra or wrong, and exits 1 if
+anything is, or if there is no section.
 
 FILE... --check --all audits every section of the files, each against its own
-release, and exits 1 if any is wrong.
+release. It exits 1 if any is wrong, and 2 if none can be checked.
 
 ` + rangeHelp + programHelp,
 		Example: `  moddiff changelog CHANGELOG.md --release v1.4.1 --dry-run
@@ -93,74 +95,136 @@ release, and exits 1 if any is wrong.
 	return cmd
 }
 
+// A changelogRun is what the command has found out before it checks or writes.
+type changelogRun struct {
+	file, name string // as it was typed, and as messages know it
+	old        []byte
+	notes      *changelog.Notes
+	rng        compare.Range
+	auditor    *audit.Auditor
+	asked      *compare.Result // under the flags
+	result     *compare.Result // and with the parts that the notes have
+}
+
 func (a *app) changelog(ctx context.Context, file string, args []string, f changelogFlags) error {
-	name, old, err := a.readChangelog(file)
+	run := &changelogRun{file: file}
+	var err error
+	run.name, run.old, err = a.readChangelog(file)
 	if err != nil {
 		return err
 	}
-	rng, err := a.findRange(ctx, args)
+	run.rng, err = a.findRange(ctx, args)
 	if err != nil {
 		return err
 	}
-	at := changelog.Range{Release: rng.Release, Previous: rng.Previous, Dir: rng.Dir}
+	run.notes, err = a.findNotes(ctx, run)
+	if err != nil {
+		return err
+	}
+	opts := a.flags.options()
+	if f.check {
+		opts = audit.RowsOnly(opts)
+	}
+	run.auditor = audit.New(a.engine, a.repo, opts, a.flags.withGo)
+	run.asked, err = a.compare(ctx, run.rng, opts)
+	if err != nil {
+		return err
+	}
+	run.result, err = run.auditor.WithExtras(ctx, run.notes, run.rng, run.asked)
+	if err != nil {
+		return a.withExtrasHint(err)
+	}
+	a.console.warn(run.result.Report.AllWarnings()...)
+	if run.result.Identical() {
+		a.console.warn(identicalWarning(run.rng))
+	}
+	if f.check {
+		return a.checkNotes(ctx, run)
+	}
+	return a.writeNotes(ctx, run, f)
+}
+
+func (a *app) findNotes(ctx context.Context, run *changelogRun) (*changelog.Notes, error) {
+	at := changelog.Range{Release: run.rng.Release, Previous: run.rng.Previous, Dir: run.rng.Dir}
 	if git, err := a.repo.Git(ctx); err == nil { // published versions need none
-		if at.Tags, err = git.LocalTags(ctx); err != nil {
-			return err
+		at.Tags, err = git.LocalTags(ctx)
+		if err != nil {
+			return nil, err
 		}
 	}
-	notes, err := changelog.Find(name, old, at)
-	if err != nil {
-		return err
-	}
-	asked := a.flags.options()
-	if f.check {
-		asked = audit.RowsOnly(asked)
-	}
-	c, err := a.compare(ctx, rng, asked)
-	if err != nil {
-		return err
-	}
-	a.console.warn(c.Report.AllWarnings()...)
-	if c.Identical() {
-		a.console.warn(identicalWarning(rng))
-	}
-	if f.check {
-		return a.checkNotes(ctx, name, notes, c, rng, asked)
-	}
+	return changelog.Find(run.name, run.old, at)
+}
 
-	opts := a.printOptions(c.PullRequestURL)
+// withExtrasHint names the way out if a part that nobody asked for stops the run.
+func (a *app) withExtrasHint(err error) error {
+	extras, ok := errors.AsType[*audit.ExtrasError](err)
+	if !ok {
+		return err
+	}
+	const hint = "moddiff keeps what it wrote current. To do without a part, delete it from the section."
+	if errors.Is(err, compare.ErrVulnDB) && !errors.Is(err, compare.ErrOffline) {
+		// The usual hint for this error is to leave out --vulns, which was not given.
+		return fmt.Errorf("%s\nGive --vulndb the URL or directory that holds index/ and ID/.\n%s", text.Message(extras), hint)
+	}
+	return fmt.Errorf("%w\n%s", err, hint)
+}
+
+func (a *app) writeNotes(ctx context.Context, run *changelogRun, f changelogFlags) error {
+	opts := changelog.Options{
+		Options:       a.printOptions(run.result.PullRequestURL),
+		KeepLinkStyle: a.flags.link == "",
+		KeepFolds:     !f.foldGiven,
+		UpdateOnly:    changelog.ExtrasOf(run.result.Report).Without(changelog.ExtrasOf(run.asked.Report)),
+	}
 	if !f.levelGiven {
 		opts.HeaderLevel = 0
 	}
-	data, err := notes.Update(audit.Evidence(c), changelog.Options{Options: opts, KeepLinkStyle: a.flags.link == "", KeepFolds: !f.foldGiven})
-	switch {
-	case err != nil:
+	evidence := audit.Evidence(run.result)
+	data, err := run.notes.Update(evidence, opts)
+	if err != nil {
 		return err
-	case file == stdinFile && !f.dryRun:
+	}
+	switch {
+	case run.file == stdinFile && !f.dryRun:
 		a.out.Write(data)
 		a.verbatim = true
-	case bytes.Equal(data, old):
-		a.console.notef("%s is up to date", name)
+		return nil
+	case bytes.Equal(data, run.old):
+		a.console.notef("%s is up to date", run.name)
+		return nil
 	case f.dryRun:
-		a.printDiff(changelog.Diff(name, old, data), opts.Color)
+		a.printDiff(changelog.Diff(run.name, run.old, data), opts.Color)
+		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	default:
-		if err := changelog.WriteFile(a.path(file), old, data); err != nil {
-			return fmt.Errorf("cannot write %s: %w\nThe file is as it was.", name, err)
-		}
-		rows := 0
-		for _, d := range c.Report.Modules {
-			rows += len(d.Rows())
-		}
-		a.console.notef("wrote %s to %s", text.Count(rows, "row"), name)
 	}
+
+	redo := func(now []byte) ([]byte, error) {
+		notes, err := changelog.Find(run.name, now, run.notes.Range)
+		if err != nil {
+			return nil, err
+		}
+		return notes.Update(evidence, opts)
+	}
+	err = changelog.WriteFile(ctx, a.path(run.file), run.old, data, redo)
+	if errors.As(err, new(*changelog.WriteError)) {
+		return fmt.Errorf("cannot write %s: %w\nThe file is as it was.", run.name, err)
+	}
+	if err != nil {
+		return err
+	}
+	rows := 0
+	for _, d := range run.result.Report.Modules {
+		rows += len(d.Rows())
+	}
+	a.console.notef("wrote %s to %s", text.Count(rows, "row"), run.name)
 	return nil
 }
 
 // readChangelog returns the name by which messages know a file, and its content.
 func (a *app) readChangelog(file string) (name string, data []byte, err error) {
-	if name = file; file == stdinFile {
+	name = file
+	if file == stdinFile {
 		name = "stdin"
 		data, err = changelog.Read(a.Stdin)
 	} else {
@@ -191,19 +255,18 @@ func (a *app) printDiff(diff []byte, color bool) {
 	}
 }
 
-func (a *app) checkNotes(ctx context.Context, name string, notes *changelog.Notes, c *compare.Result, rng compare.Range, opts compare.Options) error {
-	auditor := audit.New(a.engine, a.repo, opts, a.flags.withGo)
-	verdicts, err := auditor.Check(notes, c)
+func (a *app) checkNotes(ctx context.Context, run *changelogRun) error {
+	verdicts, err := run.auditor.Check(run.notes, run.result)
 	if err != nil {
 		return err
 	}
-	a.out.WriteString(text.Lines(changelog.Describe(name, verdicts, c.Report)))
+	a.out.WriteString(text.Lines(changelog.Describe(run.name, verdicts, run.result.Report)))
 	if changelog.True(verdicts) {
 		return nil
 	}
-	switch t := auditor.TrueFor(ctx, notes, rng, c); t.Scope {
+	switch t := run.auditor.TrueFor(ctx, run.notes, run.rng, run.asked); t.Scope {
 	case "":
-	case c.Report.Scope:
+	case run.result.Report.Scope:
 		fmt.Fprintf(&a.out, "The notes are true for %s.\n", text.Line(text.Range(t.From, t.To)))
 	default:
 		fmt.Fprintf(&a.out, "The notes are true under --scope %s.\n", t.Scope)

@@ -1,0 +1,45 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
+	"github.com/moddiff/moddiff/compare"
+)
+
+// An ExtrasError says that parts which moddiff wrote into the notes could not be worked out again.
+type ExtrasError struct {
+	Parts []string // their names
+	Err   error
+}
+
+func (e *ExtrasError) Error() string {
+	return fmt.Sprintf("cannot tell what is true of %s in the notes: %v", strings.Join(e.Parts, " and "), e.Err)
+}
+
+func (e *ExtrasError) Unwrap() error { return e.Err }
+
+// WithExtras returns c, the comparison of rng, with all else that moddiff wrote into the notes.
+// If c lacks any of that, it compares again, and a failure is an [*ExtrasError].
+func (a *Auditor) WithExtras(ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result) (*compare.Result, error) {
+	written, err := notes.Extras(Evidence(c))
+	if err != nil {
+		return nil, err
+	}
+	lacking := written.Without(changelog.ExtrasOf(c.Report))
+	if lacking == (changelog.Extras{}) {
+		return c, nil
+	}
+	opts := a.opts
+	opts.Imports = opts.Imports || lacking.Imports
+	opts.Inspect = opts.Inspect || lacking.Inspect
+	opts.Commits = opts.Commits || lacking.Causes
+	opts.Vulns = opts.Vulns || lacking.Vulns
+	c, err = a.engine.Compare(ctx, rng, opts)
+	if err != nil {
+		return nil, &ExtrasError{Parts: lacking.Parts(), Err: err}
+	}
+	return c, nil
+}
