@@ -1,11 +1,13 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -23,18 +25,22 @@ const (
 	ruleVendor   = "vendor"
 )
 
-// fileChanges is what the range did to a subject's go.sum and vendor directory.
+// fileChanges is what the range did to a subject's go.sum and vendor directory, and to its go.mod as outsiders get it.
 type fileChanges struct {
-	sums   []sums.Change
-	vendor vendored.Result
+	sums      []sums.Change
+	vendor    vendored.Result
+	consumers consumerFaults
 }
 
 // readFiles fills in s.files, as far as the rules are on.
 func (s *subject) readFiles(ctx context.Context, opts Options) error {
-	if s.FromFS == nil || s.ToFS == nil || s.To == nil {
-		return nil
-	}
 	on := func(name string) bool { return s.Config == nil || s.Config.levels[name] != levelOff }
+	if on(ruleConsumers) {
+		s.files.consumers = s.checkConsumers(ctx, opts)
+	}
+	if s.FromFS == nil || s.ToFS == nil || s.To == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
 	after, err := sums.Read(s.ToFS, s.To)
 	if err != nil {
 		return err
@@ -110,36 +116,59 @@ func isBadZip(err error) bool {
 	return bad
 }
 
-// skipFileGaps lists a rule that reads files of its own as not checked, if it could not read them all.
+// skipFileGaps lists a rule that reads files of its own as not checked, if it could not judge them all.
 func (r *Result) skipFileGaps(rule rule, subjects []*subject, offline bool) {
-	if rule.name == ruleVendor {
-		r.skipVendorGaps(rule, subjects, offline)
+	var gaps []gap
+	switch rule.name {
+	case ruleVendor:
+		gaps = vendorGaps(subjects, offline)
+	case ruleConsumers:
+		for _, s := range subjects {
+			gaps = append(gaps, s.files.consumers.gaps...)
+		}
+	}
+	var reasons []string
+	for _, g := range gaps {
+		r.LookupFailed = r.LookupFailed || !g.byChoice
+		if !slices.Contains(reasons, g.reason) {
+			reasons = append(reasons, g.reason)
+		}
+	}
+	if len(reasons) > 0 {
+		r.skip(rule, strings.Join(reasons, "; "))
 	}
 }
 
-// skipVendorGaps lists the vendor rule as not checked if a zip was unavailable.
-func (r *Result) skipVendorGaps(rule rule, subjects []*subject, offline bool) {
+// A gap is why a rule could not judge something that it is about.
+type gap struct {
+	reason   string
+	byChoice bool // it follows from what the user asked for, and so passes a strict check
+}
+
+// lookupGap returns the gap that a failed download leaves.
+func lookupGap(offline bool, what string, err error) gap {
+	if offline {
+		return gap{reason: report.NeedsNetwork, byChoice: true}
+	}
+	return gap{reason: what + ": " + brief(err.Error())}
+}
+
+func vendorGaps(subjects []*subject, offline bool) (gaps []gap) {
 	var paths []string
 	var first error
-	workspace := false
 	for _, s := range subjects {
-		workspace = workspace || s.files.vendor.Workspace
 		for _, u := range s.files.vendor.Unavailable {
 			if !isBadZip(u.Err) {
-				if paths = append(paths, u.Module.Path); first == nil {
-					first = u.Err
-				}
+				paths = append(paths, u.Module.Path)
+				first = cmp.Or(first, u.Err)
 			}
 		}
+		if s.files.vendor.Workspace {
+			gaps = append(gaps, gap{reason: "vendor/ changed, but is that of a workspace: check the workspace as a whole"})
+		}
 	}
-	switch {
-	case first != nil && offline:
-		r.skip(rule, report.NeedsNetwork)
-	case first != nil:
-		r.skip(rule, fmt.Sprintf("cannot get the zip of %s: %s", nameSome(paths), brief(first.Error())))
-		r.LookupFailed = true
-	case workspace:
-		r.skip(rule, "vendor/ changed, but is that of a workspace: check the workspace as a whole")
-		r.LookupFailed = true
+	if first != nil {
+		gaps = append(gaps, lookupGap(offline, "cannot get the zip of "+nameSome(paths), first))
 	}
+	return gaps
 }

@@ -38,6 +38,8 @@ func help(name string) (meaning, remedy string) {
 			"Restore the line, and find out where the other code came from."},
 		ruleVendor: {"vendor/ is not what go mod vendor would write, so the build uses code that go.sum does not vouch for.",
 			"Run go mod vendor."},
+		ruleConsumers: {"The module worked from outside its repository, and now go install or an importer's go list -m all fails.",
+			"Remove the replace or exclude, and require versions that are published."},
 		ruleSkew: {"The repository's modules require one dependency at different versions.",
 			"Move them all to the same version."},
 		"license": {"The licence of a module that is built has changed, is missing, or is not one that the project accepts.",

@@ -16,7 +16,7 @@ func (r rule) appliesTo(release string) bool {
 }
 
 // ignoresUse reports whether the rule's findings hold as much for a module that provides no package.
-func (r rule) ignoresUse() bool { return r.needs == needsFiles }
+func (r rule) ignoresUse() bool { return r.needs == needsFiles || r.name == ruleConsumers }
 
 // A need is the most that a rule has to know.
 type need int
@@ -48,6 +48,7 @@ func rules() []rule {
 		{"local-replace", "No replace points outside the repository", levelError, levelError, needsGoMod, localReplaces, nil},
 		{ruleChecksum, "No version has another hash in go.sum", levelError, levelError, needsFiles, changedSums, nil},
 		{ruleVendor, "What changed in vendor/ is what go mod vendor writes", levelError, levelError, needsFiles, vendorProblems, nil},
+		{ruleConsumers, "Nothing new breaks go install or an importer", levelError, levelWarning, needsGoMod, brokenConsumers, nil},
 		{"license", "No built module's licence changes or is missing", levelError, levelWarning, needsInspection, licenseProblems, nil},
 		{"capability", "No built module gains a capability", levelWarning, levelWarning, needsInspection, gainedCapabilities, nil},
 		{ruleBackport, "The last release of the line before shows no further downgrade", levelWarning, levelWarning, needsLineBefore, lostBackports, nil},
