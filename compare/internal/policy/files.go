@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
+	"path"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -88,11 +88,15 @@ func changedSums(s *subject) (hits []hit) {
 }
 
 func vendorProblems(s *subject) (hits []hit) {
-	advice := ". Run go mod vendor, and keep a patch in a fork with a replace."
-	if s.To != nil && s.To.Path == "go.work" {
-		advice = strings.Replace(advice, "go mod", "go work", 1)
+	command := "go mod vendor"
+	if s.To != nil && isWorkspace(s.To) {
+		command = "go work vendor"
 	}
 	for _, p := range s.files.vendor.Problems {
+		advice := ". Run " + command + ", and keep a patch in a fork."
+		if len(p.Ignored) > 0 {
+			advice = ". Run git add -f " + strings.Join(p.Ignored, " ") + " beside " + path.Base(s.To.GoPos.File) + "."
+		}
 		h := hit{module: p.Module.Path, version: p.Module.Version, pos: s.at(p.File, p.Line), message: p.Message + advice}
 		if m := s.selected(p.Module.Path); m.Replace.Version != "" {
 			h.aliases = []string{m.Replace.Path}
@@ -128,11 +132,17 @@ func (r *Result) skipFileGaps(rule rule, subjects []*subject, offline bool) {
 		}
 	}
 	var reasons []string
+	seen := map[string]bool{}
 	for _, g := range gaps {
 		r.LookupFailed = r.LookupFailed || !g.byChoice
-		if !slices.Contains(reasons, g.reason) {
+		if !seen[g.reason] {
+			seen[g.reason] = true
 			reasons = append(reasons, g.reason)
 		}
+	}
+	const shown = 3
+	if len(reasons) > shown {
+		reasons = append(reasons[:shown], fmt.Sprintf("and %d more", len(reasons)-shown))
 	}
 	if len(reasons) > 0 {
 		r.skip(rule, strings.Join(reasons, "; "))
@@ -163,8 +173,8 @@ func vendorGaps(subjects []*subject, offline bool) (gaps []gap) {
 				first = cmp.Or(first, u.Err)
 			}
 		}
-		if s.files.vendor.Workspace {
-			gaps = append(gaps, gap{reason: "vendor/ changed, but is that of a workspace: check the workspace as a whole"})
+		for _, skipped := range s.files.vendor.Skipped {
+			gaps = append(gaps, gap{reason: brief(skipped.Reason), byChoice: skipped.Unused})
 		}
 	}
 	if first != nil {
