@@ -10,16 +10,28 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
-	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/vulntext"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
-// Affected tells which of the releases that match a shell glob have what: an ID or
-// alias of the vulnerability database, or MODULE@<VERSION. A release without
-// go.mod has the status unknown, as has one that fails under [Options.AllowIncomplete].
+// Affected is [Repository.AffectedIn] for one revision or pattern.
 func (r *Repository) Affected(ctx context.Context, what, pattern string, opts Options) (*report.Affected, error) {
+	return r.AffectedIn(ctx, what, []string{pattern}, opts)
+}
+
+// AffectedIn tells which of the revisions have what: an ID or alias of the vulnerability database, or
+// MODULE@<VERSION. A revision is a name as for [Repository.Source], or a shell glob for releases or, if it matches
+// none, for branches. One without go.mod has the status unknown, as has one that fails under [Options.AllowIncomplete].
+func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []string, opts Options) (*report.Affected, error) {
+	if len(revisions) == 0 {
+		revisions = []string{"*"}
+	}
+	opts, err := r.engine.withProgramsAmong(revisions, opts)
+	if err != nil {
+		return nil, err
+	}
 	q, err := r.engine.query(ctx, what)
 	if err != nil {
 		return nil, err
@@ -27,35 +39,49 @@ func (r *Repository) Affected(ctx context.Context, what, pattern string, opts Op
 	if !slices.ContainsFunc(q.Paths(), func(path string) bool { return opts.keeps(path) }) {
 		return nil, fmt.Errorf("%s is about %s, which the module patterns leave out", what, text.Line(strings.Join(q.Paths(), ", ")))
 	}
-	releases, dir, err := r.releases(ctx, pattern, opts)
+	targets, err := r.targets(ctx, revisions, opts)
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := r.resolveReleases(ctx, releases, opts)
+	resolved, err := r.resolveTargets(ctx, targets, r.engine.sides, opts)
 	if err != nil {
 		return nil, err
 	}
+	judged, err := inOrder(ctx, resolved, func(ctx context.Context, at resolution) (judgement, error) {
+		return r.engine.judge(ctx, q, at, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+
 	a := &report.Affected{Query: what, Scope: opts.scope(), Advisories: q.Advisories}
-	for i, release := range releases {
-		at := resolved[i]
-		e := exposure(q, at, dir, release.Version, opts)
-		e.Release, e.Commit = release.Tag, at.Commit
-		a.Warnings = append(a.Warnings, at.warnings()...)
-		if name := semver.MajorMinor(release.Version); len(a.Lines) == 0 || a.Lines[len(a.Lines)-1].Name != name {
-			a.Lines = append(a.Lines, report.ReleaseLine{Name: name})
-		}
-		line := &a.Lines[len(a.Lines)-1]
-		line.Releases = append(line.Releases, e)
+	for i, at := range resolved {
+		a.Incomplete = a.Incomplete || len(at.warnings()) > 0
+		a.Warnings = union(a.Warnings, slices.Concat(at.warnings(), judged[i].warnings))
+		a.Lines = addToLines(a.Lines, targets[i], judged[i].worst(at))
 	}
-	a.Incomplete = len(a.Warnings) > 0
 	for i := range a.Lines {
-		sumUp(&a.Lines[i], releases)
-		releases = releases[len(a.Lines[i].Releases):]
+		sumUp(&a.Lines[i], targets)
+		targets = targets[len(a.Lines[i].Releases):]
 	}
 	if len(q.Advisories) == 0 && !slices.ContainsFunc(a.Lines, hasModule) {
 		a.Warnings = append(a.Warnings, neverRequired("releases", q.Paths()[0], resolved))
 	}
 	return a, nil
+}
+
+// addToLines puts a release on the line of its minor version. Any other revision is a line of its own.
+func addToLines(lines []report.ReleaseLine, t target, e report.Exposure) []report.ReleaseLine {
+	line := report.ReleaseLine{Name: semver.MajorMinor(t.version)}
+	if t.version == "" {
+		line = report.ReleaseLine{Name: e.Release, Untagged: true}
+	}
+	if len(lines) == 0 || line.Untagged || lines[len(lines)-1].Name != line.Name {
+		lines = append(lines, line)
+	}
+	last := &lines[len(lines)-1]
+	last.Releases = append(last.Releases, e)
+	return lines
 }
 
 func (e *Engine) query(ctx context.Context, what string) (*vulndb.Query, error) {
@@ -69,27 +95,74 @@ func (e *Engine) query(ctx context.Context, what string) (*vulndb.Query, error) 
 	return db.Find(ctx, what)
 }
 
-// exposure returns the worst status that a release has in any of its modules.
-// The module in dir is the one that has the release's version.
-func exposure(q *vulndb.Query, at resolution, dir, version string, opts Options) report.Exposure {
-	var all []report.Exposure
-	for _, l := range at.lists {
-		self := ""
-		if l.Dir == dir {
-			self = version
+// A judgement is a revision's status for each of a query's modules, in each of its own.
+type judgement struct {
+	exposures []report.Exposure
+	warnings  []moddiff.Warning
+}
+
+func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts Options) (judgement, error) {
+	var j judgement
+	keep := func(path string) bool { return opts.keeps(path) }
+	wanted := func(path string) bool { return keep(path) && slices.Contains(q.Paths(), path) }
+	asksAboutGo := slices.ContainsFunc(q.Paths(), func(path string) bool { return vulndb.IsGo(path) && keep(path) })
+	judgedOwn := map[string]bool{}
+	var platforms []string
+	for _, whole := range at.sides {
+		for _, s := range whole.withTagged().parts() {
+			subject, skipped, err := e.vulnSubject(ctx, s, s.source.isProgram(), ownSearch{wanted: wanted, history: true}, opts)
+			if err != nil {
+				return j, err
+			}
+			if asksAboutGo {
+				j.warnings = union(j.warnings, skipped)
+			}
+			for _, own := range subject.Own {
+				judgedOwn[own.Path] = true
+			}
+			platforms = subject.Platforms
+			for _, found := range q.Judge(subject, keep) {
+				if tags := s.tagsThatBuild(found.Module); len(tags) > 0 && found.Status == report.StatusAffected {
+					found.Reason = "it is built " + vulntext.OnlyWith(tags, text.Line)
+				}
+				if len(s.list.Missing) == 0 || judgedOwn[found.Module] || isListed(s.list, found) {
+					j.exposures = append(j.exposures, found)
+				}
+			}
 		}
-		all = append(all, slices.DeleteFunc(q.Judge(l, self, func(path string) bool { return opts.keeps(path) }), func(e report.Exposure) bool {
-			return len(l.Missing) > 0 && !isListed(l, e)
-		})...)
 	}
+	if at.source == nil || at.source.repo == nil || len(opts.Modules) > 0 {
+		return j, ctx.Err()
+	}
+	// A release of the repository is also one of its other modules.
+	for _, path := range q.Paths() {
+		if !keep(path) || judgedOwn[path] || vulndb.IsGo(path) {
+			continue
+		}
+		if dir := at.source.locate(path); dir != "" {
+			j.exposures = append(j.exposures, q.JudgeOwn(at.source.ownModule(ctx, path, dir, true), platforms))
+		}
+	}
+	return j, ctx.Err()
+}
+
+// worst returns the worst status that a revision has in any of its modules.
+func (j judgement) worst(at resolution) report.Exposure {
+	all := slices.Clone(j.exposures)
 	if why := at.failure(); why != "" {
 		all = append(all, report.Exposure{Status: report.StatusUnknown, Reason: strings.TrimPrefix(why, at.Name+": ")})
 	}
 	all = append(all, report.Exposure{Status: report.StatusAbsent})
 	worstFirst := []report.Status{report.StatusAffected, report.StatusUnknown, report.StatusFixed, report.StatusAbsent}
-	return slices.MinFunc(all, func(a, b report.Exposure) int {
-		return cmp.Or(cmp.Compare(slices.Index(worstFirst, a.Status), slices.Index(worstFirst, b.Status)), cmp.Compare(distance(a), distance(b)))
+	e := slices.MinFunc(all, func(a, b report.Exposure) int {
+		byStatus := cmp.Compare(slices.Index(worstFirst, a.Status), slices.Index(worstFirst, b.Status))
+		return cmp.Or(byStatus, cmp.Compare(distance(a), distance(b)))
 	})
+	e.Release, e.Commit = at.Name, at.Commit
+	for _, other := range all { // also where a module decides, it matters by which Go the rest was fixed
+		e.BuiltWith = cmp.Or(e.BuiltWith, other.BuiltWith)
+	}
+	return e
 }
 
 // distance orders equal statuses: what is or may be built comes first, and last
@@ -108,14 +181,21 @@ func isListed(l *moddiff.BuildList, e report.Exposure) bool {
 		slices.ContainsFunc(l.Requires, func(r moddiff.Requirement) bool { return r.Path == e.Module && r.Version == e.Version })
 }
 
-// sumUp sets a line's Status and FirstFixed. releases begins with the line's own.
-func sumUp(line *report.ReleaseLine, releases []gitsrc.Release) {
-	newest := slices.IndexFunc(releases[:len(line.Releases)], func(r gitsrc.Release) bool { return semver.Prerelease(r.Version) == "" })
-	line.Status = line.Releases[max(newest, 0)].Status
+// sumUp sets a line's Status, FirstFixed and FixedBy. targets begins with the line's own.
+func sumUp(line *report.ReleaseLine, targets []target) {
+	newest := slices.IndexFunc(targets[:len(line.Releases)], func(t target) bool { return semver.Prerelease(t.version) == "" })
+	line.Status, line.Newest = line.Releases[max(newest, 0)].Status, max(newest, 0)
 	lastAffected := slices.IndexFunc(line.Releases, func(e report.Exposure) bool { return e.Status == report.StatusAffected })
-	for _, e := range line.Releases[:max(lastAffected, 0)] {
+	if lastAffected <= 0 {
+		return
+	}
+	if next := line.Releases[lastAffected-1]; next.Status != report.StatusUnknown {
+		line.FirstFixed = next.Release
+		return
+	}
+	for _, e := range line.Releases[:lastAffected] {
 		if e.Status != report.StatusUnknown {
-			line.FirstFixed = e.Release
+			line.FixedBy = e.Release
 		}
 	}
 }

@@ -23,6 +23,21 @@ func ExampleRepository_Affected() {
 	// v1.0 is fixed; first fixed: "v1.0.1"
 }
 
+// Ask about a release and about the commit before it. A pattern that matches no release matches branches.
+func ExampleRepository_AffectedIn() {
+	engine := compare.New(compare.Config{Environ: os.Environ()})
+	defer engine.Close()
+	revisions := []string{"v1.0.1", "v1.0.1~1"}
+	answer, err := engine.Repository(".").AffectedIn(context.Background(), "example.com/router@<v1.4.0", revisions, compare.Options{})
+	must(err)
+	for _, line := range answer.Lines {
+		fmt.Println(line.Name, "is", line.Status)
+	}
+	// Output:
+	// v1.0 is fixed
+	// v1.0.1~1 is fixed
+}
+
 // Show the dependencies that differ between releases.
 func ExampleEngine_Versions() {
 	engine := compare.New(compare.Config{Environ: os.Environ()})

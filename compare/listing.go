@@ -25,21 +25,16 @@ func (e *Engine) Listing(ctx context.Context, s *Source, opts Options) (*report.
 		narrowed, warnings := *l, slices.Clone(l.Warnings)
 		narrowed.Modules = slices.DeleteFunc(slices.Clone(l.Modules), func(m moddiff.Module) bool { return !opts.keeps(m.Path, m.Replace.Path) })
 		warnings = slices.DeleteFunc(warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
-		m := report.ListedModule{List: &narrowed}
+		var m report.ListedModule
 		if opts.Vulns {
-			db, err := e.vulnDB()
+			var unknown []moddiff.Warning
+			m, unknown, err = e.openVulns(ctx, found, opts)
 			if err != nil {
 				return nil, err
 			}
-			var unknown []moddiff.Warning
-			if m.Vulns, unknown, err = db.OpenIn(ctx, l, opts.keeps); err != nil {
-				return nil, err
-			}
 			warnings = append(warnings, unknown...)
-			for i := range m.Vulns {
-				found.annotate(&m.Vulns[i], opts, s.isProgram())
-			}
 		}
+		m.List = &narrowed
 		r := report.Report{Modules: []*moddiff.Drift{{Warnings: warnings, Missing: l.Missing, MissingCode: missingCode(l)}}}
 		listing.Modules, listing.Warnings = append(listing.Modules, m), append(listing.Warnings, r.AllWarnings()...)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing/fstest"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
@@ -41,7 +42,8 @@ func (o Options) withPrograms(sources ...*Source) (Options, error) {
 		if option, reason := asked.unanswerable(s.program, builds); option != "" {
 			return o, &ProgramError{option, s.Name + " is a compiled program, " + reason}
 		}
-		if o.Scope, o.Build = moddiff.ScopeBuilt, (Build{}); builds {
+		o.Scope, o.Build = moddiff.ScopeBuilt, Build{}
+		if builds {
 			o.Build = asked.buildLike(s.program)
 		}
 		if s.program.Go == "" { // a warning says so
@@ -90,8 +92,10 @@ func (o Options) unanswerable(p *program.Program, builds bool) (option, reason s
 		return "Modules", "which has one list of modules"
 	case p.Package != "" && other(b.Packages, p.Package, localPattern(p)):
 		return "Packages", fmt.Sprintf("built from the package %q", p.Package)
-	case knowsPlatform(p) && other(b.Platforms, p.Platform):
-		return "Platforms", "built for " + p.Platform
+	case knowsPlatform(p) && other(b.Platforms, p.Platforms()...):
+		return "Platforms", "built for " + strings.Join(p.Platforms(), " and ")
+	case p.Go != "" && b.GoVersion != "" && b.GoVersion != p.Go:
+		return "GoVersion", "built by " + p.Go
 	case p.Platform != "" && other(b.Tags, p.Tags...):
 		return "Tags", "built without those tags"
 	case p.Cgo != nil && b.Cgo != nil && *p.Cgo != *b.Cgo:
@@ -106,7 +110,23 @@ func (o Options) unanswerable(p *program.Program, builds bool) (option, reason s
 	return "", ""
 }
 
-func knowsPlatform(p *program.Program) bool { return slices.Contains(imports.Platforms(), p.Platform) }
+// knowsPlatform reports whether p records its platforms, and all are ports of today's Go.
+func knowsPlatform(p *program.Program) bool {
+	isUnknown := func(platform string) bool { return !slices.Contains(imports.Platforms(), platform) }
+	return len(p.Platforms()) > 0 && !slices.ContainsFunc(p.Platforms(), isUnknown)
+}
+
+// parts returns a side for each program of a universal file, or else s alone.
+func (s side) parts() (all []side) {
+	if !s.source.isProgram() || len(s.source.program.Parts) == 0 {
+		return []side{s}
+	}
+	for _, p := range s.source.program.Parts {
+		source := programSource(s.source.Name, p)
+		all = append(all, side{source: source, list: source.programList()})
+	}
+	return all
+}
 
 // localPattern names p's package from its module's directory, which also holds across a new major version.
 func localPattern(p *program.Program) string {
@@ -125,7 +145,7 @@ func (o Options) buildLike(p *program.Program) Build {
 	b := o.Build
 	b.Tags, b.Cgo, b.GoVersion = slices.Concat(b.Tags, p.Tags), cmp.Or(p.Cgo, b.Cgo), cmp.Or(p.Go, b.GoVersion)
 	if knowsPlatform(p) {
-		b.Platforms = []string{p.Platform}
+		b.Platforms = p.Platforms()
 	}
 	switch {
 	case p.Package == "":

@@ -18,11 +18,24 @@ import (
 func (s *Source) programList() *moddiff.BuildList {
 	p := s.program
 	list := &moddiff.BuildList{
-		Path: cmp.Or(p.Main.Path, "command-line-arguments"), Dir: ".", Members: p.Members, Scope: moddiff.ScopeBuilt,
-		Go: strings.TrimPrefix(p.Go, "go"), Toolchain: p.Go, Modules: p.Modules, Usage: &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
+		Path:      cmp.Or(p.Main.Path, "command-line-arguments"),
+		Dir:       ".",
+		Members:   p.Members,
+		Scope:     moddiff.ScopeBuilt,
+		Go:        strings.TrimPrefix(p.Go, "go"),
+		Toolchain: p.Go,
+		Modules:   p.Modules,
+		Usage:     &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
+	}
+	warn := func(message string) {
+		list.Warnings = append(list.Warnings, moddiff.Warning{Code: moddiff.WarnProgram, Message: text.Line(message)})
 	}
 	if p.Go == "" {
-		list.Warnings = []moddiff.Warning{{Code: moddiff.WarnProgram, Message: s.Name + " was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up"}}
+		warn(s.Name + " was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up")
+	}
+	if len(p.Differences) > 0 {
+		warn(s.Name + " is a universal file whose programs differ, and the list has the oldest version of each module: " +
+			strings.Join(p.Differences, "; "))
 	}
 	use := moddiff.ModuleUse{Use: moddiff.UseBuilt}
 	if dir := p.Dir(); dir != "" {
@@ -39,7 +52,8 @@ func (m *comparedModule) compareWithProgram(rng Range) (notes []string) {
 	from, to := asLinked(rng.From, m.from.list, rng.To, m.to.resolved), asLinked(rng.To, m.to.list, rng.From, m.from.resolved)
 	m.from.list, m.to.list, m.drift = from, to, moddiff.Compare(from, to)
 	d := m.drift
-	if d.Go = (moddiff.Change{}); !rng.From.isProgram() {
+	d.Go = moddiff.Change{}
+	if !rng.From.isProgram() {
 		d.Dir = from.Dir
 	}
 	for _, row := range d.Changed {
@@ -73,8 +87,11 @@ func (m *comparedModule) compareWithProgram(rng Range) (notes []string) {
 			notes = append(notes, fmt.Sprintf("%s was built at commit %s, but %s is %s", s.Name, text.Hash(built), other.Name, text.Hash(other.Commit)))
 		}
 	}
-	if a, b := rng.From.program, rng.To.program; a != nil && b != nil && a.Platform != b.Platform && a.Platform != "" && b.Platform != "" {
-		notes = append(notes, fmt.Sprintf("%s is for %s, but %s is for %s", rng.From.Name, a.Platform, rng.To.Name, b.Platform))
+	if rng.From.isProgram() && rng.To.isProgram() {
+		a, b := strings.Join(rng.From.program.Platforms(), " and "), strings.Join(rng.To.program.Platforms(), " and ")
+		if a != b && a != "" && b != "" {
+			notes = append(notes, fmt.Sprintf("%s is for %s, but %s is for %s", rng.From.Name, a, rng.To.Name, b))
+		}
 	}
 	if from.Path != to.Path && !m.From.Workspace && !m.To.Workspace {
 		notes = append(notes, fmt.Sprintf("%s is of the module %s, but %s is of %s", rng.From.Name, from.Path, rng.To.Name, to.Path))
@@ -100,7 +117,8 @@ func asLinked(s *Source, ours *moddiff.BuildList, other *Source, theirs *moddiff
 	} else {
 		// The program's Go would build it too, unless go.mod asks for a later one.
 		// A toolchain line does not count: GOTOOLCHAIN=local overrules it.
-		if list.Toolchain = other.program.Go; version.Compare("go"+list.Go, list.Toolchain) > 0 {
+		list.Toolchain = other.program.Go
+		if version.Compare("go"+list.Go, list.Toolchain) > 0 {
 			list.Toolchain = "go" + list.Go
 		}
 		list.Go = strings.TrimPrefix(list.Toolchain, "go")

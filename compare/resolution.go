@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -15,7 +14,9 @@ import (
 // A resolution is the build lists of one revision, or why there are none.
 type resolution struct {
 	report.Revision
-	lists    []*moddiff.BuildList
+	source   *Source // nil if it cannot be opened
+	sides    []side
+	lists    []*moddiff.BuildList // of the sides
 	err      error
 	noModule bool // err is a *NoModuleError
 }
@@ -51,25 +52,48 @@ func (r resolution) warnings() (all []moddiff.Warning) {
 	return all
 }
 
-// resolveReleases resolves all at once. It fails if none has a go.mod or, unless
+// A sidesFunc returns the modules of a source that the options choose.
+type sidesFunc func(context.Context, *Source, Options) ([]side, error)
+
+// resolveTargets resolves all at once. It fails if none has a go.mod or, unless
 // the options allow it, if one that has cannot be resolved.
-func (r *Repository) resolveReleases(ctx context.Context, releases []gitsrc.Release, opts Options) ([]resolution, error) {
-	all, err := inOrder(ctx, releases, func(ctx context.Context, release gitsrc.Release) (resolution, error) {
-		at := resolution{Revision: report.Revision{Name: release.Tag}}
-		s, err := r.tag(ctx, release.Tag)
-		if err == nil {
-			at.Revision = s.Revision
-			at.lists, err = r.engine.Lists(ctx, s, opts)
+func (r *Repository) resolveTargets(ctx context.Context, targets []target, sides sidesFunc, opts Options) ([]resolution, error) {
+	all, err := inOrder(ctx, targets, func(ctx context.Context, t target) (resolution, error) {
+		at := r.resolveTarget(ctx, t, sides, opts)
+		switch {
+		case at.err == nil, at.noModule, opts.AllowIncomplete && ctx.Err() == nil:
+			return at, nil
+		case t.version != "":
+			return at, text.Errorf("release %s: %w", t.name, at.err)
+		case t.ref != "":
+			return at, text.Errorf("branch %s: %w", t.name, at.err)
 		}
-		if none, ok := errors.AsType[*NoModuleError](err); ok {
-			at.err, at.noModule = none, true
-		} else if at.err = err; err != nil && (!opts.AllowIncomplete || ctx.Err() != nil) {
-			return at, text.Errorf("release %s: %w", release.Tag, err)
-		}
-		return at, nil
+		return at, at.err
 	})
 	if err == nil && !slices.ContainsFunc(all, func(at resolution) bool { return !at.noModule }) {
 		err = all[0].err
 	}
 	return all, err
+}
+
+func (r *Repository) resolveTarget(ctx context.Context, t target, sides sidesFunc, opts Options) resolution {
+	s, err := t.open(ctx, r)
+	if err != nil {
+		return resolution{Revision: report.Revision{Name: t.name}, err: err}
+	}
+	at := resolution{Revision: s.Revision, source: s}
+	found, err := sides(ctx, s, opts)
+	if none, ok := errors.AsType[*NoModuleError](err); ok {
+		at.err, at.noModule = none, true
+		return at
+	}
+	if err != nil {
+		at.err = err
+		return at
+	}
+	at.sides = found
+	for _, s := range found {
+		at.lists = append(at.lists, s.list)
+	}
+	return at
 }

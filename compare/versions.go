@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
 // Versions returns a column for each module of each repository at each revision.
-// A revision is a name as for [Repository.Source], or a shell glob for releases,
-// oldest first. A dependency that has one version in all columns is left out,
-// unless the options have Include.
+// A revision is a name as for [Repository.Source], or a shell glob for releases or, if it
+// matches none, for branches; oldest first. A dependency that has one version in all
+// columns is left out, unless the options have Include.
 func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []string, opts Options) (*report.Versions, error) {
 	opts.Imports = false // no cell has a use
 	opts, err := e.withProgramsAmong(revisions, opts)
@@ -61,15 +60,14 @@ func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []
 	return &t.Versions, nil
 }
 
-// resolveRevision resolves one revision, or the releases that match a glob.
+// resolveRevision resolves one revision, or the releases or branches that match a glob.
 func (r *Repository) resolveRevision(ctx context.Context, name string, opts Options) ([]resolution, error) {
-	// Git allows these characters only in a search, such as :/fix* or HEAD^{/fix*}.
-	if strings.ContainsAny(name, "*?[") && !pathname.IsPath(name) && !strings.ContainsAny(name, ":{") {
-		releases, _, err := r.releases(ctx, name, opts)
+	if isPattern(name) {
+		targets, err := r.matching(ctx, name, opts)
 		if err != nil {
 			return nil, err
 		}
-		all, err := r.resolveReleases(ctx, releases, opts)
+		all, err := r.resolveTargets(ctx, targets, r.engine.sides, opts)
 		slices.Reverse(all)
 		return all, err
 	}

@@ -1,6 +1,13 @@
 package compare
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
 
 // addVulns gives a module's drift the vulnerabilities that it fixes and introduces.
 func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) error {
@@ -8,10 +15,73 @@ func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) e
 	if err != nil {
 		return err
 	}
+	hasEntries, err := db.Lists(ctx)
+	if err != nil {
+		return err
+	}
+	var subjects [2]vulndb.Subject
+	for i, s := range []side{m.from, m.to} {
+		var warnings []moddiff.Warning
+		subjects[i], warnings, err = e.vulnSubject(ctx, s, m.compiled, ownSearch{wanted: hasEntries}, opts)
+		if err != nil {
+			return err
+		}
+		m.drift.Warnings = union(m.drift.Warnings, warnings)
+	}
 	keep := func(path string) bool { return opts.keeps(path) }
-	if err := db.Compare(ctx, m.drift, m.from.list, m.to.list, keep); err != nil {
+	if err := db.Compare(ctx, m.drift, subjects[0], subjects[1], keep); err != nil {
 		return err
 	}
 	m.annotateVulns(opts)
 	return nil
+}
+
+// vulnSubject returns what the database needs to know of a side. compiled is whether
+// it is a program or is compared with one: its list then has that program's Go.
+func (e *Engine) vulnSubject(ctx context.Context, s side, compiled bool, search ownSearch, opts Options) (vulndb.Subject, []moddiff.Warning, error) {
+	subject := vulndb.Subject{List: s.list, Own: s.source.ownModules(ctx, s.list, search), Platforms: s.build.Platforms}
+	if s.source.isProgram() {
+		subject.Platforms = s.source.program.Platforms()
+	}
+	if !compiled {
+		release, warnings, err := e.builtWith(ctx, s, opts)
+		subject.Go = release
+		return subject, warnings, err
+	}
+	if s.list.Toolchain != "" { // a warning tells of a program that no release of Go built
+		subject.Go = moddiff.GoRelease{Version: vulndb.GoOf(s.list, moddiff.GoRelease{}).Version, Source: moddiff.GoFromProgram}
+	}
+	return subject, nil, nil
+}
+
+// openVulns returns the entries that are open in a side, in any program of a universal file.
+func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (open report.ListedModule, warnings []moddiff.Warning, _ error) {
+	db, err := e.vulnDB()
+	if err != nil {
+		return open, nil, err
+	}
+	hasEntries, err := db.Lists(ctx)
+	if err != nil {
+		return open, nil, err
+	}
+	s = s.withTagged()
+	for _, part := range s.parts() {
+		subject, skipped, err := e.vulnSubject(ctx, part, s.source.isProgram(), ownSearch{wanted: hasEntries, history: true}, opts)
+		if err != nil {
+			return open, nil, err
+		}
+		vulns, unknown, err := db.OpenIn(ctx, subject, opts.keeps)
+		if err != nil {
+			return open, nil, err
+		}
+		open.Vulns = append(open.Vulns, vulns...)
+		open.BuiltWith = olderGo(open.BuiltWith, subject.Go)
+		open.Platforms = union(open.Platforms, subject.Platforms)
+		warnings = union(warnings, slices.Concat(skipped, unknown))
+	}
+	open.Vulns = vulndb.Sort(open.Vulns)
+	for i := range open.Vulns {
+		s.annotate(&open.Vulns[i], opts)
+	}
+	return open, warnings, nil
 }

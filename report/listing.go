@@ -25,6 +25,19 @@ type Listing struct {
 type ListedModule struct {
 	List  *moddiff.BuildList
 	Vulns []moddiff.Vuln // the entries that are open
+
+	// What those were judged by.
+	BuiltWith moddiff.GoRelease
+	Platforms []string // none means all
+}
+
+// caveats says what the module's vulnerabilities do not prove.
+func (m ListedModule) caveats(scope moddiff.Scope) string {
+	s := byVersionCaveat + goCaveat(m.BuiltWith) + scopeCaveat(scope)
+	if len(m.Platforms) > 0 {
+		s += " Only the entries for " + markdownWords(strings.Join(m.Platforms, ", ")) + " count."
+	}
+	return s
 }
 
 func (m ListedModule) missingCode() int {
@@ -59,7 +72,8 @@ func ListingText(w io.Writer, l *Listing, _ Options) error {
 	_, err := io.WriteString(w, strings.Join(each(l.Modules, func(m ListedModule) string {
 		lines := slices.Clone(m.List.Members)
 		for _, d := range m.List.Modules {
-			if lines = append(lines, d.String()); l.Imports {
+			lines = append(lines, d.String())
+			if l.Imports {
 				lines[len(lines)-1] += " // " + m.use(d)
 			}
 		}
@@ -87,6 +101,7 @@ func ListingJSON(w io.Writer, l *Listing, opts Options) error {
 				return jsonDependency{d.Path, d.Version, jsonVersion(d.Replace), d.Relation, use.Use, use.Programs}
 			})
 			if l.VulnsChecked {
+				j.BuiltWith = newJSONGo(m.BuiltWith)
 				j.Vulns = each(m.Vulns, func(v moddiff.Vuln) jsonVuln { return newJSONVuln(v, "open") })
 			}
 			return j
@@ -110,6 +125,7 @@ type (
 		Toolchain    string           `json:"toolchain_line,omitempty"`
 		Dependencies []jsonDependency `json:"dependencies"`
 		Vulns        []jsonVuln       `json:"vulns,omitzero"`
+		BuiltWith    jsonGo           `json:"built_with,omitzero"`
 	}
 	jsonDependency struct {
 		Path        string           `json:"path"`
@@ -145,7 +161,7 @@ func ListingTable(w io.Writer, l *Listing, opts Options) error {
 			for _, v := range m.Vulns {
 				g.vuln(yellow, "", v)
 			}
-			g.paragraph("", faint, vulnCaveats(m.Vulns, moddiff.ScopeAll)+scopeCaveat(l.Scope))
+			g.paragraph("", faint, m.caveats(l.Scope))
 			continue
 		}
 		g.line("")
@@ -174,7 +190,7 @@ func ListingMarkdown(w io.Writer, l *Listing, opts Options) error {
 			if len(listed.Vulns) > 0 {
 				m.line()
 			}
-			m.line("_", vulnCaveats(listed.Vulns, moddiff.ScopeAll), scopeCaveat(l.Scope), "_")
+			m.line("_", listed.caveats(l.Scope), "_")
 			continue
 		}
 		titles, rows := l.table(listed, markdownName)

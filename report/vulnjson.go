@@ -13,8 +13,34 @@ type jsonVuln struct {
 	StillIn  []string     `json:"still_in,omitempty"`
 	FixedIn  string       `json:"fixed_in,omitempty"`
 	Imported *bool        `json:"imported,omitempty"`
+	Tags     []string     `json:"tags,omitempty"`
+	GOOS     []string     `json:"goos,omitempty"`
+	GOARCH   []string     `json:"goarch,omitempty"`
+	Own      bool         `json:"own,omitempty"`
 }
 
 func newJSONVuln(v moddiff.Vuln, status string) jsonVuln {
-	return jsonVuln{v.ID, status, v.Module, append([]string{}, v.Aliases...), v.Summary, v.URL, v.Via, v.StillIn, v.FixedIn, v.Imported}
+	return jsonVuln{
+		ID:       v.ID,
+		Status:   status,
+		Module:   v.Module,
+		Aliases:  append([]string{}, v.Aliases...),
+		Summary:  v.Summary,
+		URL:      v.URL,
+		Via:      v.Via,
+		StillIn:  v.StillIn,
+		FixedIn:  v.FixedIn,
+		Imported: v.Imported,
+		Tags:     v.Tags,
+		GOOS:     v.GOOS(),
+		GOARCH:   v.GOARCH(),
+		Own:      v.Own,
+	}
 }
+
+type jsonGo struct {
+	Version string           `json:"go"`
+	Source  moddiff.GoSource `json:"source"`
+}
+
+func newJSONGo(r moddiff.GoRelease) jsonGo { return jsonGo{r.Version, r.Source} }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"go/version"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func vulnTotals(vulns []moddiff.Vuln) string {
 	}
 	totals := fmt.Sprintf("%d fixed, %d introduced", fixed, len(vulns)-fixed)
 	if groups := vulntext.Groups(vulns); slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool {
-		return v.Via == moddiff.MoveGo || v.Via == moddiff.MoveRemoval
+		return v.Via == moddiff.MoveGo || v.Via == moddiff.MoveRemoval || v.Own
 	}) {
 		totals += " (" + groupTotals(groups) + ")"
 	}
@@ -40,17 +41,59 @@ func groupTotals(groups []vulntext.Group) string {
 	return strings.Join(each(groups, func(g vulntext.Group) string { return fmt.Sprintf("%d %s", len(g.Vulns), g.Title) }), ", ")
 }
 
-// vulnCaveats says what a list of vulnerabilities does not prove.
-func vulnCaveats(vulns []moddiff.Vuln, scope moddiff.Scope) string {
-	s := "A match is by version, not by reachable code."
-	if slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool { return !v.Compiled && (v.Module == "stdlib" || v.Module == "toolchain") }) {
-		s += " The go or toolchain line is a minimum, not proof of what built the release."
+const byVersionCaveat = "A match is by version, not by reachable code."
+
+// vulnCaveats says what a drift's vulnerabilities do not prove.
+func vulnCaveats(d *moddiff.Drift, scope moddiff.Scope) string {
+	s := byVersionCaveat
+	if slices.ContainsFunc(d.Vulns, func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() }) {
+		s += minimumCaveat
 	}
 	if scope == moddiff.ScopeGoMod || scope == moddiff.ScopeDirect {
 		s += " Only the rows of this scope count: a module that left it may still be built."
 	}
 	return s
 }
+
+const minimumCaveat = " The go or toolchain line is a minimum, not proof of what built the release."
+
+// goCaveat says by which Go the entries of Go itself were judged. It is "" if none of the releases is known.
+func goCaveat(releases ...moddiff.GoRelease) string {
+	var sources []moddiff.GoSource
+	versions := map[moddiff.GoSource][]string{}
+	for _, r := range releases {
+		if r.Version == "" {
+			continue
+		}
+		if versions[r.Source] == nil {
+			sources = append(sources, r.Source)
+		}
+		versions[r.Source] = append(versions[r.Source], r.Version)
+	}
+	if len(sources) == 0 {
+		return ""
+	}
+	named := each(sources, func(source moddiff.GoSource) string {
+		return vulntext.GoSource(source) + " (" + versionSpan(versions[source]) + ")"
+	})
+	s := " Go's own entries follow " + strings.Join(named, " and ") + "."
+	if slices.ContainsFunc(sources, moddiff.GoSource.IsMinimum) {
+		s += minimumCaveat
+	}
+	return s
+}
+
+// versionSpan returns "Go 1.24.9", or "Go 1.23.0 to 1.24.9".
+func versionSpan(versions []string) string {
+	order := func(a, b string) int { return version.Compare("go"+a, "go"+b) }
+	oldest, newest := slices.MinFunc(versions, order), slices.MaxFunc(versions, order)
+	if oldest == newest {
+		return "Go " + oldest
+	}
+	return "Go " + oldest + " to " + newest
+}
+
+func capitalized(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 
 // vulns writes one flat list, which is what the changelog editor can replace.
 func (m *markdown) vulns(d *moddiff.Drift, scope moddiff.Scope) {
@@ -73,7 +116,7 @@ func (m *markdown) vulns(d *moddiff.Drift, scope moddiff.Scope) {
 			m.line("- ", status, ": ", m.vuln(v))
 		}
 	}
-	caveats := vulnCaveats(d.Vulns, scope)
+	caveats := vulnCaveats(d, scope)
 	if len(groups) > 1 {
 		caveats += " In all: " + groupTotals(groups) + "."
 	}
@@ -96,7 +139,16 @@ func (m *markdown) vuln(v moddiff.Vuln) string {
 	if v.Module != "" {
 		id += " in " + v.Module
 	}
-	return strings.TrimSuffix(id+": "+text.Code(v.Summary), ": ") + vulntext.Suffix(v, text.Line)
+	return strings.TrimSuffix(id+": "+text.Code(v.Summary), ": ") + vulntext.Suffix(v, markdownWords)
+}
+
+// markdownWords writes paths, versions and names of platforms as they are, unless they hold anything else.
+func markdownWords(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./+-_~, "
+	if strings.Trim(s, plain) != "" || strings.Contains(s, "www.") {
+		return text.Code(s)
+	}
+	return s
 }
 
 func isGoVulnID(id string) bool {
@@ -110,7 +162,7 @@ func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
 	groups := vulntext.Groups(vulns)
 	for _, g := range groups {
 		if len(groups) > 1 {
-			t.paragraph("", plain, strings.ToUpper(g.Title[:1])+g.Title[1:]+":")
+			t.paragraph("", plain, capitalized(g.Title)+":")
 		}
 		for _, v := range g.Vulns {
 			st := alarm
@@ -120,7 +172,7 @@ func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
 			t.vuln(st, vulnStatus(v)+" ", v)
 		}
 	}
-	t.paragraph("", faint, vulnCaveats(vulns, scope))
+	t.paragraph("", faint, vulnCaveats(&moddiff.Drift{Vulns: vulns}, scope))
 }
 
 func (g *grid) vuln(st style, prefix string, v moddiff.Vuln) {

@@ -27,6 +27,7 @@ func adviceWorld(t *testing.T) (env []string) {
 		"bad@v1.0.0": "", "bad@v1.0.1": "", "bad@v1.0.2": "retract v1.0.1",
 		"old@v1.0.0": "",
 		"top@v1.0.0": "require x.io/lib v1.0.1", "top@v1.0.1": "require x.io/lib v1.0.0", "top@v1.0.2": "require x.io/weak v1.0.1",
+		"top@v1.0.3": "require x.io/lib v1.0.1", "top@v1.0.4": "require x.io/weak v1.0.2",
 	} {
 		base, version, _ := strings.Cut(name, "@")
 		gomod := "module x.io/" + base + "\n" + lines + "\n"
@@ -58,6 +59,7 @@ func adviceWorld(t *testing.T) (env []string) {
 // TestAdviceWorks follows a finding's advice with the go command, tidies, and checks again.
 func TestAdviceWorks(t *testing.T) {
 	const lib, pin = "require x.io/lib ", "; replace x.io/lib => x.io/lib "
+	const upgradeTop = "upgrade the module that requires it"
 	env := adviceWorld(t)
 	for name, c := range map[string]struct {
 		rule, from, to string
@@ -66,14 +68,20 @@ func TestAdviceWorks(t *testing.T) {
 		do             string // for advice in words; otherwise the message has the command
 		refused        bool   // by the go command, as TO stands
 	}{
-		"downgrade":             {rule: "downgrade", from: lib + "v1.0.1", to: lib + "v1.0.0"},
-		"downgrade, not listed": {rule: "downgrade", from: "require x.io/top v1.0.0", to: "require x.io/top v1.0.1"},
+		"downgrade": {rule: "downgrade", from: lib + "v1.0.1", to: lib + "v1.0.0"},
+		"downgrade, not listed": {
+			rule: "downgrade", from: "require x.io/top v1.0.0", to: "require x.io/top v1.0.1", says: upgradeTop, do: "go get x.io/top@v1.0.3",
+		},
 		"downgrade, replaced": {
 			rule: "downgrade", from: lib + "v1.0.1", to: lib + "v1.0.1" + pin + "v1.0.0", says: "Remove the replace", do: "go mod edit -dropreplace=x.io/lib",
 		},
-		"downgrade, not listed or replaced": {rule: "downgrade", from: "require x.io/top v1.0.1" + pin + "v1.0.1", to: "require x.io/top v1.0.1"},
-		"vulnerability":                     {rule: "vulnerability", from: "require x.io/weak v1.0.0", to: "require x.io/weak v1.0.1"},
-		"vulnerability, not listed":         {rule: "vulnerability", from: "require x.io/top v1.0.1", to: "require x.io/top v1.0.2"},
+		"downgrade, not listed or replaced": {
+			rule: "downgrade", from: "require x.io/top v1.0.1" + pin + "v1.0.1", to: "require x.io/top v1.0.1", says: upgradeTop, do: "go get x.io/top@v1.0.3",
+		},
+		"vulnerability": {rule: "vulnerability", from: "require x.io/weak v1.0.0", to: "require x.io/weak v1.0.1"},
+		"vulnerability, not listed": {
+			rule: "vulnerability", from: "require x.io/top v1.0.1", to: "require x.io/top v1.0.2", says: upgradeTop, do: "go get x.io/top@v1.0.4",
+		},
 		"vulnerability, replaced": {
 			rule: "vulnerability", from: "require x.io/weak v1.0.0", to: "require x.io/weak v1.0.0; replace x.io/weak v1.0.0 => x.io/weak v1.0.1",
 		},

@@ -46,11 +46,17 @@ func lostBackports(s *subject) (hits []hit) {
 		}
 	}
 	for _, row := range moddiff.Compare(s.before.list, s.To).Changed {
-		if row.Downgrade && !row.Uncertain && row.Relation != moddiff.Transitive && downgradedFrom[row.Path] != row.From.Version &&
-			(s.keep(row.Path) || s.keep(row.Required())) {
-			hits = append(hits, rowHit(row, fmt.Sprintf("%s is at %s, but %s has %s, so whoever upgrades from there gets a downgrade. To keep the backport, %s.",
-				row.Path, row.To.Version, s.before.release, row.From.Version, s.adviseVersion(row.Required(), row.From.Version))))
+		isLost := row.Downgrade && !row.Uncertain && row.Relation != moddiff.Transitive
+		isReported := downgradedFrom[row.Path] == row.From.Version
+		if !isLost || isReported || !s.keep(row.Path) && !s.keep(row.Required()) {
+			continue
 		}
+		advice := "To keep the backport, " + s.adviseVersion(row.Required(), row.From.Version) + "."
+		if fixes := s.fixedBy(row.Path); fixes != "" {
+			advice = "The move to it is a security fix, of " + fixes + ". To keep the backport, choose a higher version that has that fix."
+		}
+		hits = append(hits, rowHit(row, fmt.Sprintf("%s is at %s, but %s has %s, so whoever upgrades from there gets a downgrade. %s",
+			row.Path, row.To.Version, s.before.release, row.From.Version, advice)))
 	}
 	return hits
 }

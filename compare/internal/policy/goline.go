@@ -32,20 +32,30 @@ func raisedGo(s *subject) []hit {
 	from, to, needed := goLine(s.From), goLine(s.To), neededGo(s.To)
 	h := hit{module: s.Drift.Path, version: to, aliases: []string{"go"}, pos: s.To.GoPos}
 	const orAnnounce = ", or announce it in the notes of a minor release."
-	switch forcing := forcedBy(s.To, from); {
+	forcing := forcedBy(s.To, from)
+	advise := func(usual, afterFix string) string {
+		if fixes := s.fixedByNewerGo(from); fixes != "" {
+			return "The move is a security fix, of " + fixes + ". " + afterFix
+		}
+		return usual
+	}
+	const announce = "Announce the newer Go in the release notes."
+	switch {
 	case languageRises(from, to) && forcing == "":
-		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. Restore it", from, to) + orAnnounce
+		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. ", from, to) +
+			advise("Restore it"+orAnnounce, "Announce it in the release notes, or keep the fix with a toolchain line alone.")
 	case languageRises(from, to):
 		forced := "It is forced"
 		if highest := s.To.GoRequirements[0].Go; languageRises(highest, to) {
 			forced = "It is forced only up to " + highest
 		}
-		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. %s: %s. "+
-			"Go back to versions that need no newer Go and restore the line", from, to, forced, forcing) + orAnnounce
+		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. %s: %s. ", from, to, forced, forcing) +
+			advise("Go back to versions that need no newer Go and restore the line"+s.unlessAFixNeedsIt()+orAnnounce, announce)
 	case languageRises(neededGo(s.From), needed):
 		h.version = needed
-		h.message = fmt.Sprintf("The go line is %s, but %s, so the go command refuses this go.mod. "+
-			"Go back to versions that need no newer Go and keep the line, or run go mod tidy and announce it in the notes of a minor release.", to, forcing)
+		goBack := "Go back to versions that need no newer Go and keep the line" + s.unlessAFixNeedsIt()
+		h.message = fmt.Sprintf("The go line is %s, but %s, so the go command refuses this go.mod. ", to, forcing) +
+			advise(goBack+", or run go mod tidy and announce it in the notes of a minor release.", "Run go mod tidy. "+announce)
 	default:
 		return nil
 	}
@@ -62,7 +72,8 @@ func forcedBy(l *moddiff.BuildList, line string) string {
 		if !languageRises(line, r.Go) || seen[r.Module.Path] {
 			continue
 		}
-		if seen[r.Module.Path] = true; len(seen) <= most {
+		seen[r.Module.Path] = true
+		if len(seen) <= most {
 			needed, modules[r.Go] = append(needed, r.Go), append(modules[r.Go], r.Module.Path+" "+r.Module.Version)
 		}
 	}
@@ -91,8 +102,15 @@ func changedToolchain(s *subject) []hit {
 	case change.To == "":
 		what = "is gone: it was " + change.From
 	}
+	advice := "Make sure that the release is built with the Go you intend, or undo it."
+	if fixes := s.fixedByGoLines(); fixes != "" {
+		advice = "The move is a security fix, of " + fixes + ". Make sure that the release is built with the Go you intend."
+	}
 	return []hit{{
-		module: s.Drift.Path, version: change.To, aliases: []string{"toolchain"}, pos: s.To.ToolchainPos,
-		message: "The toolchain line " + what + ". Make sure that the release is built with the Go you intend, or undo it.",
+		module:  s.Drift.Path,
+		version: change.To,
+		aliases: []string{"toolchain"},
+		pos:     s.To.ToolchainPos,
+		message: "The toolchain line " + what + ". " + advice,
 	}}
 }

@@ -15,7 +15,9 @@ func downgrades(s *subject) (hits []hit) {
 			continue
 		}
 		message := fmt.Sprintf("%s goes down from %s to %s", row.Path, row.From.Version, row.To.Version)
-		switch {
+		switch fixes := s.fixedBy(row.Path); {
+		case fixes != "":
+			message += ". The move is a security fix, of " + fixes + ". Keep it until a higher version has that fix."
 		case row.To.Replaces.Path != "":
 			message += fmt.Sprintf(" through a replace. Remove the replace, or raise it to %s.", row.From.Version)
 		case row.From.Replaces.Path != "" && row.Relation != moddiff.Transitive:
@@ -29,8 +31,11 @@ func downgrades(s *subject) (hits []hit) {
 }
 
 func majorMoves(s *subject) (hits []hit) {
-	const advice = " Undo the move, or make sure that it breaks nothing for your users."
 	for _, row := range s.arrivals() {
+		advice := " Undo the move" + s.unlessAFixNeedsIt() + ", or make sure that it breaks nothing for your users."
+		if fixes := s.fixedBy(row.Path, row.MovedFrom); fixes != "" {
+			advice = " The move is a security fix, of " + fixes + ". Make sure that it breaks nothing for your users."
+		}
 		switch {
 		case s.uncertainMoves[row.Path]:
 		case row.MovedFrom != "":
@@ -47,11 +52,16 @@ func majorMoves(s *subject) (hits []hit) {
 func minorMoves(s *subject) (hits []hit) {
 	for _, row := range s.Drift.Changed {
 		// A move to a pseudo-version is for the rule "unreleased" to report.
-		if row.Relation == moddiff.Direct && !module.IsPseudoVersion(row.To.Version) &&
-			crosses(row, semver.MajorMinor) && !crosses(row, semver.Major) {
-			hits = append(hits, rowHit(row, fmt.Sprintf("%s moves by a minor version, from %s to %s. "+
-				"Read its release notes, or stay on %s.x.", row.Path, row.From.Version, row.To.Version, semver.MajorMinor(row.From.Version))))
+		isMinor := crosses(row, semver.MajorMinor) && !crosses(row, semver.Major)
+		if row.Relation != moddiff.Direct || module.IsPseudoVersion(row.To.Version) || !isMinor {
+			continue
 		}
+		advice := fmt.Sprintf("Read its release notes, or stay on %s.x%s.", semver.MajorMinor(row.From.Version), s.unlessAFixNeedsIt())
+		if fixes := s.fixedBy(row.Path); fixes != "" {
+			advice = "The move is a security fix, of " + fixes + ". Read its release notes."
+		}
+		message := fmt.Sprintf("%s moves by a minor version, from %s to %s. %s", row.Path, row.From.Version, row.To.Version, advice)
+		hits = append(hits, rowHit(row, message))
 	}
 	return hits
 }
@@ -77,7 +87,11 @@ func unreleased(s *subject) (hits []hit) {
 		if module.IsPseudoVersion(row.To.Version) {
 			kind = "pseudo-version"
 		}
-		hits = append(hits, rowHit(row, fmt.Sprintf("%s is now at the %s %s. Use a release of it, if there is one.", row.Path, kind, row.To.Version)))
+		advice := "Use a release of it, if there is one."
+		if fixes := s.fixedBy(row.Path); fixes != "" {
+			advice = "The move is a security fix, of " + fixes + ". Use a later release of it, if there is one."
+		}
+		hits = append(hits, rowHit(row, fmt.Sprintf("%s is now at the %s %s. %s", row.Path, kind, row.To.Version, advice)))
 	}
 	return hits
 }
@@ -101,9 +115,16 @@ func newDirect(s *subject) (hits []hit) {
 	}
 	for _, m := range s.To.Modules {
 		if m.Relation == moddiff.Direct && s.keep(m.Path) && !listed[m.Path] && !listed[movedFrom[m.Path]] {
+			advice := "Review it and its licence, or leave it for a minor release."
+			if fixes := s.fixedBy(m.Path); fixes != "" {
+				advice = "The move is a security fix, of " + fixes + ". Review it and its licence."
+			}
 			hits = append(hits, hit{
-				module: m.Path, version: m.Version, required: m.Path, pos: s.requires[m.Path],
-				message: fmt.Sprintf("%s %s is a new direct requirement. Review it and its licence, or leave it for a minor release.", m.Path, m.Version),
+				module:   m.Path,
+				version:  m.Version,
+				required: m.Path,
+				pos:      s.requires[m.Path],
+				message:  fmt.Sprintf("%s %s is a new direct requirement. %s", m.Path, m.Version, advice),
 			})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/mod/module"
 
@@ -23,6 +24,8 @@ type subject struct {
 	requires       map[string]moddiff.Position            // at TO
 	replaces       map[module.Version]moddiff.Replacement // at TO, by their left side
 	replaceLines   map[moddiff.Position]bool              // at TO
+
+	listsAllProviders func() bool // at TO
 }
 
 func newSubject(m Module, opts Options) *subject {
@@ -35,6 +38,7 @@ func newSubject(m Module, opts Options) *subject {
 		replaceLines:   map[moddiff.Position]bool{},
 		replaces:       map[module.Version]moddiff.Replacement{},
 	}
+	s.listsAllProviders = sync.OnceValue(func() bool { return listsAllProviders(m.To, m.ToFS) })
 	if s.keep == nil {
 		s.keep = func(string) bool { return true }
 	}
@@ -87,14 +91,16 @@ func (s *subject) selected(required string) moddiff.Module {
 	return m
 }
 
-// adviseVersion says how to get a version of a required path built, in a way
-// that go mod tidy does not undo.
+// adviseVersion says how to get a version of a required path built. It never advises
+// a new replace, with which go install refuses the module.
 func (s *subject) adviseVersion(required, version string) string {
 	switch m := s.selected(required); {
 	case m.Replace.Path != "":
 		return fmt.Sprintf("run go mod edit -replace=%s=%s@%s", required, m.Replace.Path, version)
+	case s.providesNothing(required): // go mod tidy would undo a go get
+		return "upgrade the module that requires it"
 	case m.Relation == moddiff.Transitive:
-		return fmt.Sprintf("upgrade the module that requires it, or run go mod edit -replace=%s=%s@%s", required, required, version)
+		return fmt.Sprintf("upgrade the module that requires it, or run go get %s@%s", required, version)
 	}
 	return fmt.Sprintf("run go get %s@%s", required, version)
 }

@@ -3,7 +3,9 @@
 package program
 
 import (
+	"cmp"
 	"debug/buildinfo"
+	"debug/macho"
 	"errors"
 	"fmt"
 	"go/version"
@@ -39,6 +41,10 @@ type Program struct {
 	Modules []moddiff.Module
 	Sums    map[string]string // the hashes of the modules' zips, by path, as far as they are recorded
 
+	// Release is the code of Main, with the version that was downloaded or that the go
+	// command derived from the repository. It has no Version if the program records none.
+	Release module.Version
+
 	Go string // such as go1.22.3, without experiments
 
 	// Go records these from 1.18 on.
@@ -46,10 +52,21 @@ type Program struct {
 	Tags     []string // those of -tags, and those that other settings turn on
 	Cgo      *bool
 	Commit   string
+
+	// A macOS universal file has several programs. It has the modules of them all, and the settings of the first.
+	Parts       []*Program
+	Differences []string // between the parts, a clause each
 }
 
 // Read returns the build information in a file.
 func Read(file io.ReaderAt) (*Program, error) {
+	if fat, err := macho.NewFatFile(file); err == nil {
+		return readUniversal(file, fat)
+	}
+	return readOne(file)
+}
+
+func readOne(file io.ReaderAt) (*Program, error) {
 	info, err := buildinfo.Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrNotGo, err)
@@ -64,6 +81,7 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 		if info.Main.Sum != "" || info.Main.Replace != nil {
 			p.Main, p.Sums[info.Main.Path] = entry(&info.Main)
 		}
+		p.Release = releaseOf(&info.Main)
 	}
 	if info.Path != fromFiles {
 		p.Package = info.Path
@@ -90,9 +108,20 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 	if p.Main.Path == "" && len(p.Members) == 1 {
 		p.Main.Path = p.Members[0]
 	}
-	slices.SortFunc(p.Modules, func(a, b moddiff.Module) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(p.Modules, byPath)
 	p.readSettings(info.Settings)
 	return p, nil
+}
+
+func byPath(a, b moddiff.Module) int { return strings.Compare(a.Path, b.Path) }
+
+// releaseOf is [Program.Release] for a main module.
+func releaseOf(main *debug.Module) module.Version {
+	code := cmp.Or(main.Replace, main)
+	if !semver.IsValid(code.Version) || module.CheckImportPath(code.Path) != nil {
+		return module.Version{Path: main.Path}
+	}
+	return module.Version{Path: code.Path, Version: code.Version}
 }
 
 // entry returns a module as a build list has it, and the hash of its code.

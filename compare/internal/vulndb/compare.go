@@ -16,13 +16,13 @@ import (
 )
 
 // Compare sets d.Vulns to the entries that d's rows fix and introduce, sorted by
-// ID and module, and adds a warning to d where it cannot tell. from and to are the
-// lists that d was made of. Go itself counts as the modules "stdlib" and
-// "toolchain", if keep accepts those.
+// ID and module, and adds a warning to d where it cannot tell. from and to have the
+// lists that d was made of. Go itself, as the modules "stdlib" and "toolchain",
+// and the project's own modules count if keep accepts them.
 //
 // It reads the index even if there are no rows, so that a wrong location never
 // passes for a clean result.
-func (db *DB) Compare(ctx context.Context, d *moddiff.Drift, from, to *moddiff.BuildList, keep func(path string) bool) error {
+func (db *DB) Compare(ctx context.Context, d *moddiff.Drift, from, to Subject, keep func(path string) bool) error {
 	c := comparison{from: newInventory(from), to: newInventory(to), uncertain: map[string]bool{}}
 	for _, row := range d.Rows() {
 		c.uncertain[row.Path] = c.uncertain[row.Path] || row.Uncertain
@@ -53,11 +53,29 @@ func (db *DB) Compare(ctx context.Context, d *moddiff.Drift, from, to *moddiff.B
 		}
 	}
 	for _, why := range doubts {
-		d.Warnings = append(d.Warnings, moddiff.Warning{Code: why.code, Module: why.module, Message: fmt.Sprintf(
-			"cannot tell whether %s %s %s: %s", why.module, why.verb, strings.Join(unknown[why], ", "), why.reason)})
+		ids := strings.Join(unknown[why], ", ")
+		d.Warnings = append(d.Warnings, moddiff.Warning{
+			Code:    why.code,
+			Module:  why.module,
+			Message: fmt.Sprintf("cannot tell whether %s %s %s: %s", why.module, why.verb, ids, why.reason),
+		})
 	}
-	d.Warnings = append(d.Warnings, c.goWarning(d.Vulns, matches, to)...)
+	d.Warnings = append(d.Warnings, c.goWarning(d.Vulns, matches)...)
+
+	own, warnings, err := db.compareOwn(ctx, from, to, keep)
+	if err != nil {
+		return err
+	}
+	d.Vulns = Sort(append(d.Vulns, own...))
+	d.Warnings = append(d.Warnings, warnings...)
 	return nil
+}
+
+// Sort sorts entries by ID and module, and keeps the first of those that have the same.
+func Sort(vulns []moddiff.Vuln) []moddiff.Vuln {
+	order := func(a, b moddiff.Vuln) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module)) }
+	slices.SortStableFunc(vulns, order)
+	return slices.CompactFunc(vulns, func(a, b moddiff.Vuln) bool { return order(a, b) == 0 })
 }
 
 // A comparison holds both sides of a drift.
@@ -103,6 +121,9 @@ func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
 
 	v := m.vuln()
 	v.Fixed, v.Via, v.Packages = fixed, c.via(m.path, required[0]), m.packages(with.built[required[0]])
+	if IsGo(m.path) {
+		v.GoSource = c.goSource()
+	}
 	if fixed {
 		v.StillIn = c.to.affectedPaths(m.entry)
 	} else {
@@ -148,42 +169,4 @@ func describe(replacement module.Version) string {
 		return "the directory " + text.Line(replacement.Path)
 	}
 	return "the fork " + replacement.Path + " " + replacement.Version
-}
-
-// goWarning sums up the entries that Go itself introduces, and names the first
-// release after to's that has none that the older side lacks.
-func (c comparison) goWarning(vulns []moddiff.Vuln, matches []match, to *moddiff.BuildList) []moddiff.Warning {
-	vulns = slices.DeleteFunc(slices.Clone(vulns), func(v moddiff.Vuln) bool { return v.Fixed || !IsGo(v.Module) })
-	if len(vulns) == 0 {
-		return nil
-	}
-	w := moddiff.Warning{Code: moddiff.WarnVulnPossible, Module: toolchain, Pos: to.GoPos}
-	if slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool { return v.Module == stdlib }) {
-		w.Module = stdlib
-	}
-	vulns = slices.CompactFunc(vulns, func(a, b moddiff.Vuln) bool { return a.ID == b.ID })
-	now, line := c.to.built[stdlib].Version, "go"
-	if now != goRelease(cmp.Or(to.Go, "1.16"), "") {
-		line, w.Pos = "toolchain", to.ToolchainPos
-	}
-
-	avoid := slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return !IsGo(m.path) || m.covers(c.from.built[m.path]) })
-	clean := now
-	for clean != "" {
-		i := slices.IndexFunc(avoid, func(m match) bool { return m.affects(m.path, clean) })
-		if i < 0 {
-			break
-		}
-		clean = avoid[i].fixedIn(module.Version{Path: avoid[i].path, Version: clean})
-	}
-	advice := "no later release is clean yet"
-	if clean != "" {
-		advice = "build with Go " + goName(clean) + " or later, which is clean"
-	}
-	ids := vulns[0].ID
-	if len(vulns) > 1 {
-		ids += fmt.Sprintf(" and %d more", len(vulns)-1)
-	}
-	w.Message = fmt.Sprintf("the %s line now allows Go %s, which brings in %s; the line is only a minimum: %s", line, goName(now), ids, advice)
-	return []moddiff.Warning{w}
 }

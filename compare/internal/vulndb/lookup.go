@@ -22,6 +22,16 @@ func (db *DB) lookUp(ctx context.Context, paths []string) ([]match, error) {
 	return matches, db.explain(ctx, err)
 }
 
+// Lists returns a function that reports whether the database has an entry for a module.
+func (db *DB) Lists(ctx context.Context) (func(path string) bool, error) {
+	index, err := db.loadIndex(ctx)
+	return func(path string) bool { return len(index.ids[path]) > 0 }, db.explain(ctx, err)
+}
+
+func (db *DB) loadIndex(ctx context.Context) (index, error) {
+	return db.index.Get(ctx, struct{}{}, func() (index, error) { return db.readIndex(ctx) })
+}
+
 // explain turns a failed read into the error for callers.
 func (db *DB) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil || err == nil {
@@ -31,7 +41,7 @@ func (db *DB) explain(ctx context.Context, err error) error {
 }
 
 func (db *DB) readEntries(ctx context.Context, paths []string) ([]match, error) {
-	index, err := db.index.Get(ctx, struct{}{}, func() (index, error) { return db.readIndex(ctx) })
+	index, err := db.loadIndex(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,10 @@ type affected struct {
 	Package  struct{ Ecosystem, Name string }
 	Ranges   []versionRange
 	Versions []string
-	Specific struct{ Imports []struct{ Path string } } `json:"ecosystem_specific"`
+	Specific struct {
+		Imports      []moddiff.VulnPackage
+		CustomRanges []versionRange `json:"custom_ranges"`
+	} `json:"ecosystem_specific"`
 }
 
 type versionRange struct {
@@ -59,6 +62,7 @@ func decodeEntry(data []byte, id string) (*entry, error) {
 	case len(e.Affected) == 0:
 		return nil, errors.New("it names no affected module")
 	}
+	e.Aliases = distinct(e.Aliases)
 	e.Affected = slices.DeleteFunc(e.Affected, func(a affected) bool { return cmp.Or(a.Package.Ecosystem, "Go") != "Go" })
 	for i := range e.Affected {
 		a := &e.Affected[i]
@@ -75,6 +79,16 @@ func decodeEntry(data []byte, id string) (*entry, error) {
 	return e, nil
 }
 
+// distinct drops the repeats of a name, which the database has.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}
+
 func withV(version string) string { return "v" + strings.TrimPrefix(version, "v") }
 
 // vuln describes the entry for a report.
@@ -89,21 +103,36 @@ func (m match) vuln() moddiff.Vuln {
 	return v
 }
 
-// packages returns those that the entry names for m, sorted, or none if it is about them all.
-func (e *entry) packages(m module.Version) (paths []string) {
-	for _, a := range e.Affected {
-		if only := (entry{Affected: []affected{a}}); !only.covers(m) {
-			continue
-		}
+// packages returns those that the entry names for m, or none if it is about them all.
+func (e *entry) packages(m module.Version) []moddiff.VulnPackage {
+	covering := slices.DeleteFunc(slices.Clone(e.Affected), func(a affected) bool { return !a.affects(m.Path, m.Version) })
+	return packagesOf(covering)
+}
+
+// packagesOf returns the packages that the parts of an entry name, or none if one is about them all.
+func packagesOf(parts []affected) []moddiff.VulnPackage {
+	var all []moddiff.VulnPackage
+	for _, a := range parts {
 		if len(a.Specific.Imports) == 0 {
 			return nil
 		}
-		for _, imported := range a.Specific.Imports {
-			paths = append(paths, imported.Path)
-		}
+		all = append(all, a.Specific.Imports...)
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return all
+}
+
+// on returns the entry without the parts that are only about other platforms, as
+// govulncheck drops them. No platform means all.
+func (e *entry) on(platforms []string) *entry {
+	if len(platforms) == 0 {
+		return e
+	}
+	matters := func(p moddiff.VulnPackage) bool { return slices.ContainsFunc(platforms, p.Affects) }
+	narrowed := *e
+	narrowed.Affected = slices.DeleteFunc(slices.Clone(e.Affected), func(a affected) bool {
+		return len(a.Specific.Imports) > 0 && !slices.ContainsFunc(a.Specific.Imports, matters)
+	})
+	return &narrowed
 }
 
 // paths returns the modules that the entry names, sorted.
@@ -142,15 +171,22 @@ func (e *entry) covers(m module.Version) bool { return m.Version != "" && e.affe
 
 // affects reports whether the entry covers that version of a module.
 func (e *entry) affects(path, version string) bool {
-	return slices.ContainsFunc(e.Affected, func(a affected) bool {
-		if a.Package.Name != path {
-			return false
-		}
-		// Like govulncheck, take an entry that bounds nothing to cover everything.
-		return len(a.Ranges) == 0 && len(a.Versions) == 0 ||
-			slices.ContainsFunc(a.Versions, func(v string) bool { return semver.Compare(withV(v), version) == 0 }) ||
-			slices.ContainsFunc(a.Ranges, func(r versionRange) bool { return r.contains(version) })
-	})
+	return slices.ContainsFunc(e.Affected, func(a affected) bool { return a.affects(path, version) })
+}
+
+func (a affected) affects(path, version string) bool {
+	if a.Package.Name != path {
+		return false
+	}
+	// Like govulncheck, take an entry that bounds nothing to cover everything.
+	if len(a.Ranges) == 0 && len(a.Versions) == 0 {
+		return true
+	}
+	return a.lists(version) || slices.ContainsFunc(a.Ranges, func(r versionRange) bool { return r.contains(version) })
+}
+
+func (a affected) lists(version string) bool {
+	return slices.ContainsFunc(a.Versions, func(v string) bool { return semver.Compare(withV(v), version) == 0 })
 }
 
 // contains needs no order among the events: the version is affected if the
@@ -166,7 +202,8 @@ func (r versionRange) contains(version string) bool {
 		case e.Introduced == "0": // below v0.0.0 too, where pseudo-versions are
 			introduced = true
 		case e.Introduced != "" && semver.Compare(v, version) <= 0:
-			if introduced = true; semver.Compare(v, start) > 0 {
+			introduced = true
+			if semver.Compare(v, start) > 0 {
 				start = v
 			}
 		case e.Limit != "":

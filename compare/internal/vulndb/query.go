@@ -32,7 +32,7 @@ func Below(what string) (*Query, error) {
 		path = stdlib
 	}
 	if IsGo(path) {
-		version = goRelease(strings.TrimPrefix(strings.TrimPrefix(version, "go"), "v"), "")
+		version = goSemver(strings.TrimPrefix(strings.TrimPrefix(version, "go"), "v"))
 	}
 	if !ok || !semver.IsValid(withV(version)) || module.CheckImportPath(path) != nil {
 		return nil, fmt.Errorf("%q is not of the form MODULE@<VERSION\nName the first version that is fixed, in quotes for the shell: 'example.com/lib@<v1.2.3'.", what)
@@ -44,7 +44,7 @@ func Below(what string) (*Query, error) {
 
 // Find returns the query for the entries that have an ID or an alias, in any case.
 func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
-	index, err := db.index.Get(ctx, struct{}{}, func() (index, error) { return db.readIndex(ctx) })
+	index, err := db.loadIndex(ctx)
 	if err != nil {
 		return nil, db.explain(ctx, err)
 	}
@@ -87,7 +87,10 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 			return nil, db.explain(ctx, err)
 		}
 		if e.Withdrawn == "" {
-			q.Advisories, q.entry.Affected = append(q.Advisories, match{entry: e}.vuln()), append(q.entry.Affected, e.Affected...)
+			advisory := match{entry: e}.vuln()
+			advisory.Packages = packagesOf(e.Affected)
+			q.Advisories = append(q.Advisories, advisory)
+			q.entry.Affected = append(q.entry.Affected, e.Affected...)
 		}
 	}
 	if len(q.Advisories) == 0 {
@@ -130,31 +133,66 @@ func (db *DB) readAliases(ctx context.Context, index index) (records []aliasReco
 // Paths returns the modules that the query names, sorted.
 func (q *Query) Paths() []string { return q.entry.paths() }
 
-// Judge returns a list's status for each of the query's modules that keep accepts
-// and the list has. If the main module is one of them, it counts at the version self, unless that is "".
-func (q *Query) Judge(l *moddiff.BuildList, self string, keep func(path string) bool) (all []report.Exposure) {
-	inv := newInventory(l)
+// Judge returns a subject's status for each of the query's modules that keep accepts and the subject has.
+func (q *Query) Judge(s Subject, keep func(path string) bool) (all []report.Exposure) {
+	inv, l := newInventory(s), s.List
 	paths := slices.DeleteFunc(q.Paths(), func(path string) bool { return !keep(path) })
-	add := func(built module.Version, use moddiff.Use) {
-		e := report.Exposure{Status: report.StatusFixed, Dir: l.Dir, Module: built.Path, Version: built.Version, Use: use}
-		if q.entry.covers(built) {
-			e.Status = report.StatusAffected
-		}
-		all = append(all, e)
-	}
 	for _, path := range paths {
-		if path == l.Path && self != "" {
-			add(module.Version{Path: path, Version: self}, "")
+		own, isOwn := s.own(path)
+		if isOwn {
+			e := q.JudgeOwn(own, s.Platforms)
+			e.Use = l.Usage.Of(path).Use
+			all = append(all, e)
 		}
 		for _, required := range inv.required[path] {
-			add(inv.built[required], l.Usage.Of(required).Use)
+			e := q.judgeBuilt(inv.built[required], s.Platforms)
+			e.Dir, e.Use = l.Dir, l.Usage.Of(required).Use
+			if IsGo(path) {
+				e.BuiltWith = s.Go
+			}
+			all = append(all, e)
 		}
-		if other, ok := inv.built[path]; ok && !slices.Contains(paths, other.Path) {
+		if other, ok := inv.built[path]; ok && !isOwn && !slices.Contains(paths, other.Path) {
 			all = append(all, report.Exposure{
-				Status: report.StatusUnknown, Dir: l.Dir, Module: path,
-				Use: l.Usage.Of(path).Use, Reason: path + " is replaced by " + describe(other),
+				Status: report.StatusUnknown,
+				Dir:    l.Dir,
+				Module: path,
+				Use:    l.Usage.Of(path).Use,
+				Reason: path + " is replaced by " + describe(other),
 			})
 		}
 	}
 	return all
+}
+
+const otherPlatforms = "its version is affected only on other platforms"
+
+func (q *Query) judgeBuilt(m module.Version, platforms []string) report.Exposure {
+	e := report.Exposure{Status: report.StatusFixed, Module: m.Path, Version: m.Version}
+	switch {
+	case q.entry.on(platforms).covers(m):
+		e.Status = report.StatusAffected
+	case q.entry.covers(m):
+		e.Reason = otherPlatforms
+	}
+	return e
+}
+
+// JudgeOwn returns the status of one of the project's own modules.
+func (q *Query) JudgeOwn(m OwnModule, platforms []string) report.Exposure {
+	v := q.entry.on(platforms).judgeOwn(m)
+	e := report.Exposure{Status: report.StatusFixed, Dir: m.Dir, Module: m.Path}
+	if !m.Unreleased {
+		e.Version = m.Version
+	}
+	switch {
+	case v.affected:
+		e.Status = report.StatusAffected
+	case v.doubt != "":
+		e.Status, e.Version = report.StatusUnknown, ""
+		e.Reason = "cannot tell for " + m.Path + ": " + v.doubt
+	case q.entry.judgeOwn(m).affected:
+		e.Reason = otherPlatforms
+	}
+	return e
 }

@@ -7,9 +7,18 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// SetStillIn gives each fixed entry the modules that it covers in any of the lists.
-// Its own module is among them if another list has an affected version of it.
+// SetStillIn is [DB.MarkStillIn] for lists that are built by the Go of their own lines.
 func (db *DB) SetStillIn(ctx context.Context, vulns []moddiff.Vuln, lists []*moddiff.BuildList) error {
+	var subjects []Subject
+	for _, l := range lists {
+		subjects = append(subjects, Subject{List: l, Go: GoOf(l, moddiff.GoRelease{})})
+	}
+	return db.MarkStillIn(ctx, vulns, subjects)
+}
+
+// MarkStillIn gives each fixed entry the modules that it covers in any of the subjects.
+// Its own module is among them if another subject has an affected version of it.
+func (db *DB) MarkStillIn(ctx context.Context, vulns []moddiff.Vuln, subjects []Subject) error {
 	var paths []string
 	for _, v := range vulns {
 		paths = append(paths, v.Module)
@@ -19,8 +28,8 @@ func (db *DB) SetStillIn(ctx context.Context, vulns []moddiff.Vuln, lists []*mod
 		return err
 	}
 	stillIn := map[string][]string{}
-	for _, l := range lists {
-		inv := newInventory(l)
+	for _, s := range subjects {
+		inv := newInventory(s)
 		for _, m := range matches {
 			stillIn[m.ID] = append(stillIn[m.ID], inv.affectedPaths(m.entry)...)
 		}

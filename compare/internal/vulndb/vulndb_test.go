@@ -71,9 +71,10 @@ func TestGoRelease(t *testing.T) {
 	for _, tt := range [][3]string{
 		{"1.23", "", "v1.23.0"}, {"1.22.3", "default", "v1.22.3"}, {"1.21rc1", "", "v1.21.0-rc.1"},
 		{"1.21", "go1.22.1-custom", "v1.22.1"}, {"1.23", "go1.24beta2", "v1.24.0-beta.2"},
-		{"1.23.4", "go1.22.0", "v1.23.4"}, {"", "go1.21.1", "v1.21.1"}, {"", "", ""},
+		{"1.23.4", "go1.22.0", "v1.23.4"}, {"", "go1.21.1", "v1.21.1"}, {"", "", "v1.16.0"},
 	} {
-		if got := goRelease(tt[0], tt[1]); got != tt[2] {
+		release := GoOf(&moddiff.BuildList{Go: tt[0], Toolchain: tt[1]}, moddiff.GoRelease{})
+		if got := goSemver(release.Version); got != tt[2] {
 			t.Errorf("go %q, toolchain %q: %q, want %q", tt[0], tt[1], got, tt[2])
 		}
 	}
@@ -124,6 +125,8 @@ func list(items string) *moddiff.BuildList {
 	return l
 }
 
+func subject(l *moddiff.BuildList) Subject { return Subject{List: l, Go: GoOf(l, moddiff.GoRelease{})} }
+
 func all(string) bool { return true }
 
 const before, after = "a@v1.0.0 b@v1.0.0", "a@v1.2.0"
@@ -144,7 +147,7 @@ func open(t *testing.T, location string) *DB {
 func compare(t *testing.T, db *DB, from, to string) string {
 	d := moddiff.Compare(list(from), list(to))
 	d.Warnings = nil
-	if err := db.Compare(t.Context(), d, list(from), list(to), all); err != nil {
+	if err := db.Compare(t.Context(), d, subject(list(from)), subject(list(to)), all); err != nil {
 		return err.Error()
 	}
 	var words []string
@@ -305,7 +308,7 @@ func TestCorpus(t *testing.T) {
 			}
 		}
 		d := moddiff.Compare(lists[0], lists[1])
-		err := db.Compare(t.Context(), d, lists[0], lists[1], all)
+		err := db.Compare(t.Context(), d, subject(lists[0]), subject(lists[1]), all)
 		var got []string
 		for _, v := range d.Vulns {
 			if v.Module != "stdlib" && v.Module != "toolchain" {

@@ -2,20 +2,26 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
 )
 
 func (a *app) affectedCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "affected [flags] WHAT [PATTERN]",
+		Use:   "affected [flags] WHAT [REV|PATTERN]...",
 		Short: "Tell which releases have a vulnerability",
 		Long: `Show for each release line the releases that have WHAT, and the first one that
 does not, or "not fixed". WHAT is a GO id, a CVE or GHSA alias, or
-MODULE@<VERSION. PATTERN is a shell glob for the releases; without it, take all.
+MODULE@<VERSION. PATTERN is a shell glob for releases or, if it matches none,
+for branches. Without REV or PATTERN, take every release.
 
 A release is "unknown" if it has no go.mod, or builds a fork or a directory in
 the module's place. One that cannot be resolved is an error, or with
@@ -24,35 +30,66 @@ the module's place. One that cannot be resolved is an error, or with
 With --imports, it also tells whether the module is built or merely listed.`,
 		Example: `  moddiff affected GO-2024-2687
   moddiff affected CVE-2023-45288 'v1.2[89].*' --exit-code
+  moddiff affected CVE-2023-45288 main 'origin/release-*'
   moddiff affected 'golang.org/x/net@<v0.23.0'`,
-		Args:              between(1, 2),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              between(1, math.MaxInt),
+		ValidArgsFunction: a.completeAffected,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.affected(cmd.Context(), args[0], append(args, "*")[1])
+			return a.affected(cmd.Context(), args[0], args[1:])
 		},
 	}
 	a.addFormatFlag(cmd)
 	a.addHeaderLevelFlag(cmd)
 	a.addPatternFlags(cmd)
 	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "", "the database's `URL` or directory (default: GOVULNDB, else Go's)")
-	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if a line's newest release is affected")
+	a.addToolchainFlag(cmd)
+	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if a line's newest release is affected, else 2 if one is unknown")
 	return cmd
 }
 
-func (a *app) affected(ctx context.Context, what, pattern string) error {
-	answer, err := a.repo.Affected(ctx, what, pattern, a.flags.options())
+func (a *app) completeAffected(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeRevisions(cmd, args[1:], typed)
+}
+
+func (a *app) affected(ctx context.Context, what string, revisions []string) error {
+	if slices.Contains(revisions, "") {
+		return errors.New("a revision is empty")
+	}
+	answer, err := a.repo.AffectedIn(ctx, what, revisions, a.flags.options())
 	if err != nil {
 		return err
 	}
 	a.console.warn(answer.Warnings...)
 	if len(answer.Advisories) > 0 && goHidesModule(answer) {
-		a.console.notef("some releases are affected only through their go or toolchain line; for the modules alone, add --exclude stdlib,toolchain")
+		a.console.notef("some releases are affected only through the Go that builds them; for the modules alone, add --exclude stdlib,toolchain")
 	}
 	err = printer[*report.Affected]{report.AffectedTable, report.AffectedMarkdown, report.AffectedJSON}.print(a, answer, a.printOptions(nil))
-	if err == nil && a.flags.exitCode && slices.ContainsFunc(answer.Lines, func(l report.ReleaseLine) bool { return l.Status == report.StatusAffected }) {
-		return errCheckFailed
+	if err != nil || !a.flags.exitCode {
+		return err
 	}
-	return err
+	return verdictOf(answer)
+}
+
+// verdictOf returns what ends the command under --exit-code: an unknown line is no pass.
+func verdictOf(answer *report.Affected) error {
+	var unknown []string
+	for _, l := range answer.Lines {
+		if l.Status == report.StatusAffected {
+			return errCheckFailed
+		}
+		if newest := l.Releases[l.Newest]; l.Status == report.StatusUnknown {
+			unknown = append(unknown, text.Line(newest.Release+": "+newest.Reason))
+		}
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	return fmt.Errorf("no line is known to be affected, but the status of %s is unknown\n  %s\n"+
+		"Judge those by hand, and name only the other releases. Without --exit-code, the whole table is printed.",
+		text.Count(len(unknown), "line"), strings.Join(unknown, "\n  "))
 }
 
 // goHidesModule reports whether Go itself decides the status of some releases, and a module that of others.

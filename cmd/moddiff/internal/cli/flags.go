@@ -45,6 +45,8 @@ type flags struct {
 	vulns   bool
 	vulndb  string
 
+	toolchain goVersionFlag
+
 	exitCode bool
 
 	build importFlags
@@ -184,6 +186,7 @@ func (f *flags) options() compare.Options {
 		Commits: f.explain, Vulns: f.vulns || f.vulndb != "",
 	}
 	f.build.apply(&opts)
+	opts.Build.GoVersion = string(f.toolchain)
 	for _, list := range allLists {
 		if len(f.filter) > 0 && !slices.ContainsFunc(f.filter, func(name string) bool { return isList(name, list) }) {
 			opts.Omit = append(opts.Omit, list)

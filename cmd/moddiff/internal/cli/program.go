@@ -18,6 +18,7 @@ func programHint(e *compare.ProgramError) string {
 		"Platforms": "Leave out --platform: the program's own is used.",
 		"Tags":      "Leave out --tags: the program's own are used.",
 		"Cgo":       "Leave out --cgo: the program's own setting is used.",
+		"GoVersion": "Leave out --toolchain: the Go that built the program is used.",
 
 		"NoPackages":  "Name it with --packages, such as ./cmd/server.",
 		"NoPlatforms": "Name one with --platform, such as linux/amd64.",

@@ -25,7 +25,7 @@ func commandGroups() []helpGroup {
 // flagGroups has the flags that commands share. A command's own come before them.
 func flagGroups() []helpGroup {
 	return []helpGroup{
-		{"More detail", "imports inspect explain vulns vulndb"},
+		{"More detail", "imports inspect explain vulns vulndb toolchain"},
 		{"What to compare", "from to release repository module skip workspace scope include exclude filter"},
 		{"Output", "format link go fold merge header-level template color exit-code"},
 		{"What is built, for --imports and --scope built", "packages platform tags cgo"},

@@ -2,9 +2,7 @@ package vulndb
 
 import (
 	"cmp"
-	"go/version"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
@@ -12,25 +10,26 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// The database's names for the parts of Go itself.
-const (
-	stdlib    = "stdlib"
-	toolchain = "toolchain"
-)
+// A Subject is what one revision or program builds.
+type Subject struct {
+	List      *moddiff.BuildList // nil where there is no module
+	Own       []OwnModule        // the project's modules in it, as far as their versions are known
+	Go        moddiff.GoRelease
+	Platforms []string // GOOS/GOARCH; none means all
+}
 
-// IsGo reports whether path is the database's name for a part of Go itself.
-func IsGo(path string) bool { return path == stdlib || path == toolchain }
-
-// An inventory is what one revision builds, under the database's names.
+// An inventory is a subject under the database's names.
 type inventory struct {
+	Subject
 	built    map[string]module.Version // by required path; without Version for a directory
 	required map[string][]string       // by built path; several if replacements share it
 }
 
-// newInventory indexes a build list, which may be nil. Under [moddiff.ScopeDirect]
-// it adds go.mod's indirect requirements, since a comment does not change what is built.
-func newInventory(l *moddiff.BuildList) inventory {
-	inv := inventory{map[string]module.Version{}, map[string][]string{}}
+// newInventory indexes a subject. Under [moddiff.ScopeDirect] it adds go.mod's
+// indirect requirements, since a comment does not change what is built.
+func newInventory(s Subject) inventory {
+	inv := inventory{s, map[string]module.Version{}, map[string][]string{}}
+	l := s.List
 	if l == nil {
 		return inv
 	}
@@ -54,7 +53,7 @@ func newInventory(l *moddiff.BuildList) inventory {
 			}
 		}
 	}
-	if v := goRelease(cmp.Or(l.Go, "1.16"), l.Toolchain); v != "" { // the go command assumes 1.16 too
+	if v := goSemver(s.Go.Version); v != "" {
 		add(stdlib, module.Version{Path: stdlib, Version: v})
 		add(toolchain, module.Version{Path: toolchain, Version: v})
 	}
@@ -63,6 +62,7 @@ func newInventory(l *moddiff.BuildList) inventory {
 
 // affected returns the required paths that are built from a version of path that e covers.
 func (inv inventory) affected(e *entry, path string) (required []string) {
+	e = e.on(inv.Platforms)
 	for _, r := range inv.required[path] {
 		if e.covers(inv.built[r]) {
 			required = append(required, r)
@@ -74,31 +74,4 @@ func (inv inventory) affected(e *entry, path string) (required []string) {
 // affectedPaths returns the sorted paths under which something that e covers is built.
 func (inv inventory) affectedPaths(e *entry) []string {
 	return slices.DeleteFunc(e.paths(), func(path string) bool { return len(inv.affected(e, path)) == 0 })
-}
-
-// goRelease returns the oldest Go that a go.mod asks for, as the database
-// spells versions, or "". As for the go command, a toolchain line counts only
-// if it is above the go line, and "go 1.23" asks for 1.23.0.
-func goRelease(goLine, toolchain string) string {
-	name := "go" + goLine
-	if version.Compare(toolchain, name) > 0 { // "default", being no version, is below all
-		name, _, _ = strings.Cut(toolchain, "-")
-	}
-	if !version.IsValid(name) {
-		return ""
-	}
-	numbers, pre := name[len("go"):], ""
-	if i := strings.IndexFunc(numbers, func(r rune) bool { return r >= 'a' }); i >= 0 {
-		kind := strings.TrimRight(numbers[i:], "0123456789")
-		numbers, pre = numbers[:i], "-"+kind+"."+cmp.Or(numbers[i+len(kind):], "0")
-	}
-	return "v" + numbers + strings.Repeat(".0", 2-strings.Count(numbers, ".")) + pre
-}
-
-// goName spells a version of the database as a go line does: 1.23.1, or 1.24rc2.
-func goName(v string) string {
-	if pre := semver.Prerelease(v); pre != "" {
-		v = semver.MajorMinor(v) + strings.ReplaceAll(pre[1:], ".", "")
-	}
-	return strings.TrimPrefix(v, "v")
 }

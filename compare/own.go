@@ -1,0 +1,202 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// An ownSearch says which of the project's own modules need a version, since finding one reads tags.
+type ownSearch struct {
+	wanted func(path string) bool
+
+	// history is whether a revision that is not named as a release is worth a walk back to the last one.
+	history bool
+}
+
+// ownModules returns the project's modules in a list: the main ones, and those that
+// are replaced by a directory of the repository which has tags of its own.
+func (s *Source) ownModules(ctx context.Context, l *moddiff.BuildList, search ownSearch) (all []vulndb.OwnModule) {
+	switch {
+	case l == nil:
+		return nil
+	case s.published.Path != "":
+		return []vulndb.OwnModule{{Path: s.published.Path, Dir: l.Dir, Version: s.published.Version}}
+	case s.isProgram():
+		return s.programModule(l)
+	}
+	for _, member := range l.Members {
+		if !search.wanted(member) {
+			continue
+		}
+		dir := l.Dir
+		if member != l.Path {
+			dir = s.locate(member)
+		}
+		all = append(all, s.ownModule(ctx, member, dir, search.history))
+	}
+	for _, m := range l.Modules {
+		if isDirectory := m.Replace.Path != "" && m.Replace.Version == ""; !isDirectory || !search.wanted(m.Path) {
+			continue
+		}
+		dir := path.Join(l.Dir, m.Replace.Path)
+		if declared, _ := modfind.PathOf(s.tree.FS, dir); declared != m.Path {
+			continue
+		}
+		if own := s.ownModule(ctx, m.Path, dir, search.history); own.Version != "" {
+			all = append(all, own)
+		}
+	}
+	return all
+}
+
+// programModule returns a program's main module, unless l has it as a dependency.
+func (s *Source) programModule(l *moddiff.BuildList) []vulndb.OwnModule {
+	main := s.program.Release
+	if main.Path == "" || l.Path != s.program.Main.Path {
+		return nil
+	}
+	own := vulndb.OwnModule{Path: main.Path, Dir: l.Dir, Version: main.Version}
+	if own.Version == "" {
+		own.Unreleased, own.Problem = true, "the program does not record its own version"
+	}
+	return []vulndb.OwnModule{own}
+}
+
+// locate returns the directory of the source's module that has this path, or "". Like the go
+// command, it looks only where the end of the path leads, with and without a major version.
+func (s *Source) locate(modulePath string) string {
+	prefix, _, _ := module.SplitPathVersion(modulePath)
+	dirs := []string{"."}
+	for _, rest := range slices.Compact([]string{modulePath, prefix}) {
+		for more := true; more; {
+			dirs = append(dirs, rest)
+			_, rest, more = strings.Cut(rest, "/")
+		}
+	}
+	for _, dir := range dirs {
+		if declared, _ := modfind.PathOf(s.tree.FS, dir); declared == modulePath {
+			return dir
+		}
+	}
+	return ""
+}
+
+// ownModule gives the module in dir its version, by its tags.
+func (s *Source) ownModule(ctx context.Context, modulePath, dir string, history bool) vulndb.OwnModule {
+	own := vulndb.OwnModule{Path: modulePath, Dir: dir, Unreleased: true}
+	if s.repo == nil || dir == "" {
+		own.Problem = "its version is not known"
+		return own
+	}
+	release, exact, err := s.lastRelease(ctx, dir, history)
+	switch {
+	case err != nil:
+		cause, _, _ := strings.Cut(text.Message(err), "\n")
+		own.Problem = "its tags cannot be read: " + cause
+	case release.Tag == "":
+		own.Problem = "it has no release tag of its own up to here"
+	default:
+		own.Version, own.Unreleased = release.Version, !exact
+	}
+	return own
+}
+
+// lastRelease returns the release of the module in dir that the source is or,
+// under history, comes after. exact is whether the module is as it was released.
+func (s *Source) lastRelease(ctx context.Context, dir string, history bool) (_ gitsrc.Release, exact bool, _ error) {
+	if !history && !semver.IsValid(path.Base(s.Name)) {
+		return gitsrc.Release{}, false, nil
+	}
+	releases, err := s.ownReleases(ctx, dir)
+	if err != nil || len(releases) == 0 {
+		return gitsrc.Release{}, false, err
+	}
+	commit, err := s.head(ctx)
+	if err != nil {
+		return gitsrc.Release{}, false, err
+	}
+	if release, ok := s.namedAs(ctx, releases, commit); ok {
+		return release, true, nil
+	}
+	if !history {
+		return gitsrc.Release{}, false, nil
+	}
+	release, err := s.repo.releaseBefore(ctx, releases, dir, commit)
+	if err != nil || release.Tag == "" || s.workTree {
+		return release, false, err
+	}
+	tagged, err := s.repo.tag(ctx, release.Tag)
+	if err != nil {
+		return release, false, err
+	}
+	then, errThen := s.repo.git.FileID(ctx, tagged.Commit, dir)
+	now, errNow := s.repo.git.FileID(ctx, commit, dir)
+	return release, then == now, errors.Join(errThen, errNow)
+}
+
+// ownReleases returns the releases of the module in dir, the lowest first.
+// The repository's plain tags count for a subdirectory only if the root has no module to claim them.
+func (s *Source) ownReleases(ctx context.Context, dir string) ([]gitsrc.Release, error) {
+	releases, err := s.repo.git.Releases(ctx, dir)
+	if err != nil || len(releases) == 0 {
+		return nil, err
+	}
+	first := releases[0]
+	borrowed := first.Tag == first.Version && dir != "." && dir != semver.Major(first.Version)
+	if borrowed && exists(s.tree.FS, "go.mod") {
+		return nil, nil
+	}
+	return releases, nil
+}
+
+// namedAs returns the release whose version is in the source's name, if its tag is on commit.
+func (s *Source) namedAs(ctx context.Context, releases []gitsrc.Release, commit string) (gitsrc.Release, bool) {
+	i := slices.IndexFunc(releases, func(r gitsrc.Release) bool { return r.Version == path.Base(s.Name) })
+	if i < 0 {
+		return gitsrc.Release{}, false
+	}
+	tagged, _ := s.repo.git.Resolve(ctx, "refs/tags/"+releases[i].Tag) // a tag of no commit is no release
+	return releases[i], tagged == commit
+}
+
+// releaseBefore returns the highest of the releases among a commit's ancestors, or the zero
+// Release. Of the pre-releases, it considers those of the next minor version.
+func (r *Repository) releaseBefore(ctx context.Context, releases []gitsrc.Release, dir, commit string) (gitsrc.Release, error) {
+	found, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: commit})
+	if err != nil && !errors.Is(err, gitsrc.ErrNoRelease) {
+		return gitsrc.Release{}, err
+	}
+	stable := found.Version
+	for _, release := range releases[slices.Index(releases, found)+1:] {
+		if semver.Prerelease(release.Version) == "" {
+			if semver.MajorMinor(release.Version) != semver.MajorMinor(stable) {
+				break
+			}
+			continue
+		}
+		tagged, err := r.tag(ctx, release.Tag)
+		if err != nil {
+			return gitsrc.Release{}, err
+		}
+		isBefore, err := r.git.IsAncestor(ctx, tagged.Commit, commit)
+		if err != nil {
+			return gitsrc.Release{}, err
+		}
+		if isBefore {
+			found = release
+		}
+	}
+	return found, nil
+}
