@@ -23,10 +23,10 @@ linters:
             - pkg: github.com/go-git
               desc: only gitsrc reads repositories
         tablewriter:
-          files: ["!**/report/**"]
+          files: ["!**/internal/doc/**", "!**/report/**"]
           deny:
             - pkg: github.com/olekukonko/tablewriter
-              desc: only report draws tables
+              desc: a view builds a doc.Table
     nolintlint:
       require-explanation: true
       require-specific: true

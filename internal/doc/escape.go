@@ -1,0 +1,352 @@
+package doc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
+)
+
+// Markdown is made safe by code spans. They are the one form in which no forge finds
+// mentions, references, links or HTML: backslashes do not stop the first three.
+// Words are judged after their spans are joined, as two harmless halves can make a link.
+
+// maxStrictSpan is the bytes that [Markdown.Strict] shows of one span.
+const maxStrictSpan = 1000
+
+// inline returns t as markdown within a line.
+func (m Markdown) inline(t span.Text) string {
+	var b markup
+	sameEmphasis := func(s span.Span) span.Emphasis { return s.Emphasis }
+	for _, run := range runsOf(slices.Collect(t.Spans()), sameEmphasis) {
+		mark := emphasisMark(run[0].Emphasis)
+		b.enclose(mark, m.links(run), mark)
+	}
+	return strings.TrimSpace(b.String())
+}
+
+func emphasisMark(e span.Emphasis) string {
+	switch e {
+	case span.Strong:
+		return "**"
+	case span.Aside:
+		return "_"
+	}
+	return ""
+}
+
+// links returns spans of one emphasis as markdown.
+func (m Markdown) links(spans []span.Span) string {
+	var b markup
+	for _, run := range runsOf(spans, webURL) {
+		var label strings.Builder
+		for _, p := range m.pieces(run) {
+			label.WriteString(p.markdown())
+		}
+		if url := webURL(run[0]); url != "" {
+			b.enclose("[", label.String(), "]("+escapeURL(url)+")")
+		} else {
+			b.enclose("", label.String(), "")
+		}
+	}
+	return b.String()
+}
+
+// html returns t for a line of HTML, in which markdown is not read.
+func (m Markdown) html(t span.Text) string {
+	spans := slices.Collect(t.Spans())
+	for i := range spans {
+		spans[i].URL = ""
+	}
+	var b strings.Builder
+	for _, p := range m.pieces(spans) {
+		b.WriteString(p.html())
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// runsOf splits spans into runs of neighbours that have the same key.
+func runsOf[K comparable](spans []span.Span, key func(span.Span) K) [][]span.Span {
+	var runs [][]span.Span
+	start := 0
+	for end := 1; end <= len(spans); end++ {
+		if end == len(spans) || key(spans[end]) != key(spans[start]) {
+			runs = append(runs, spans[start:end])
+			start = end
+		}
+	}
+	return runs
+}
+
+// markup is a line of markdown in the making.
+type markup struct{ bytes []byte }
+
+func (b *markup) String() string { return string(b.bytes) }
+
+// enclose adds markdown between two marks, which must touch it: its outer spaces stay outside.
+func (b *markup) enclose(before, markdown, after string) {
+	if strings.HasPrefix(markdown, " ") {
+		b.space()
+	}
+	if content := strings.Trim(markdown, " "); content != "" {
+		b.add(before + content + after)
+	}
+	if strings.HasSuffix(markdown, " ") {
+		b.space()
+	}
+}
+
+func (b *markup) space() {
+	if !b.endsWith(' ') {
+		b.bytes = append(b.bytes, ' ')
+	}
+}
+
+func (b *markup) add(markdown string) {
+	makesImage := b.endsWith('!') && markdown[0] == '['
+	firstWord, _, _ := strings.Cut(markdown, " ")
+	touchesCode := strings.Contains(firstWord, "`") && len(b.bytes) > 0 && !b.endsWith('(') // see addCode
+	if makesImage || touchesCode {
+		b.space()
+	}
+	b.bytes = append(b.bytes, markdown...)
+}
+
+func (b *markup) endsWith(c byte) bool { return len(b.bytes) > 0 && b.bytes[len(b.bytes)-1] == c }
+
+// A piece is text that is harmless as it is, or else code.
+type piece struct {
+	text string
+	code bool
+}
+
+// pieces returns spans as harmless text and code by turns, with single spaces between words.
+func (m Markdown) pieces(spans []span.Span) []piece {
+	var s splitter
+	for _, sp := range spans {
+		value := sp.Value
+		if m.Strict {
+			value = clip(value)
+		}
+		value = text.Line(value)
+		if isCode(sp.Kind, value) {
+			s.addCode(strings.TrimSpace(value))
+		} else {
+			s.addProse(value, m.staysBare(sp))
+		}
+	}
+	s.endWord()
+	s.endPiece()
+	return s.pieces
+}
+
+// isCode reports whether a span is code as a whole.
+func isCode(kind span.Kind, value string) bool {
+	switch kind {
+	case span.KindCode, span.KindFile:
+		return true
+	case span.KindName:
+		return !consistsOf(value, "./+- ") || strings.Contains(value, "www.")
+	case span.KindPath:
+		return !consistsOf(value, "./+-_~") || value[0] == '_' || value[0] == '~'
+	case span.KindVersion:
+		return !consistsOf(value, ".+-") || strings.Contains(value, "www.")
+	}
+	return false
+}
+
+// staysBare reports whether a span that is no code is left as it is, even if a forge would link it.
+func (m Markdown) staysBare(s span.Span) bool {
+	switch s.Kind {
+	case span.KindName, span.KindPath, span.KindReference:
+		return !m.Strict
+	case span.KindVersion:
+		return !m.Strict || webURL(s) != "" // a forge does not look for hashes in a link
+	}
+	return false
+}
+
+// A splitter finds the words of neighbouring spans, and makes pieces of them.
+type splitter struct {
+	pieces []piece
+
+	open   []byte // the last piece, which may still grow
+	isCode bool   // of open
+
+	word string // the last word, which may still grow
+	bare string // the latest part of word that came from a span that stays bare
+}
+
+func (s *splitter) addProse(prose string, staysBare bool) {
+	for {
+		end := strings.IndexFunc(prose, unicode.IsSpace)
+		if end < 0 {
+			s.addToWord(prose, staysBare)
+			return
+		}
+		s.addToWord(prose[:end], staysBare)
+		s.endWord()
+		afterSpace := !s.isCode && len(s.open) > 0 && s.open[len(s.open)-1] == ' '
+		if !afterSpace {
+			s.emit(" ", false)
+		}
+		prose = strings.TrimLeftFunc(prose[end:], unicode.IsSpace)
+	}
+}
+
+// addCode adds code, which takes in a word that touches its start:
+// with the fence between them, the two could be read as an email address.
+func (s *splitter) addCode(code string) {
+	if code == "" {
+		return
+	}
+	if strings.HasSuffix(s.word, "(") || strings.HasSuffix(s.word, `"`) {
+		s.endWord()
+	}
+	s.emit(s.word+code, true)
+	s.word, s.bare = "", ""
+}
+
+func (s *splitter) addToWord(part string, staysBare bool) {
+	s.word += part
+	if staysBare {
+		s.bare = part
+	}
+}
+
+// endWord makes the last word code if it needs to be, but not the punctuation around it.
+func (s *splitter) endWord() {
+	rest := strings.TrimLeft(s.word, `("`)
+	core := strings.TrimRight(rest, `.,;:!?)"`)
+	// Even a final "www." starts a link, which would run on into the code that follows.
+	active := isActive(core) || strings.Contains(strings.ToLower(rest), "www.")
+	if core == s.bare || !active {
+		s.emit(s.word, false)
+	} else {
+		s.emit(s.word[:len(s.word)-len(rest)], false)
+		s.emit(core, true)
+		s.emit(rest[len(core):], false)
+	}
+	s.word, s.bare = "", ""
+}
+
+// emit adds text to the pieces. Code that touches code joins it, since their fences would.
+func (s *splitter) emit(text string, code bool) {
+	if text == "" {
+		return
+	}
+	if code != s.isCode {
+		s.endPiece()
+		s.isCode = code
+	}
+	s.open = append(s.open, text...)
+}
+
+func (s *splitter) endPiece() {
+	if len(s.open) > 0 {
+		s.pieces = append(s.pieces, piece{string(s.open), s.isCode})
+		s.open = s.open[:0]
+	}
+}
+
+// isActive reports whether a forge could find markup, a mention, a reference or a URL in a word.
+func isActive(word string) bool {
+	if text.IsHash(word) || strings.Contains(strings.ToLower(word), "gh-") {
+		return true
+	}
+	return strings.ContainsFunc(word, func(r rune) bool {
+		return r < utf8.RuneSelf && !isAlphanumericOr(r, `.,;-+/'"()=?`)
+	})
+}
+
+func (p piece) markdown() string {
+	if !p.code {
+		return p.text
+	}
+	longest := 0
+	for run := range strings.FieldsFuncSeq(p.text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	if longest == 0 {
+		return "`" + p.text + "`"
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + " " + p.text + " " + fence
+}
+
+func (p piece) html() string {
+	if !p.code {
+		return p.text
+	}
+	var b strings.Builder
+	for _, r := range p.text {
+		if r >= utf8.RuneSelf || isAlphanumericOr(r, " ./-+=(),_") {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, "&#%d;", r)
+		}
+	}
+	return "<code>" + b.String() + "</code>"
+}
+
+// escapeLineStart keeps the markdown of a line from starting a list, a rule,
+// an underline, a table or a forge's "/command".
+func escapeLineStart(line string) string {
+	if rest := strings.TrimLeft(line, "0123456789"); rest != line {
+		marker, _, _ := strings.Cut(rest, " ")
+		if marker == "." || marker == ")" {
+			return line[:len(line)-len(rest)] + `\` + rest
+		}
+		return line
+	}
+	startsWord := len(line) > 1 && isAlphanumericOr(rune(line[1]), "")
+	if line[0] == '/' || strings.ContainsRune("-+=:", rune(line[0])) && !startsWord {
+		return `\` + line
+	}
+	return line
+}
+
+// webURL returns the page that a span links to, or "".
+func webURL(s span.Span) string {
+	if strings.HasPrefix(s.URL, "https://") || strings.HasPrefix(s.URL, "http://") {
+		return s.URL
+	}
+	return ""
+}
+
+func escapeURL(url string) string {
+	var b strings.Builder
+	b.Grow(len(url))
+	for _, c := range []byte(url) {
+		if isAlphanumericOr(rune(c), ":/@.+-_~%?#=&") {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, "%%%02X", c)
+		}
+	}
+	return b.String()
+}
+
+func clip(s string) string {
+	if len(s) <= maxStrictSpan {
+		return s
+	}
+	end := maxStrictSpan
+	for end > 0 && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return s[:end] + "…"
+}
+
+// consistsOf reports whether s has only ASCII letters, digits and the given punctuation.
+func consistsOf(s, punctuation string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return !isAlphanumericOr(r, punctuation) })
+}
+
+func isAlphanumericOr(r rune, punctuation string) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune(punctuation, r)
+}
