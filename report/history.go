@@ -3,12 +3,10 @@ package report
 import (
 	"cmp"
 	"io"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -35,15 +33,11 @@ func HistoryJSON(w io.Writer, releases []Release, opts Options) error {
 func HistoryMarkdown(w io.Writer, releases []Release, opts Options) error {
 	m := markdown{opts: opts}
 	level := max(cmp.Or(opts.HeaderLevel, 2), 2)
-	for _, rel := range releases {
-		tag := rel.Tag
-		if strings.ContainsFunc(tag, func(r rune) bool { return r > '~' || strings.ContainsRune("@#<>&!`|$()", r) }) {
-			tag = text.Code(tag) // git allows these in a directory's part of a tag
+	for i, rel := range releases {
+		if i > 0 {
+			m.line()
 		}
-		m.heading(level-1, tag)
-		if rel.Note != "" {
-			m.line("\n_This release has ", rel.Note, "._")
-		}
+		m.WriteString(doc.Markdown{}.Render(rel.opening(level - 1)...))
 		if rel.Report != nil {
 			m.report(rel.Report, level)
 		}
@@ -52,77 +46,109 @@ func HistoryMarkdown(w io.Writer, releases []Release, opts Options) error {
 	return err
 }
 
+// opening returns what comes before the release's section.
+func (rel Release) opening(level int) []doc.Block {
+	// A tag starts with the directory of its module, and so is written as a path is.
+	blocks := []doc.Block{doc.Heading{Level: level, Text: span.Path(rel.Tag)}}
+	if rel.Note != "" {
+		note := span.Format("This release has %s.", span.Foreign(rel.Note))
+		blocks = append(blocks, doc.Paragraph{Text: note.Aside()})
+	}
+	return blocks
+}
+
 // HistoryTable writes a line for each release, with its counts and a bar.
 // In a narrow terminal it leaves out the previous release.
 func HistoryTable(w io.Writer, releases []Release, opts Options) error {
-	most, longestTag, imports := 1, 0, false
+	return opts.terminal().Write(w, historyTable(releases))
+}
+
+func historyTable(releases []Release) doc.Table {
+	mostRows, imports := 1, false
 	for _, rel := range releases {
-		counts, _ := rel.totals()
-		most, longestTag = max(most, counts[0]+counts[1]+counts[2]), max(longestTag, len(rel.Tag))
+		mostRows = max(mostRows, rel.totals().rows())
 		imports = imports || rel.Report != nil && rel.Report.Imports
 	}
-	const since, built = 2, 6 // columns
-	withoutTags := 56         // the width of those that hold no tag
+	columns := []doc.Column{
+		{Title: span.Words("Release")},
+		{Title: span.Words("Date")},
+		{Title: span.Words("Since"), Fit: doc.Optional},
+		{Title: span.Words("Added")},
+		{Title: span.Words("Changed")},
+		{Title: span.Words("Removed")},
+	}
 	if imports {
-		withoutTags += len("BUILT") + gap
+		columns = append(columns, doc.Column{Title: span.Words("Built")})
 	}
-	g := grid{opts: opts}
-	row := func(cells ...string) {
-		if !imports {
-			cells = slices.Delete(cells, built, built+1)
-		}
-		if opts.Width > 0 && withoutTags+2*longestTag > opts.Width {
-			cells = slices.Delete(cells, since, since+1)
-		}
-		g.row(cells...)
-	}
-	row(each([]string{"RELEASE", "DATE", "SINCE", "ADDED", "CHANGED", "REMOVED", "BUILT", ""}, func(s string) string { return opts.paint(faint, s) })...)
+	table := doc.Table{Columns: append(columns, doc.Column{})} // for the bar and the note
 	for _, rel := range releases {
-		row(rel.cells(most, opts)...)
-		if _, vulns := rel.totals(); len(rel.modules()) > 0 && rel.Report.VulnsChecked {
-			g.line("  vulnerabilities: " + vulnTotals(vulns))
-		}
+		table.Rows = append(table.Rows, rel.row(mostRows, imports))
 	}
-	return g.writeTo(w)
+	return table
 }
 
-// cells returns the release's line. Its bar is full at most rows.
-func (rel Release) cells(most int, opts Options) []string {
-	const barWidth = 12
-	date, since, note := "-", "-", rel.Note
+// row returns the release's line. Its bar is full at mostRows.
+func (rel Release) row(mostRows int, imports bool) doc.Row {
+	none := span.Words("-")
+	date, since, note := none, none, span.Foreign(rel.Note)
 	if !rel.Date.IsZero() {
-		date = rel.Date.UTC().Format(time.DateOnly)
+		date = span.Name(rel.Date.UTC().Format(time.DateOnly))
 	}
-	if r := rel.Report; r != nil {
-		since = cmp.Or(text.Line(r.From.Name), since)
-		if !r.Complete() {
-			note = opts.paint(alarm, "INCOMPLETE")
+	if rel.Report != nil {
+		since = cmp.Or(span.Name(rel.Report.From.Name), none)
+		if !rel.Report.Complete() {
+			note = span.Words("INCOMPLETE").Tone(span.Alarm)
 		}
 	}
-	cells := []string{text.Line(rel.Tag), date, since}
-	if len(rel.modules()) == 0 {
-		return append(cells, "-", "-", "-", "-", note)
+	compared := len(rel.modules()) > 0
+	count := func(n int) span.Text {
+		if !compared {
+			return none
+		}
+		return span.Int(n)
 	}
-	counts, _ := rel.totals()
-	bar := ""
-	for i, st := range []style{green, yellow, red} {
-		cells = append(cells, strconv.Itoa(counts[i]))
-		bar += opts.paint(st, strings.Repeat("+~-"[i:i+1], (counts[i]*barWidth+most-1)/most))
+
+	t := rel.totals()
+	cells := []span.Text{span.Name(rel.Tag), date, since, count(t.added), count(t.changed), count(t.removed)}
+	if imports {
+		cells = append(cells, count(t.built))
 	}
-	built := 0
-	for _, d := range rel.modules() {
-		built += len(withUse(d.Rows(), moddiff.UseBuilt))
+	row := doc.NewRow(append(cells, span.Join(" ", t.bar(mostRows), note))...)
+	if compared && rel.Report.VulnsChecked {
+		vulns := span.Format("vulnerabilities: %s", span.Foreign(vulnTotals(t.vulns)))
+		row.Blocks = []doc.Block{doc.Paragraph{Text: vulns}}
 	}
-	return append(cells, strconv.Itoa(built), strings.TrimSpace(bar+" "+note))
+	return row
 }
 
-// totals returns the numbers of added, changed and removed rows, and the vulnerabilities.
-func (rel Release) totals() (counts [3]int, vulns []moddiff.Vuln) {
+// releaseTotals sums up the modules of a release.
+type releaseTotals struct {
+	added, changed, removed, built int
+	vulns                          []moddiff.Vuln
+}
+
+func (rel Release) totals() releaseTotals {
+	var t releaseTotals
 	for _, d := range rel.modules() {
-		counts = [3]int{counts[0] + len(d.Added), counts[1] + len(d.Changed), counts[2] + len(d.Removed)}
-		vulns = append(vulns, d.Vulns...)
+		t.added += len(d.Added)
+		t.changed += len(d.Changed)
+		t.removed += len(d.Removed)
+		t.built += len(withUse(d.Rows(), moddiff.UseBuilt))
+		t.vulns = append(t.vulns, d.Vulns...)
 	}
-	return counts, vulns
+	return t
+}
+
+func (t releaseTotals) rows() int { return t.added + t.changed + t.removed }
+
+func (t releaseTotals) bar(mostRows int) span.Text {
+	const fullWidth = 12
+	width := func(rows int) int { return (rows*fullWidth + mostRows - 1) / mostRows }
+	return span.Concat(
+		span.Repeat("+", width(t.added)).Tone(span.Good),
+		span.Repeat("~", width(t.changed)).Tone(span.Caution),
+		span.Repeat("-", width(t.removed)).Tone(span.Bad),
+	)
 }
 
 func (rel Release) modules() []*moddiff.Drift {

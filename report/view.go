@@ -1,0 +1,63 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/doc"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A view builds the document of one answer, for every format that people read.
+// This file has what several views share.
+
+func (opts Options) terminal() doc.Terminal {
+	return doc.Terminal{Width: opts.Width, Color: opts.Color}
+}
+
+// versionText returns a version as release notes show it.
+func versionText(version string) span.Text { return span.Version(text.Version(version)) }
+
+// moveText returns "v1.0.0 → v1.1.0", or the one version of a row that is added or removed.
+func moveText(row *moddiff.Row) span.Text {
+	return span.Join(" → ", versionText(row.From.Version), versionText(row.To.Version))
+}
+
+// commitText returns a commit's hash and subject, and its pull request unless the subject names that.
+func commitText(c moddiff.Commit) span.Text {
+	t := span.Join(" ", span.Name(text.Hash(c.ID)), span.Code(c.Subject))
+	if c.PullRequest == 0 || strings.Contains(c.Subject, fmt.Sprintf("#%d", c.PullRequest)) {
+		return t
+	}
+	return span.Format("%s (%s)", t, span.Reference(c.PullRequest))
+}
+
+// linkedCommitText is [commitText] for markdown, where a number in the subject is code, and so no link.
+func (opts Options) linkedCommitText(c moddiff.Commit) span.Text {
+	t := span.Join(" ", span.Name(text.Hash(c.ID)), span.Code(c.Subject))
+	if c.PullRequest == 0 {
+		return t
+	}
+	return span.Format("%s (%s)", t, span.Reference(c.PullRequest).Link(opts.pullRequestURL(c)))
+}
+
+// pullRequestURL returns the page of a commit's pull request, or "".
+func (opts Options) pullRequestURL(c moddiff.Commit) string {
+	if c.PullRequest == 0 || opts.PullRequestURL == nil {
+		return ""
+	}
+	return opts.PullRequestURL(c.PullRequest)
+}
+
+// programsText lists the first few programs, given their directories.
+func programsText(dirs []string) span.Text {
+	const most = 6
+	return span.Some(most, each(dirs, func(dir string) span.Text {
+		if dir == "." {
+			return span.Words("the main package at the root")
+		}
+		return span.File(dir)
+	})...)
+}
