@@ -71,6 +71,9 @@ func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 // Identical reports whether both sides have the same bytes in every file that a
 // build list depends on, line ends aside, and in those that the checklist read.
 func (r *Result) Identical() bool {
+	if slices.ContainsFunc(r.Report.Warnings, func(w moddiff.Warning) bool { return w.Code == moddiff.WarnOtherModules }) {
+		return false
+	}
 	if r.checklist != nil && r.checklist.FilesDiffer {
 		return false
 	}

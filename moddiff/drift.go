@@ -196,6 +196,8 @@ const (
 	WarnAbsent     WarningCode = "absent"     // a release has no go.mod, or none has the module that was asked about
 	WarnBase       WarningCode = "base"       // a pull request's base branch is unavailable
 	WarnIncomplete WarningCode = "incomplete" // something is unavailable, so rows may be absent or wrong
+
+	WarnOtherModules WarningCode = "other-modules" // modules of the repository changed, and were not compared
 )
 
 // A Position is a place in a file of a revision.

@@ -107,7 +107,7 @@ func (r *Report) subject() string {
 // A file that is passed on has no stderr to say them.
 func (r *Report) doubts() (messages []string) {
 	for _, w := range r.AllWarnings() {
-		if w.Code == moddiff.WarnPrevious || w.Code == moddiff.WarnVulnUnknown {
+		if w.Code == moddiff.WarnPrevious || w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnOtherModules {
 			messages = append(messages, w.Message)
 		}
 	}

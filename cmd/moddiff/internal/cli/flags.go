@@ -156,7 +156,8 @@ func (f *flags) validate(cmd *cobra.Command) error {
 	if slices.Contains(f.skip, "") {
 		return errors.New("--skip is empty")
 	}
-	if len(f.skip) > 0 && !slices.ContainsFunc(f.modules, func(dir string) bool { return strings.HasSuffix(dir, "...") }) {
+	coversTouched := cmd.Name() == "comment" && len(f.modules) == 0
+	if len(f.skip) > 0 && !coversTouched && !slices.ContainsFunc(f.modules, func(dir string) bool { return strings.HasSuffix(dir, "...") }) {
 		return errors.New("--skip leaves directories out of ./..., so it needs --module ./...")
 	}
 	if f.template != "" && f.format != "" && f.format != formatJSON {

@@ -143,7 +143,7 @@ func (a *app) compare(ctx context.Context, rng compare.Range, opts compare.Optio
 	for _, note := range result.Notes {
 		a.console.notef("%s", note)
 	}
-	return result, nil
+	return result, warnOfOtherModules(ctx, result)
 }
 
 func identicalWarning(rng compare.Range) moddiff.Warning {

@@ -84,7 +84,7 @@ func compose(r *report.Report, opts Options, foldedLinks report.Options, foldSiz
 		} else {
 			lists = append(append(lists, direct(d, opts.Links)), folds(d, foldedLinks)...)
 		}
-		if len(r.Modules) > 1 {
+		if len(r.Modules) > 1 || d.Dir != "." && d.Dir != "" {
 			for _, l := range lists {
 				l.section = "\n#### " + code(d.Path) + "\n"
 			}
