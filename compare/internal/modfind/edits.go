@@ -27,10 +27,11 @@ const (
 	OtherFile       // any file but these
 )
 
-// An editedDir has a go.mod or a go.work at either end.
+// An editedDir has a go.mod or a go.work at either end, or is a git submodule.
 type editedDir struct {
 	dir               string
 	isModule, hasWork bool
+	isSubmodule       bool
 	edits             Edits
 	enclosing         *editedDir // the nearest module above it, or nil
 }
@@ -53,6 +54,8 @@ type entryPair struct {
 func (p entryPair) isFile() bool {
 	return p.from != nil && !p.from.IsDir() || p.to != nil && !p.to.IsDir()
 }
+
+func (p entryPair) isSubmodule() bool { return revfs.IsRepository(p.from) }
 
 // hashesEqual compares without reading. A file on disk has no hash, and the answer is then not known.
 func (p entryPair) hashesEqual() (equal, known bool) {
@@ -97,6 +100,10 @@ func (d *differ) walk(dir entryPair, module *editedDir) error {
 			continue
 		}
 		owner, kind := here, here.kindOf(name)
+		if kind == OtherFile && p.isSubmodule() { // it is not entered, so any file of it may differ
+			d.found = append(d.found, &editedDir{dir: p.name, isSubmodule: true, edits: GoMod})
+			kind = GoFile
+		}
 		if kind == GoFile || kind == OtherFile {
 			owner = module
 		}
@@ -155,7 +162,7 @@ func (d *differ) differs(p entryPair) (bool, error) {
 		return true, nil
 	case !p.from.IsDir():
 		return FileDiffers(d.from.FS, d.to.FS, p.name), nil
-	case revfs.IsRepository(p.from):
+	case p.isSubmodule():
 		return true, nil // the working tree does not tell which commit a submodule is at
 	}
 	pairs, err := d.list(p)

@@ -60,11 +60,30 @@ func (p *project) hasModule(dir string) bool {
 }
 
 // usersOfCopy returns the project's own modules that build the copy in dir. It is empty if dir is no copy.
-func (p *project) usersOfCopy(dir string) (users []string, _ error) {
+func (p *project) usersOfCopy(dir string) ([]string, error) {
 	uses, err := p.usesOfCopy(dir)
 	if err != nil {
 		return nil, err
 	}
+	return p.ownUsers(uses)
+}
+
+// usersOfSubmodule returns the project's own modules that have a replacement at or below dir.
+func (p *project) usersOfSubmodule(dir string) ([]string, error) {
+	all, err := p.replacements()
+	if err != nil {
+		return nil, err
+	}
+	var uses []replacement
+	for target, replacements := range all {
+		if strings.HasPrefix(target+"/", dir+"/") {
+			uses = append(uses, replacements...)
+		}
+	}
+	return p.ownUsers(uses)
+}
+
+func (p *project) ownUsers(uses []replacement) (users []string, _ error) {
 	for _, use := range uses {
 		usesOfUser, err := p.usesOfCopy(use.user.Dir)
 		if err != nil {

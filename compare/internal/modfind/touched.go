@@ -15,7 +15,7 @@ type Query struct {
 
 // Touched returns the directories of the project's own modules that differ between two ends, or are at only one.
 // It looks where [Below] does. A workspace's files stand for its members, and a copy of
-// another project for the modules that build it.
+// another project, or a git submodule, for the modules that have a replacement there.
 func Touched(from, to End, q Query) ([]string, error) {
 	found, err := editedDirs(from, to, q)
 	if err != nil {
@@ -48,6 +48,9 @@ func Touched(from, to End, q Query) ([]string, error) {
 func (p *project) touchedBy(e *editedDir) (dirs []string, _ error) {
 	if p.FS == nil || p.ignores(e) {
 		return nil, nil
+	}
+	if e.isSubmodule {
+		return p.usersOfSubmodule(e.dir)
 	}
 	if e.hasWork && e.edits&(GoWork|Vendor) != 0 {
 		dirs = Members(p.FS, e.dir)

@@ -21,7 +21,7 @@ func TestTouched(t *testing.T) {
 		"staged/go.mod":         "module a.example/staged\n",
 		"copy/go.mod":           "module a.example/copy\n",
 		"alone/go.mod":          "module alone\n",
-		"work/go.work":          "use (\n\t./a\n\t./b\n\t./gone\n\t../../outside\n)\nreplace a.example/fork => ../fork\n",
+		"work/go.work":          "\ufeffuse (\r\n\t./a\r\n\t\"./b/\"\n\t./gone\n\t../../outside\n)\nreplace a.example/fork => ../fork\n",
 		"work/a/go.mod":         "module a\nrequire b v1.0.0\nreplace b => ../b\n",
 		"work/b/go.mod":         "module b\n",
 		"fork/go.mod":           "module a.example/fork\n",
