@@ -201,12 +201,12 @@ func TestPresets(t *testing.T) {
 	}
 	for preset, want := range map[Preset]map[string]string{
 		Patch: {
-			"error":   " downgrade go-version major retracted vulnerability local-replace checksum vendor license",
+			"error":   " downgrade go-version major retracted vulnerability local-replace checksum vendor consumers license",
 			"warning": " capability masked untidy replace deprecated unreleased minor added toolchain",
 		},
 		Minor: {
 			"error":   " retracted vulnerability local-replace checksum vendor",
-			"warning": " downgrade go-version major license capability masked untidy replace deprecated unreleased",
+			"warning": " downgrade go-version major consumers license capability masked untidy replace deprecated unreleased",
 			"off":     " minor added toolchain",
 		},
 	} {
@@ -242,6 +242,8 @@ func TestNotChecked(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := compare(t, "", c.to, c.scope)
+			m.FromFS = fstest.MapFS{"app/go.mod": {Data: []byte("module x.io/app\n")}}
+			m.ToFS = fstest.MapFS{"app/go.mod": {Data: []byte("module x.io/app\n" + c.to)}}
 			m.Config = mustParse(t, c.config)
 			result := check(t, c.opts, m)
 			var got []string
