@@ -38,6 +38,10 @@ const (
 	ruleToolchain = "toolchain"
 )
 
+// rules returns the checklist. Where two rules could claim a move, one has it:
+//   - A fork numbers its versions itself, so a replace by another path is "replace", never "downgrade".
+//   - A /v2 that joins its predecessor in the build list is not "major". If it is direct, it is "added".
+//   - "backport" does not repeat what "downgrade" reports at the same level or a higher one.
 func rules() []rule {
 	return []rule{
 		{"downgrade", "No lower version is built", levelError, levelWarning, needsBuildList, downgrades, nil},
