@@ -1,12 +1,14 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/semver"
 
@@ -34,17 +36,29 @@ func (r *Repository) History(ctx context.Context, pattern string, opts Options) 
 	if err != nil {
 		return nil, err
 	}
-	if unmatched := slices.IndexFunc(entries, func(e historyEntry) bool { return e.unmatched != nil }); unmatched >= 0 &&
-		!slices.ContainsFunc(entries, func(e historyEntry) bool { return e.Report != nil }) {
-		return nil, entries[unmatched].unmatched
+	if err := matchedNowhere(entries); err != nil {
+		return nil, err
 	}
 	h := new(History)
 	for _, e := range entries {
-		if h.Releases = append(h.Releases, e.Release); e.pullRequestURL != nil {
+		h.Releases = append(h.Releases, e.Release)
+		if e.pullRequestURL != nil {
 			h.PullRequestURL = e.pullRequestURL
 		}
 	}
 	return h, nil
+}
+
+// matchedNowhere returns the error of a package pattern, if no release has a report.
+func matchedNowhere(entries []historyEntry) error {
+	var first error
+	for _, e := range entries {
+		if e.Report != nil {
+			return nil
+		}
+		first = cmp.Or(first, e.unmatched)
+	}
+	return first
 }
 
 // releases returns those that match, newest first, and the directory whose tags they are.
@@ -58,7 +72,8 @@ func (r *Repository) releases(ctx context.Context, pattern string, opts Options)
 	if err != nil {
 		return nil, "", err
 	}
-	if dir, err = now.releaseDir(ctx, opts); err != nil {
+	dir, err = now.releaseDir(ctx, opts)
+	if err != nil {
 		return nil, "", err
 	}
 	all, err := r.git.Releases(ctx, dir)
@@ -71,7 +86,8 @@ func (r *Repository) releases(ctx context.Context, pattern string, opts Options)
 	var commits []string
 	for _, release := range slices.Backward(all) {
 		byTag, _ := path.Match(glob, release.Tag)
-		if byVersion, _ := path.Match(glob, release.Version); !byTag && !byVersion {
+		byVersion, _ := path.Match(glob, release.Version)
+		if !byTag && !byVersion {
 			continue
 		}
 		matching = append(matching, release)
@@ -95,16 +111,19 @@ func noMatch(pattern string, all []gitsrc.Release) error {
 			name = release.Tag
 		}
 		dir := strings.TrimSuffix(name, release.Version)
-		names, globs = append(names, name), append(globs, dir+semver.MajorMinor(release.Version)+".*", dir+semver.Major(release.Version)+".*")
+		names = append(names, name)
+		globs = append(globs, dir+semver.MajorMinor(release.Version)+".*", dir+semver.Major(release.Version)+".*")
 	}
-	near, nearest := text.Nearest(pattern, names, 3), ""
+	near := text.Nearest(pattern, names, 3)
 	if len(near) == 0 {
 		near = text.Nearest(pattern, globs, 3)
 	}
+	nearest := ""
 	if len(near) > 0 {
 		nearest = " The nearest are " + strings.Join(near, ", ") + "."
 	}
-	return text.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, all[0].Tag, all[len(all)-1].Tag, nearest)
+	lowest, highest := all[0].Tag, all[len(all)-1].Tag
+	return text.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, lowest, highest, nearest)
 }
 
 type historyEntry struct {
@@ -115,12 +134,13 @@ type historyEntry struct {
 
 func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Options) (historyEntry, error) {
 	defer r.tags.Forget(tag) // with its build lists: the newer releases, which need them too, came first
-	entry := historyEntry{Release: report.Release{Tag: tag}}
-	failed := &report.Report{Scope: opts.scope(), To: report.Revision{Name: tag}}
-	result, err := r.compareRelease(ctx, dir, &entry.Release, failed, opts)
+	attempt := releaseComparison{to: report.Revision{Name: tag}}
+	result, err := attempt.run(ctx, r, dir, opts)
+	entry := historyEntry{Release: report.Release{Tag: tag, Date: attempt.date}}
 	switch {
 	case err == nil:
-		entry.Report, entry.pullRequestURL = result.Report, result.PullRequestURL
+		entry.Report = result.Report
+		entry.pullRequestURL = result.PullRequestURL
 		if !slices.ContainsFunc(result.modules, func(m comparedModule) bool { return m.to.list != nil }) {
 			entry.Note = "no go.mod"
 		}
@@ -129,37 +149,46 @@ func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Opt
 	case errors.As(err, new(*NoModuleError)):
 		entry.Note = "no go.mod"
 	case errors.Is(err, ErrPattern):
-		entry.Note, entry.unmatched = "no package that matches", err
+		entry.Note = "no package that matches"
+		entry.unmatched = err
 	case errors.Is(err, ErrPlatform):
 		return entry, err
 	case opts.AllowIncomplete && ctx.Err() == nil && !errors.Is(err, ErrVulnDB): // that is no release's fault
-		failed.Failure, entry.Report = text.Message(err), failed
+		entry.Report = &report.Report{Scope: opts.scope(), From: attempt.from, To: attempt.to, Failure: text.Message(err)}
 	default:
 		return entry, text.Errorf("release %s: %w", tag, err)
 	}
 	return entry, nil
 }
 
-// compareRelease fills in entry's date and failed's ends as it learns them.
-func (r *Repository) compareRelease(ctx context.Context, dir string, entry *report.Release, failed *report.Report, opts Options) (_ *Result, err error) {
-	rng := Range{Release: entry.Tag, Dir: dir}
-	if rng.To, err = r.tag(ctx, entry.Tag); err != nil {
-		return nil, err
-	}
-	failed.To = rng.To.Revision
-	commit, err := r.git.Commit(ctx, rng.To.Commit)
+// A releaseComparison holds what is known of a release so far, for the report of a failure.
+type releaseComparison struct {
+	from, to report.Revision
+	date     time.Time
+}
+
+// run compares the release that c.to names with its previous one.
+func (c *releaseComparison) run(ctx context.Context, r *Repository, dir string, opts Options) (*Result, error) {
+	tag := c.to.Name
+	to, err := r.tag(ctx, tag)
 	if err != nil {
 		return nil, err
 	}
-	entry.Date = commit.Time
-	previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: rng.To.Commit, Name: entry.Tag})
+	c.to = to.Revision
+	commit, err := r.git.Commit(ctx, to.Commit)
 	if err != nil {
 		return nil, err
 	}
-	failed.From.Name = previous.Tag
-	if rng.From, err = r.tag(ctx, previous.Tag); err != nil {
+	c.date = commit.Time
+	previous, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: to.Commit, Name: tag})
+	if err != nil {
 		return nil, err
 	}
-	failed.From = rng.From.Revision
-	return r.engine.Compare(ctx, rng, opts)
+	c.from.Name = previous.Tag
+	from, err := r.tag(ctx, previous.Tag)
+	if err != nil {
+		return nil, err
+	}
+	c.from = from.Revision
+	return r.engine.Compare(ctx, Range{From: from, To: to, Release: tag, Dir: dir}, opts)
 }

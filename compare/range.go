@@ -22,6 +22,9 @@ type RangeSpec struct {
 	From, To  string // without From, the previous release
 	MergeBase bool   // start at the merge base of the two
 	Release   string // the release that To is or will be, if its own name does not say
+
+	// FindRelease sets [Range.Release] by the tags on To's commit, which is always done without From.
+	FindRelease bool
 }
 
 // A Range is what to compare. Only From and To are needed.
@@ -33,51 +36,112 @@ type Range struct {
 
 	Warnings []moddiff.Warning // for the report: that the previous release is doubtful
 	Likelier string            // then the tag that is likelier to be meant, or ""
+
+	// Edited is a file that keeps the working tree from being the release that is checked out, or "".
+	// It is looked for only if From is the previous release.
+	Edited string
 }
 
 // Range finds the ends of a range. With an error, it returns what it had found by then.
-func (r *Repository) Range(ctx context.Context, spec RangeSpec, opts Options) (rng Range, err error) {
+//
+// Unless spec.Release says otherwise, a To that is a release's commit is that release. So is the
+// working tree at one, unless a go.mod, a go.sum, a source file or vendor/ differs from the commit.
+func (r *Repository) Range(ctx context.Context, spec RangeSpec, opts Options) (Range, error) {
 	if v := "v" + spec.Release; semver.Canonical(v) == v {
 		spec.Release = v // as Keep a Changelog spells it
 	}
-	if spec.hasPath() {
-		rng.From, rng.To, err = r.rangeOfFiles(ctx, spec)
-	} else if r.isPublished(ctx, spec.From) {
-		rng.From, rng.To, err = r.engine.publishedRange(ctx, spec)
-	} else if spec.From == "" {
-		rng.To, err = r.revision(ctx, spec.To)
-	} else if rng.From, err = r.revision(ctx, spec.From); err == nil {
-		rng.To, err = r.revision(ctx, spec.To)
+	rng := Range{Dir: "."}
+	var err error
+	rng.From, rng.To, err = r.namedEnds(ctx, spec)
+	if err != nil {
+		return rng, err
 	}
-	if rng.Dir = "."; err == nil && !pathname.IsPath(spec.To) {
+	if !pathname.IsPath(spec.To) {
 		rng.Dir, err = rng.To.releaseDir(ctx, opts)
+		if err != nil {
+			return rng, err
+		}
 	}
-	switch {
-	case err != nil:
-	case spec.From == "":
-		err = r.previousRelease(ctx, &rng, cmp.Or(spec.Release, spec.To))
-	case spec.MergeBase:
-		var base string
-		if base, err = r.git.MergeBase(ctx, rng.From.Commit, rng.To.Commit); err == nil && base != rng.From.Commit {
+	rng.Release = cmp.Or(spec.Release, rng.To.release())
+	if spec.From == "" {
+		err = r.startAtPreviousRelease(ctx, &rng, spec, opts)
+	} else {
+		err = r.startAtFrom(ctx, &rng, spec, opts)
+	}
+	if err != nil {
+		return rng, err
+	}
+	rng.Previous = rng.From.release()
+	return rng, nil
+}
+
+// namedEnds returns the sources that spec names. from is nil if it is to be the previous release.
+func (r *Repository) namedEnds(ctx context.Context, spec RangeSpec) (from, to *Source, err error) {
+	if spec.hasPath() {
+		return r.rangeOfFiles(ctx, spec)
+	}
+	if r.isPublished(ctx, spec.From) {
+		return r.engine.publishedRange(ctx, spec)
+	}
+	if spec.From != "" {
+		from, err = r.revision(ctx, spec.From)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	to, err = r.revision(ctx, spec.To)
+	return from, to, err
+}
+
+// startAtFrom completes a range whose start was named.
+func (r *Repository) startAtFrom(ctx context.Context, rng *Range, spec RangeSpec, opts Options) error {
+	if spec.MergeBase {
+		base, err := r.git.MergeBase(ctx, rng.From.Commit, rng.To.Commit)
+		if err != nil {
+			return err
+		}
+		if base != rng.From.Commit {
 			rng.From = r.Commit(ctx, base)
 		}
 	}
-	if err == nil {
-		rng.Release, rng.Previous = cmp.Or(spec.Release, rng.To.release()), rng.From.release()
+	if !spec.FindRelease || rng.Release != "" || rng.To.repo == nil {
+		return nil
 	}
-	return rng, err
+	commit, err := rng.To.head(ctx)
+	if err != nil {
+		return nil //nolint:nilerr // a branch without commits is no release
+	}
+	if commit == rng.From.Commit {
+		return nil // the range is what follows the release, and must not be taken for its notes
+	}
+	release, err := r.git.LocalReleaseAt(ctx, gitsrc.ReleaseQuery{Dir: rng.Dir, Commit: commit})
+	if err != nil || release.Tag == "" {
+		return err
+	}
+	edited, err := r.firstEdit(ctx, rng, commit, opts)
+	if edited == "" {
+		rng.Release = release.Tag
+	}
+	return err
 }
 
-// previousRelease starts rng at the release before rng.To, which has the given name.
-func (r *Repository) previousRelease(ctx context.Context, rng *Range, name string) error {
+// startAtPreviousRelease starts rng at the release before rng.To.
+func (r *Repository) startAtPreviousRelease(ctx context.Context, rng *Range, spec RangeSpec, opts Options) error {
 	commit, err := rng.To.head(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot look for the previous release: %w", err)
 	}
-	q := gitsrc.ReleaseQuery{Dir: rng.Dir, Commit: commit, Name: name}
+	q := gitsrc.ReleaseQuery{Dir: rng.Dir, Commit: commit, Name: cmp.Or(spec.Release, spec.To)}
+	if spec.Release == "" {
+		tag, err := r.endAtRelease(ctx, rng, q, opts)
+		if err != nil {
+			return err
+		}
+		q.Name = cmp.Or(tag, q.Name)
+	}
 	release, err := r.git.PreviousRelease(ctx, q)
 	if errors.Is(err, gitsrc.ErrNoRelease) {
-		err = text.Errorf("%s: %w", cmp.Or(name, rng.To.Name), err)
+		return text.Errorf("%s: %w", cmp.Or(q.Name, rng.To.Name), err)
 	}
 	if err != nil {
 		return err
@@ -87,11 +151,33 @@ func (r *Repository) previousRelease(ctx context.Context, rng *Range, name strin
 	return err
 }
 
+// endAtRelease returns the tag of the release that rng.To is without being named so, or "".
+// The tag then takes the place of rng.To, so that all that is said under its name is read from its commit.
+func (r *Repository) endAtRelease(ctx context.Context, rng *Range, q gitsrc.ReleaseQuery, opts Options) (string, error) {
+	release, err := r.git.ReleaseAt(ctx, q)
+	if err != nil || release.Tag == "" {
+		return "", err
+	}
+	rng.Edited, err = r.firstEdit(ctx, rng, q.Commit, opts)
+	if err != nil || rng.Edited != "" {
+		return "", err
+	}
+	if rng.Release == "" { // else it was named by another module's tag, whose notes may be meant
+		rng.Release = release.Tag
+		rng.To = r.named(ctx, release.Tag, q.Commit)
+	}
+	return release.Tag, nil
+}
+
 // release returns the tag or the published version by which the source was named, or "".
 func (s *Source) release() string {
+	if pathname.IsPath(s.Name) {
+		return ""
+	}
 	name := strings.TrimPrefix(strings.TrimPrefix(s.Name, "refs/"), "tags/")
 	name = name[strings.LastIndexByte(name, '@')+1:]
-	if v := "v" + strings.TrimLeft(path.Base(name), "vV"); pathname.IsPath(s.Name) || semver.Canonical(v)+semver.Build(v) != v {
+	version := "v" + strings.TrimLeft(path.Base(name), "vV")
+	if isWhole := semver.Canonical(version)+semver.Build(version) == version; !isWhole {
 		return ""
 	}
 	return name

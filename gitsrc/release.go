@@ -106,6 +106,10 @@ type ReleaseQuery struct {
 	Name string
 }
 
+func (q ReleaseQuery) shortName() string {
+	return strings.TrimPrefix(strings.TrimPrefix(q.Name, "refs/"), "tags/")
+}
+
 // PreviousRelease returns the release to compare a commit with:
 //
 //   - for a commit that is not named as a release, the highest release among it and its ancestors;
@@ -120,7 +124,7 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 		return Release{}, err
 	}
 	dir := path.Clean(q.Dir)
-	name := strings.TrimPrefix(strings.TrimPrefix(q.Name, "refs/"), "tags/")
+	name := q.shortName()
 	version := namedVersion(dir, name)
 	if !r.objects.Has(ids[0]) && r.layout != nil && !r.lacksTags(ctx) { // fetching it brings in the remote's tags
 		if _, err := r.commit(ctx, ids[0], remote.Need{Kind: remote.Snapshots}); err != nil {
@@ -138,7 +142,7 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 	if err != nil {
 		return Release{}, err
 	}
-	if version == "" || name == version && r.tagsAnotherModule(ctx, line, version, ids[0]) {
+	if r.versionNamed(ctx, line, q, ids[0]) == "" {
 		release, err := r.highestAncestor(ctx, stable, ids[0])
 		if err == nil && release.Tag == "" {
 			err = text.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, path.Join(dir, "v1.2.3"))
@@ -163,6 +167,16 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 		release = lower[0]
 	}
 	return release, err
+}
+
+// versionNamed returns the version of the module, whose releases are line, that q names commit as, or "".
+func (r *Repo) versionNamed(ctx context.Context, line releaseList, q ReleaseQuery, commit object.ID) string {
+	name := q.shortName()
+	version := namedVersion(path.Clean(q.Dir), name)
+	if version != "" && name == version && r.tagsAnotherModule(ctx, line, version, commit) {
+		return ""
+	}
+	return version
 }
 
 // namedVersion returns the version of the module in dir that name stands for, or "".

@@ -175,6 +175,9 @@ func (r *resolver) name(ctx context.Context, name string) (object.ID, error) {
 	if !refs.ValidName(name) {
 		return "", r.unknown(nil)
 	}
+	if id := r.tags.listed(name).ID; id != "" {
+		return id, nil
+	}
 	if r.layout != nil {
 		if id, err := firstRef(ctx, r.refs, revision.RefNames(name)); id != "" || err != nil {
 			return id, err

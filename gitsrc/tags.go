@@ -3,8 +3,11 @@ package gitsrc
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
+	"github.com/moddiff/moddiff/gitsrc/internal/refs"
 	"github.com/moddiff/moddiff/internal/memo"
 )
 
@@ -14,6 +17,24 @@ const tagPrefix = "refs/tags/"
 type tagLists struct {
 	names    memo.Map[bool, []string] // by whether the remote's are among them
 	releases sync.Map                 // of a releaseKey, its releaseList
+
+	// refs are the local tags, once they are listed. Looking each one up would
+	// read all of a packed-refs file that is not sorted, or start git for a reftable.
+	refs atomic.Pointer[[]refs.Ref]
+}
+
+// listed returns what the list of local tags tells of a reference, given by its full name. It lists nothing itself.
+func (t *tagLists) listed(name string) refs.Ref {
+	tag, isTag := strings.CutPrefix(name, tagPrefix)
+	list := t.refs.Load()
+	if !isTag || list == nil {
+		return refs.Ref{}
+	}
+	i, found := slices.BinarySearchFunc(*list, tag, func(ref refs.Ref, tag string) int { return strings.Compare(ref.Name, tag) })
+	if !found {
+		return refs.Ref{}
+	}
+	return (*list)[i]
 }
 
 // Tags returns the sorted names of all tags, without "refs/tags/". For a shallow, single-branch or
@@ -55,12 +76,7 @@ func (r *Repo) tagNames(ctx context.Context, withRemote bool) (_ []string, err e
 			r.tags.names.Forget(withRemote) // a later call tries again
 		}
 	}()
-	local, err := r.tags.names.Get(ctx, false, func() ([]string, error) {
-		if r.layout == nil {
-			return r.origin().Names(ctx, tagPrefix)
-		}
-		return r.refs.Names(ctx, tagPrefix)
-	})
+	local, err := r.tags.names.Get(ctx, false, func() ([]string, error) { return r.listTags(ctx) })
 	if err != nil || !withRemote {
 		return local, err
 	}
@@ -78,4 +94,18 @@ func (r *Repo) tagNames(ctx context.Context, withRemote bool) (_ []string, err e
 		slices.Sort(names)
 		return slices.Compact(names), nil
 	})
+}
+
+// listTags reads the names of the repository's own tags.
+func (r *Repo) listTags(ctx context.Context) ([]string, error) {
+	store, isLocal := r.refs.(refs.Lister)
+	if !isLocal {
+		return r.origin().Names(ctx, tagPrefix)
+	}
+	list, err := store.List(ctx, tagPrefix)
+	if err != nil {
+		return nil, err
+	}
+	r.tags.refs.Store(&list)
+	return refs.NamesOf(list), nil
 }

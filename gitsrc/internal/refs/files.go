@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -119,9 +118,9 @@ func (f Files) lookupPacked(name string) (id object.ID, err error) {
 	if !strings.HasPrefix(name, "refs/") {
 		return "", nil
 	}
-	err = f.scanPacked(name, func(found string, at object.ID) bool {
-		if found == name {
-			id = at
+	err = f.scanPacked(name, func(ref Ref) bool {
+		if ref.Name == name {
+			id = ref.ID
 		}
 		return id == ""
 	})
@@ -130,7 +129,7 @@ func (f Files) lookupPacked(name string) (id object.ID, err error) {
 
 // scanPacked reopens the file each time, so that a reference
 // which git packs meanwhile is not lost between the two places.
-func (f Files) scanPacked(prefix string, yield func(string, object.ID) bool) error {
+func (f Files) scanPacked(prefix string, yield func(Ref) bool) error {
 	file, err := os.Open(filepath.Join(f.CommonDir, "packed-refs"))
 	if absent(err) {
 		return nil
@@ -146,29 +145,6 @@ func (f Files) scanPacked(prefix string, yield func(string, object.ID) bool) err
 		return fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	return nil
-}
-
-// Names implements Store.
-func (f Files) Names(_ context.Context, prefix string) ([]string, error) {
-	var names []string
-	err := fs.WalkDir(os.DirFS(f.path(prefix)), ".", func(name string, d fs.DirEntry, err error) error {
-		if absent(err) {
-			return nil
-		}
-		if err == nil && !d.IsDir() && ValidName(name) {
-			names = append(names, name)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.path(prefix), err)
-	}
-	err = f.scanPacked(prefix, func(name string, _ object.ID) bool {
-		names = append(names, name[len(prefix):])
-		return true
-	})
-	slices.Sort(names)
-	return slices.Compact(names), err
 }
 
 // ValidName reports whether "git check-ref-format --allow-onelevel" accepts name.

@@ -68,16 +68,6 @@ func IsRootName(name string) bool {
 	return strings.HasSuffix(name, "HEAD") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
 }
 
-// Names implements Store.
-func (g Git) Names(ctx context.Context, prefix string) ([]string, error) {
-	out, err := g.run(ctx, "for-each-ref", "--format=%(refname)", prefix)
-	var names []string
-	for line := range strings.Lines(out) {
-		names = append(names, strings.TrimPrefix(strings.TrimSpace(line), prefix))
-	}
-	return names, err
-}
-
 // RevParse returns the object that git takes a revision for, or "" if there is none.
 func (g Git) RevParse(ctx context.Context, revision string) (object.ID, error) {
 	out, err := g.run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision)

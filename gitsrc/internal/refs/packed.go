@@ -17,12 +17,14 @@ const window = 4096
 
 // scanPacked yields the references of a packed-refs file that begin with prefix.
 // It finds the first by bisection if the file says that it is sorted, as git's do.
-func scanPacked(file io.ReaderAt, size int64, prefix string, yield func(name string, id object.ID) bool) error {
+func scanPacked(file io.ReaderAt, size int64, prefix string, yield func(Ref) bool) error {
 	p := packedReader{file: file, size: size, buf: bufio.NewReaderSize(nil, window)}
 	p.seek(0)
 	head, _ := p.buf.Peek(256)
 	head, _, _ = bytes.Cut(head, []byte("\n"))
-	sorted := bytes.HasPrefix(head, []byte("# pack-refs with:")) && bytes.Contains(head, []byte(" sorted"))
+	traits, hasHeader := bytes.CutPrefix(head, []byte("# pack-refs with:"))
+	sorted := hasHeader && bytes.Contains(traits, []byte(" sorted"))
+	fullyPeeled := hasHeader && bytes.Contains(traits, []byte(" fully-peeled"))
 	if sorted && size > window {
 		if err := p.bisect(prefix); err != nil {
 			return err
@@ -43,10 +45,26 @@ func scanPacked(file io.ReaderAt, size int64, prefix string, yield func(name str
 		if !ok {
 			return errBadPacked
 		}
-		if !yield(string(name), id) {
+		ref := Ref{Name: string(name), ID: id}
+		ref.Peeled = p.peeled(id)
+		if ref.Peeled == "" && fullyPeeled {
+			ref.Peeled = id
+		}
+		if !yield(ref) {
 			return nil
 		}
 	}
+}
+
+// peeled returns the object on the line "^hash" that follows an annotated tag, or "".
+func (p *packedReader) peeled(tag object.ID) object.ID {
+	line, _ := p.buf.Peek(len("^") + 2*len(tag)) // next reports any error
+	hash, found := bytes.CutPrefix(line, []byte("^"))
+	if !found {
+		return ""
+	}
+	id, _ := object.ParseID(string(hash))
+	return id
 }
 
 type packedReader struct {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
@@ -17,8 +16,8 @@ const (
 )
 
 func scan(text, prefix string) (names []string, err error) {
-	err = scanPacked(strings.NewReader(text), int64(len(text)), prefix, func(name string, _ object.ID) bool {
-		names = append(names, name)
+	err = scanPacked(strings.NewReader(text), int64(len(text)), prefix, func(ref Ref) bool {
+		names = append(names, ref.Name)
 		return true
 	})
 	return names, err

@@ -13,15 +13,17 @@ import (
 
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/pathname"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // rangeHelp is in the help of every command that takes a range.
 const rangeHelp = `RANGE is FROM TO, FROM..TO, FROM...TO (from their merge base) or FROM alone,
 with any revisions that git accepts. Without TO, it is the working tree. Without
-FROM, it is the previous release. PATH@VERSION VERSION compares two published
-versions of a module. A side that starts with ./ or ../, or is absolute, is a
-go.mod or its directory. Neither needs a repository.`
+FROM, it is the previous release: on a checked-out tag, the one before that tag.
+PATH@VERSION VERSION compares two published versions of a module. A side that
+starts with ./ or ../, or is absolute, is a go.mod or its directory. Neither
+needs a repository.`
 
 // programHelp follows rangeHelp in the commands that also read programs.
 const programHelp = "\nSuch a path may also be a compiled Go program."
@@ -31,7 +33,8 @@ const programHelp = "\nSuch a path may also be a compiled Go program."
 func parseRange(args []string, fromFlag, toFlag string, exists func(path string) bool) (compare.RangeSpec, error) {
 	var spec compare.RangeSpec
 	cut := func(arg string) (from, to, dots string) {
-		if from, to, dots = cutRange(arg); dots != "" && pathname.IsPath(arg) && exists(arg) {
+		from, to, dots = cutRange(arg)
+		if dots != "" && pathname.IsPath(arg) && exists(arg) {
 			return arg, "", ""
 		}
 		return from, to, dots
@@ -48,11 +51,13 @@ func parseRange(args []string, fromFlag, toFlag string, exists func(path string)
 	case 0:
 	case 1:
 		from, to, dots := cut(args[0])
-		if spec.From = from; dots != "" {
-			if from == "" && to == "" {
-				return spec, fmt.Errorf("the range %s has no revision", dots)
-			}
-			spec = compare.RangeSpec{From: cmp.Or(from, "HEAD"), To: cmp.Or(to, "HEAD"), MergeBase: dots == "..."} // as git reads an open end
+		switch {
+		case dots == "":
+			spec.From = from
+		case from == "" && to == "":
+			return spec, fmt.Errorf("the range %s has no revision", dots)
+		default: // as for git, an open end is HEAD
+			spec = compare.RangeSpec{From: cmp.Or(from, "HEAD"), To: cmp.Or(to, "HEAD"), MergeBase: dots == "..."}
 		}
 	case 2:
 		spec.From, spec.To = args[0], args[1]
@@ -99,19 +104,32 @@ func (a *app) exists(name string) bool {
 	return err == nil
 }
 
-// findRange resolves the range in args, --from and --to.
+// findRange resolves the range in args, --from and --to, and finds which release TO is.
 func (a *app) findRange(ctx context.Context, args []string) (compare.Range, error) {
+	spec, err := a.rangeSpec(args)
+	if err != nil {
+		return compare.Range{}, err
+	}
+	spec.FindRelease = true
+	return a.resolveRange(ctx, spec)
+}
+
+func (a *app) rangeSpec(args []string) (compare.RangeSpec, error) {
 	spec, err := parseRange(args, a.flags.from, a.flags.to, a.exists)
 	if err != nil {
-		return compare.Range{}, fmt.Errorf("%w\nWrite FROM TO, FROM..TO or FROM...TO.", err)
+		return spec, fmt.Errorf("%w\nWrite FROM TO, FROM..TO or FROM...TO.", err)
 	}
 	spec.Release = a.flags.release
+	return spec, nil
+}
+
+// resolveRange tells the user what it chose on their behalf.
+func (a *app) resolveRange(ctx context.Context, spec compare.RangeSpec) (compare.Range, error) {
 	rng, err := a.repo.Range(ctx, spec, a.flags.options())
-	if dir, version := path.Split(cmp.Or(spec.To, spec.From)); err == nil && dir != "" && !pathname.IsPath(dir) && semver.IsValid(version) && rng.Dir == "." && len(a.flags.modules) == 0 {
-		if modules, _ := rng.To.Modules(); modules[path.Clean(dir)] != "" { // a tag such as sub/v1.2.0
-			a.console.notef("comparing the root module; for %s, add --module %s", modules[path.Clean(dir)], path.Clean(dir))
-		}
+	if err != nil {
+		return rng, err
 	}
+	a.noteTagOfAnotherModule(cmp.Or(spec.To, spec.From), rng)
 	for i := range rng.Warnings {
 		if rng.Likelier != "" {
 			rng.Warnings[i].Message += "; the likelier one is --from " + rng.Likelier
@@ -119,15 +137,40 @@ func (a *app) findRange(ctx context.Context, args []string) (compare.Range, erro
 			rng.Warnings[i].Message += "; name the revision to compare with in --from"
 		}
 	}
-	if err == nil && spec.From == "" {
-		a.console.notef("comparing with %s, the previous release", rng.From.Name)
+	if spec.From != "" {
+		return rng, nil
 	}
-	return rng, err
+	switch {
+	case rng.Edited != "":
+		a.console.notef("a release is checked out, but %s differs from it; for the release itself, use --to HEAD", text.Name(rng.Edited))
+	case rng.To.Name == rng.Release && spec.To != rng.Release:
+		a.console.notef("%s is the release %s", cmp.Or(spec.To, "the working tree"), rng.Release)
+	}
+	a.console.notef("comparing with %s, the previous release", rng.From.Name)
+	return rng, nil
+}
+
+// noteTagOfAnotherModule points to --module if name is a tag such as sub/v1.2.0, and the root module is compared.
+func (a *app) noteTagOfAnotherModule(name string, rng compare.Range) {
+	dir, version := path.Split(name)
+	isModuleTag := dir != "" && !pathname.IsPath(dir) && semver.IsValid(version)
+	if !isModuleTag || rng.Dir != "." || len(a.flags.modules) > 0 {
+		return
+	}
+	dir = path.Clean(dir)
+	modules, _ := rng.To.Modules()
+	if modules[dir] != "" {
+		a.console.notef("comparing the root module; for %s, add --module %s", modules[dir], dir)
+	}
 }
 
 // compareArgs compares the range that the command line names.
 func (a *app) compareArgs(ctx context.Context, args []string, opts compare.Options) (*compare.Result, error) {
-	rng, err := a.findRange(ctx, args)
+	spec, err := a.rangeSpec(args)
+	if err != nil {
+		return nil, err
+	}
+	rng, err := a.resolveRange(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
