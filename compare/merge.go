@@ -103,29 +103,6 @@ func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*m
 	all.Filter(func(*moddiff.Row) bool { return true }) // drops the empty causes, and sorts
 }
 
-// mergeVulns lists each entry once. One that a module fixes may still be in another's build list.
-func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []comparedModule) error {
-	db, err := e.vulnDB()
-	if err != nil {
-		return err
-	}
-	var lists []*moddiff.BuildList
-	all.Vulns = []moddiff.Vuln{}
-	for _, m := range modules {
-		lists = append(lists, m.to.list)
-		for _, v := range m.drift.Vulns {
-			i := slices.IndexFunc(all.Vulns, func(w moddiff.Vuln) bool { return w.ID == v.ID && w.Module == v.Module && w.Fixed == v.Fixed })
-			if i < 0 {
-				all.Vulns = append(all.Vulns, v)
-			} else if kept := all.Vulns[i].Imported; (kept == nil || !*kept) && (v.Imported == nil || *v.Imported) {
-				all.Vulns[i].Imported = v.Imported // yes in any module wins, and then unknown
-			}
-		}
-	}
-	slices.SortStableFunc(all.Vulns, func(a, b moddiff.Vuln) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module)) })
-	return db.SetStillIn(ctx, all.Vulns, lists)
-}
-
 // mergedList returns the entries of several lists, or nil if all are nil.
 func mergedList(lists []*moddiff.BuildList) (all *moddiff.BuildList) {
 	for _, l := range lists {

@@ -93,6 +93,9 @@ func (r *Result) Identical() bool {
 		return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name))
 	}
 	return !slices.ContainsFunc(r.modules, func(m comparedModule) bool {
+		if m.drift.BuiltWith.From.Version != m.drift.BuiltWith.To.Version {
+			return true
+		}
 		return m.compiled || m.from.list == nil || m.to.list == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.list.Files, m.to.list.Files) ||
 			slices.ContainsFunc(m.to.list.Files, differs)
 	})

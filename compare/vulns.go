@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,12 +29,52 @@ func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) e
 		}
 		m.drift.Warnings = union(m.drift.Warnings, warnings)
 	}
+	m.drift.BuiltWith.From, m.drift.BuiltWith.To = subjects[0].Go, subjects[1].Go
 	keep := func(path string) bool { return opts.keeps(path) }
 	if err := db.Compare(ctx, m.drift, subjects[0], subjects[1], keep); err != nil {
 		return err
 	}
 	m.annotateVulns(opts)
 	return nil
+}
+
+// mergeVulns lists each entry once. One that a module fixes may still be in another's build list.
+func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []comparedModule) error {
+	db, err := e.vulnDB()
+	if err != nil {
+		return err
+	}
+	var subjects []vulndb.Subject
+	all.Vulns = []moddiff.Vuln{}
+	for _, m := range modules {
+		builtWith := m.drift.BuiltWith
+		subjects = append(subjects, vulndb.Subject{List: m.to.list, Go: builtWith.To, Platforms: m.to.build.Platforms})
+		all.BuiltWith.From = olderGo(all.BuiltWith.From, builtWith.From)
+		all.BuiltWith.To = olderGo(all.BuiltWith.To, builtWith.To)
+		for _, v := range m.drift.Vulns {
+			i := slices.IndexFunc(all.Vulns, func(w moddiff.Vuln) bool { return w.ID == v.ID && w.Module == v.Module && w.Fixed == v.Fixed })
+			if i < 0 {
+				all.Vulns = append(all.Vulns, v)
+			} else if kept := &all.Vulns[i]; importRank(v) < importRank(*kept) {
+				kept.Imported, kept.Tags = v.Imported, v.Tags
+			}
+		}
+	}
+	slices.SortStableFunc(all.Vulns, func(a, b moddiff.Vuln) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module)) })
+	return db.MarkStillIn(ctx, all.Vulns, subjects)
+}
+
+// importRank orders what modules say of one entry: a yes in any wins, and then not knowing.
+func importRank(v moddiff.Vuln) int {
+	switch {
+	case v.Imported == nil:
+		return 2
+	case !*v.Imported:
+		return 3
+	case len(v.Tags) > 0:
+		return 1
+	}
+	return 0
 }
 
 // vulnSubject returns what the database needs to know of a side. compiled is whether

@@ -42,6 +42,8 @@ type Drift struct {
 
 	Causes []*Cause // set by [Explain]; largest first
 	Vulns  []Vuln   // set by the caller
+
+	BuiltWith struct{ From, To GoRelease } // by which Vulns judged the entries of Go itself
 }
 
 // Rows returns the added, changed and removed rows, in that order.

@@ -82,6 +82,7 @@ type (
 		Removed    []jsonRow   `json:"removed"`
 		NewlyBuilt []jsonRow   `json:"newly_built,omitempty"`
 		Vulns      []jsonVuln  `json:"vulns,omitzero"`
+		BuiltWith  jsonGoMove  `json:"built_with,omitzero"`
 		Causes     []jsonCause `json:"causes,omitzero"`
 	}
 	jsonChange struct {
@@ -208,6 +209,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 		NewlyBuilt: each(d.NewlyBuilt, newRow),
 	}
 	if r.VulnsChecked {
+		m.BuiltWith = jsonGoMove{newJSONGo(d.BuiltWith.From), newJSONGo(d.BuiltWith.To)}
 		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln { return newJSONVuln(v, vulnStatus(v)) })
 	}
 	if r.Explained {

@@ -113,7 +113,7 @@ func (t *table) module(r *Report, d *moddiff.Drift) {
 		t.inside(d)
 	}
 	if r.VulnsChecked {
-		t.vulns(d.Vulns, r.Scope)
+		t.vulns(d, r.Scope)
 	}
 }
 

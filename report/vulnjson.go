@@ -43,4 +43,9 @@ type jsonGo struct {
 	Source  moddiff.GoSource `json:"source"`
 }
 
+type jsonGoMove struct {
+	From jsonGo `json:"from,omitzero"`
+	To   jsonGo `json:"to,omitzero"`
+}
+
 func newJSONGo(r moddiff.GoRelease) jsonGo { return jsonGo{r.Version, r.Source} }

@@ -46,7 +46,11 @@ const byVersionCaveat = "A match is by version, not by reachable code."
 // vulnCaveats says what a drift's vulnerabilities do not prove.
 func vulnCaveats(d *moddiff.Drift, scope moddiff.Scope) string {
 	s := byVersionCaveat
-	if slices.ContainsFunc(d.Vulns, func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() }) {
+	isStated := func(r moddiff.GoRelease) bool { return r.Source != "" && !r.Source.IsMinimum() }
+	switch from, to := d.BuiltWith.From, d.BuiltWith.To; {
+	case isStated(from) || isStated(to):
+		s += goCaveat(from, to)
+	case slices.ContainsFunc(d.Vulns, func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() }):
 		s += minimumCaveat
 	}
 	if scope == moddiff.ScopeGoMod || scope == moddiff.ScopeDirect {
@@ -156,7 +160,8 @@ func isGoVulnID(id string) bool {
 	return ok && strings.Trim(number, "0123456789-") == ""
 }
 
-func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
+func (t *table) vulns(d *moddiff.Drift, scope moddiff.Scope) {
+	vulns := d.Vulns
 	t.line("")
 	t.paragraph("", bold, "Vulnerabilities: "+vulnTotals(vulns))
 	groups := vulntext.Groups(vulns)
@@ -172,7 +177,7 @@ func (t *table) vulns(vulns []moddiff.Vuln, scope moddiff.Scope) {
 			t.vuln(st, vulnStatus(v)+" ", v)
 		}
 	}
-	t.paragraph("", faint, vulnCaveats(&moddiff.Drift{Vulns: vulns}, scope))
+	t.paragraph("", faint, vulnCaveats(d, scope))
 }
 
 func (g *grid) vuln(st style, prefix string, v moddiff.Vuln) {

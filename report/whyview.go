@@ -18,7 +18,7 @@ func WhyText(w io.Writer, r *Report, opts Options) error {
 	}
 	t := table{grid: grid{opts: opts}}
 	for _, d := range r.whyDrifts() {
-		t.vulns(d.Vulns, r.Scope)
+		t.vulns(d, r.Scope)
 	}
 	if !r.Complete() {
 		t.line("")

@@ -20,7 +20,7 @@ func (s *subject) discountUnused(r rule, h hit) hit {
 		h.unproven = true
 		h.message += " It is at most a warning, as the module is unused: no package, test or tool imports it."
 	}
-	return h
+	return s.discountUnlisted(h)
 }
 
 // discountUnimported does the same for a vulnerability, in a module that has some use.

@@ -40,7 +40,7 @@ func vulnerabilities(s *subject) (hits []hit) {
 		}
 		h.message = fmt.Sprintf("%s brings in %s%s. %s, or show with govulncheck that the code is not reached.",
 			strings.TrimSpace(v.Module+" "+h.version), v.ID, quoted(v.Summary), advice)
-		hits = append(hits, s.discountUnlisted(s.discountUnimported(h, v)))
+		hits = append(hits, s.discountUnimported(h, v))
 	}
 	for _, w := range s.Drift.Warnings {
 		if w.Code != moddiff.WarnVulnPossible {

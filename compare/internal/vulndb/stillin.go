@@ -7,15 +7,6 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// SetStillIn is [DB.MarkStillIn] for lists that are built by the Go of their own lines.
-func (db *DB) SetStillIn(ctx context.Context, vulns []moddiff.Vuln, lists []*moddiff.BuildList) error {
-	var subjects []Subject
-	for _, l := range lists {
-		subjects = append(subjects, Subject{List: l, Go: GoOf(l, moddiff.GoRelease{})})
-	}
-	return db.MarkStillIn(ctx, vulns, subjects)
-}
-
 // MarkStillIn gives each fixed entry the modules that it covers in any of the subjects.
 // Its own module is among them if another subject has an affected version of it.
 func (db *DB) MarkStillIn(ctx context.Context, vulns []moddiff.Vuln, subjects []Subject) error {
