@@ -22,7 +22,9 @@ const maxStrictSpan = 1000
 func (m Markdown) inline(t span.Text) string {
 	var b markup
 	sameEmphasis := func(s span.Span) span.Emphasis { return s.Emphasis }
-	for _, run := range runsOf(slices.Collect(t.Spans()), sameEmphasis) {
+	for spans := slices.AppendSeq(make([]span.Span, 0, 12), t.Spans()); len(spans) > 0; {
+		var run []span.Span
+		run, spans = cutRun(spans, sameEmphasis)
 		mark := emphasisMark(run[0].Emphasis)
 		b.enclose(mark, m.links(run), mark)
 	}
@@ -42,7 +44,9 @@ func emphasisMark(e span.Emphasis) string {
 // links returns spans of one emphasis as markdown.
 func (m Markdown) links(spans []span.Span) string {
 	var b markup
-	for _, run := range runsOf(spans, webURL) {
+	for len(spans) > 0 {
+		var run []span.Span
+		run, spans = cutRun(spans, webURL)
 		var label strings.Builder
 		for _, p := range m.pieces(run) {
 			label.WriteString(p.markdown())
@@ -69,17 +73,13 @@ func (m Markdown) html(t span.Text) string {
 	return strings.TrimSpace(b.String())
 }
 
-// runsOf splits spans into runs of neighbours that have the same key.
-func runsOf[K comparable](spans []span.Span, key func(span.Span) K) [][]span.Span {
-	var runs [][]span.Span
-	start := 0
-	for end := 1; end <= len(spans); end++ {
-		if end == len(spans) || key(spans[end]) != key(spans[start]) {
-			runs = append(runs, spans[start:end])
-			start = end
-		}
+// cutRun splits spans after those that have the key of the first.
+func cutRun[K comparable](spans []span.Span, key func(span.Span) K) (run, rest []span.Span) {
+	end := 1
+	for end < len(spans) && key(spans[end]) == key(spans[0]) {
+		end++
 	}
-	return runs
+	return spans[:end], spans[end:]
 }
 
 // markup is a line of markdown in the making.
@@ -126,7 +126,7 @@ type piece struct {
 
 // pieces returns spans as harmless text and code by turns, with single spaces between words.
 func (m Markdown) pieces(spans []span.Span) []piece {
-	var s splitter
+	s := splitter{open: make([]byte, 0, 64)}
 	for _, sp := range spans {
 		value := sp.Value
 		if m.Strict {

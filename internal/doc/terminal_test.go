@@ -131,13 +131,12 @@ Another
 	checkTerminal(t, doc.Terminal{Width: 26}, `
 One cause
   a.io
-    v1.0.0  d8f796a
-      2018-08-30  patch
+    v1.0.0 d8f796a
+      2018-08-30 patch
 
 Another
   b.io/with/a/very/long/path
-    v1.0.0  v1.0.1
-      patch
+    v1.0.0 v1.0.1 patch
   c.io
     v1.0.0 →
       v1.0.1-beta.12345

@@ -74,7 +74,7 @@ var (
 	// What a forge acts on outside of code.
 	forgeSyntax = regexp.MustCompile(`(?i)@\w|[#!%~]\d|gh-\d|www\.\w|://|:\w+:|\$|(^|[\s(])abc1234($|\s)`)
 	// What a terminal or the runner of a CI job acts on.
-	terminalSyntax = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f\x{2028}\x{202e}]|(?m)^[\s\pZ]*::[^:]|##\w*\[`)
+	terminalSyntax = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f\x{2028}\x{202e}]|(?m)^[\s\pZ]*::[^:]|##\pL*\[`)
 	color          = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 )
 

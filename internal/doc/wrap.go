@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -92,13 +93,13 @@ func widthOf(t span.Text) int { return ansi.StringWidth(t.String()) }
 // wrap breaks text at spaces into lines of at most width columns, or not at all
 // if width is not positive. It never cuts a word.
 func wrap(runs []run, width int) [][]run {
-	plain := plainText(runs)
-	if width <= 0 || ansi.StringWidth(plain) <= width {
+	if width <= 0 || ansi.StringWidth(plainText(runs)) <= width {
 		return [][]run{runs}
 	}
+	runs = withSingleSpaces(runs)
 	// Wordwrap also breaks at hyphens, which would cut paths and versions. So it
 	// gets a copy without any, which tells where the lines of the real text are.
-	masked := strings.ReplaceAll(plain, "-", "_")
+	masked := strings.ReplaceAll(plainText(runs), "-", "_")
 	var lines [][]run
 	end := 0
 	for line := range strings.SplitSeq(ansi.Wordwrap(masked, width, ""), "\n") {
@@ -111,6 +112,16 @@ func wrap(runs []run, width int) [][]run {
 		lines = append(lines, sliceRuns(runs, start, end))
 	}
 	return lines
+}
+
+func withSingleSpaces(runs []run) []run {
+	runs = slices.Clone(runs)
+	for i := range runs {
+		for strings.Contains(runs[i].text, "  ") {
+			runs[i].text = strings.ReplaceAll(runs[i].text, "  ", " ")
+		}
+	}
+	return runs
 }
 
 // sliceRuns returns the part of runs between two offsets of their plain text.

@@ -164,7 +164,7 @@ func (t Text) withDefaults(defaults Span) Text {
 	if defaults == (Span{}) {
 		return t
 	}
-	b := make([]byte, 0, len(t.encoded)+len(defaults.URL))
+	b := make([]byte, 0, 512)
 	for s := range t.Spans() {
 		if s.Emphasis == NoEmphasis {
 			s.Emphasis = defaults.Emphasis
