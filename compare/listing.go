@@ -33,6 +33,11 @@ func (e *Engine) Listing(ctx context.Context, s *Source, opts Options) (*report.
 				return nil, err
 			}
 			warnings = append(warnings, unknown...)
+			for _, w := range unknown {
+				if w.Code == moddiff.WarnVulnUnknown {
+					m.Unjudged = union(m.Unjudged, []string{w.Module})
+				}
+			}
 		}
 		m.List = &narrowed
 		r := report.Report{Modules: []*moddiff.Drift{{Warnings: warnings, Missing: l.Missing, MissingCode: missingCode(l)}}}

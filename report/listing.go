@@ -26,6 +26,8 @@ type ListedModule struct {
 	List  *moddiff.BuildList
 	Vulns []moddiff.Vuln // the entries that are open
 
+	Unjudged []string // the paths of the modules that may have more; a warning says why
+
 	// What those were judged by.
 	BuiltWith moddiff.GoRelease
 	Platforms []string // none means all
@@ -142,6 +144,9 @@ func (l *Listing) title(m ListedModule) string {
 	count := text.Count(len(m.List.Modules), "module")
 	if l.VulnsChecked {
 		count = fmt.Sprintf("%d open in %s", len(m.Vulns), count)
+	}
+	if len(m.Unjudged) > 0 {
+		count += "; there may be more in " + strings.Join(m.Unjudged, ", ")
 	}
 	return fmt.Sprintf("%s at %s: %s", m.List.Path, strings.TrimPrefix(l.Revision.Name, m.List.Path+"@"), count)
 }

@@ -21,7 +21,6 @@ func (s *subject) fixedByGoLines() string {
 }
 
 // fixedByNewerGo is fixedBy for the modules that need a newer language than the given go line.
-// If they fix nothing, it is for the go line itself, where that decides which Go counts.
 func (s *subject) fixedByNewerGo(line string) string {
 	var forcing []string
 	for _, r := range s.To.GoRequirements {
@@ -29,10 +28,16 @@ func (s *subject) fixedByNewerGo(line string) string {
 			forcing = append(forcing, r.Module.Path, s.selected(r.Module.Path).Replace.Path)
 		}
 	}
-	if fixes := s.fixedBy(forcing...); fixes != "" {
-		return fixes
+	return s.fixedBy(forcing...)
+}
+
+// keepGoFixes is a sentence for advice to restore the go line, if its rise fixes entries of Go itself.
+func (s *subject) keepGoFixes() string {
+	fixes := s.nameFixes(func(v moddiff.Vuln) bool { return v.GoSource == moddiff.GoFromGoLine })
+	if fixes == "" {
+		return ""
 	}
-	return s.nameFixes(func(v moddiff.Vuln) bool { return v.GoSource == moddiff.GoFromGoLine })
+	return " The newer Go is a security fix, of " + fixes + ": if you restore the line, keep that Go with a toolchain line."
 }
 
 // unlessAFixNeedsIt is a clause for advice to undo a move that fixes nothing itself. An

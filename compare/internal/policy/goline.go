@@ -37,13 +37,13 @@ func raisedGo(s *subject) []hit {
 		if fixes := s.fixedByNewerGo(from); fixes != "" {
 			return "The move is a security fix, of " + fixes + ". " + afterFix
 		}
-		return usual
+		return usual + s.keepGoFixes()
 	}
 	const announce = "Announce the newer Go in the release notes."
 	switch {
 	case languageRises(from, to) && forcing == "":
 		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. ", from, to) +
-			advise("Restore it"+orAnnounce, "Announce it in the release notes, or keep the fix with a toolchain line alone.")
+			"Restore it" + orAnnounce + s.keepGoFixes()
 	case languageRises(from, to):
 		forced := "It is forced"
 		if highest := s.To.GoRequirements[0].Go; languageRises(highest, to) {
