@@ -151,8 +151,9 @@ func (m mainModule) hiddenVersions(ctx context.Context, opts Options) (all []*hi
 			standIn, replaced = standIns[module.Version{Path: r.Mod.Path}]
 		}
 		hides := replaced && standIn != r.Mod
-		if hides || module.IsZeroPseudoVersion(r.Mod.Version) {
-			all = append(all, &hiddenVersion{Version: r.Mod, pos: m.at(r.Syntax), listed: true, inPlace: standIn.Version == ""})
+		inPlace := replaced && standIn.Version == ""
+		if hides || isPlaceholder(r.Mod.Version) {
+			all = append(all, &hiddenVersion{Version: r.Mod, pos: m.at(r.Syntax), listed: true, inPlace: inPlace})
 		}
 	}
 	for _, r := range m.unlistedReplaces() {
@@ -164,6 +165,7 @@ func (m mainModule) hiddenVersions(ctx context.Context, opts Options) (all []*hi
 		}
 	}
 	for _, v := range all {
+		// v0.0.0 can be a release. Behind a directory it hardly ever is, and its path is the likeliest to be private.
 		switch {
 		case m.isReleasedWith(ctx, v.Version, opts):
 		case module.IsZeroPseudoVersion(v.Version.Version), isPlaceholder(v.Version.Version) && v.inPlace:
