@@ -1,9 +1,10 @@
 GO ?= go
 
-# Stamped into the binary: its version, and the default GOPROXY of this Go, for machines that have none.
+# Stamped into the binary: its version, and the default GOPROXY and GOSUMDB of this Go, for machines that have none.
 VERSION ?= $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null)
 DEFAULT_PROXY ?= $(shell sed -n 's/^GOPROXY=//p' "$$($(GO) env GOROOT)/go.env")
-LDFLAGS = -s -w -X main.version=$(VERSION) -X main.defaultProxy=$(DEFAULT_PROXY)
+DEFAULT_SUMDB ?= $(shell sed -n 's/^GOSUMDB=//p' "$$($(GO) env GOROOT)/go.env")
+LDFLAGS = -s -w -X main.version=$(VERSION) -X main.defaultProxy=$(DEFAULT_PROXY) -X main.defaultSumDB=$(DEFAULT_SUMDB)
 
 GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 

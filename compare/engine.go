@@ -31,6 +31,7 @@ type Config struct {
 	CacheDir     string       // "" caches nothing between runs
 	Version      string       // of the calling program; versions share no cached results
 	DefaultProxy string       // the GOPROXY to use if Go's settings have none
+	DefaultSumDB string       // the same for GOSUMDB; see [Engine.Unverified]
 	VulnDB       string       // a URL or a directory; "" is GOVULNDB, or else Go's database
 	Offline      bool         // use no network
 	Interactive  bool         // git and ssh may ask for credentials on the terminal
@@ -63,8 +64,14 @@ func New(c Config) *Engine {
 	e := &Engine{config: c, cache: cache.Open(c.CacheDir)}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.source = modsource.New(modsource.Config{
-		Environ: c.Environ, DefaultProxy: c.DefaultProxy, CacheDir: c.CacheDir,
-		Offline: c.Offline, Concurrency: c.Concurrency, Log: c.Log, Sibling: e.siblingGoMod,
+		Environ:      c.Environ,
+		DefaultProxy: c.DefaultProxy,
+		DefaultSumDB: c.DefaultSumDB,
+		CacheDir:     c.CacheDir,
+		Offline:      c.Offline,
+		Concurrency:  c.Concurrency,
+		Log:          c.Log,
+		Sibling:      e.siblingGoMod,
 	})
 	e.resolver = moddiff.NewResolver(e.source)
 	e.licenses = &license.Namer{Store: store{e, "inspect"}}
@@ -91,6 +98,10 @@ func (e *Engine) Close() {
 
 // Private reports whether GOPRIVATE or GONOPROXY matches a module's path.
 func (e *Engine) Private(path string) bool { return e.source.Private(path) }
+
+// Unverified reports whether a file that go.sum lacks has been used unverified
+// because neither Go's settings nor the [Config] give GOSUMDB a value.
+func (e *Engine) Unverified() bool { return e.source.Unverified() }
 
 // Downloads returns how many go.mod files have been downloaded so far.
 func (e *Engine) Downloads() int { return e.source.Downloads() }

@@ -77,7 +77,7 @@ func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, 
 	})
 }
 
-// A listCache is a store that drops a list which may come from a file that was cut short.
+// A listCache is a store that drops a list which comes from a doubtful file.
 type listCache struct{ store }
 
 func (c listCache) Put(key string, value []byte) {

@@ -64,6 +64,30 @@ func pathForMajor(path, version string) string {
 	}
 }
 
+// A publishedError reports that the go.mod of PATH@VERSION is unavailable, or cannot be trusted.
+type publishedError struct {
+	name string
+	err  error
+}
+
+func (e *publishedError) Unwrap() error { return e.err }
+
+func (e *publishedError) Error() string {
+	_, mismatch := errors.AsType[*moddiff.ChecksumError](e.err)
+	_, unverified := errors.AsType[*modsource.UnverifiedError](e.err)
+	verb, hint := "get", "\nCheck the path and the version. If the module is private, add it to GOPRIVATE."
+	switch {
+	case mismatch:
+		verb, hint = "use", "\nThe file or the answer was altered. Find out which before you trust either."
+	case unverified:
+		hint = "" // the way on depends on the caller's options
+	case errors.Is(e.err, modsource.ErrForbidden):
+		hint = "\nThe proxy refuses it: choose another version, or ask those who run the proxy."
+	}
+	causes := strings.ReplaceAll(e.err.Error(), "\n", "\n  ")
+	return fmt.Sprintf("cannot %s the go.mod of %s\n  %s%s", verb, e.name, causes, hint)
+}
+
 // published returns PATH@VERSION, whose only file is its go.mod.
 func (e *Engine) published(ctx context.Context, name string) (*Source, error) {
 	var m module.Version
@@ -79,11 +103,7 @@ func (e *Engine) published(ctx context.Context, name string) (*Source, error) {
 		gomod, err = e.source.GoMod(ctx, m, "")
 	}
 	if err != nil {
-		hint := "Check the path and the version. If the module is private, add it to GOPRIVATE."
-		if errors.Is(err, modsource.ErrForbidden) {
-			hint = "The proxy refuses it: choose another version, or ask those who run the proxy."
-		}
-		return nil, fmt.Errorf("cannot get the go.mod of %s\n  %s\n%s", name, strings.ReplaceAll(err.Error(), "\n", "\n  "), hint)
+		return nil, &publishedError{name, err}
 	}
 	if declared := modfile.ModulePath(gomod); declared != m.Path {
 		return nil, fmt.Errorf("the go.mod of %s declares its path as %q\nAsk for it by that path, or compare revisions of its repository.", name, declared)

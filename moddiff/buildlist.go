@@ -42,6 +42,10 @@ type BuildList struct {
 
 	GoRequirements []GoRequirement // the newest Go first; only under [ScopeAll]
 
+	// MissingSums has the versions whose go.mod the selection needed, and for
+	// which go.sum has no hash. It is sorted, and set only under [ScopeAll].
+	MissingSums []module.Version
+
 	// Files names what the selection read from the file system, or looked for.
 	// The list changes only if one of them does.
 	Files []string

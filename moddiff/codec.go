@@ -64,6 +64,8 @@ func (c *codec) entry(e *entry) {
 		c.version(&r.Module)
 		c.text(&r.Go)
 	})
+	each(c, &l.MissingSums, c.version)
+	each(c, &e.verifiedBy, c.text)
 	each(c, &l.Warnings, func(w *Warning) {
 		c.text((*string)(&w.Code))
 		c.text(&w.Module)

@@ -43,6 +43,7 @@ type fetcher struct {
 type fetchKey struct {
 	module module.Version
 	sum    string
+	lookUp bool // the checksum database must vouch for it, whatever another revision's go.sum says
 }
 
 type fetch struct {
@@ -63,6 +64,19 @@ func (f *fetcher) prefetch(ctx context.Context, sums map[module.Version]string) 
 	if p, ok := f.source.(Prefetcher); ok {
 		p.Prefetch(ctx, sums)
 	}
+}
+
+// checksumDB is [Verifier.ChecksumDB] for any source.
+func (f *fetcher) checksumDB(path string) string {
+	if v, ok := f.source.(Verifier); ok {
+		return v.ChecksumDB(path)
+	}
+	return ""
+}
+
+// firstKey returns the key of the first try for m, whose hash in go.sum is sum.
+func (f *fetcher) firstKey(m module.Version, sum string) fetchKey {
+	return fetchKey{module: m, lookUp: sum == "" && f.checksumDB(m.Path) != ""}
 }
 
 func (f *fetcher) start(ctx context.Context, key fetchKey, want string) *fetch {
@@ -165,7 +179,7 @@ func (job *fetch) validFor(sum string) bool {
 
 // get returns the finished fetch of m. It fails only if ctx ends first.
 func (f *fetcher) get(ctx context.Context, m module.Version, sum string) (*fetch, error) {
-	key := fetchKey{module: m}
+	key := f.firstKey(m, sum)
 	for ctx.Err() == nil {
 		job := f.start(ctx, key, sum)
 		select {

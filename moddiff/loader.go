@@ -23,6 +23,8 @@ type loader struct {
 	tree            *Tree
 	main            *mainModules
 	sums            map[module.Version]string
+	missingSums     map[module.Version]bool // the published versions that were loaded, and that sums lacks
+	prefetch        func(path string)       // is told each path that the source is asked about
 	allowIncomplete bool
 	missing         map[module.Version]bool
 	bytesRead       int64
@@ -30,10 +32,13 @@ type loader struct {
 }
 
 func (l *loader) Expect(m module.Version) {
-	if r := l.main.replacement(m); r.dir == "" {
-		m = cmp.Or(r.New, m)
-		l.fetcher.start(l.ctx, fetchKey{module: m}, l.sums[m])
+	r := l.main.replacement(m)
+	if r.dir != "" {
+		return
 	}
+	m = cmp.Or(r.New, m)
+	l.fetcher.start(l.ctx, l.fetcher.firstKey(m, l.sums[m]), l.sums[m])
+	l.prefetch(m.Path)
 }
 
 func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
@@ -66,6 +71,9 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	}
 
 	published := cmp.Or(r.New, m)
+	if l.sums[published] == "" {
+		l.missingSums[published] = true
+	}
 	f, err := l.fetcher.get(l.ctx, published, l.sums[published])
 	if err != nil {
 		return mvs.Summary{}, err
@@ -74,8 +82,11 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 		return mvs.Summary{}, errGraphSize
 	}
 	const requireAnother = "Require another version, or replace it."
-	switch _, mismatch := errors.AsType[*ChecksumError](f.err); {
-	case mismatch:
+	mismatch, _ := errors.AsType[*ChecksumError](f.err)
+	switch {
+	case mismatch != nil && mismatch.BadProof != nil:
+		return mvs.Summary{}, &InvalidError{failure(f.err), "Check the key in GOSUMDB. If it is right, do not trust that server."}
+	case mismatch != nil:
 		return mvs.Summary{}, &InvalidError{failure(f.err), "One of the two was altered. Find out which before you trust either."}
 	case f.invalid:
 		return mvs.Summary{}, &InvalidError{failure(classError{f.err, ErrBadGraph}), requireAnother}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 
@@ -60,7 +61,13 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	if opts.Workspace {
 		file, sumFile = path.Join(dir, "go.work"), path.Join(dir, "go.work.sum")
 	}
-	cache := listCache{opts.Store, t, []string{file, sumFile}, map[string]string{}}
+	cache := listCache{
+		store:      opts.Store,
+		tree:       t,
+		first:      []string{file, sumFile},
+		ids:        map[string]string{},
+		checksumDB: r.fetcher.checksumDB,
+	}
 	useCache := opts.Store != nil && opts.Scope == ScopeAll // the other scopes are as quick as the cache
 	if useCache {
 		if l := cache.get(nil); l != nil {
@@ -147,18 +154,28 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 			return nil, t.errorf(name, bad, "malformed line: want a module, a version and a hash\nRestore the file, or delete it and run go mod tidy.")
 		}
 	}
-	r.fetcher.prefetch(ctx, sums)
+	prefetch := r.prefetchByPath(ctx, sums)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // stops the fetches that an error makes useless
-	goLines := map[module.Version]string{}
-	selected, err := mm.selectWith(&loader{
-		ctx: ctx, fetcher: &r.fetcher, tree: t, main: mm, sums: sums, allowIncomplete: opts.AllowIncomplete, missing: map[module.Version]bool{},
-		goLines: goLines,
-	})
+	load := &loader{
+		ctx:             ctx,
+		fetcher:         &r.fetcher,
+		tree:            t,
+		main:            mm,
+		sums:            sums,
+		missingSums:     map[module.Version]bool{},
+		prefetch:        prefetch,
+		allowIncomplete: opts.AllowIncomplete,
+		missing:         map[module.Version]bool{},
+		goLines:         map[module.Version]string{},
+	}
+	selected, err := mm.selectWith(load)
 	if err != nil {
 		return nil, err
 	}
-	mm.list.setGoRequirements(goLines)
+	mm.list.setGoRequirements(load.goLines)
+	mm.list.MissingSums = slices.Collect(maps.Keys(load.missingSums))
+	module.Sort(mm.list.MissingSums)
 	for _, m := range selected {
 		// Nothing else checks the path of a version that is listed but not loaded.
 		if err := module.CheckImportPath(m.Path); err != nil {
@@ -166,6 +183,28 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 		}
 	}
 	return selected, nil
+}
+
+// prefetchByPath returns a function that starts on all of a path's versions in go.sum.
+// That saves rounds of requests. Starting on the whole file would save a few more,
+// but a stale line may name a private module, which the go command would never ask for.
+func (r *Resolver) prefetchByPath(ctx context.Context, sums map[module.Version]string) func(path string) {
+	waiting := map[string][]module.Version{}
+	for m := range sums {
+		waiting[m.Path] = append(waiting[m.Path], m)
+	}
+	return func(path string) {
+		versions := waiting[path]
+		delete(waiting, path)
+		if len(versions) < 2 { // that one is being fetched, or else is stale
+			return
+		}
+		likely := map[module.Version]string{}
+		for _, m := range versions {
+			likely[m] = sums[m]
+		}
+		r.fetcher.prefetch(ctx, likely)
+	}
 }
 
 // selectWith runs version selection, and keeps its graph in the list.

@@ -24,19 +24,36 @@ type Source interface {
 // A Prefetcher is a [Source] that can start on files before they are asked for.
 type Prefetcher interface {
 	// Prefetch names go.mod files that will probably be needed, with their
-	// hashes. It returns at once, does not change sums, and a wrong guess has
-	// no effect on any result.
+	// hashes. All are of module paths that the graph has. It returns at once,
+	// does not change sums, and a wrong guess has no effect on any result.
 	Prefetch(ctx context.Context, sums map[module.Version]string)
 }
 
-// A ChecksumError reports a go.mod that differs from what go.sum recorded.
+// A Verifier is a [Source] that checks the files which go.sum lacks against a checksum database.
+type Verifier interface {
+	// ChecksumDB identifies the database that is asked about a module path, or
+	// returns "" if none is. A result is reused only under the same database.
+	ChecksumDB(path string) string
+}
+
+// A ChecksumError reports a file that differs from what go.sum or the checksum
+// database recorded, or an answer of that database which fails its proof.
 // [Options.AllowIncomplete] never skips one.
 type ChecksumError struct {
 	Module    module.Version
 	Want, Got string
 	Origin    string // where the file came from, if known
+	Database  string // the name of the checksum database, if Want is not from go.sum
+	BadProof  error  // what is wrong with its answer; if set, there are no hashes
 }
 
 func (e *ChecksumError) Error() string {
-	return fmt.Sprintf("checksum mismatch: go.sum has %s\n%s has %s", e.Want, cmp.Or(e.Origin, "the file"), e.Got)
+	record := "go.sum"
+	if e.Database != "" {
+		record = "the checksum database " + e.Database
+	}
+	if e.BadProof != nil {
+		return fmt.Sprintf("security error: the answer of %s does not verify: %v", record, e.BadProof)
+	}
+	return fmt.Sprintf("checksum mismatch: %s has %s\n%s has %s", record, e.Want, cmp.Or(e.Origin, "the file"), e.Got)
 }

@@ -18,7 +18,7 @@ type Store interface {
 
 // selectionVersion is part of every key. Raise it with any change that can
 // alter a build list or its encoding.
-const selectionVersion = 2
+const selectionVersion = 3
 
 // listCache caches one module's build list, keyed by the hashes of its files.
 //
@@ -31,12 +31,25 @@ type listCache struct {
 	tree  *Tree
 	first []string
 	ids   map[string]string // each file's hash when it was first looked up
+
+	checksumDB func(path string) string // see [Verifier]
 }
 
 // An entry holds either the names of more files or the list.
 type entry struct {
 	more []string
 	list BuildList
+
+	verifiedBy []string // the checksum database of each of the list's MissingSums
+}
+
+// verifiedBy returns the checksum databases that today's settings want for a list.
+func (c listCache) verifiedBy(l *BuildList) []string {
+	var databases []string
+	for _, m := range l.MissingSums {
+		databases = append(databases, c.checksumDB(m.Path))
+	}
+	return databases
 }
 
 // key returns "" if a file cannot be read, since its content is then unknown.
@@ -70,6 +83,8 @@ func (c listCache) get(more []string) *BuildList {
 	switch e, ok := decodeEntry(data, c.tree.Name); {
 	case !ok:
 		return nil
+	case !slices.Equal(e.verifiedBy, c.verifiedBy(&e.list)):
+		return nil
 	case len(e.more) == 0:
 		return &e.list
 	case more == nil:
@@ -86,7 +101,7 @@ func (c listCache) put(l *BuildList, files []string) {
 			c.store.Put(key, data)
 		}
 	}
-	put(c.key(more), &entry{list: *l})
+	put(c.key(more), &entry{list: *l, verifiedBy: c.verifiedBy(l)})
 	if len(more) > 0 {
 		put(c.key(nil), &entry{more: more})
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // The Makefile stamps these.
-var version, defaultProxy string
+var version, defaultProxy, defaultSumDB string
 
 func main() {
 	postponeFirstCollection()
@@ -33,7 +33,7 @@ func main() {
 	os.Exit(cli.Run(ctx, cli.Process{
 		Args: os.Args[1:], Environ: os.Environ(),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Version: version, DefaultProxy: defaultProxy,
+		Version: version, DefaultProxy: defaultProxy, DefaultSumDB: defaultSumDB,
 	}))
 }
 

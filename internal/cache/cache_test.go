@@ -154,12 +154,12 @@ func TestCleanSparesForeignFiles(t *testing.T) {
 	c.Trim()
 	name := entryName("k", "b")
 	foreign := []string{name, "moddiff-v1/" + name + ".bak", "moddiff-v1/notes-1", "moddiff-v1/sub/" + name, "moddiff-vault/" + name}
-	files := map[string]string{"moddiff-v0/" + name: "an older format", "moddiff-v1/" + name + tempMark + "42": ""}
+	files := map[string]string{"moddiff-v0/" + name: "an older format", "moddiff-v1/" + name + tempMark + "42": "half"}
 	for _, name := range foreign {
 		files[name] = "mine"
 	}
 	gittest.WriteFiles(t, dir, files)
-	if n, size, err := c.Size(); n != 2 || size != 32+3+15 || err != nil {
+	if n, size, err := c.Size(); n != 3 || size != 32+3+15+4 || err != nil {
 		t.Errorf("Size = %d, %d, %v", n, size, err)
 	}
 	must(t, c.Clean())

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -76,11 +77,12 @@ func (c *Cache) evict() {
 	}
 }
 
-// Size returns the number of entries and large files, of any format, and the bytes in them.
+// Size returns the number of entries and large files, of any format, and the
+// bytes in them. That includes the unfinished ones, which a killed run leaves.
 func (c *Cache) Size() (entries int, bytes int64, err error) {
 	files, err := c.files()
 	for _, f := range files {
-		if f.role.holdsData() {
+		if f.role != roleLedger {
 			entries++
 			bytes += f.size
 		}
@@ -90,12 +92,14 @@ func (c *Cache) Size() (entries int, bytes int64, err error) {
 
 // Clean removes every file that moddiff wrote, in any format, and those of its
 // directories that are then empty. Anything else stays, as does the directory
-// that was given to [Open].
+// that was given to [Open]. A [Draft] goes too, so its writer must be able to start again.
 func (c *Cache) Clean() error {
 	files, err := c.files()
 	for _, f := range files {
-		if e := os.Remove(f.name); err == nil && !errors.Is(e, fs.ErrNotExist) {
-			err = e
+		failure := os.Remove(f.name)
+		inUse := f.role == roleTemp && runtime.GOOS == "windows" // which does not remove an open file
+		if err == nil && !inUse && !errors.Is(failure, fs.ErrNotExist) {
+			err = failure
 		}
 	}
 	for _, dir := range c.formats() {

@@ -37,6 +37,9 @@ func (s *Settings) Get(key string) string {
 	return s.installed()[key]
 }
 
+// Default returns a setting from go.env in the Go installation, whatever overrides it.
+func (s *Settings) Default(key string) string { return s.installed()[key] }
+
 // ModCache returns Go's module cache, or "" if the settings give it no absolute path.
 func (s *Settings) ModCache() string {
 	dir := s.Get("GOMODCACHE")

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"strings"
 
 	"github.com/moddiff/moddiff/internal/text"
 )
@@ -21,10 +22,12 @@ func Cause(err error) error {
 		message = "the reply was cut short (unexpected EOF)"
 	case errors.Is(err, io.EOF):
 		message = "the connection was closed without a reply (EOF)"
+	case strings.HasPrefix(message, "failed to parse Location header"): // net/http quotes it, and gives the error no type
+		message = "a redirect to a malformed URL"
 	case op != nil && op.Source != nil:
 		message = op.Err.Error() // our own port number is noise
 	}
-	return &worded{text.Line(message), err}
+	return &worded{text.Line(HostsOnly(message)), err}
 }
 
 type worded struct {

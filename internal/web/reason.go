@@ -21,7 +21,7 @@ func reason(resp *http.Response, body []byte) string {
 	if kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); kind != "text/plain" {
 		return ""
 	}
-	said := strings.TrimSpace(string(body))
+	said := hidePath(resp.Request, strings.TrimSpace(string(body)))
 	for _, secret := range secrets(resp.Request) {
 		said = strings.ReplaceAll(said, secret, "***")
 	}

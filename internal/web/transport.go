@@ -51,7 +51,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return permanentError{fmt.Errorf("redirect loop: stopped after %d redirects", maxRedirects)}
 	}
 	if via[len(via)-1].URL.Scheme == "https" && req.URL.Scheme != "https" {
-		return permanentError{fmt.Errorf("refused a redirect from HTTPS to insecure %s", Redact(req.URL.String()))}
+		return permanentError{fmt.Errorf("refused a redirect from HTTPS to insecure %s", Host(req.URL.String()))}
 	}
 	if req.URL.Host == via[0].URL.Host {
 		return nil
@@ -135,7 +135,7 @@ func (w *watchdog) send(req *http.Request) (*http.Response, error) {
 
 func (w *watchdog) report(req *http.Request, start time.Time, result string) {
 	if ctx := req.Context(); w.log.Enabled(ctx, slog.LevelDebug) {
-		w.log.DebugContext(ctx, req.Method, "url", Redact(req.URL.String()), "result", result,
+		w.log.DebugContext(ctx, req.Method, "url", hidePath(req, Redact(req.URL.String())), "result", result,
 			"took", time.Since(start).Round(time.Millisecond))
 	}
 }

@@ -1,9 +1,13 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -55,4 +59,73 @@ func FilePath(u *url.URL) (string, error) {
 		}
 	}
 	return "", errors.New("a file URL holds an absolute path and nothing else, as in file:///srv/mirror")
+}
+
+// Host returns the scheme and the host of a URL, even of a malformed one. That is
+// all that a message may show of a server whose path can hold a token, as a module
+// proxy's does. Of a file URL, nothing but "file://…" is left.
+func Host(rawURL string) string {
+	scheme, rest, ok := strings.Cut(Redact(rawURL), "://")
+	if ok {
+		scheme += "://"
+	} else {
+		scheme, rest = "", scheme
+	}
+	// An @ in the path makes Redact take what precedes it for a user.
+	if u, err := url.Parse(rawURL); err == nil && u.Host != "" && strings.Contains(u.Path, "@") && u.Port() == "" {
+		rest = text.Line(u.Host)
+	} else if _, path, _ := strings.Cut(strings.TrimPrefix(rawURL, scheme), "/"); hasOwnAt(path) {
+		rest = "" // either the host or the password ends at that slash
+	}
+	host, _, _ := strings.Cut(rest, "/")
+	return scheme + cmp.Or(host, "…")
+}
+
+// hasOwnAt reports whether a path has an @ other than those of the proxy protocol.
+func hasOwnAt(path string) bool {
+	path, _, _ = strings.Cut(path, "/@v/")
+	path, _, _ = strings.Cut(path, "/@latest")
+	return strings.Contains(path, "@")
+}
+
+// HostsOnly reduces each URL in the words of a server or a program to its [Host].
+func HostsOnly(words string) string {
+	if !strings.Contains(words, "://") {
+		return words
+	}
+	urls := regexp.MustCompile(`[a-zA-Z][a-zA-Z0-9+.-]*://[^\s"]*[^\s"':,.;)]`)
+	return urls.ReplaceAllStringFunc(words, Host)
+}
+
+type secretPathKey struct{}
+
+// WithSecretPath marks the requests under ctx as going to a server whose URL has
+// that path. Neither the log nor a [Response.Reason] shows it.
+func WithSecretPath(ctx context.Context, path string) context.Context {
+	return context.WithValue(ctx, secretPathKey{}, strings.Trim(path, "/"))
+}
+
+// hidePath masks the secret path of a request in words. After a redirect it masks the new path too.
+func hidePath(req *http.Request, words string) string {
+	path, marked := req.Context().Value(secretPathKey{}).(string)
+	if !marked {
+		return words
+	}
+	paths := []string{path}
+	if req.Response != nil {
+		paths = []string{strings.Trim(req.URL.Path, "/"), path}
+	}
+	for _, path := range paths {
+		if path != "" {
+			escaped := (&url.URL{Path: "/" + path}).EscapedPath()
+			words = strings.NewReplacer(escaped, "/***", "/"+path, "/***").Replace(words)
+		}
+	}
+	const shortestToken = 12 // a shorter element may well be a word of the sentence
+	for element := range strings.SplitSeq(path, "/") {
+		if len(element) >= shortestToken {
+			words = strings.ReplaceAll(words, element, "***")
+		}
+	}
+	return words
 }

@@ -2,7 +2,7 @@
 // permanent one, without hanging, filling memory or showing a secret.
 //
 // An error of this package is only the cause, on one line. The caller says
-// which server it is about, with [Redact].
+// which server it is about, with [Host] or [Redact].
 package web
 
 import (

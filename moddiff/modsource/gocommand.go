@@ -90,8 +90,19 @@ func (s *Source) goList(ctx context.Context, path, query string) (version string
 	return listed.Version, gomod, err
 }
 
+// askGoEnv returns a setting from "go env", or "". A version manager's shim, or
+// a Go before 1.21, has no go.env to read.
+func (s *Source) askGoEnv(key string) string {
+	ctx, cancel := context.WithTimeout(s.ctx, web.DefaultStall)
+	defer cancel()
+	out, _ := s.runGo(ctx, nil, "env", key)
+	return strings.TrimSpace(string(out))
+}
+
 // runGo runs the go command in an empty module of its own, where it can neither
-// read nor change the user's tree, and where it asks no questions.
+// read nor change the user's tree, and where it asks no questions. Callers turn
+// its checksum database off, and verify the result: with GOPROXY=direct, it
+// would miss a database that only a proxy can reach.
 func (s *Source) runGo(ctx context.Context, settings []string, args ...string) ([]byte, error) {
 	program, err := environ.LookPath(s.cfg.Environ, "go")
 	if err != nil {
@@ -141,17 +152,9 @@ func namesRepository(entry string) bool {
 	return false
 }
 
-// oneLine makes a program's error output one line of bounded length, without the users of URLs.
+// oneLine makes a program's error output one line of bounded length, with only the hosts of URLs.
 func oneLine(complaint string) string {
-	words := strings.Fields(complaint)
-	for i, word := range words {
-		scheme, rest, ok := strings.Cut(word, "://")
-		authority, _, _ := strings.Cut(rest, "/")
-		if at := strings.LastIndexByte(authority, '@'); ok && at >= 0 {
-			words[i] = scheme + "://" + rest[at+1:]
-		}
-	}
-	line := strings.Join(words, " ")
+	line := web.HostsOnly(strings.Join(strings.Fields(complaint), " "))
 	if limit := 1000; len(line) > limit {
 		line = line[:limit] + "…"
 	}

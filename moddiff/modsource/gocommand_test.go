@@ -118,9 +118,9 @@ func TestLatestAgreesWithGoCommand(t *testing.T) {
 	}
 }
 
-func TestComplaintHidesUsers(t *testing.T) {
+func TestComplaintHasOnlyHosts(t *testing.T) {
 	got := oneLine("go: m@v1.0.0:\n\tfatal: unable to access 'https://token@host/x@y': \x1b[31m403\n")
-	if want := "go: m@v1.0.0: fatal: unable to access 'https://host/x@y': \ufffd[31m403"; got != want {
+	if want := "go: m@v1.0.0: fatal: unable to access 'https://host': \ufffd[31m403"; got != want {
 		t.Errorf("got %q", got)
 	}
 }

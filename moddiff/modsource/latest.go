@@ -39,7 +39,7 @@ func (s *Source) Latest(ctx context.Context, path string) (version string, gomod
 		return version, gomod, err
 	}
 	if exhausted && route.end != endOfList {
-		if version, gomod, err = s.fromRouteEnd(ctx, route, path, "latest"); err == nil {
+		if version, gomod, err = s.latestDirect(ctx, route, path); err == nil {
 			return version, gomod, nil
 		}
 		answers = append(answers, err)
@@ -47,7 +47,20 @@ func (s *Source) Latest(ctx context.Context, path string) (version string, gomod
 	if err := ctx.Err(); err != nil {
 		return "", nil, err
 	}
-	return "", nil, errors.Join(answers...)
+	return "", nil, summary(answers)
+}
+
+// latestDirect has the go command choose the version.
+func (s *Source) latestDirect(ctx context.Context, r *route, path string) (string, []byte, error) {
+	version, gomod, err := s.fromRouteEnd(ctx, r, path, "latest")
+	if err != nil {
+		return "", nil, err
+	}
+	want, err := newWanted(module.Version{Path: path, Version: version}, "")
+	if err != nil {
+		return "", nil, err
+	}
+	return version, gomod, s.verify(ctx, want, gomod, "the go command")
 }
 
 func (s *Source) latestAt(ctx context.Context, p *proxy, path, escaped string) (string, error) {

@@ -35,7 +35,7 @@ type prefetch struct {
 	sum    string
 	done   chan struct{} // nil until it starts
 
-	data     []byte
+	got      reply
 	failures failures
 }
 
@@ -110,7 +110,7 @@ func (s *Source) run(ctx context.Context, job *prefetch) {
 		got, failed = s.try(ctx, want)
 	}
 	if ctx.Err() == nil {
-		job.data, job.failures = got.data, failed
+		job.got, job.failures = got, failed
 	}
 	s.slots.Release(1)
 	close(job.done)
@@ -160,24 +160,25 @@ func (s *Source) try(ctx context.Context, want wanted) (got reply, failed failur
 
 // claim removes a file from the queue. If its prefetch has started,
 // claim waits, and returns the file or the proxies' errors.
-func (g *prefetcher) claim(ctx context.Context, want wanted) ([]byte, failures) {
+func (g *prefetcher) claim(ctx context.Context, want wanted) (reply, failures) {
 	g.mu.Lock()
 	job := g.known[want.Version]
 	g.known[want.Version] = nil
 	started := job != nil && job.done != nil
 	g.mu.Unlock()
 	if !started {
-		return nil, nil
+		return reply{}, nil
 	}
 	select {
 	case <-job.done:
 	case <-ctx.Done():
-		return nil, nil
+		return reply{}, nil
 	}
-	if want.sum != "" && want.sum != job.sum {
-		return nil, nil
+	hasMismatch := slices.ContainsFunc(job.failures, isMismatch)
+	if want.sum != job.sum && (want.sum != "" || hasMismatch) {
+		return reply{}, nil
 	}
-	return job.data, job.failures
+	return job.got, job.failures
 }
 
 func (g *prefetcher) stop() {

@@ -27,13 +27,25 @@ var (
 
 // A proxy is one URL of GOPROXY.
 type proxy struct {
-	name       string        // for messages, without secrets
+	name       string        // for messages: the host alone, since the path may hold a token
 	dir        string        // of a file:// proxy
 	url        *url.URL      // of any other, without its user
+	secretPath string        // the path of the URL as it was set
 	user       *url.Userinfo // from the URL
 	auth       *goauth.Auth  // nil unless url is HTTPS
 	anyFailure bool          // it is followed by "|"
 	down       atomic.Bool   // it has failed through all retries, and not answered since
+}
+
+// below returns the proxy whose files are those in a directory of p.
+func (p *proxy) below(dir string) *proxy {
+	sub := &proxy{name: p.name, user: p.user, auth: p.auth, secretPath: p.secretPath}
+	if p.dir != "" {
+		sub.dir = filepath.Join(p.dir, filepath.FromSlash(dir))
+	} else {
+		sub.url = p.url.JoinPath(dir)
+	}
+	return sub
 }
 
 // A request is for one file of a proxy.
@@ -47,6 +59,7 @@ type request struct {
 
 type reply struct {
 	data     []byte // never nil
+	origin   string // who sent it
 	doubtful bool   // nothing shows that it is whole, so it must not be cached
 }
 
@@ -107,7 +120,7 @@ func (s *Source) exchange(ctx context.Context, p *proxy, req request, policy web
 	policy.Check = func(resp *web.Response) error {
 		repeated := got.data != nil && bytes.Equal(got.data, resp.Body)
 		proven, err := req.check(resp.Body)
-		got = reply{resp.Body, resp.Unframed && !proven}
+		got = reply{data: resp.Body, doubtful: resp.Unframed && !proven}
 		_, mismatch := errors.AsType[*moddiff.ChecksumError](err)
 		midLine := got.doubtful && req.endsLine && !bytes.HasSuffix(got.data, []byte("\n"))
 		switch {

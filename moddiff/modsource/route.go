@@ -2,7 +2,6 @@ package modsource
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/web"
-	"github.com/moddiff/moddiff/moddiff/internal/goauth"
 )
 
 // A route is what GOPROXY says: proxies to ask in order, and what follows them.
@@ -47,11 +45,7 @@ func (s *Source) readRoute() (*route, error) {
 		return nil, fmt.Errorf("GOPROXY: %w", errOffline)
 	}
 	if list == "" {
-		// A version manager's shim, or a Go before 1.21, has no go.env to read.
-		ctx, cancel := context.WithTimeout(context.Background(), web.DefaultStall)
-		defer cancel()
-		out, _ := s.runGo(ctx, nil, "env", "GOPROXY")
-		list = strings.TrimSpace(string(out))
+		list = s.askGoEnv("GOPROXY")
 	}
 	if list == "" {
 		return nil, errors.New("GOPROXY is not set, and there is no Go installation to take its default from: set GOPROXY to the URL of a module proxy")
@@ -60,19 +54,25 @@ func (s *Source) readRoute() (*route, error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid GOPROXY: %w", err)
 	}
-	var auth *goauth.Auth
-	for _, p := range r.proxies {
+	if err := s.addAuth(r.proxies); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// addAuth gives the credentials of GOAUTH to those proxies that speak HTTPS.
+func (s *Source) addAuth(proxies []*proxy) error {
+	for _, p := range proxies {
 		if p.url == nil || p.url.Scheme != "https" {
 			continue
 		}
-		if auth == nil {
-			if auth, err = goauth.New(s.settings.Get("GOAUTH"), s.cfg.Environ); err != nil {
-				return nil, fmt.Errorf("invalid GOAUTH: %w", err)
-			}
+		auth, err := s.auth()
+		if err != nil {
+			return fmt.Errorf("invalid GOAUTH: %w", err)
 		}
 		p.auth = auth
 	}
-	return r, nil
+	return nil
 }
 
 // parseRoute reads a GOPROXY list as the go command does.
@@ -98,7 +98,7 @@ func parseRoute(list string) (*route, error) {
 				if strings.Contains(list, "@") {
 					return nil, fmt.Errorf("entry %d: %w", len(r.proxies)+1, err)
 				}
-				return nil, fmt.Errorf("%s: %w", web.Redact(entry), err)
+				return nil, fmt.Errorf("%s: %w", web.Host(entry), err)
 			}
 			p.anyFailure = anyFailure
 			r.proxies = append(r.proxies, p)
@@ -118,16 +118,17 @@ func parseProxy(entry string) (*proxy, error) {
 	if err != nil {
 		return nil, errors.New("not a URL (special characters in a password need %-escapes)")
 	}
-	p := &proxy{name: strings.TrimSuffix(web.Redact(entry), "/"), user: u.User}
+	p := &proxy{name: web.Host(entry), user: u.User}
 	switch {
 	case u.Scheme == "file":
+		p.name = "file:// proxy"
 		p.dir, err = web.FilePath(u)
 		return p, err
 	case u.Scheme != "https" && u.Scheme != "http" || u.Host == "":
 		return nil, errors.New("want an https://, http:// or file:// URL, direct or off")
 	}
 	u.User = nil
-	p.url = u
+	p.url, p.secretPath = u, u.Path
 	return p, nil
 }
 
@@ -137,6 +138,7 @@ func (r *route) walk(ask func(int, *proxy) (reply, error)) (got reply, answers [
 	for i, p := range r.proxies {
 		got, err := ask(i, p)
 		if err == nil {
+			got.origin = p.name
 			return got, nil, false
 		}
 		answers = append(answers, fmt.Errorf("%s: %w", p.name, err))

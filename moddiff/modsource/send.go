@@ -20,6 +20,7 @@ var errInsecure = errors.New("refusing to send credentials over insecure HTTP: u
 
 // send requests a file through do, with the proxy's credentials. Any status but 200 is a [*statusError].
 func (p *proxy) send(ctx context.Context, file string, do func(*http.Request) (*web.Response, error)) (resp *web.Response, err error) {
+	ctx = web.WithSecretPath(ctx, p.secretPath)
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.JoinPath(file).String(), nil)
 	if err != nil {
 		return nil, web.Cause(err)
@@ -45,7 +46,11 @@ func (p *proxy) send(ctx context.Context, file string, do func(*http.Request) (*
 	if err != nil || resp.Status == http.StatusOK {
 		return resp, err
 	}
-	refusal := &statusError{status: resp.Status, reason: resp.Reason, notBefore: time.Now().Add(web.RetryAfter(resp.Header))}
+	refusal := &statusError{
+		status:    resp.Status,
+		reason:    web.HostsOnly(resp.Reason), // it may name the proxy's own upstream
+		notBefore: time.Now().Add(web.RetryAfter(resp.Header)),
+	}
 	if resp.Status == http.StatusUnauthorized || resp.Status == http.StatusForbidden {
 		if p.auth != nil && p.auth.Err() != nil {
 			refusal.note = p.auth.Err().Error()

@@ -18,14 +18,14 @@ func describe(r *route, err error) string {
 
 func TestParseRoute(t *testing.T) {
 	for list, want := range map[string]string{
-		"a.example, ,https://b.example/x/|direct,ignored": "https://a.example,https://b.example/x|direct",
+		"a.example, ,https://b.example/x/|direct,ignored": "https://a.example,https://b.example|direct",
 		"off,https://a.example":                           "off",
 		"https://me:secret@a.example":                     "https://a.example,",
 		" , ":                                             "the list has no entries",
 		"drect":                                           "drect: want an https://, http:// or file:// URL, direct or off",
-		"file://relative/dir":                             "file://relative/dir: a file URL holds an absolute path and nothing else, as in file:///srv/mirror",
+		"file://relative/dir":                             "file://relative: a file URL holds an absolute path and nothing else, as in file:///srv/mirror",
 		"https://me:sec,ret@a.example":                    "entry 1: not a URL (special characters in a password need %-escapes)",
-		"https://me:sec/ret@a.example":                    "https://a.example: not a URL (special characters in a password need %-escapes)",
+		"https://me:sec/ret@a.example":                    "https://…: not a URL (special characters in a password need %-escapes)",
 	} {
 		if got := describe(parseRoute(list)); got != want {
 			t.Errorf("%q:\n got %s\nwant %s", list, got, want)

@@ -7,8 +7,10 @@
 //  4. The proxies of GOPROXY, unless the module is private.
 //  5. The go command, for "direct" and for private modules.
 //
-// A file is checked against its go.sum hash wherever it comes from. The
-// checksum database is never asked.
+// A file is checked against its go.sum hash wherever it comes from. One that
+// go.sum lacks is checked against the checksum database, under GOSUMDB, GONOSUMDB
+// and GOPRIVATE. If the database gives no answer, only a file in Go's cache is
+// used: the go command verified it when it came.
 package modsource
 
 import (
@@ -34,6 +36,7 @@ import (
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/internal/goauth"
 )
 
 const (
@@ -50,6 +53,10 @@ type Config struct {
 
 	// DefaultProxy is the GOPROXY to use when Go's settings have none.
 	DefaultProxy string
+
+	// DefaultSumDB is the GOSUMDB to use when Go's settings have none. Without
+	// either, no checksum database is asked: see [Source.Unverified].
+	DefaultSumDB string
 
 	// CacheDir holds the source's own cache, which processes may share.
 	// If it is empty, nothing is cached.
@@ -72,13 +79,16 @@ type Config struct {
 	Sibling func(ctx context.Context, m module.Version, remote bool) ([]byte, error)
 }
 
-// A Source is a [moddiff.Source] and a [moddiff.Prefetcher].
+// A Source is a [moddiff.Source], a [moddiff.Prefetcher] and a [moddiff.Verifier].
 // It is safe for concurrent use.
 type Source struct {
 	cfg        Config
 	settings   *goenv.Settings
 	modCache   func() string
 	route      func() (*route, error)
+	auth       func() (*goauth.Auth, error)
+	goSumDB    func() string
+	sumDB      func() (*sumDB, error)
 	cache      *cache.Cache
 	client     *web.Client
 	deadline   time.Duration
@@ -87,7 +97,11 @@ type Source struct {
 	prefetcher prefetcher
 	downloads  atomic.Int64
 	doubted    atomic.Bool
+	unverified atomic.Bool
 	zips       *zips
+
+	ctx    context.Context // of the work that calls share; it ends with Close
+	cancel context.CancelFunc
 }
 
 // New returns a source. It reads nothing yet: a setting is read, and found
@@ -110,12 +124,17 @@ func New(cfg Config) *Source {
 	}
 	s.modCache = sync.OnceValue(s.settings.ModCache)
 	s.route = sync.OnceValues(s.readRoute)
+	s.auth = sync.OnceValues(func() (*goauth.Auth, error) { return goauth.New(s.settings.Get("GOAUTH"), cfg.Environ) })
+	s.goSumDB = sync.OnceValue(s.readGoSumDB)
+	s.sumDB = sync.OnceValues(s.openSumDB)
+	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
 }
 
-// GoMod returns the go.mod of m, whose version must be canonical. If sum is not
-// empty, the result has that hash, and a file with another is a
-// [*moddiff.ChecksumError]. Any other error has a line for each place that was asked.
+// GoMod returns the go.mod of m, whose version must be canonical. The result has
+// the hash sum or, if that is empty, the one in the checksum database. A file with
+// another is a [*moddiff.ChecksumError]. Any other error is an [*UnverifiedError],
+// or has a line for each place that was asked.
 func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -125,12 +144,28 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 		return nil, err
 	}
 	if data, found, err := s.fromGoCache(ctx, want); found {
-		return data, err
+		if err == nil {
+			err = s.verify(ctx, want, data, s.inGoCache(want))
+		}
+		if isUnverified(err) {
+			s.doubted.Store(true)
+		} else if err != nil {
+			return nil, err
+		}
+		return data, nil
 	}
 	var answers []error
 	if data, ok := s.cache.GetIf(cacheKind, m.String(), func(size int64) bool { return largefile.Admit(ctx, size) }); ok {
-		if _, err = want.check(data, "moddiff's cache"); err == nil {
+		// Whoever cached it had another go.sum, or other settings.
+		const origin = "moddiff's cache"
+		if _, err = want.check(data, origin); err == nil {
+			err = s.verify(ctx, want, data, origin)
+		}
+		if err == nil {
 			return data, nil
+		}
+		if isUnverified(err) {
+			return nil, err
 		}
 		answers = append(answers, err) // reported only if no better copy is found
 	} else if s.cfg.Offline {
@@ -167,18 +202,24 @@ func (s *Source) Private(path string) bool {
 // go command so far.
 func (s *Source) Downloads() int { return int(s.downloads.Load()) }
 
-// Doubtful reports whether a file was returned that may be truncated:
-// it had no hash in go.sum, and its server ended it by hanging up. The source
+// Doubtful reports whether a go.mod without a hash in go.sum was returned that
+// its server ended by hanging up, or that only Go's cache vouches for. The source
 // does not cache such a file, and a caller should not cache results computed from it.
 func (s *Source) Doubtful() bool { return s.doubted.Load() }
 
 // Close abandons prefetches, finishes writing to the cache, removes temporary
 // files, and keeps the cache within its bounds. It does not wait for the network.
 func (s *Source) Close() {
+	s.cancel()
 	s.prefetcher.stop()
 	s.client.Close()
 	s.zips.removeTemporary()
 	s.cache.Trim()
+}
+
+// inGoCache returns the name that a file has in Go's cache.
+func (s *Source) inGoCache(want wanted) string {
+	return filepath.Join(s.modCache(), "cache", "download", filepath.FromSlash(want.file))
 }
 
 // fromGoCache skips a file that is not a go.mod, unless go.sum shows
@@ -187,13 +228,13 @@ func (s *Source) fromGoCache(ctx context.Context, want wanted) (data []byte, fou
 	if s.modCache() == "" {
 		return nil, false, nil
 	}
-	name := filepath.Join(s.modCache(), "cache", "download", filepath.FromSlash(want.file))
+	name := s.inGoCache(want)
 	data, readErr := web.ReadFileContext(ctx, name, modzip.MaxGoMod)
 	if want.sum == "" || readErr != nil {
 		return data, readErr == nil && wellFormed(data) == nil, nil
 	}
 	if got := gosum.Hash(data); got != want.sum {
-		return nil, true, &moddiff.ChecksumError{Module: want.Version, Want: want.sum, Got: got, Origin: name}
+		return nil, true, want.mismatch(got, name)
 	}
 	return data, true, nil
 }
@@ -223,16 +264,18 @@ func (s *Source) fromTag(ctx context.Context, want wanted, remote bool) ([]byte,
 // download asks the places that may need the network.
 func (s *Source) download(ctx context.Context, want wanted) ([]byte, error) {
 	route, routeErr := s.routeTo(want.Path)
-	data, earlier := s.prefetcher.claim(ctx, want)
-	if data != nil {
-		return data, nil
+	early, earlier := s.prefetcher.claim(ctx, want)
+	if early.data != nil {
+		if err := s.verify(ctx, want, early.data, early.origin); err != nil {
+			return nil, err
+		}
+		return early.data, nil
 	}
 	got, answers, exhausted := route.walk(func(i int, p *proxy) (reply, error) {
 		return s.get(ctx, p, want.request(p), earlier.at(i))
 	})
 	if got.data != nil {
-		s.downloaded(want, got)
-		return got.data, nil
+		return s.accept(ctx, want, got)
 	}
 	data, err := s.fromTag(ctx, want, true)
 	if data != nil {
@@ -245,12 +288,20 @@ func (s *Source) download(ctx context.Context, want wanted) ([]byte, error) {
 			_, err = want.check(data, "the go command")
 		}
 		if err == nil {
-			s.downloaded(want, reply{data: data})
-			return data, nil
+			return s.accept(ctx, want, reply{data: data, origin: "the go command"})
 		}
 		answers = append(answers, err)
 	}
 	return nil, summary(answers)
+}
+
+// accept verifies a file that was downloaded, and only then caches it.
+func (s *Source) accept(ctx context.Context, want wanted, got reply) ([]byte, error) {
+	if err := s.verify(ctx, want, got.data, got.origin); err != nil {
+		return nil, err
+	}
+	s.downloaded(want, got)
+	return got.data, nil
 }
 
 func (s *Source) downloaded(want wanted, got reply) {

@@ -149,7 +149,7 @@ func TestEachPlaceAnswers(t *testing.T) {
 	server, dir := proxytest.New(t, proxytest.Modules(nil)), fileURL(t.TempDir())
 	_, err := open(t, Config{}, "GOPROXY="+server.URL+","+dir+",direct").GoMod(t.Context(), lib, "")
 	lines := strings.Split(err.Error(), "\n")
-	if len(lines) != 3 || lines[0] != server.URL+": 404 Not Found" || !strings.HasPrefix(lines[1], dir+": read "+libFile) ||
+	if len(lines) != 3 || lines[0] != server.URL+": 404 Not Found" || !strings.HasPrefix(lines[1], "file:// proxy: read "+libFile) ||
 		lines[2] != "direct: this needs the go command, which is not on PATH" {
 		t.Error(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -14,12 +15,13 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// A wanted is a go.mod whose path and version are safe in a file name, a URL
+// A wanted is a go.mod or a zip whose path and version are safe in a file name, a URL
 // and a command line.
 type wanted struct {
 	module.Version
-	sum  string // from go.sum, or ""
-	file string // its name in the layout of a proxy
+	sum      string // the hash that it must have, or ""
+	database string // the checksum database that gave sum; "" for go.sum
+	file     string // its name in the layout of a proxy
 }
 
 func newWanted(m module.Version, sum string) (wanted, error) {
@@ -34,7 +36,14 @@ func newWanted(m module.Version, sum string) (wanted, error) {
 	if err != nil {
 		return wanted{}, err
 	}
-	return wanted{m, sum, path + "/@v/" + version + ".mod"}, nil
+	return wanted{Version: m, sum: sum, file: path + "/@v/" + version + ".mod"}, nil
+}
+
+func (w wanted) isZip() bool { return strings.HasSuffix(w.file, ".zip") }
+
+// mismatch returns the error for a copy that has another hash.
+func (w wanted) mismatch(got, origin string) error {
+	return &moddiff.ChecksumError{Module: w.Version, Want: w.sum, Got: got, Origin: text.Line(origin), Database: w.database}
 }
 
 func (w wanted) request(p *proxy) request {
@@ -52,7 +61,7 @@ func (w wanted) check(data []byte, origin string) (proven bool, err error) {
 		return false, err
 	}
 	if w.sum != "" {
-		return false, &moddiff.ChecksumError{Module: w.Version, Want: w.sum, Got: got, Origin: origin}
+		return false, w.mismatch(got, origin)
 	}
 	return false, nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -26,14 +25,16 @@ const (
 	// maxZipDownloads is lower than for go.mod files: zips fill a line, and more
 	// of them at once would only starve each other.
 	maxZipDownloads = 32
+
+	maxVanished = 3 // times that a zip is found, and gone before it is opened
 )
 
-// A BadZipError reports a zip that was found but cannot be believed: it differs
-// from go.sum, is cut short or damaged, is too large, or has a name that the go
+// A BadZipError reports a zip that was found but cannot be believed: it has another
+// hash, is cut short or damaged, is too large, or has a name that the go
 // command refuses. It is never a reason to go on without the module.
 type BadZipError struct {
 	Origin string // the proxy or file that it came from
-	Err    error  // a *moddiff.ChecksumError if it differs from go.sum
+	Err    error  // a *moddiff.ChecksumError if it has another hash
 }
 
 func (e *BadZipError) Error() string {
@@ -76,8 +77,8 @@ func newZips() *zips {
 // caller closes it, before [Source.Close].
 //
 // If sum is not empty, it is the "h1:" hash that go.sum has for the module, and
-// the zip has that hash. If it is empty, nothing vouches for the zip, which is
-// then not cached.
+// the zip has that hash. If it is empty, the checksum database gives the hash.
+// Where the settings turn that off, nothing vouches for the zip, and it is not cached.
 //
 // A zip that cannot be believed is a [*BadZipError]. Any other error, but for
 // that of ctx, means that the zip is unavailable, and has a line for each place
@@ -88,7 +89,7 @@ func (s *Source) Zip(ctx context.Context, m module.Version, sum string) (*zip.Re
 		return nil, err
 	}
 	want.file = strings.TrimSuffix(want.file, ".mod") + ".zip"
-	for ctx.Err() == nil {
+	for vanished := 0; ctx.Err() == nil; {
 		search, mine := s.zips.join(want)
 		if mine {
 			if search.name, err = s.findZip(ctx, want); ctx.Err() == nil {
@@ -116,6 +117,9 @@ func (s *Source) Zip(ctx context.Context, m module.Version, sum string) (*zip.Re
 		}
 		s.zips.forget(want, search) // a cache may have been trimmed or cleaned since
 		if mine {
+			vanished++
+		}
+		if vanished == maxVanished {
 			return nil, err
 		}
 	}
@@ -155,14 +159,21 @@ func (z *zips) removeTemporary() {
 	z.temporary = nil
 }
 
-// zipKey has the hash in it, so a cached zip is believed only under the go.sum line that it matched.
+// zipKey has the hash in it, so a cached zip is believed only under the hash that it matched.
 func zipKey(want wanted) string { return want.String() + " " + want.sum }
 
 // findZip returns the name of a file that has passed every check.
 func (s *Source) findZip(ctx context.Context, want wanted) (string, error) {
+	want, lookupErr := s.withDatabaseSum(ctx, want)
+	if isMismatch(lookupErr) {
+		return "", &BadZipError{Origin: "the checksum database", Err: lookupErr}
+	}
 	name, err := s.zipInGoCache(ctx, want)
 	if name != "" || isMismatch(err) { // the go command fails on it too, and the user should know
 		return name, err
+	}
+	if lookupErr != nil {
+		return "", lookupErr
 	}
 	answers := []error{err} // a damaged copy counts only if no better one is found
 	if name, ok := s.cache.GetFile(zipKind, zipKey(want)); ok {
@@ -205,7 +216,7 @@ func (s *Source) zipInGoCache(ctx context.Context, want wanted) (string, error) 
 	if s.modCache() == "" {
 		return "", nil
 	}
-	name := filepath.Join(s.modCache(), "cache", "download", filepath.FromSlash(want.file))
+	name := s.inGoCache(want)
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return "", nil //nolint:nilerr // whatever the reason, the next place is asked
 	}

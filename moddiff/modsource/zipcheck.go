@@ -17,7 +17,6 @@ import (
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff"
 )
 
 var (
@@ -39,7 +38,7 @@ func (s *Source) checkZip(ctx context.Context, want wanted, name, origin, hash s
 		hash, err = hashZip(ctx, name)
 	}
 	if err == nil && want.sum != "" && hash != want.sum {
-		err = &moddiff.ChecksumError{Module: want.Version, Want: want.sum, Got: hash, Origin: text.Line(origin)}
+		err = want.mismatch(hash, origin)
 	}
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Op == "open" {
 		return unreadable.Err
@@ -121,9 +120,4 @@ func isHash(s string) bool {
 	encoded, ok := strings.CutPrefix(s, "h1:")
 	sum, err := base64.StdEncoding.DecodeString(encoded)
 	return ok && err == nil && len(sum) == sha256.Size
-}
-
-func isMismatch(err error) bool {
-	_, ok := errors.AsType[*moddiff.ChecksumError](err)
-	return ok
 }

@@ -117,6 +117,9 @@ func download[F spool](ctx context.Context, s *Source, p *proxy, want wanted, cr
 		unframed, err := s.receiveZip(ctx, p, want, restart)
 		if err == nil {
 			err = s.checkZip(ctx, want, file.Name(), p.name, "")
+			if errors.Is(err, fs.ErrNotExist) { // the cache was cleaned meanwhile
+				err = diskError{err}
+			}
 		}
 		if err == nil {
 			return file, nil

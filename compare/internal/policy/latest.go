@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -155,6 +156,9 @@ func lookUp(ctx context.Context, subjects []*subject, opts Options) (latestFiles
 				files[c.Path] = file
 				group.Go(func() error {
 					file.err = file.read(ctx, c.Path, opts)
+					if _, forged := errors.AsType[*moddiff.ChecksumError](file.err); forged {
+						return fmt.Errorf("cannot use the latest go.mod of %s: %w", c.Path, file.err)
+					}
 					return ctx.Err()
 				})
 			}

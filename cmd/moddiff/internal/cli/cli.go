@@ -30,7 +30,7 @@ type Process struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
-	Version, DefaultProxy string // as stamped into the binary, or ""
+	Version, DefaultProxy, DefaultSumDB string // as stamped into the binary, or ""
 }
 
 // Exit codes.
@@ -81,6 +81,9 @@ func Run(ctx context.Context, p Process) int {
 			err = fmt.Errorf("cannot write the report: %w", werr)
 		}
 		a.console.flushWarnings()
+		if a.engine != nil && a.engine.Unverified() {
+			a.console.notef("files that go.sum lacks were not verified: GOSUMDB is not set, and no Go installation gives its default")
+		}
 	}
 	switch {
 	case err == nil:
@@ -171,9 +174,17 @@ func (a *app) start(cmd *cobra.Command, offline bool) error {
 	}
 	stdin, _ := a.Stdin.(*os.File)
 	a.engine = compare.New(compare.Config{
-		Environ: a.Environ, Dir: a.Dir, CacheDir: a.cacheDir(), Version: a.Version, DefaultProxy: a.DefaultProxy,
-		VulnDB: a.flags.vulndb, Offline: offline, Concurrency: a.flags.concurrency, Log: a.log,
-		Interactive: stdin != nil && isTerminal(stdin) && isTerminal(a.Stderr),
+		Environ:      a.Environ,
+		Dir:          a.Dir,
+		CacheDir:     a.cacheDir(),
+		Version:      a.Version,
+		DefaultProxy: a.DefaultProxy,
+		DefaultSumDB: a.DefaultSumDB,
+		VulnDB:       a.flags.vulndb,
+		Offline:      offline,
+		Concurrency:  a.flags.concurrency,
+		Log:          a.log,
+		Interactive:  stdin != nil && isTerminal(stdin) && isTerminal(a.Stderr),
 	})
 	a.repo = a.engine.Repository(a.location(a.flags.repository))
 	if !a.flags.quiet && isTerminal(a.Stderr) && cmd.Name() != cobra.ShellCompRequestCmd {

@@ -28,6 +28,9 @@ func (a *app) withHint(ctx context.Context, err error) error {
 }
 
 func (a *app) hint(ctx context.Context, err error) string {
+	if _, ok := errors.AsType[*modsource.UnverifiedError](err); ok {
+		return a.unverifiedHint(err)
+	}
 	if e, ok := errors.AsType[*moddiff.MissingError](err); ok {
 		return a.missingHint(e) + " To compare go.mod alone, use --scope gomod.\n" + incompleteHint
 	}
@@ -77,6 +80,18 @@ const (
 	forbiddenHint  = "The proxy refuses it: choose another version, or ask those who run the proxy."
 	incompleteHint = "For a report that is marked as incomplete, use --allow-incomplete."
 )
+
+func (a *app) unverifiedHint(err error) string {
+	hint := "If the module is private, add it to GOPRIVATE or GONOSUMDB. If the database is out of reach,\n" +
+		"name a mirror in GOSUMDB, or set GOSUMDB=off to trust the proxy."
+	if a.flags.offline {
+		hint = "Run once without --offline, to fill the cache, or set GOSUMDB=off to go without the check."
+	}
+	if _, ok := errors.AsType[*moddiff.MissingError](err); ok {
+		hint += " To compare go.mod alone, use --scope gomod.\n" + incompleteHint
+	}
+	return hint
+}
 
 func (a *app) missingHint(e *moddiff.MissingError) string {
 	switch {
