@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // transcript runs a command that may fail, and returns both its streams and its exit code.
@@ -52,7 +53,9 @@ func TestPatchReleasePage(t *testing.T) {
 		}
 		return files
 	}
-	repo.Commit("Release v1.4.0", files("v1.4.0"), "v1.4.0")
+	released := files("v1.4.0")
+	released["go.sum"] = proxytest.GoModSums(t, os.DirFS(filepath.Join(work, "proxy")))
+	repo.Commit("Release v1.4.0", released, "v1.4.0")
 	repo.Commit("Update dependencies", files("head"))
 	env := append(isolatedEnv(work, fileURL(filepath.Join(work, "proxy"))), "PATH="+os.Getenv("PATH"), "COLUMNS=80", "GOTOOLCHAIN=local")
 

@@ -39,15 +39,18 @@ const (
 
 func newPullRequest(t *testing.T) *pullRequest {
 	t.Parallel()
-	proxy := proxytest.New(t, proxytest.Modules(map[string]string{
+	modules := proxytest.Modules(map[string]string{
 		"example.com/mine@v1.0.0": "", "example.com/mine@v1.1.0": "", "example.com/deep@v0.3.0": "",
 		"example.com/mine@v1.2.0":   "module example.com/mine\nrequire example.com/deep v0.3.0\n",
 		"example.com/theirs@v1.0.0": "", "example.com/theirs@v1.1.0": "", "example.com/theirs@v1.2.0": "",
-	}))
+	})
+	proxy := proxytest.New(t, modules)
 	p := &pullRequest{t: t, origin: gittest.Init(t), env: append(isolatedEnv(t.TempDir(), proxy.URL), "GOSUMDB=off", "PATH="+os.Getenv("PATH"))}
 	p.origin.Git("config", "uploadpack.allowAnySHA1InWant", "true")
 	p.origin.Git("config", "uploadpack.allowFilter", "true")
-	p.stale = p.origin.Commit("Start", appGoMod("v1.1.0", "v1.0.0"))
+	start := appGoMod("v1.1.0", "v1.0.0")
+	start["go.sum"] = proxytest.GoModSums(t, modules)
+	p.stale = p.origin.Commit("Start", start)
 	p.origin.Git("branch", "topic")
 	p.commit("topic", appGoMod("v1.2.0", "v1.0.0"))
 	p.commit("topic", map[string]string{"README": "more"})

@@ -104,7 +104,9 @@ func scriptCommit(ts *testscript.TestScript, neg bool, args []string) {
 		git("init", "-q", "-b", "main")
 	}
 	git("rm", "-rqf", "--ignore-unmatch", ".")
-	ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(filepath.Join(ts.Getenv("WORK"), args[1]))))
+	files := os.DirFS(filepath.Join(ts.Getenv("WORK"), args[1]))
+	ts.Check(os.CopyFS(ts.MkAbs("."), files))
+	completeGoSums(ts, files)
 	git("add", "-A")
 	git("commit", "-q", "--allow-empty", "-m", args[0])
 	for _, tag := range args[2:] {

@@ -7,5 +7,6 @@ func untidy(s *subject) []hit {
 	if s.To == nil {
 		return nil
 	}
-	return s.warned(s.To.Warnings, moddiff.WarnUntidy, "") // the warning has the advice
+	hits := s.warned(s.To.Warnings, moddiff.WarnUntidy, "") // the warning has the advice
+	return append(hits, missingSums(s)...)
 }

@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
+	"testing"
 	"testing/fstest"
 
 	"golang.org/x/mod/module"
@@ -67,6 +69,25 @@ func Code(modules map[string]Files) (proxy fstest.MapFS, gosum string) {
 		sums.WriteString(release.GoSum())
 	}
 	return proxy, sums.String()
+}
+
+// GoModSums returns a go.sum with a line for each go.mod in the layout of a proxy.
+// No path or version may have an upper-case letter.
+func GoModSums(tb testing.TB, proxy fs.FS) string {
+	var sums strings.Builder
+	err := fs.WalkDir(proxy, ".", func(name string, _ fs.DirEntry, err error) error {
+		stem, isGoMod := strings.CutSuffix(name, ".mod")
+		if err != nil || !isGoMod {
+			return err
+		}
+		data, err := fs.ReadFile(proxy, name)
+		fmt.Fprintf(&sums, "%s/go.mod %s\n", strings.Replace(stem, "/@v/", " ", 1), Hash(Files{"go.mod": string(data)}))
+		return err
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return sums.String()
 }
 
 // Zip packs files under exactly their names.

@@ -1,0 +1,145 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	goparser "go/parser"
+	"go/token"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// maxMissingSums is the most modules that get a finding each. One go mod tidy mends them all.
+const maxMissingSums = 10
+
+// missingSums finds the lines that go.sum lacks, and without which the go command stops.
+// In a workspace it does not stop: it adds them to go.work.sum.
+func missingSums(s *subject) (hits []hit) {
+	if s.ToFS == nil || s.To.Path == "go.work" {
+		return nil
+	}
+	pos := s.at(path.Join(s.To.Dir, "go.sum"), 0)
+	zips, err := s.missingZipSums()
+	if err != nil {
+		return []hit{{pos: pos, message: fmt.Sprintf("Cannot tell whether go.sum is whole: %s.", brief(err.Error()))}}
+	}
+
+	lines := map[string][]string{} // by path, each as go.sum would have it
+	for _, m := range zips {
+		lines[m.Path] = append(lines[m.Path], m.Version)
+	}
+	unavailable := map[module.Version]bool{} // go mod tidy would not get those either
+	for _, e := range s.To.Missing {
+		unavailable[cmp.Or(e.Replace, e.Module)] = true
+	}
+	for _, m := range s.To.MissingSums {
+		if !unavailable[m] {
+			lines[m.Path] = append(lines[m.Path], m.Version+"/go.mod")
+		}
+	}
+	paths := slices.Sorted(maps.Keys(lines))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !s.keep(path) })
+
+	const format = "go.sum lacks %s, which the go command needs. Run go mod tidy."
+	if len(paths) > maxMissingSums {
+		return []hit{{pos: pos, message: fmt.Sprintf(format, "lines for "+nameSome(paths))}}
+	}
+	for _, path := range paths {
+		hits = append(hits, hit{
+			module:  path,
+			version: s.selected(path).Version,
+			pos:     pos,
+			message: fmt.Sprintf(format, path+" "+strings.Join(lines[path], " and ")),
+		})
+	}
+	return hits
+}
+
+// missingZipSums returns the versions that certainly provide a package, and whose code has no hash in go.sum.
+func (s *subject) missingZipSums() (missing []module.Version, err error) {
+	recorded, err := sums.Read(s.ToFS, s.To)
+	if err != nil {
+		return nil, err
+	}
+	var imports []string
+	scanned := false
+	for _, m := range s.To.Modules {
+		code := cmp.Or(m.Replace, module.Version{Path: m.Path, Version: m.Version})
+		inDirectory := code.Version == ""
+		if inDirectory || recorded.Zip(code) != "" {
+			continue
+		}
+		use := s.To.Usage.Of(m.Path).Use
+		needed := use != "" && use != moddiff.UseUnused
+		if use == "" && m.Relation == moddiff.Direct {
+			if !scanned {
+				if imports, err = ownImports(s.ToFS, s.To.Dir); err != nil {
+					return nil, err
+				}
+				scanned = true
+			}
+			needed = slices.ContainsFunc(imports, func(imported string) bool {
+				return imported == m.Path || strings.HasPrefix(imported, m.Path+"/")
+			})
+		}
+		if needed {
+			missing = append(missing, code)
+		}
+	}
+	return missing, nil
+}
+
+// ownImports returns the paths that the Go files of the module in dir import.
+func ownImports(fsys fs.FS, dir string) ([]string, error) {
+	imports := map[string]bool{}
+	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == dir {
+			return err
+		}
+		base := entry.Name()
+		hidden := strings.HasPrefix(base, ".") || strings.HasPrefix(base, "_")
+		if entry.IsDir() {
+			_, noGoMod := fs.Stat(fsys, path.Join(name, "go.mod"))
+			if hidden || base == "testdata" || base == "vendor" || noGoMod == nil {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		if hidden || !entry.Type().IsRegular() || path.Ext(base) != ".go" {
+			return nil
+		}
+		return addImports(fsys, name, imports)
+	})
+	return slices.Collect(maps.Keys(imports)), err
+}
+
+// addImports reads the head of one file. What is malformed there is for the compiler to report.
+func addImports(fsys fs.FS, name string, imports map[string]bool) error {
+	const maxHead = 1 << 20
+	f, err := fsys.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	head, err := io.ReadAll(io.LimitReader(f, maxHead))
+	if err != nil {
+		return err
+	}
+	file, _ := goparser.ParseFile(token.NewFileSet(), name, head, goparser.ImportsOnly)
+	for _, spec := range file.Imports {
+		if imported, err := strconv.Unquote(spec.Path.Value); err == nil {
+			imports[imported] = true
+		}
+	}
+	return nil
+}
