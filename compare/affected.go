@@ -104,29 +104,30 @@ type judgement struct {
 func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts Options) (judgement, error) {
 	var j judgement
 	keep := func(path string) bool { return opts.keeps(path) }
-	wanted := func(path string) bool { return keep(path) && slices.Contains(q.Paths(), path) }
-	asksAboutGo := slices.ContainsFunc(q.Paths(), func(path string) bool { return vulndb.IsGo(path) && keep(path) })
-	judgedOwn := map[string]bool{}
+	paths := slices.DeleteFunc(q.Paths(), func(path string) bool { return !keep(path) })
+	search := ownSearch{wanted: func(path string) bool { return slices.Contains(paths, path) }, history: true}
+	subjectOf := func(s side) (vulndb.Subject, []moddiff.Warning, error) {
+		if !slices.ContainsFunc(paths, vulndb.IsGo) {
+			return s.subjectWithoutGo(ctx, search), nil, nil
+		}
+		return e.vulnSubject(ctx, s, s.source.isProgram(), search, opts)
+	}
+
+	isOwn := map[string]bool{}
 	var platforms []string
 	for _, whole := range at.sides {
 		for _, s := range whole.withTagged().parts() {
-			subject, skipped, err := e.vulnSubject(ctx, s, s.source.isProgram(), ownSearch{wanted: wanted, history: true}, opts)
+			subject, warnings, err := subjectOf(s)
 			if err != nil {
 				return j, err
 			}
-			if asksAboutGo {
-				j.warnings = union(j.warnings, skipped)
-			}
+			j.warnings, platforms = union(j.warnings, warnings), subject.Platforms
 			for _, own := range subject.Own {
-				judgedOwn[own.Path] = true
+				isOwn[own.Path] = true
 			}
-			platforms = subject.Platforms
 			for _, found := range q.Judge(subject, keep) {
-				if tags := s.tagsThatBuild(found.Module); len(tags) > 0 && found.Status == report.StatusAffected {
-					found.Reason = "it is built " + vulntext.OnlyWith(tags, text.Line)
-				}
-				if len(s.list.Missing) == 0 || judgedOwn[found.Module] || isListed(s.list, found) {
-					j.exposures = append(j.exposures, found)
+				if len(s.list.Missing) == 0 || isOwn[found.Module] || isListed(s.list, found) {
+					j.exposures = append(j.exposures, s.notingTags(found))
 				}
 			}
 		}
@@ -135,8 +136,8 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 		return j, ctx.Err()
 	}
 	// A release of the repository is also one of its other modules.
-	for _, path := range q.Paths() {
-		if !keep(path) || judgedOwn[path] || vulndb.IsGo(path) {
+	for _, path := range paths {
+		if isOwn[path] || vulndb.IsGo(path) {
 			continue
 		}
 		if dir := at.source.locate(path); dir != "" {
@@ -144,6 +145,14 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 		}
 	}
 	return j, ctx.Err()
+}
+
+// notingTags says in e which build tags it takes for s to be affected, if any.
+func (s side) notingTags(e report.Exposure) report.Exposure {
+	if tags := s.tagsThatBuild(e.Module); len(tags) > 0 && e.Status == report.StatusAffected {
+		e.Reason = "it is built " + vulntext.OnlyWith(tags, text.Line)
+	}
+	return e
 }
 
 // worst returns the worst status that a revision has in any of its modules.

@@ -80,10 +80,7 @@ func importRank(v moddiff.Vuln) int {
 // vulnSubject returns what the database needs to know of a side. compiled is whether
 // it is a program or is compared with one: its list then has that program's Go.
 func (e *Engine) vulnSubject(ctx context.Context, s side, compiled bool, search ownSearch, opts Options) (vulndb.Subject, []moddiff.Warning, error) {
-	subject := vulndb.Subject{List: s.list, Own: s.source.ownModules(ctx, s.list, search), Platforms: s.build.Platforms}
-	if s.source.isProgram() {
-		subject.Platforms = s.source.program.Platforms()
-	}
+	subject := s.subjectWithoutGo(ctx, search)
 	if !compiled {
 		release, warnings, err := e.builtWith(ctx, s, opts)
 		subject.Go = release
@@ -93,6 +90,15 @@ func (e *Engine) vulnSubject(ctx context.Context, s side, compiled bool, search 
 		subject.Go = moddiff.GoRelease{Version: vulndb.GoOf(s.list, moddiff.GoRelease{}).Version, Source: moddiff.GoFromProgram}
 	}
 	return subject, nil, nil
+}
+
+// subjectWithoutGo is [Engine.vulnSubject] for a question about modules alone. It reads no config and no .go-version.
+func (s side) subjectWithoutGo(ctx context.Context, search ownSearch) vulndb.Subject {
+	subject := vulndb.Subject{List: s.list, Own: s.source.ownModules(ctx, s.list, search), Platforms: s.build.Platforms}
+	if s.source.isProgram() {
+		subject.Platforms = s.source.program.Platforms()
+	}
+	return subject
 }
 
 // openVulns returns the entries that are open in a side, in any program of a universal file.
