@@ -166,6 +166,10 @@ func lookupGap(offline bool, what string, err error) gap {
 func vendorGaps(subjects []*subject, offline bool) (gaps []gap) {
 	var paths []string
 	var first error
+	compared := map[string]bool{}
+	for _, s := range subjects {
+		compared[s.files.vendor.Compared] = true
+	}
 	for _, s := range subjects {
 		for _, u := range s.files.vendor.Unavailable {
 			if !isBadZip(u.Err) {
@@ -174,7 +178,9 @@ func vendorGaps(subjects []*subject, offline bool) (gaps []gap) {
 			}
 		}
 		for _, skipped := range s.files.vendor.Skipped {
-			gaps = append(gaps, gap{reason: brief(skipped.Reason), byChoice: skipped.Unused})
+			if skipped.Foreign == "" || !compared[skipped.Foreign] {
+				gaps = append(gaps, gap{reason: brief(skipped.Reason), byChoice: skipped.Unused})
+			}
 		}
 	}
 	if first != nil {
