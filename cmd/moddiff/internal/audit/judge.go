@@ -117,7 +117,13 @@ func differences(verdicts []changelog.Verdict) []report.Difference {
 	var all []report.Difference
 	addRows := func(kind string, rows []changelog.Difference) {
 		for _, d := range rows {
-			all = append(all, report.Difference{Kind: kind, Line: d.Line, Path: d.Path, Written: entryText(d.Written), Want: entryText(d.Due)})
+			all = append(all, report.Difference{
+				Kind:    kind,
+				Line:    d.Line,
+				Path:    d.Path,
+				Written: entryText(d.Written),
+				Want:    entryText(d.Due),
+			})
 		}
 	}
 	for _, v := range verdicts {

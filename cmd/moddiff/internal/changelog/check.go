@@ -128,12 +128,17 @@ func (asked filter) covers(module string) bool {
 }
 
 // dueRows returns the drift's rows, with whole versions.
-func dueRows(drift *moddiff.Drift) (rows []row) {
-	for i, list := range [][]*moddiff.Row{drift.Added, drift.Changed, drift.Removed} {
-		for _, r := range list {
-			rows = append(rows, row{list: listNames()[i], path: r.Path, versions: strings.Fields(r.From.Version + " " + r.To.Version)})
+func dueRows(drift *moddiff.Drift) []row {
+	var rows []row
+	add := func(list string, moves []*moddiff.Row) {
+		for _, r := range moves {
+			versions := strings.Fields(r.From.Version + " " + r.To.Version)
+			rows = append(rows, row{list: list, path: r.Path, versions: versions})
 		}
 	}
+	add(added, drift.Added)
+	add(changed, drift.Changed)
+	add(removed, drift.Removed)
 	return rows
 }
 

@@ -85,11 +85,19 @@ func (n *Notes) candidates(f *facts) (all []candidate) {
 				s.doubt, s.cause = d, cause
 			}
 		}
-		if titled || n.awaitsLists(s) || f.knowsAny(s.rows) || len(s.loose) > 0 || len(s.parts) > 0 && n.holdsList(s.extent(), f) {
-			all, inside = append(all, candidate{s, n.standing(s, f), module, titled}), s.stop
+		if titled || n.awaitsLists(s) || n.hasRowsOrLists(s, f) {
+			all = append(all, candidate{section: s, standing: n.standing(s, f), module: module, titled: titled})
+			inside = s.stop
 		}
 	}
 	return all
+}
+
+func (n *Notes) hasRowsOrLists(s *section, f *facts) bool {
+	if f.knowsAny(s.rows) || len(s.loose) > 0 {
+		return true
+	}
+	return len(s.parts) > 0 && n.holdsList(s.extent(), f)
 }
 
 // sections returns each module's section, or nil where it has none. A section
@@ -101,15 +109,16 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 		found := slices.DeleteFunc(n.candidates(f), func(c candidate) bool { return c.standing == theirs })
 		for _, c := range found {
 			if slices.Contains(f.merged, c.module) && !strings.Contains(c.text, f.drift.Path) {
-				return nil, fmt.Errorf("%s: this section is of one module, and the rows are those of several together\n%s", n.place(c.start),
-					"Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
+				return nil, fmt.Errorf("%s: this section is of one module, and the rows are those of several together\n%s",
+					n.place(c.start), "Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
 			}
 		}
 		module := undecorated(f.drift.Path)
 		if !slices.ContainsFunc(found, func(c candidate) bool { return c.module == module }) {
-			if module = ""; plainIsTaken {
+			if plainIsTaken {
 				continue
 			}
+			module = ""
 		}
 		found = n.likeliest(slices.DeleteFunc(found, func(c candidate) bool { return c.module != module }))
 		switch {
@@ -117,7 +126,8 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 		case found[0].standing == doubtful:
 			return nil, n.whoseError(found[0].section)
 		case len(found) == 1:
-			all[i], plainIsTaken = found[0].section, plainIsTaken || module == ""
+			all[i] = found[0].section
+			plainIsTaken = plainIsTaken || module == ""
 		default:
 			titles := make([]heading, len(found))
 			for i, c := range found {
@@ -153,7 +163,8 @@ const settleWithHeading = "put an empty Dependencies heading where this release'
 
 func (n *Notes) whoseError(s *section) error {
 	if since := read(s.cause.text).since; since != "" {
-		return fmt.Errorf("%s: this section stands below %s, and its rows do not start at FROM\n%s", n.place(s.start), n.quote(s.cause),
+		return fmt.Errorf("%s: this section stands below %s, and its rows do not start at FROM\n%s",
+			n.place(s.start), n.quote(s.cause),
 			"To keep to that range, give --from "+since+". To write this one there, delete the lists and keep their Dependencies heading.")
 	}
 	return fmt.Errorf("%s: cannot tell whether this section is the release's: %s may begin another's notes, and the rows do not settle it\n%s",

@@ -48,11 +48,14 @@ func (n *Notes) divide(start heading, limit int, releases []heading) {
 	for _, t := range n.Tags {
 		v.known[versionOf(t)] = true
 	}
-	v.own, n.level, n.start, n.reach = read(start.text), start.level, start.end, limit
+	v.own = read(start.text)
+	n.level = start.level
+	n.start, n.reach = start.end, limit
 	previous := slices.IndexFunc(releases, func(h heading) bool {
 		return h.level == start.level && slices.Contains(read(h.text).versions, v.previous)
 	})
-	v.previousIsTitled, v.ascends = previous >= 0, previous >= 0 && releases[previous].start < start.start
+	v.previousIsTitled = previous >= 0
+	v.ascends = previous >= 0 && releases[previous].start < start.start
 	for _, h := range n.headingsIn(lineRange{n.start, n.reach}) {
 		if h.level <= n.level && v.doubt(h, read(h.text)) == settled {
 			n.reach = h.start
@@ -62,7 +65,10 @@ func (n *Notes) divide(start heading, limit int, releases []heading) {
 	titles := n.titles(lineRange{n.start, n.reach})
 	identified := start.end > 0
 	if i := slices.IndexFunc(titles, v.isOwn); !identified && i >= 0 {
-		v.own, n.start, titles, identified = read(titles[i].text), titles[i].end, titles[i+1:], true
+		v.own = read(titles[i].text)
+		n.start = titles[i].end
+		titles = titles[i+1:]
+		identified = true
 	}
 	titles, narrowed := v.narrow(titles)
 	v.mark(titles)
@@ -84,7 +90,10 @@ func versionOf(name string) string {
 // isOwn reports whether a title that is no release heading begins the release's notes.
 func (v *divider) isOwn(h heading) bool {
 	r := read(h.text)
-	return r.lead == 0 && slices.Contains(r.versions, v.version) || v.version == "" && v.Release != "" && strings.EqualFold(undecorated(h.text), v.Release)
+	if r.lead == 0 && slices.Contains(r.versions, v.version) {
+		return true
+	}
+	return v.version == "" && v.Release != "" && strings.EqualFold(undecorated(h.text), v.Release)
 }
 
 // narrow keeps to the part for our range, where notes repeat "Changes since …" for several.
@@ -121,16 +130,20 @@ func (v *divider) mark(titles []heading) {
 			parent = mark{}
 		}
 		d := v.doubt(h, r)
+		namesOurRange := r.since != "" && (r.since == v.previous || running.since == "" && v.mayFollow(r.since))
+		mayBeginRelease := (!v.previousIsTitled || v.ascends) && !h.isLabel() && !r.topical()
+		isOutermost := h.level <= v.top || v.level == 0 && seen[h.level]
 		switch {
-		case r.since != "" && d < settled && running.doubt < likely && (r.since == v.previous || running.since == "" && v.mayFollow(r.since)):
-			d, running.doubt, v.top = none, none, min(v.top, h.level)
+		case namesOurRange && d < settled && running.doubt < likely:
+			d, running.doubt = none, none
+			v.top = min(v.top, h.level)
 		case r.since != "" && d == slight && running.since == "" && v.level > 0 && r.topical():
 			d = none
 		case r.since != "" && running.since != "" && r.since != running.since && seen[h.level] && r.topical():
 			d = max(d, grave)
 		case d == slight && v.isPrerelease(r):
 			parent = mark{heading: h, doubt: settled}
-		case d == slight && (!v.previousIsTitled || v.ascends) && !h.isLabel() && !r.topical() && (h.level <= v.top || v.level == 0 && seen[h.level]) && parent.doubt == none:
+		case d == slight && mayBeginRelease && isOutermost && parent.doubt == none:
 			parent = mark{heading: h, doubt: grave}
 		}
 		if d == settled {
@@ -149,11 +162,12 @@ func (v *divider) mark(titles []heading) {
 		if r.since != "" {
 			running.since = r.since
 		}
-		m := mark{h, d >= grave, running.doubt, running.cause, running.since}
+		m := mark{heading: h, divides: d >= grave, doubt: running.doubt, cause: running.cause, since: running.since}
 		if parent.doubt > m.doubt && parent.start != h.start {
 			m.doubt, m.cause = parent.doubt, parent.heading
 		}
-		v.marks, seen[h.level] = append(v.marks, m), true
+		v.marks = append(v.marks, m)
+		seen[h.level] = true
 	}
 }
 
@@ -231,6 +245,7 @@ func (v *divider) doubtVersion(h heading, r reading) doubt {
 	announces := r.lead == 0 || r.pattern == v.own.pattern
 	bare := r.bare() || r.pattern == v.own.pattern
 	later := semver.Compare(version, v.previous) > 0 // its rows may start where ours do
+	namesOurLine := r.short && semver.MajorMinor(version) == semver.MajorMinor(v.version)
 	switch {
 	case h.level <= v.level && (announces || known && later):
 		return settled
@@ -238,7 +253,7 @@ func (v *divider) doubtVersion(h heading, r reading) doubt {
 		return likely
 	case h.level <= v.level:
 		return outside
-	case v.level == 0 && v.allBlank(lineRange{0, h.start}) && (v.Release == "" || r.short && semver.MajorMinor(version) == semver.MajorMinor(v.version)):
+	case v.level == 0 && v.allBlank(lineRange{0, h.start}) && (v.Release == "" || namesOurLine):
 		return slight // the file's own title
 	case v.isPrerelease(r) && r.date == 0 && !h.isLabel(), r.refers():
 		return slight

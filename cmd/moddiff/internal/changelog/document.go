@@ -41,6 +41,14 @@ const (
 
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 
+func (l line) bulleted() bool {
+	_, found := cutBullet(l.text)
+	return found
+}
+
+// continuesItem reports whether the line is indented, and no item of its own.
+func (l line) continuesItem() bool { return strings.HasPrefix(l.text, " ") && !l.bulleted() }
+
 // inList reports whether the line is below an item, and no paragraph of it.
 func (l line) inList() bool { return l.kind == nested || l.kind == nestedCode }
 
@@ -55,6 +63,8 @@ type heading struct {
 }
 
 type lineRange struct{ start, end int }
+
+func (s lineRange) contains(line int) bool { return s.start <= line && line < s.end }
 
 func parse(name string, data []byte) (*document, error) {
 	content, err := decode(data)
@@ -133,8 +143,15 @@ func (d *document) apply(edits []edit) []byte {
 
 func (d *document) usualEOL() string {
 	crlf := strings.Count(d.content, "\r\n")
-	count := map[string]int{"\r\n": crlf, "\n": strings.Count(d.content, "\n") - crlf, "\r": strings.Count(d.content, "\r") - crlf}
-	return slices.MaxFunc([]string{"\n", "\r\n", "\r"}, func(a, b string) int { return count[a] - count[b] })
+	lf := strings.Count(d.content, "\n") - crlf
+	cr := strings.Count(d.content, "\r") - crlf
+	switch max(lf, crlf, cr) {
+	case lf:
+		return "\n"
+	case crlf:
+		return "\r\n"
+	}
+	return "\r"
 }
 
 // place returns a line's position in the form that editors follow.

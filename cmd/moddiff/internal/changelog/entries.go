@@ -50,8 +50,9 @@ func (f *File) Releases(repoTags []string) []Release {
 			names = []string{"Unreleased"}
 		case len(r.versions) == 0:
 			continue
-		case isHeading && h.level <= top && patterns[r.pattern], r.bare() && (known[r.versions[0]] || isHeading && r.date != 0),
-			isHeading && known[r.versions[0]] && !r.refers() && (len(all) == 0 || r.pattern == read(all[len(all)-1].title.text).pattern):
+		case isHeading && h.level <= top && patterns[r.pattern],
+			r.bare() && (known[r.versions[0]] || isHeading && r.date != 0),
+			isHeading && known[r.versions[0]] && !r.refers() && isWordedAsLast(r, all):
 			names = tagNames(h.text, r)
 		default:
 			continue
@@ -61,7 +62,8 @@ func (f *File) Releases(repoTags []string) []Release {
 			if all[last].Names[0] == names[0] && h.level > all[last].title.level {
 				continue // as "Downloads for v1.2.3"
 			}
-			all[last].limit, all[last].neighbours = h.start, append(all[last].neighbours, h)
+			all[last].limit = h.start
+			all[last].neighbours = append(all[last].neighbours, h)
 			release.neighbours = []heading{all[last].title}
 		}
 		all = append(all, release)
@@ -71,6 +73,11 @@ func (f *File) Releases(repoTags []string) []Release {
 		all = []Release{{Names: []string{named[0].version}, Line: 1, limit: f.length()}}
 	}
 	return all
+}
+
+// isWordedAsLast reports whether a title has the words of the last of releases, if there is one.
+func isWordedAsLast(r reading, releases []Release) bool {
+	return len(releases) == 0 || r.pattern == read(releases[len(releases)-1].title.text).pattern
 }
 
 func tagNames(title string, r reading) (names []string) {

@@ -82,11 +82,21 @@ func (f *facts) row(line string) (row, bool) {
 	if !ok || f.knows(r.path) {
 		return r, ok
 	}
-	onlyGo := func(v string) bool {
-		return text.IsHash(v) || module.IsPseudoVersion(v) || strings.HasSuffix(v, incompatible)
+	return r, r.looksLikeGo()
+}
+
+// looksLikeGo reports whether the path and the versions are those of a Go module, and of nothing else.
+func (r row) looksLikeGo() bool {
+	if module.CheckPath(r.path) != nil || len(where(r.versions, isGoVersion)) < len(r.versions) {
+		return false
 	}
-	hostAlone := !strings.Contains(r.path, "/") && (!strings.HasPrefix(r.path, "go") || strings.HasSuffix(r.path, ".js")) && !slices.ContainsFunc(r.versions, onlyGo)
-	return r, !hostAlone && module.CheckPath(r.path) == nil && !slices.ContainsFunc(r.versions, func(v string) bool { return !isGoVersion(v) })
+	onlyGoHas := func(version string) bool {
+		return text.IsHash(version) || module.IsPseudoVersion(version) || strings.HasSuffix(version, incompatible)
+	}
+	if strings.Contains(r.path, "/") || slices.ContainsFunc(r.versions, onlyGoHas) {
+		return true
+	}
+	return strings.HasPrefix(r.path, "go") && !strings.HasSuffix(r.path, ".js")
 }
 
 // isDue reports whether r has the versions of a true row, and its list if it has any.

@@ -161,7 +161,8 @@ func isGeneratedItem(part, item string) bool {
 // isInspectionItem reports whether an item sums up what changes inside the modules.
 func isInspectionItem(item string) bool {
 	return startsWithShare(item, "module") && strings.Contains(item, " built") ||
-		hasAnyPrefix(item, "No code that is built changes", "No built module moves", "What is built of ")
+		hasAnyPrefix(item, "No code that is built changes", "Whether code that is built changes") ||
+		hasAnyPrefix(item, "No built module moves", "What is built of ")
 }
 
 // startsWithShare reports whether s begins as "2 of 5 rows" does.

@@ -71,7 +71,8 @@ func (d *document) folds(i int) int {
 func (d *document) foldEnd(s lineRange, limit int) int {
 	depth := 0
 	for i := s.start; i < limit; i++ {
-		if depth = max(depth+d.folds(i), 0); depth == 0 && i+1 >= s.end {
+		depth = max(depth+d.folds(i), 0)
+		if depth == 0 && i+1 >= s.end {
 			return i + 1
 		}
 	}

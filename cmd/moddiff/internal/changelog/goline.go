@@ -24,11 +24,15 @@ func (d *document) goRows(s lineRange) (rows []row) {
 }
 
 // dueGoRows returns the moves of the go and toolchain lines.
-func dueGoRows(drift *moddiff.Drift) (rows []row) {
-	for i, c := range []moddiff.Change{drift.Go, drift.Toolchain} {
+func dueGoRows(drift *moddiff.Drift) []row {
+	var rows []row
+	add := func(name string, c moddiff.Change) {
 		if c.From != c.To {
-			rows = append(rows, row{list: goLines, path: []string{"go", "toolchain"}[i], versions: []string{cmp.Or(c.From, "none"), cmp.Or(c.To, "none")}})
+			versions := []string{cmp.Or(c.From, "none"), cmp.Or(c.To, "none")}
+			rows = append(rows, row{list: goLines, path: name, versions: versions})
 		}
 	}
+	add("go", drift.Go)
+	add("toolchain", drift.Toolchain)
 	return rows
 }

@@ -9,9 +9,10 @@ import (
 func (n *Notes) readRows(s *section, parts []part, f *facts) {
 	var above []row
 	next := s.end
-	for _, p := range append(parts, part{heading: heading{lineRange: lineRange{s.stop, s.stop}}, end: s.stop}) {
-		above = append(above, n.rowsIn(part{heading: heading{lineRange: lineRange{next, next}}, end: p.heading.start}, f)...)
-		if next = p.end; p.name != "" {
+	for _, p := range append(parts, untitled(s.stop, s.stop)) {
+		above = append(above, n.rowsIn(untitled(next, p.heading.start), f)...)
+		next = p.end
+		if p.name != "" {
 			s.parts = append(s.parts, p)
 		}
 		switch {
@@ -31,9 +32,18 @@ func (n *Notes) readRows(s *section, parts []part, f *facts) {
 	}
 	s.rows = append(s.rows, above...)
 	slices.SortFunc(s.rows, func(a, b row) int { return a.line - b.line })
+	n.readLooseRows(s, f)
+}
 
-	next = s.end
-	for _, p := range append(slices.Clip(s.parts), part{heading: heading{lineRange: lineRange{s.stop, s.stop}}}) {
+// untitled returns the lines from start to end as a part without a heading.
+func untitled(start, end int) part {
+	return part{heading: heading{lineRange: lineRange{start, start}}, end: end}
+}
+
+// readLooseRows finds the rows of a section that a write cannot reach.
+func (n *Notes) readLooseRows(s *section, f *facts) {
+	next := s.end
+	for _, p := range append(slices.Clip(s.parts), untitled(s.stop, s.stop)) {
 		if holdsRows(p.name) || p.name == goLines {
 			continue
 		}
@@ -60,8 +70,9 @@ func (s *section) isRow(line int) bool {
 func (d *document) rowsIn(p part, f *facts) (rows []row) {
 	for i := p.heading.end; i < p.end; i++ {
 		if r, ok := d.rowAt(i, f); ok {
-			r.list, i = p.name, i+r.wraps
+			r.list = p.name
 			rows = append(rows, r)
+			i += r.wraps
 		}
 	}
 	return rows
@@ -73,7 +84,7 @@ func (d *document) rowAt(i int, f *facts) (best row, found bool) {
 	text, spelt := "", -1
 	for k := 0; k <= mostWraps && i+k < d.length(); k++ {
 		l := d.line(i + k)
-		if _, bulleted := cutBullet(l.text); !l.outer() || l.blank() || k > 0 && (bulleted || l.text[0] != ' ') {
+		if !l.outer() || l.blank() || k > 0 && !l.continuesItem() {
 			break
 		}
 		if found && !slices.Contains(best.versions, "") && !(&scanner{rest: l.text}).arrow() {
@@ -82,7 +93,8 @@ func (d *document) rowAt(i int, f *facts) (best row, found bool) {
 		text += " " + l.text
 		if r, ok := f.row(text); ok && len(where(r.versions, hasDigit)) > spelt {
 			r.line, r.wraps = i, k
-			best, found, spelt = r, true, len(where(r.versions, hasDigit))
+			best, found = r, true
+			spelt = len(where(r.versions, hasDigit))
 		}
 	}
 	return best, found
@@ -112,7 +124,8 @@ func (d *document) mentions(s lineRange, f *facts, skip func(line int) bool) (ro
 		if !ok {
 			r, ok = parseTableRow(l.text)
 		}
-		if r.line = i; ok && !r.informal && f.tells(r) && !r.comments() {
+		if ok && !r.informal && f.tells(r) && !r.comments() {
+			r.line = i
 			rows = append(rows, r)
 		}
 	}

@@ -259,7 +259,8 @@ func (d *document) noteMarkup(block ast.Node, e *excerpt) {
 	}
 	for i := s.start; i < s.end; i++ {
 		before := closer
-		if closer = awaited(closer, d.line(i).text); before == "" && closer == "" {
+		closer = awaited(closer, d.line(i).text)
+		if before == "" && closer == "" {
 			d.kinds[i] = markup
 		}
 	}
@@ -304,7 +305,11 @@ func (d *document) frontMatter() int {
 // the targets of links, which often hold the previous release's version.
 func visible(markdown string) string {
 	var b strings.Builder
-	closers := map[byte]int{')': strings.LastIndexByte(markdown, ')'), ']': strings.LastIndexByte(markdown, ']'), '>': strings.LastIndexByte(markdown, '>')}
+	closers := map[byte]int{ // the last of each
+		')': strings.LastIndexByte(markdown, ')'),
+		']': strings.LastIndexByte(markdown, ']'),
+		'>': strings.LastIndexByte(markdown, '>'),
+	}
 	for i := 0; i < len(markdown); i++ {
 		var closer byte
 		switch rest := markdown[i:]; {
@@ -322,6 +327,7 @@ func visible(markdown string) string {
 			b.WriteByte(markdown[i])
 		}
 	}
-	words := strings.FieldsFunc(html.UnescapeString(b.String()), func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	isInvisible := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+	words := strings.FieldsFunc(html.UnescapeString(b.String()), isInvisible)
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return strings.Contains(w, "://") }), " ")
 }

@@ -16,7 +16,10 @@ func (d *document) ours(p part, f *facts, remarks remarks, fresh []string) (line
 		if p.name == goLines {
 			_, isRow = parseGoRow(l.text)
 		}
-		if l.outer() && isRow && remarks.stranded[i].lines == nil || remarks.moved[i] && !l.blank() || l.isOuterSentence() && isPlaceholder(l.text) {
+		isReplacedRow := l.outer() && isRow && remarks.stranded[i].lines == nil
+		isMovedRemark := remarks.moved[i] && !l.blank()
+		saysEmpty := l.isOuterSentence() && isPlaceholder(l.text)
+		if isReplacedRow || isMovedRemark || saysEmpty {
 			lines = append(lines, i)
 		}
 	}
@@ -73,8 +76,8 @@ func (d *document) replace(p part, ours []int, lines []string) []edit {
 	first := runs[0]
 	var edits []edit
 	if !slices.EqualFunc(d.lines(first), lines, func(l line, text string) bool { return l.text == text }) {
-		if above := d.line(first.start - 1); !above.blank() && above.kind != title && (!strings.HasPrefix(lines[0], "- ") || above.kind == markup && strings.HasSuffix(above.text, ">")) {
-			lines = append([]string{""}, lines...) // only a bullet starts a block of its own
+		if runsOn(d.line(first.start-1), lines[0]) {
+			lines = append([]string{""}, lines...)
 		}
 		edits = append(edits, edit{first, d.setOff(lines, first.end)})
 	}
@@ -82,6 +85,15 @@ func (d *document) replace(p part, ours []int, lines []string) []edit {
 		edits = append(edits, d.remove(run))
 	}
 	return edits
+}
+
+// runsOn reports whether text would join the block of the line above it. Only a bullet starts its own, and not below a tag.
+func runsOn(above line, text string) bool {
+	if above.blank() || above.kind == title {
+		return false
+	}
+	isBelowTag := above.kind == markup && strings.HasSuffix(above.text, ">")
+	return isBelowTag || !strings.HasPrefix(text, "- ")
 }
 
 // drop removes our lines from a part, and its heading if no more than a footer is below it.
@@ -167,7 +179,9 @@ func (d *document) listEnd(p part, ours []int) int {
 func (d *document) contentEnd(s lineRange) int {
 	for ; s.end > s.start; s.end-- {
 		l := d.line(s.end - 1)
-		isAnchor := strings.HasPrefix(l.text, "<a ") && visible(l.text) == "" && s.end < d.length() && (l.kind == prose || d.line(max(s.end-2, 0)).blank())
+		isEmptyLink := strings.HasPrefix(l.text, "<a ") && visible(l.text) == ""
+		standsAlone := l.kind == prose || d.line(max(s.end-2, 0)).blank()
+		isAnchor := isEmptyLink && standsAlone && s.end < d.length()
 		if !l.blank() && l.kind != separator && !isAnchor {
 			break
 		}

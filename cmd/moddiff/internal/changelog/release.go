@@ -95,7 +95,9 @@ func (d *document) releaseHeadings(release string) []heading {
 	} else if len(short) == 1 {
 		return nil
 	}
-	return slices.Compact(slices.SortedFunc(slices.Values(append(found, short...)), func(a, b heading) int { return startsAt(a, b.start) }))
+	found = append(found, short...)
+	slices.SortFunc(found, func(a, b heading) int { return a.start - b.start })
+	return slices.Compact(found)
 }
 
 // isMention reports whether h only speaks of a version in the notes of a later
@@ -104,7 +106,8 @@ func (d *document) releaseHeadings(release string) []heading {
 // a single one may be the file's title.
 func isMention(h heading, version string, tops []heading) bool {
 	above, _ := slices.BinarySearchFunc(tops, h.start, startsAt)
-	if first, _, _ := strings.Cut(undecorated(h.text), " "); IsVersion(first) || len(tops) < 2 || above == 0 || h.level == tops[0].level {
+	firstWord, _, _ := strings.Cut(undecorated(h.text), " ")
+	if IsVersion(firstWord) || len(tops) < 2 || above == 0 || h.level == tops[0].level {
 		return false
 	}
 	later := tags(own(tops[above-1].text))
@@ -117,7 +120,9 @@ func (r Range) matching(releases []heading) []heading {
 	if !isVersion {
 		// "Next" means "## Next" rather than "## Next steps".
 		exact := func(h heading) bool { return strings.EqualFold(undecorated(h.text), release) }
-		found := where(releases, func(h heading) bool { return holdsWord(own(h.text), release) && (exact(h) || !isMention(h, "", tops)) })
+		found := where(releases, func(h heading) bool {
+			return holdsWord(own(h.text), release) && (exact(h) || !isMention(h, "", tops))
+		})
 		return prefer(outermost(found), exact)
 	}
 	for _, t := range []tag{{cmp.Or(want.dir, r.Dir+"/"), want.version}, {version: want.version}} {

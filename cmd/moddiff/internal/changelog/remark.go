@@ -26,7 +26,8 @@ func (d *document) carryRemarks(old []row, parts rendered) remarks {
 			for _, was := range remarked[r.path] {
 				text += was.remark
 				for i, l := range d.below(was.line + was.wraps) {
-					below, all.moved[was.line+was.wraps+1+i] = append(below, l.text), true
+					below = append(below, l.text)
+					all.moved[was.line+was.wraps+1+i] = true
 				}
 			}
 			delete(remarked, r.path)
@@ -58,7 +59,10 @@ func (d *document) below(item int) []line {
 			continue
 		}
 		indented := strings.HasPrefix(l.text, "  ") || l.text[0] == '\t' || l.text[0] == ' ' && i == end
-		if _, isRow := parseRow(l.text); !indented || !l.inList() && (!l.outer() || isRow || l.kind == markup && strings.Contains(l.text, "<")) {
+		_, isRow := parseRow(l.text)
+		isTag := l.kind == markup && strings.Contains(l.text, "<")
+		isRemark := l.inList() || l.outer() && !isRow && !isTag
+		if !indented || !isRemark {
 			break
 		}
 		end = i + 1

@@ -28,11 +28,20 @@ type row struct {
 // emphasis. Only [facts.row] can tell whether the words are a module and its versions.
 func parseRow(s string) (row, bool) {
 	r, colon, ok := scanRow(s)
+	if !ok {
+		return r, false
+	}
+	namesModule := func(word string) bool { return strings.Contains(word, "/") && strings.Contains(word, ".") }
+	if slices.ContainsFunc(r.versions, namesModule) {
+		return r, false
+	}
 	// Another tool may have garbled a version, or left one out. That must count as a wrong row, not as text.
-	isText := func(v string) bool { return !hasDigit(v) || strings.Contains(v, "/") || v != strings.ToLower(v) } // as is CVE-2024-1234
-	garbled := r.remark == "" && colon && !slices.ContainsFunc(r.versions, isText)
-	namesModule := slices.ContainsFunc(r.versions, func(v string) bool { return strings.Contains(v, "/") && strings.Contains(v, ".") })
-	return r, ok && !namesModule && (garbled || slices.ContainsFunc(r.versions, looksLikeVersion)) && module.CheckImportPath(r.path) == nil
+	isText := func(word string) bool {
+		return !hasDigit(word) || strings.Contains(word, "/") || word != strings.ToLower(word) // as is CVE-2024-1234
+	}
+	garbled := colon && r.remark == "" && !slices.ContainsFunc(r.versions, isText)
+	hasVersion := garbled || slices.ContainsFunc(r.versions, looksLikeVersion)
+	return r, hasVersion && module.CheckImportPath(r.path) == nil
 }
 
 // scanRow splits a line that has the form of a row into its words.
@@ -41,7 +50,9 @@ func scanRow(s string) (r row, colon, ok bool) {
 	sc := scanner{rest: s}
 	r.path = sc.word()
 	r.informal = bulleted && sc.take("@")
-	if colon = sc.take(":"); r.path == "" || !colon && (!bulleted || !strings.Contains(r.path, ".")) {
+	colon = sc.take(":")
+	isItemOfPath := bulleted && strings.Contains(r.path, ".")
+	if r.path == "" || !colon && !isItemOfPath {
 		return row{}, false, false
 	}
 	if enclosed := sc; enclosed.take("(") {
@@ -52,18 +63,28 @@ func scanRow(s string) (r row, colon, ok bool) {
 	if r.versions == nil {
 		r.versions = sc.versions()
 	}
-	r.linked, r.remark = sc.linked, strings.TrimRightFunc(sc.rest, unicode.IsSpace)
+	r.linked = sc.linked
+	r.remark = strings.TrimRightFunc(sc.rest, unicode.IsSpace)
 	// Words that go straight on from a single version make a sentence about it, not a row.
-	isSentence := r.remark != "" && !bulleted || goesOn(r.remark) && (len(r.versions) == 1 || !hasDigit(r.versions[len(r.versions)-1]))
+	isMove := len(r.versions) > 1 && hasDigit(r.versions[len(r.versions)-1])
+	isSentence := r.remark != "" && !bulleted || goesOn(r.remark) && !isMove
 	return r, colon, !isSentence
 }
 
 // lostVersions reports whether the item has, in place of the versions of the true row due,
 // only what a tool leaves of them: nothing, a piece, or its word for a value that it lacks.
 func (r row) lostVersions(due row) bool {
-	return len(r.versions) > 0 && r.remark == "" && !slices.ContainsFunc(r.versions, func(v string) bool {
-		return !strings.Contains(strings.Join(due.versions, " "), v) && !among(" unknown null nil <nil> none undefined nan n/a ? ", strings.ToLower(v))
-	})
+	if len(r.versions) == 0 || r.remark != "" {
+		return false
+	}
+	for _, word := range r.versions {
+		isPiece := strings.Contains(strings.Join(due.versions, " "), word)
+		isNoValue := among(" unknown null nil <nil> none undefined nan n/a ? ", strings.ToLower(word))
+		if !isPiece && !isNoValue {
+			return false
+		}
+	}
+	return true
 }
 
 // lacksVersions reports whether the item is a path alone, as some tools leave a row whose version they cannot spell.
@@ -105,8 +126,10 @@ func parseTableRow(s string) (row, bool) {
 // parseOddRow reads a line whose only words are a path and its versions, in a form that is not moddiff's to rewrite.
 func parseOddRow(s string) (r row, ok bool) {
 	s, _ = cutBullet(s)
-	for word := range strings.FieldsFuncSeq(visible(s), func(c rune) bool { return !isWordRune(c) && !strings.ContainsRune("-._~/+", c) }) {
-		switch word = strings.Trim(word, "-._~"); {
+	separates := func(c rune) bool { return !isWordRune(c) && !strings.ContainsRune("-._~/+", c) }
+	for word := range strings.FieldsFuncSeq(visible(s), separates) {
+		word = strings.Trim(word, "-._~")
+		switch {
 		case len(word) < 2: // a sign, or the mark in a check box
 		case r.path == "":
 			r.path = word
@@ -145,8 +168,14 @@ const incompatible = "+incompatible"
 
 // looksLikeVersion is lenient: a mistyped version must count as a wrong row, not as text.
 func looksLikeVersion(s string) bool {
-	number := strings.TrimPrefix(s, "v")
-	return text.IsHash(s) || number != "" && unicode.IsDigit(rune(number[0])) && (number != s || strings.Contains(s, ".") || len(s) > 5)
+	if text.IsHash(s) {
+		return true
+	}
+	number, hasV := strings.CutPrefix(s, "v")
+	if number == "" || !unicode.IsDigit(rune(number[0])) {
+		return false
+	}
+	return hasV || strings.Contains(s, ".") || len(s) > 5
 }
 
 // spells reports whether written is the version v: whole, or by a pseudo-version's

@@ -156,13 +156,19 @@ func (n *Notes) groups(k int) bool {
 // part returns what stands below the mark at index k, up to the next one that is no deeper.
 func (n *Notes) part(k, limit int, f *facts) part {
 	h := n.marks[k].heading
-	p, first := part{heading: h, end: limit}, limit
+	p := part{heading: h, end: limit}
+	nextTitle := limit
 	for _, next := range n.marks[k+1:] {
-		if h.level > foldLevel && next.onlyFolds() && next.start < limit {
+		if next.start >= limit {
+			break
+		}
+		if h.level > foldLevel && next.onlyFolds() {
 			continue
 		}
-		if first = min(first, next.start); next.start >= limit || next.level <= h.level && (h.level != foldLevel || next.level < foldLevel || n.folds(next.start) > 0) {
-			p.end = min(next.start, limit)
+		nextTitle = min(nextTitle, next.start)
+		isInSameFold := h.level == foldLevel && next.level == foldLevel && n.folds(next.start) <= 0
+		if next.level <= h.level && !isInSameFold {
+			p.end = next.start
 			break
 		}
 	}
@@ -171,17 +177,41 @@ func (n *Notes) part(k, limit int, f *facts) part {
 			p.end = end
 		}
 	}
-	name, exact := partName(h.text)
-	if name == goLines { // people also put a section's modules under that title
-		if len(n.goRows(p.body())) == 0 && (len(n.rowsIn(p, f)) > 0 || first < p.end || !n.hasPlaceholder(p.body()) && !n.allBlank(p.body())) {
-			return p
-		}
-		exact = true
-	}
-	if exact && h.level != plainLevel || name != "" && (n.holdsList(p.body(), f) || exact && !holdsRows(name) || visible(n.raw(lineRange{h.end, max(h.end, min(first, p.end))})) == "" && first >= p.end) {
-		p.name = name
-	}
+	p.name = n.nameOf(p, nextTitle < p.end, f)
 	return p
+}
+
+// nameOf returns which of moddiff's parts p is, or "". The less exact its title, the more its body has to show.
+func (n *Notes) nameOf(p part, hasSubtitle bool, f *facts) string {
+	name, exact := partName(p.heading.text)
+	if name == goLines {
+		if !n.isGoPart(p, hasSubtitle, f) {
+			return ""
+		}
+		return name
+	}
+	switch {
+	case name == "":
+		return ""
+	case exact && (p.heading.level != plainLevel || !holdsRows(name)):
+		return name
+	case n.holdsList(p.body(), f):
+		return name
+	case !hasSubtitle && visible(n.raw(lineRange{p.heading.end, max(p.heading.end, p.end)})) == "":
+		return name
+	}
+	return ""
+}
+
+// isGoPart tells the part Go from a section's modules, which people also put under that title.
+func (n *Notes) isGoPart(p part, hasSubtitle bool, f *facts) bool {
+	if len(n.goRows(p.body())) > 0 {
+		return true
+	}
+	if hasSubtitle || len(n.rowsIn(p, f)) > 0 {
+		return false
+	}
+	return n.hasPlaceholder(p.body()) || n.allBlank(p.body())
 }
 
 // holdsList reports whether there is a row in s, or a line that says that there is none.
@@ -198,25 +228,36 @@ func (d *document) holdsList(s lineRange, f *facts) bool {
 
 // ends reports whether the title m, which begins p, is the first after a section that has these parts so far.
 func (n *Notes) ends(s *section, parts []part, m mark, p part, f *facts) bool {
-	if _, isSection := sectionTitle(m.text); m.divides || isSection && (!m.isLabel() || len(parts) > 0) {
+	_, isSection := sectionTitle(m.text)
+	if m.divides || isSection && (!m.isLabel() || len(parts) > 0) {
 		return true
 	}
-	if holdsRows(p.name) && slices.ContainsFunc(parts, func(q part) bool { return q.name == p.name && q.heading.level == m.level }) &&
-		m.doubt > none && f.weighAll(n.rowsIn(p, f)) < 0 {
+	repeatsList := holdsRows(p.name) && slices.ContainsFunc(parts, func(q part) bool {
+		return q.name == p.name && q.heading.level == m.level
+	})
+	if repeatsList && m.doubt > none && f.weighAll(n.rowsIn(p, f)) < 0 {
 		return true // the lists of another release, whose title we could not tell
 	}
-	if m.level > s.level || s.level == foldLevel && s.stop < n.reach {
+	isInOwnFold := s.level == foldLevel && s.stop < n.reach
+	if m.level > s.level || isInOwnFold {
 		return false
 	}
+
 	// Lists may stand beside their section's title. At level 6, and below a label, they have to.
 	beside := p.name != "" && (m.level == s.level || s.isLabel())
-	switch {
-	case !beside:
+	if !beside {
 		return true
-	case len(parts) > 0:
-		return parts[0].heading.level != m.level || parts[0].name == "" || s.level < 6 && holdsRows(p.name) && !n.holdsList(p.body(), f) && !n.allBlank(p.body())
 	}
-	return s.level != 6 && (!n.holdsList(p.body(), f) && !n.allBlank(p.body()) || !n.allBlank(lineRange{s.end, m.start}) && !f.knowsAny(n.rowsIn(p, f)) && !n.hasPlaceholder(p.body()))
+	holdsOtherText := !n.holdsList(p.body(), f) && !n.allBlank(p.body())
+	if len(parts) > 0 {
+		isLikeFirst := parts[0].heading.level == m.level && parts[0].name != ""
+		return !isLikeFirst || s.level < 6 && holdsRows(p.name) && holdsOtherText
+	}
+	if s.level == 6 {
+		return false
+	}
+	followsText := !n.allBlank(lineRange{s.end, m.start})
+	return holdsOtherText || followsText && !f.knowsAny(n.rowsIn(p, f)) && !n.hasPlaceholder(p.body())
 }
 
 func (d *document) hasPlaceholder(s lineRange) bool {

@@ -29,8 +29,10 @@ func (n *Notes) checkParts(v *Verdict, s *section, r *report.Report, f *facts, a
 		switch {
 		case len(ours) == 0:
 		case p.name == incomplete:
-			if f.drift.Complete() && isNotice(n.line(ours[0]).text) {
-				v.ExtraStatements = append(v.ExtraStatements, Statement{Part: p.name, Text: visibleItem(n.line(ours[0]).text), Line: ours[0] + 1})
+			first := n.line(ours[0]).text
+			if f.drift.Complete() && isNotice(first) {
+				notice := Statement{Part: p.name, Text: visibleItem(first), Line: ours[0] + 1}
+				v.ExtraStatements = append(v.ExtraStatements, notice)
 			}
 		case due.lines[p.name] == nil:
 		case p.name == whatIsBuilt && written.Inspect && !r.Inspected:

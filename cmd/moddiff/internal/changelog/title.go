@@ -11,17 +11,21 @@ import (
 
 // Words of titles, in lower case and between spaces.
 const (
-	months = " jan january feb february mar march apr april may jun june jul july aug august sep sept september oct october nov november dec december "
+	months = " jan january feb february mar march apr april may jun june jul july aug august sep sept september" +
+		" oct october nov november dec december "
 
 	// fillers stand around the name of a release, and say nothing more.
 	fillers = " version release released notes changelog changes for in on of the final latest yanked" +
 		" monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun "
 
 	// topics head the parts of any release's notes.
-	topics = " added additions and api breaking bug bugfixes bugs build by change changed chore chores ci cleanup contributors dependencies dependency" +
-		" deprecated deprecations deps details docs documentation downloads enhancements feature features fix fixed fixes full go highlights improvements" +
-		" internal kind known issues maintenance misc miscellaneous module modules more new notable note or other others overview party performance regression" +
-		" container containers image images install installation removed s security summary thanks third update updated updates upgrade upgraded upgrades upgrading urgent bumps what "
+	topics = " added additions and api breaking bug bugfixes bugs build by change changed chore chores ci" +
+		" cleanup contributors dependencies dependency deprecated deprecations deps details docs" +
+		" documentation downloads enhancements feature features fix fixed fixes full go highlights" +
+		" improvements internal kind known issues maintenance misc miscellaneous module modules more new" +
+		" notable note or other others overview party performance regression container containers image" +
+		" images install installation removed s security summary thanks third update updated updates" +
+		" upgrade upgraded upgrades upgrading urgent bumps what "
 
 	// references come before a version that a title only speaks of.
 	references = " from to than after before with over reverts revert "
@@ -71,7 +75,8 @@ func read(title string) (r reading) {
 				dateWords = append(dateWords, word)
 				continue
 			}
-			if r.pattern += " " + word; !among(fillers, word) {
+			r.pattern += " " + word
+			if !among(fillers, word) {
 				r.words = append(r.words, word)
 			}
 		}
@@ -106,7 +111,8 @@ func dateOf(words []string) int {
 			rest = append(rest, n)
 		}
 	}
-	if rest = append(rest, 0, 0); month == 0 {
+	rest = append(rest, 0, 0) // for a month and a day that are left out
+	if month == 0 {
 		month, rest = rest[0], rest[1:]
 	}
 	if year == 0 {
@@ -130,7 +136,9 @@ func (r reading) has(words string) bool {
 // namesRange reports whether the title says from where the notes count, as "Changes since v1.2.2"
 // does and "Fix a crash that is there since v1.2.2" does not.
 func (r reading) namesRange() bool {
-	aboutAll := len(r.words) == 0 || r.has(" change changed what commits dependencies dependency updates ") || strings.Contains(r.pattern, " change")
+	aboutAll := len(r.words) == 0 ||
+		r.has(" change changed what commits dependencies dependency updates ") ||
+		strings.Contains(r.pattern, " change")
 	return r.since != "" && aboutAll && len(r.words) <= 3 && !r.has(" breaking api deprecated removed note ")
 }
 

@@ -13,35 +13,55 @@ import (
 func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 	for i, f := range modules {
 		s := sections[i]
-		if s != nil && len(s.loose) > 0 {
-			r := s.loose[0]
-			return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice\n%s",
-				n.place(r.line), text.Line(r.path), `Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
+		if err := n.checkInside(s, f); err != nil {
+			return err
 		}
-		if line := n.foreignGroup(s, f); line >= 0 {
-			return fmt.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM\n%s",
-				n.place(line), "If they are, delete them. If not, put a heading of the section's level above them.")
+		if err := n.checkOutside(s, n.accountedFor(s, sections, f), f); err != nil {
+			return err
 		}
-		others := n.accountedFor(s, sections, f)
-		accounted := func(line int) bool {
-			return slices.ContainsFunc(others, func(s lineRange) bool { return s.start <= line && line < s.end })
+	}
+	return nil
+}
+
+// checkInside returns an error if s has rows that a write cannot or must not replace.
+func (n *Notes) checkInside(s *section, f *facts) error {
+	if s != nil && len(s.loose) > 0 {
+		r := s.loose[0]
+		return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice\n%s",
+			n.place(r.line), text.Line(r.path),
+			`Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
+	}
+	if line := n.foreignGroup(s, f); line >= 0 {
+		return fmt.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM\n%s",
+			n.place(line), "If they are, delete them. If not, put a heading of the section's level above them.")
+	}
+	return nil
+}
+
+// checkOutside returns an error if the notes have a list or a row of this range that is neither in s nor accounted for.
+func (n *Notes) checkOutside(s *section, accounted []lineRange, f *facts) error {
+	isAccounted := func(line int) bool {
+		return slices.ContainsFunc(accounted, func(lines lineRange) bool { return lines.contains(line) })
+	}
+	for k, m := range n.marks {
+		name, _ := partName(m.text)
+		isStrayList := s == nil && holdsRows(name) && m.start < n.end && m.doubt <= slight && !isAccounted(m.start)
+		if isStrayList && n.hasPlaceholder(n.part(k, n.end, f).body()) {
+			return fmt.Errorf("%s: this list is outside a Dependencies section, so the notes would have two\n%s",
+				n.place(m.start), "If it belongs to the section, title that Dependencies. If not, "+settleWithHeading)
 		}
-		for k, m := range n.marks {
-			if name, _ := partName(m.text); s == nil && holdsRows(name) && m.start < n.end && m.doubt <= slight && !accounted(m.start) && n.hasPlaceholder(n.part(k, n.end, f).body()) {
-				return fmt.Errorf("%s: this list is outside a Dependencies section, so the notes would have two\n%s",
-					n.place(m.start), "If it belongs to the section, title that Dependencies. If not, "+settleWithHeading)
-			}
+	}
+	isInside := func(line int) bool { return s != nil && s.extent().contains(line) }
+	for _, r := range n.mentions(n.home(s), f, isInside) {
+		if f.weigh(r) < 0 || isAccounted(r.line) {
+			continue
 		}
-		for _, r := range n.mentions(n.home(s), f, func(line int) bool { return s != nil && s.start <= line && line < s.stop }) {
-			if f.weigh(r) >= 0 && !accounted(r.line) {
-				advice := "If its list is the section, title it Dependencies. If not, reword the line as a sentence."
-				if s != nil {
-					advice = fmt.Sprintf("The section is at line %d. Delete this line, or reword it as a sentence.", s.start+1)
-				}
-				return fmt.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice\n%s",
-					n.place(r.line), text.Line(r.path), advice)
-			}
+		advice := "If its list is the section, title it Dependencies. If not, reword the line as a sentence."
+		if s != nil {
+			advice = fmt.Sprintf("The section is at line %d. Delete this line, or reword it as a sentence.", s.start+1)
 		}
+		return fmt.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice\n%s",
+			n.place(r.line), text.Line(r.path), advice)
 	}
 	return nil
 }
@@ -58,11 +78,12 @@ func (n *Notes) foreignGroup(s *section, f *facts) int {
 	for k := 1; k < len(s.rows); k++ {
 		between := lineRange{s.rows[k-1].line + 1, s.rows[k].line}
 		isText := func(l line) bool {
-			_, bulleted := cutBullet(l.text)
-			return l.kind == title || l.kind == prose && !l.blank() && !bulleted && l.text[0] != ' '
+			return l.kind == title || l.kind == prose && !l.blank() && !l.bulleted() && !l.continuesItem()
 		}
-		if begun[s.rows[k-1].list] = true; begun[s.rows[k].list] && slices.ContainsFunc(n.lines(between), isText) {
-			starts, headed = append(starts, k), append(headed, len(n.headingsIn(between)) > 0)
+		begun[s.rows[k-1].list] = true
+		if begun[s.rows[k].list] && slices.ContainsFunc(n.lines(between), isText) {
+			starts = append(starts, k)
+			headed = append(headed, len(n.headingsIn(between)) > 0)
 		}
 	}
 	for i, k := range starts {
@@ -107,12 +128,14 @@ func (n *Notes) accountedFor(own *section, written []*section, f *facts) (spans 
 		}
 	}
 	for i, m := range n.marks {
-		if end := n.reach; m.doubt == settled {
-			if i+1 < len(n.marks) {
-				end = n.marks[i+1].start
-			}
-			spans = append(spans, lineRange{m.cause.start, end})
+		if m.doubt != settled {
+			continue
 		}
+		end := n.reach
+		if i+1 < len(n.marks) {
+			end = n.marks[i+1].start
+		}
+		spans = append(spans, lineRange{m.cause.start, end})
 	}
 	return spans
 }
@@ -168,18 +191,21 @@ func (n *Notes) lost(after *document, sections []*section, modules []*facts) int
 	}
 	removable := func(line int) bool {
 		for i, s := range sections {
-			if s != nil && s.start <= line && line < s.stop {
+			if s != nil && s.extent().contains(line) {
 				return n.isOurs(line, s, modules[i])
 			}
 		}
 		return false
 	}
 	for i := same; i < endBefore; i++ {
-		if l := n.line(i); !l.blank() && !removable(i) {
-			if kept[l.text]--; kept[l.text] < 0 {
-				return i
-			}
+		l := n.line(i)
+		if l.blank() || removable(i) {
+			continue
 		}
+		if kept[l.text] == 0 {
+			return i
+		}
+		kept[l.text]--
 	}
 	return -1
 }
@@ -191,6 +217,9 @@ func (n *Notes) isOurs(line int, s *section, f *facts) bool {
 		return true
 	}
 	return slices.ContainsFunc(s.parts, func(p part) bool {
-		return p.heading.start <= line && line < p.end && (line < p.heading.end || !holdsRows(p.name) || strings.Contains(l.text, "<summary"))
+		if p.heading.contains(line) {
+			return true
+		}
+		return p.body().contains(line) && (!holdsRows(p.name) || strings.Contains(l.text, "<summary"))
 	})
 }
