@@ -157,7 +157,7 @@ func (f *editFinder) inSubmodule(ctx context.Context, dir string, commit object.
 	// Without the environment, in which GIT_DIR may name the outer repository.
 	sub, err := Open(ctx, filepath.Join(f.repo.WorkTree(), filepath.FromSlash(dir)), Options{Offline: true})
 	if err != nil {
-		return dir, nil //nolint:nilerr // it cannot be shown to be unchanged
+		return dir, nil // it cannot be shown to be unchanged
 	}
 	defer sub.Close()
 	if !sub.objects.Has(commit) {
