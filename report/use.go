@@ -97,34 +97,6 @@ func (m *markdown) uses(rows []*moddiff.Row) {
 	}
 }
 
-// importLines returns a title that says how one side uses a dependency, and the chain of imports.
-func importLines(use moddiff.ModuleUse, name func(string) string) (title string, links []string) {
-	title = map[moddiff.Use]string{
-		"": "Its use is unknown, as code is unavailable", moddiff.UseBuilt: "Built", moddiff.UseTest: "Used by tests", moddiff.UseTool: "Used by tools",
-		moddiff.UseOther: "Used only by other packages, on other platforms or under other tags", moddiff.UseUnused: "Unused: nothing imports it",
-	}[use.Use]
-	if len(use.Programs) > 0 {
-		title += " into " + namePrograms(use.Programs, name)
-	}
-	where, chainWhere := use.Chain.Module.String(), use.Chain.Limits.String()
-	if where != "" {
-		title += ", " + where
-	}
-	if chainWhere != where {
-		title += "; the shortest chain holds " + chainWhere
-	}
-	for i, importPath := range use.Chain.Packages {
-		if i > 0 {
-			importPath = "imports " + importPath
-		}
-		links = append(links, importPath)
-	}
-	if len(links) == 0 {
-		return title + ".", nil
-	}
-	return title + ":", links
-}
-
 type (
 	jsonUse struct {
 		Use      moddiff.Use `json:"use,omitempty"`
