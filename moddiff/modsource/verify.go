@@ -11,6 +11,7 @@ import (
 
 // An UnverifiedError reports a file that go.sum lacks, and that the checksum
 // database could not be asked about or does not know. The file is unavailable.
+// It does not wrap Err: a database's 404 must not pass for that of a proxy.
 type UnverifiedError struct {
 	Err error
 }
@@ -18,8 +19,6 @@ type UnverifiedError struct {
 func (e *UnverifiedError) Error() string {
 	return "cannot verify it with the checksum database, as go.sum has no hash for it: " + e.Err.Error()
 }
-
-func (e *UnverifiedError) Unwrap() error { return e.Err }
 
 // withDatabaseSum gives a file that go.sum lacks its hash from the checksum
 // database, unless the settings exempt it. An error is that of ctx, an
