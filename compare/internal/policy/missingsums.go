@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	goparser "go/parser"
 	"go/token"
@@ -27,6 +28,9 @@ const maxMissingSums = 10
 func missingSums(s *subject) (hits []hit) {
 	if s.ToFS == nil || s.To.Path == "go.work" {
 		return nil
+	}
+	if _, err := fs.Stat(s.ToFS, path.Join(s.To.Dir, "go.mod")); errors.Is(err, fs.ErrNotExist) {
+		return nil // the list is not from these files
 	}
 	pos := s.at(path.Join(s.To.Dir, "go.sum"), 0)
 	zips, err := s.missingZipSums()
