@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
@@ -30,18 +29,36 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	configs, err := e.configs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	modules := make([]policy.Module, len(r.modules))
-	for i, m := range r.modules {
-		modules[i] = policy.Module{Drift: m.drift, From: m.from.list, To: m.to.list, Config: configs[i], FromFS: rng.From.files(), ToFS: rng.To.files()}
-		modules[i].FromPublished, modules[i].ToPublished = rng.From.published, rng.To.published
-		if rng.To.repo != nil {
-			modules[i].LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) { return e.lineBefore(ctx, r, m) }
+	var modules, workspaces []policy.Module
+	for i := range r.modules {
+		m := &r.modules[i]
+		config, err := e.findConfig(ctx, opts.Check, []end{{rng.From, m.From}, {rng.To, m.To}})
+		if err != nil {
+			return nil, err
 		}
+		chosenByUser := opts.Check.ConfigFrom != nil || opts.Check.ConfigFile != ""
+		if note := "using " + config.name; config.Config != nil && !chosenByUser && !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+		if !opts.Inspect {
+			if err := e.warnOfEdits(ctx, *m, opts); err != nil {
+				return nil, err
+			}
+		}
+		if m.workspace, err = e.compareWorkspace(ctx, *m, r.opts); err != nil {
+			return nil, err
+		}
+		subject := e.policyModule(r, *m, config.Config)
+		subject.BrokenWorkspace = m.to.workspaceErr != nil
+		if m.workspace != nil {
+			subject.InWorkspace = m.to.workspace != nil
+			workspace := e.policyModule(r, *m.workspace, config.Config)
+			workspace.Governs = true
+			workspaces = append(workspaces, workspace)
+		}
+		modules = append(modules, subject)
 	}
+	r.Report.Workspaces = workspaceDrifts(r.modules)
 	rules := policy.Options{
 		Preset:  cmp.Or(policy.Preset(opts.Check.Preset), policy.PresetFor(rng.Release)),
 		Release: rng.Release, Vulns: opts.Vulns, Inspected: opts.Inspect, Zip: e.openZip, Keep: func(path string) bool { return opts.keeps(path) },
@@ -56,11 +73,29 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 	if !e.config.Offline {
 		rules.Latest = e.source.Latest
 	}
-	if r.checklist, err = policy.Check(ctx, modules, rules); err != nil {
+	if r.checklist, err = policy.Check(ctx, append(modules, workspaces...), rules); err != nil {
 		return nil, err
 	}
 	r.Report.Checklist = &r.checklist.Checklist
 	return r, nil
+}
+
+func (e *Engine) policyModule(r *Result, m comparedModule, config *policy.Config) policy.Module {
+	from, to := r.rng.From, r.rng.To
+	subject := policy.Module{
+		Drift:         m.drift,
+		From:          m.from.list,
+		To:            m.to.list,
+		Config:        config,
+		FromFS:        from.files(),
+		ToFS:          to.files(),
+		FromPublished: from.published,
+		ToPublished:   to.published,
+	}
+	if to.repo != nil {
+		subject.LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) { return e.lineBefore(ctx, r, m) }
+	}
+	return subject
 }
 
 // lineBefore is [policy.Module.LineBefore] for a module of r.
@@ -103,58 +138,4 @@ func (e *Engine) compareDespiteLocalReplace(ctx context.Context, rng Range, opts
 		}
 	}
 	return r, nil
-}
-
-// configs returns each module's config, which may be nil.
-func (e *Engine) configs(ctx context.Context, r *Result) ([]*policy.Config, error) {
-	check, to := r.opts.Check, r.rng.To
-	if check.ConfigFile != "" {
-		config, err := e.readConfig(check.ConfigFile)
-		return slices.Repeat([]*policy.Config{config}, len(r.modules)), err
-	}
-	sources := []*Source{cmp.Or(check.ConfigFrom, to)}
-	if check.ConfigFrom == nil && to.Commit != "" && to.repo.git.WorkTree() != "" {
-		here, err := to.repo.workingTree(ctx)
-		if err != nil {
-			return nil, err
-		}
-		sources = []*Source{here, to}
-	}
-	configs := make([]*policy.Config, len(r.modules))
-	for i, m := range r.modules {
-		dir := m.drift.Dir
-		if check.ConfigFrom != nil {
-			dir = cmp.Or(m.From.Dir, m.To.Dir) // a pull request may have moved the module
-		}
-		for _, s := range sources {
-			prefix := s.Name + ": "
-			if s.workTree {
-				prefix = ""
-			}
-			config, name, err := policy.FindConfig(s.tree.FS, dir, prefix)
-			if err != nil {
-				return nil, err
-			}
-			if configs[i] = config; config != nil {
-				if check.ConfigFrom == nil && !slices.Contains(r.Notes, "using "+name) {
-					r.Notes = append(r.Notes, "using "+name)
-				}
-				break
-			}
-		}
-	}
-	return configs, nil
-}
-
-func (e *Engine) readConfig(name string) (*policy.Config, error) {
-	file, err := e.abs(name)
-	if err != nil {
-		return nil, err
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return policy.ReadConfig(name, f)
 }

@@ -32,22 +32,29 @@ func (e *Engine) Compare(ctx context.Context, rng Range, opts Options) (*Result,
 
 func (e *Engine) compare(ctx context.Context, rng Range, opts Options) (*Result, error) {
 	r, err := e.drifts(ctx, rng, opts)
-	if err == nil && opts.explains() {
-		err = e.explain(ctx, r)
-	}
-	if err == nil {
-		_, err = inOrder(ctx, r.modules, func(ctx context.Context, m comparedModule) (struct{}, error) {
-			return struct{}{}, e.narrow(ctx, m, opts)
-		})
-	}
-	if err == nil && opts.Why != "" {
-		err = r.why(opts.Why)
-	}
-	if err == nil && opts.Inspect {
-		err = e.inspect(ctx, r)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if opts.explains() {
+		if err := e.explain(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	_, err = inOrder(ctx, r.modules, func(ctx context.Context, m comparedModule) (struct{}, error) {
+		return struct{}{}, e.narrow(ctx, m, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if opts.Why != "" {
+		if err := r.why(opts.Why); err != nil {
+			return nil, err
+		}
+	}
+	if opts.Inspect {
+		if err := e.inspect(ctx, r); err != nil {
+			return nil, err
+		}
 	}
 	return r, nil
 }
@@ -58,24 +65,17 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	type end struct {
-		source *Source
-		place  modfind.Place
-	}
-	var ends []end
-	for _, p := range pairs {
-		ends = append(ends, end{rng.From, p.From}, end{rng.To, p.To})
-	}
-	sides, err := inOrder(ctx, ends, func(ctx context.Context, at end) (side, error) {
-		return e.side(ctx, at.source, at.place, opts)
+	paired, err := inOrder(ctx, pairs, func(ctx context.Context, p modfind.Pair) ([]side, error) {
+		return e.sidesOf(ctx, opts, end{rng.From, p.From}, end{rng.To, p.To})
 	})
-	if err == nil {
-		err = checkProgramPackage(sides, rng)
-	}
-	if err == nil {
-		err = checkPatterns(sides, opts, rng.From.Name+" or at "+rng.To.Name)
-	}
 	if err != nil {
+		return nil, err
+	}
+	sides := slices.Concat(paired...)
+	if err := checkProgramPackage(sides, rng); err != nil {
+		return nil, err
+	}
+	if err := checkPatterns(sides, opts, rng.From.Name+" or at "+rng.To.Name); err != nil && len(pairs) > 0 {
 		return nil, err
 	}
 
@@ -98,6 +98,15 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		if p.From.Workspace != p.To.Workspace && !m.compiled {
 			m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
 		}
+		for _, s := range []side{from, to} {
+			if s.workspaceErr != nil {
+				m.drift.Warnings = append(m.drift.Warnings, brokenWorkspace(s.workspaceErr))
+			}
+		}
+		if err := weighGaps(ctx, m); err != nil {
+			return nil, err
+		}
+		m.allRows = m.drift.Rows()
 		r.modules, r.Report.Modules = append(r.modules, m), append(r.Report.Modules, m.drift)
 	}
 	return r, nil

@@ -32,6 +32,9 @@ type comparedModule struct {
 	from, to side
 	drift    *moddiff.Drift
 	compiled bool // a side is a program
+
+	allRows   []*moddiff.Row  // before any filter
+	workspace *comparedModule // for the checklist: as a committed go.work builds it, or nil
 }
 
 // dependencies returns the entries of both build lists.
@@ -72,6 +75,9 @@ func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 // build list depends on, line ends aside, and in those that the checklist read.
 func (r *Result) Identical() bool {
 	if slices.ContainsFunc(r.Report.Warnings, func(w moddiff.Warning) bool { return w.Code == moddiff.WarnOtherModules }) {
+		return false
+	}
+	if len(r.Report.Workspaces) > 0 || slices.ContainsFunc(r.Report.Modules, (*moddiff.Drift).HasNews) {
 		return false
 	}
 	if r.checklist != nil && r.checklist.FilesDiffer {

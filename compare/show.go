@@ -3,10 +3,13 @@ package compare
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/moddiff/moddiff/compare/internal/builds"
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect"
-	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -22,7 +25,7 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 	}
 	opts = Options{Modules: opts.Modules, Workspace: opts.Workspace, AllowIncomplete: opts.AllowIncomplete, Build: opts.Build}
 	if !all {
-		opts.Scope = moddiff.ScopeBuilt
+		opts.Scope, opts.Inspect = moddiff.ScopeBuilt, true
 	}
 	r, err := e.drifts(ctx, rng, opts)
 	if err != nil {
@@ -31,84 +34,106 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 	var known []string
 	var shown [][]moddiff.FileDiff
 	for _, m := range r.modules {
-		b, err := r.bumpOfPath(m, path)
+		pairs, err := e.pairsToShow(ctx, m, opts)
 		if err != nil {
 			return nil, nil, err
 		}
-		if b.from.Path == "" && b.to.Path == "" {
-			known = append(known, paths(m.from.resolved, m.to.resolved)...)
+		pair := findPair(pairs, path)
+		if pair == nil {
+			known = slices.AppendSeq(known, maps.Keys(pairs))
 			continue
 		}
-		note := "comparing " + b.from.String() + " with " + b.to.String()
+		patch, note, err := e.showPair(ctx, pair, all)
+		if err != nil {
+			return nil, nil, err
+		}
 		if !m.drift.Complete() {
 			note += "; files may be missing, as code is unavailable"
 		}
-		err = e.withCode(ctx, b, func(from, to inspect.Side) error {
-			if !all && len(from.Packages)+len(to.Packages) == 0 {
-				note += "; none of its packages is built"
-			}
-			patch, err := inspect.Patch(ctx, from, to, all)
-			if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return slices.Equal(patch, other) }) {
-				shown, notes = append(shown, patch), append(notes, note)
-			}
-			return err
-		})
-		if err != nil {
-			return nil, nil, err
+		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return slices.Equal(patch, other) }) {
+			shown, notes = append(shown, patch), append(notes, note)
 		}
 	}
 	if len(shown) == 0 {
-		return nil, nil, &NotDependencyError{text.Nearest(path, known, 5), fmt.Sprintf("%s is not a dependency at %s or at %s", path, rng.From.Name, rng.To.Name)}
+		slices.Sort(known)
+		message := fmt.Sprintf("%s is not a dependency at %s or at %s", path, rng.From.Name, rng.To.Name)
+		return nil, nil, &NotDependencyError{text.Nearest(path, slices.Compact(known), 5), message}
 	}
 	return slices.Concat(shown...), notes, nil
 }
 
-// bumpOfPath returns what each side builds for a path, be that a fork or another major version.
-func (r *Result) bumpOfPath(m comparedModule, path string) (bump, error) {
-	b := bump{find(r.rng.From, m.from.resolved, m.from.graph, path), find(r.rng.To, m.to.resolved, m.to.graph, path)}
-	if b.from.Path == "" {
-		b.from = find(r.rng.From, m.from.resolved, m.from.graph, b.to.Path)
-	} else if b.to.Path == "" {
-		b.to = find(r.rng.To, m.to.resolved, m.to.graph, b.from.Path)
-	}
-	for _, row := range moddiff.Compare(m.from.resolved, m.to.resolved).Rows() {
-		if row.Concerns(path) && row.MovedFrom+row.MovedTo != "" {
-			b = r.bumpOf(m, row)
+// pairsToShow pairs a module's dependencies, with their built packages if the options read imports.
+func (e *Engine) pairsToShow(ctx context.Context, m comparedModule, opts Options) (map[string]*builds.Pair, error) {
+	var both [2]builds.Build
+	for i, s := range []side{m.from, m.to} {
+		s, err := e.built(ctx, s, opts)
+		if err != nil {
+			return nil, err
+		}
+		if both[i], err = e.locate(s); err != nil {
+			return nil, err
 		}
 	}
-	for _, side := range []struct {
-		*dependency
-		source *Source
-		list   *moddiff.BuildList
-	}{{&b.from, r.rng.From, m.from.resolved}, {&b.to, r.rng.To, m.to.resolved}} {
-		switch files := side.source.files(); {
-		case side.Path != "" && side.code().Version == "":
-			return b, text.Errorf("%s: %s is replaced by the directory %s, which has no zip\nUse git diff on that directory.", side.revision, side.Path, side.Replace.Path)
-		case side.Path != "" && side.graph == nil && files != nil:
-			all, err := sums.Read(files, side.list)
-			if err != nil {
-				return b, err
-			}
-			side.sum = all.Zip(side.code())
-		}
-	}
-	return b, nil
+	pairs := builds.Pairs(both[0], both[1])
+	maps.DeleteFunc(pairs, func(_ string, p *builds.Pair) bool { return !p.IsRequired() })
+	return pairs, nil
 }
 
-func (d dependency) String() string {
-	if d.Path == "" {
-		return "nothing"
-	}
-	return d.code().Path + " " + d.code().Version
-}
-
-func paths(lists ...*moddiff.BuildList) (all []string) {
-	for _, list := range lists {
-		if list != nil {
-			for _, m := range list.Modules {
-				all = append(all, m.Path)
-			}
+// findPair returns the pair that is about a path, be that a fork's or another major version's, or nil.
+func findPair(pairs map[string]*builds.Pair, path string) *builds.Pair {
+	pair := pairs[path]
+	for _, required := range slices.Sorted(maps.Keys(pairs)) {
+		if p := pairs[required]; pair == nil && (p.From.Origin().Path == path || p.To.Origin().Path == path) {
+			pair = p
 		}
 	}
-	return all
+	if pair != nil && pair.Successor != nil {
+		return pair.Successor
+	}
+	return pair
+}
+
+func (e *Engine) showPair(ctx context.Context, pair *builds.Pair, all bool) (patch []moddiff.FileDiff, note string, err error) {
+	code, err := e.openPair(ctx, pair)
+	if err != nil {
+		return nil, "", err
+	}
+	defer code.close()
+	note = "comparing " + pair.From.Origin().String() + " with " + pair.To.Origin().String()
+	if all {
+		from, to := code.code[pair.From], code.code[pair.To]
+		if pair.Moves() && !code.lacksZip { // vendor/ has only a part
+			from, to = from.AsPublished(), to.AsPublished()
+			note = "comparing " + pair.From.Origin().Published().String() + " with " + pair.To.Origin().Published().String()
+		}
+		patch, err = inspect.PatchAll(ctx, from, to)
+	} else {
+		patch, note, err = showBuilt(ctx, code, note)
+	}
+	if err != nil {
+		return nil, "", code.explain(ctx, err)
+	}
+	return patch, note, nil
+}
+
+// showBuilt returns the patch of what is built, and adds to the note what that does not show.
+func showBuilt(ctx context.Context, code *openPair, note string) ([]moddiff.FileDiff, string, error) {
+	from, to, err := code.sides((*imports.Graph).Packages)
+	if err != nil {
+		return nil, "", err
+	}
+	patch, language, err := inspect.Patch(ctx, from, to)
+	if !code.From.IsBuilt() && !code.To.IsBuilt() {
+		note += "; none of its packages is built"
+	}
+	if tags := code.OtherTags(); len(tags) > 0 {
+		note += "; more of it is built depending on the tags " + strings.Join(tags, ", ")
+	}
+	if language.Changed() {
+		note += fmt.Sprintf("; it is compiled as Go %s, and was as Go %s", language.To, language.From)
+	}
+	if slices.ContainsFunc(patch, func(f moddiff.FileDiff) bool { return f.MayBeBuilt }) {
+		note += "; an include cannot be followed, so its other changed files may be built, and are shown"
+	}
+	return patch, note, err
 }

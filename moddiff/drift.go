@@ -28,13 +28,7 @@ type Drift struct {
 	// If there are any, rows may be absent or wrong.
 	Missing []*MissingError
 
-	// NewlyBuilt has the modules that kept their version and are built only at TO. They
-	// are not among [Drift.Rows]. The caller sets it along with the rows' inspections.
-	NewlyBuilt []*Row
-
-	// BuiltLeftOut counts the modules that are built and moved, but of which a filter
-	// or the scope left no row. The caller sets it along with the rows' inspections.
-	BuiltLeftOut int
+	BuildDiff // zero unless the builds were inspected
 
 	// MissingCode lists the modules whose code was unavailable on either side.
 	// If there are any, rows may lack their use.
@@ -51,6 +45,13 @@ func (d *Drift) Rows() []*Row { return slices.Concat(d.Added, d.Changed, d.Remov
 
 // Complete reports whether every go.mod and all code that was needed was available.
 func (d *Drift) Complete() bool { return len(d.Missing)+len(d.MissingCode) == 0 }
+
+// HasNews reports whether anything about the dependencies differs, or may.
+func (d *Drift) HasNews() bool {
+	withoutRow := func(w Warning) bool { return w.Code == WarnMasked || w.Code == WarnReplace || w.Code == WarnEdited }
+	return len(d.Rows())+len(d.NewlyBuilt)+len(d.Rebuilt)+len(d.Gaps)+len(d.OtherTags) > 0 ||
+		d.Go.Changed() || d.Toolchain.Changed() || slices.ContainsFunc(d.Warnings, withoutRow)
+}
 
 // Filter drops the rows for which keep is false, and the causes that are then left without any.
 func (d *Drift) Filter(keep func(*Row) bool) {
@@ -199,6 +200,8 @@ const (
 	WarnBase       WarningCode = "base"       // a pull request's base branch is unavailable
 	WarnIncomplete WarningCode = "incomplete" // something is unavailable, so rows may be absent or wrong
 
+	WarnTags         WarningCode = "tags"          // an answer holds only for the build tags that were assumed
+	WarnEdited       WarningCode = "edited"        // a dependency's code changes in the repository, with no row
 	WarnOtherModules WarningCode = "other-modules" // modules of the repository changed, and were not compared
 )
 

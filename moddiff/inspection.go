@@ -1,10 +1,16 @@
 package moddiff
 
-// An Inspection is what differs inside a row's module, as read from its zips.
-// The two rows of a major move share one. Its notes and file names are untrusted text.
+import "github.com/moddiff/moddiff/internal/text"
+
+// An Inspection is what differs between the two builds, inside one module. Rows that are about the same
+// code share one, as do those of a major move or of a fork. Its notes and file names are untrusted text.
 type Inspection struct {
-	// Unavailable says why the module could not be inspected. The other fields are then zero.
+	From, To Origin // what was compared; zero for a side that has nothing
+
+	// Unavailable says why the module could not be inspected. The fields below are then zero.
 	Unavailable string
+
+	Own bool // it is a directory of the project itself, so it is not inspected
 
 	// FromLicenses and ToLicenses are sorted SPDX names, with [UnknownLicense] for text
 	// that no licence accounts for. They are empty for a side without a licence file.
@@ -15,17 +21,50 @@ type Inspection struct {
 	BuiltBefore bool // some package was built at FROM
 	Packages    int  // how many are built at TO
 
-	// Changed has the sorted import paths of the packages whose built files differ.
+	// Changed has the sorted import paths of the packages whose inputs differ, or may.
 	// All files of a package that is built on one side only do.
-	Changed []string
-	Files   []FileDiff // the built files that differ, with Hunks only if all of those are short
+	Changed  []string
+	Files    []FileDiff // the built files that differ, with Hunks only if all of those are short
+	Language Change     // such as 1.21 to 1.22, if a package is compiled as another language than before
+
+	// Unfollowed is a file with an include that cannot be followed, if for that some of Files only may be built.
+	Unfollowed string
+
+	// OtherTags is set if nothing changes in what is built, but something would under these tags.
+	OtherTags []string
 
 	Gains []Gain // sorted
 
-	ToDir string // of a removed row, the directory that replaces the module and is built at TO
-
 	Notes     string // the entries of the module's changelog after FROM and up to TO
 	NotesFile string // the changelog's name, if there are Notes
+}
+
+// An Origin is where the code of a module comes from: a published version, or a directory.
+type Origin struct {
+	Path, Version string // those of a fork, if one replaces the module; a directory has no Version
+	Dir           string // as go.mod names it
+	Vendored      bool   // the copy in vendor/ is what is built
+}
+
+// Published returns the origin without regard to vendor/.
+func (o Origin) Published() Origin {
+	o.Vendored = false
+	return o
+}
+
+// String returns "example.com/lib v1.2.0", "example.com/lib in ./lib" or the like, and "nothing" for the zero value.
+func (o Origin) String() string {
+	s := o.Path + " " + o.Version
+	switch {
+	case o.Path == "":
+		return "nothing"
+	case o.Dir != "":
+		s = o.Path + " in " + text.Name(o.Dir)
+	}
+	if o.Vendored {
+		s += " as vendored"
+	}
+	return s
 }
 
 // UnknownLicense stands among SPDX names for text that no known licence accounts for.
@@ -37,6 +76,29 @@ func (in *Inspection) Lines() (added, removed int) {
 		added, removed = added+f.Added, removed+f.Removed
 	}
 	return added, removed
+}
+
+// MayBeBuilt returns the names of the changed files that only may be built.
+func (in *Inspection) MayBeBuilt() (names []string) {
+	for _, f := range in.Files {
+		if f.MayBeBuilt {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// ShowsOrigins reports whether an inspected row's own path and versions say all about what was compared.
+func (r *Row) ShowsOrigins() bool {
+	in := r.Inspection
+	return in.From == r.origin(r.From) && in.To == r.origin(r.To)
+}
+
+func (r *Row) origin(s Side) Origin {
+	if s.Version == "" {
+		return Origin{}
+	}
+	return Origin{Path: r.Path, Version: s.Version}
 }
 
 // A Gain is something that a package can do at TO, and that no built package of
@@ -54,7 +116,8 @@ type Gain struct {
 type FileDiff struct {
 	Name           string // from the module's root
 	New, Deleted   bool
-	Added, Removed int // lines; a binary file has none
+	MayBeBuilt     bool // only an include that cannot be followed could make it an input
+	Added, Removed int  // lines; a binary file has none
 
 	Hunks   string // in the unified format, from the first "@@" on; untrusted text
 	Omitted string // why the file is not fit to be shown, such as "binary"

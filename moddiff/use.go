@@ -56,9 +56,10 @@ type ModuleUse struct {
 	Chain    ImportChain // how it comes to have its use; zero if it has none, or is unused
 }
 
-// MissingCode is a module whose code was unavailable.
+// MissingCode is code that was unavailable.
 type MissingCode struct {
 	Module  module.Version // as it was required
+	Package string         // in place of Module: the project's own package, or its submodule's directory, that is not there
 	Message string         // a line that names it, and then the causes
 }
 

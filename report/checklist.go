@@ -107,7 +107,8 @@ func (r *Report) subject() string {
 // A file that is passed on has no stderr to say them.
 func (r *Report) doubts() (messages []string) {
 	for _, w := range r.AllWarnings() {
-		if w.Code == moddiff.WarnPrevious || w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnOtherModules {
+		switch w.Code {
+		case moddiff.WarnPrevious, moddiff.WarnVulnUnknown, moddiff.WarnOtherModules, moddiff.WarnTags, moddiff.WarnEdited, moddiff.WarnWorkspace:
 			messages = append(messages, w.Message)
 		}
 	}

@@ -16,6 +16,9 @@ type Report struct {
 	From, To Revision
 	Modules  []*moddiff.Drift
 
+	// Workspaces has, for a checklist, what moved in each committed go.work and in none of the Modules.
+	Workspaces []*moddiff.Drift
+
 	// Warnings are about the range as a whole. Each module has its own.
 	Warnings []moddiff.Warning
 
@@ -38,9 +41,12 @@ type Revision struct {
 	Commit string // the full hash; "" for the working tree or a published version
 }
 
+// Drifts returns those of the modules, and then those of their workspaces.
+func (r *Report) Drifts() []*moddiff.Drift { return slices.Concat(r.Modules, r.Workspaces) }
+
 // Complete reports whether every go.mod and all code that the comparison needed was available.
 func (r *Report) Complete() bool {
-	return r.Failure == "" && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return !d.Complete() })
+	return r.Failure == "" && !slices.ContainsFunc(r.Drifts(), func(d *moddiff.Drift) bool { return !d.Complete() })
 }
 
 // AllWarnings returns the report's warnings and then its modules', with one of
@@ -50,7 +56,7 @@ func (r *Report) AllWarnings() []moddiff.Warning {
 	if r.Failure != "" {
 		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Message: r.Failure})
 	}
-	for _, d := range r.Modules {
+	for _, d := range r.Drifts() {
 		all = append(all, d.Warnings...)
 		for _, m := range d.Missing {
 			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Message: m.Error()})

@@ -22,10 +22,31 @@ type (
 		Notes          string     `json:"notes,omitempty"`
 	}
 	jsonCode struct {
-		Packages     int      `json:"packages"`
-		Changed      []string `json:"changed"`
-		LinesAdded   int      `json:"lines_added"`
-		LinesRemoved int      `json:"lines_removed"`
+		Packages     int        `json:"packages"`
+		Changed      []string   `json:"changed"`
+		LinesAdded   int        `json:"lines_added"`
+		LinesRemoved int        `json:"lines_removed"`
+		Language     jsonChange `json:"language,omitzero"`
+		MayBeBuilt   []string   `json:"may_be_built,omitempty"`
+		From         jsonOrigin `json:"from,omitzero"`
+		To           jsonOrigin `json:"to,omitzero"`
+	}
+	jsonOrigin struct {
+		Path     string `json:"path"`
+		Version  string `json:"version,omitempty"`
+		Dir      string `json:"dir,omitempty"`
+		Vendored bool   `json:"vendored,omitempty"`
+	}
+	jsonVerdict struct {
+		BuiltCode moddiff.Verdict `json:"built_code,omitempty"`
+		Gaps      []jsonGap       `json:"gaps,omitempty"`
+		LeftOut   int             `json:"built_left_out,omitempty"`
+		Tags      []string        `json:"tags,omitempty"`
+		OtherTags []string        `json:"other_tags,omitempty"`
+	}
+	jsonGap struct {
+		Module string `json:"module,omitempty"`
+		Reason string `json:"reason"`
 	}
 	jsonGain struct {
 		Capability string `json:"capability"`
@@ -33,12 +54,27 @@ type (
 	}
 )
 
+func newJSONVerdict(d *moddiff.Drift) jsonVerdict {
+	return jsonVerdict{
+		BuiltCode: moddiff.BuiltCode(d),
+		Gaps:      each(d.Gaps, func(g moddiff.Gap) jsonGap { return jsonGap(g) }),
+		LeftOut:   d.BuiltLeftOut,
+		Tags:      d.Tags,
+		OtherTags: d.OtherTags,
+	}
+}
+
 // addInspection adds to a row what was found inside it, if it was looked at.
-func (j *jsonRow) addInspection(in *moddiff.Inspection) {
+func (j *jsonRow) addInspection(row *moddiff.Row) {
+	in := row.Inspection
 	if in == nil {
 		return
 	}
-	if j.NotInspected = in.Unavailable; in.Unavailable != "" {
+	j.NotInspected = in.Unavailable
+	if in.Own {
+		j.NotInspected = "it is built from a directory of the project's own"
+	}
+	if j.NotInspected != "" {
 		return
 	}
 	if j.From.Version != "" {
@@ -50,6 +86,10 @@ func (j *jsonRow) addInspection(in *moddiff.Inspection) {
 	j.LicenseChanged, j.Notes = &in.LicenseChanged, in.Notes
 	j.Code = &jsonCode{Packages: in.Packages, Changed: append([]string{}, in.Changed...)}
 	j.Code.LinesAdded, j.Code.LinesRemoved = in.Lines()
+	j.Code.Language, j.Code.MayBeBuilt = jsonChange(in.Language), in.MayBeBuilt()
+	if !row.ShowsOrigins() {
+		j.Code.From, j.Code.To = jsonOrigin(in.From), jsonOrigin(in.To)
+	}
 	j.Gains = each(in.Gains, func(g moddiff.Gain) jsonGain { return jsonGain{g.Capability, g.Package} })
 }
 

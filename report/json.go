@@ -63,6 +63,7 @@ type (
 		From       jsonRevision     `json:"from"`
 		To         jsonRevision     `json:"to"`
 		Modules    []jsonModule     `json:"modules"`
+		Workspaces []jsonModule     `json:"workspaces,omitempty"`
 		Warnings   []jsonWarning    `json:"warnings"`
 		Findings   []jsonFinding    `json:"findings,omitzero"`
 		NotChecked []jsonNotChecked `json:"not_checked,omitzero"`
@@ -73,17 +74,19 @@ type (
 		Commit string `json:"commit,omitempty"`
 	}
 	jsonModule struct {
-		Path       string      `json:"path"`
-		Dir        string      `json:"dir"`
-		Go         jsonChange  `json:"go,omitzero"`
-		Toolchain  jsonChange  `json:"toolchain,omitzero"`
-		Added      []jsonRow   `json:"added"`
-		Changed    []jsonRow   `json:"changed"`
-		Removed    []jsonRow   `json:"removed"`
-		NewlyBuilt []jsonRow   `json:"newly_built,omitempty"`
-		Vulns      []jsonVuln  `json:"vulns,omitzero"`
-		BuiltWith  jsonGoMove  `json:"built_with,omitzero"`
-		Causes     []jsonCause `json:"causes,omitzero"`
+		Path       string     `json:"path"`
+		Dir        string     `json:"dir"`
+		Go         jsonChange `json:"go,omitzero"`
+		Toolchain  jsonChange `json:"toolchain,omitzero"`
+		Added      []jsonRow  `json:"added"`
+		Changed    []jsonRow  `json:"changed"`
+		Removed    []jsonRow  `json:"removed"`
+		NewlyBuilt []jsonRow  `json:"newly_built,omitempty"`
+		Rebuilt    []jsonRow  `json:"rebuilt,omitempty"`
+		jsonVerdict
+		Vulns     []jsonVuln  `json:"vulns,omitzero"`
+		Causes    []jsonCause `json:"causes,omitzero"`
+		BuiltWith jsonGoMove  `json:"built_with,omitzero"`
 	}
 	jsonChange struct {
 		From string `json:"from,omitempty"`
@@ -177,6 +180,9 @@ func newJSONReport(r *Report, opts Options) jsonReport {
 			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From, r), newJSONSelection(w.To, r), each(w.commits(), newJSONCommit)}
 		}),
 	}
+	for _, d := range r.Workspaces {
+		doc.Workspaces = append(doc.Workspaces, newJSONModule(d, &Report{Imports: r.Imports, VulnsChecked: r.VulnsChecked}, opts))
+	}
 	if c := r.Checklist; c != nil {
 		doc.Findings = each(c.Findings, func(f Finding) jsonFinding { return jsonFinding{f.Rule, f.Level, f.Module, f.Message} })
 		doc.NotChecked = each(c.NotChecked, func(n NotChecked) jsonNotChecked { return jsonNotChecked(n) })
@@ -197,7 +203,7 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 		if row.Kind != "" {
 			j.Downgrade = &row.Downgrade
 		}
-		j.addInspection(row.Inspection)
+		j.addInspection(row)
 		if r.Explained {
 			j.Commits = each(row.Commits, newJSONCommit)
 		}
@@ -206,7 +212,10 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 	m := jsonModule{
 		Path: d.Path, Dir: d.Dir, Go: jsonChange(d.Go), Toolchain: jsonChange(d.Toolchain),
 		Added: each(d.Added, newRow), Changed: each(d.Changed, newRow), Removed: each(d.Removed, newRow),
-		NewlyBuilt: each(d.NewlyBuilt, newRow),
+		NewlyBuilt: each(d.NewlyBuilt, newRow), Rebuilt: each(d.Rebuilt, newRow),
+	}
+	if r.Inspected {
+		m.jsonVerdict = newJSONVerdict(d)
 	}
 	if r.VulnsChecked {
 		m.BuiltWith = jsonGoMove{newJSONGo(d.BuiltWith.From), newJSONGo(d.BuiltWith.To)}

@@ -13,39 +13,40 @@ import (
 )
 
 // Split returns the rows of a drift that a reviewer has to look at, the most severe first, and the
-// others. The first are those that are built on a side, or may be, and the newly built ones.
-// The removed row of a major move is in neither if the added one is among the first.
+// others. The first are those that are built on a side, or may be, with one row for each inspection.
 func Split(d *moddiff.Drift) (built, rest []*moddiff.Row) {
-	isBuilt := func(row *moddiff.Row) bool {
+	shown := map[*moddiff.Inspection]bool{}
+	for _, row := range d.Inspected() {
 		in := row.Inspection
-		return row.Use() == moddiff.UseBuilt || row.Use() == "" || in != nil && (in.BuiltBefore || in.Packages > 0)
+		mayBeBuilt := in.Unavailable != "" && (row.Use() == moddiff.UseBuilt || row.Use() == "")
+		if in.BuiltBefore || in.Packages > 0 || mayBeBuilt {
+			built, shown[in] = append(built, row), true
+		}
 	}
-	moves := map[string]bool{}
-	for _, row := range slices.Concat(d.Rows(), d.NewlyBuilt) { // added rows come first
-		switch {
-		case moves[row.Path] && row.MovedTo != "":
-		case isBuilt(row):
-			built, moves[row.MovedFrom] = append(built, row), true
-		default:
+	for _, row := range slices.Concat(d.Rows(), d.NewlyBuilt, d.Rebuilt) {
+		if !shown[row.Inspection] {
 			rest = append(rest, row)
 		}
 	}
 	slices.SortStableFunc(built, func(a, b *moddiff.Row) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Relation, b.Relation)) // "direct" sorts first
+		return cmp.Or(rank(a.Inspection)-rank(b.Inspection), cmp.Compare(a.Relation, b.Relation)) // "direct" sorts first
 	})
 	return built, rest
 }
 
-func rank(row *moddiff.Row) int {
-	in := row.Inspection
-	return slices.Index([]bool{
-		uninspected(row), in != nil && (in.LicenseChanged || in.BuiltBefore && len(in.Gains) > 0),
-		in != nil && in.Packages > 0 && len(in.Changed) > 0, in != nil && len(in.Changed) > 0, true,
-	}, true)
-}
-
-func uninspected(row *moddiff.Row) bool {
-	return row.Inspection == nil || row.Inspection.Unavailable != ""
+// rank orders inspections, the most severe first.
+func rank(in *moddiff.Inspection) int {
+	switch {
+	case in.Unavailable != "":
+		return 0
+	case in.LicenseChanged || in.BuiltBefore && len(in.Gains) > 0:
+		return 1
+	case in.Packages > 0 && len(in.Changed) > 0:
+		return 2
+	case len(in.Changed) > 0:
+		return 3
+	}
+	return 4
 }
 
 // Lines returns "+120 −40".
@@ -66,6 +67,10 @@ func Facts(row *moddiff.Row, name func(string) string) (facts []Fact) {
 	if in.Unavailable != "" {
 		return []Fact{{"Not inspected: " + in.Unavailable, true}}
 	}
+	if in.Own {
+		return []Fact{{Text: "Built from a directory of the project's own"}}
+	}
+	facts = originFacts(row, name)
 	added, removed := in.Lines()
 	lines := Lines(added, removed) + " lines"
 	inModule := func(path string) string {
@@ -75,8 +80,6 @@ func Facts(row *moddiff.Row, name func(string) string) (facts []Fact) {
 		return name(path)
 	}
 	switch n := text.Count(in.Packages, "built package"); {
-	case in.ToDir != "":
-		facts = append(facts, Fact{"Now built from the directory " + name(in.ToDir) + ", which is not inspected", true})
 	case in.Packages == 0 && !in.BuiltBefore:
 	case in.Packages == 0:
 		facts = append(facts, Fact{Text: fmt.Sprintf("No longer built: %s, %s", text.Count(len(in.Changed), "package"), lines)})
@@ -87,6 +90,15 @@ func Facts(row *moddiff.Row, name func(string) string) (facts []Fact) {
 	default:
 		changed := text.Count(len(in.Changed), "package")
 		facts = append(facts, Fact{Text: fmt.Sprintf("%s changed (%d built), %s: %s", changed, in.Packages, lines, some(in.Changed, 4, inModule))})
+	}
+	if in.Language.Changed() {
+		facts = append(facts, Fact{"Compiled as another language: go " + in.Language.From + " → " + in.Language.To, true})
+	}
+	if files := in.MayBeBuilt(); len(files) > 0 {
+		facts = append(facts, Fact{Text: "May be built, as an include in " + name(in.Unfollowed) + " cannot be followed: " + some(files, 4, name)})
+	}
+	if len(in.OtherTags) > 0 {
+		facts = append(facts, Fact{Text: "Its built code changes under other tags: " + some(in.OtherTags, 4, name)})
 	}
 	var binary []string
 	for _, f := range in.Files {
@@ -109,6 +121,33 @@ func Facts(row *moddiff.Row, name func(string) string) (facts []Fact) {
 		facts = append(facts, Fact{"Gains " + Gains(in.Gains, inModule), in.BuiltBefore})
 	}
 	return facts
+}
+
+// originFacts says what was compared, where the row does not.
+func originFacts(row *moddiff.Row, name func(string) string) []Fact {
+	in := row.Inspection
+	from, to := in.From.Published(), in.To.Published()
+	describe := func(o moddiff.Origin) string {
+		if o.Dir != "" {
+			return "the directory " + name(o.Dir)
+		}
+		return name(o.Path + " " + text.Version(o.Version))
+	}
+	shownFrom := from == moddiff.Origin{Path: row.Path, Version: row.From.Version} || from.Path == "" || from.Path == row.MovedFrom
+	shownTo := to == moddiff.Origin{Path: row.Path, Version: row.To.Version} || to.Path == ""
+	switch {
+	case !in.BuiltBefore && in.Packages == 0:
+		return nil
+	case from == to && (in.From.Vendored || in.To.Vendored) && len(in.Files) > 0 && in.BuiltBefore && in.Packages > 0:
+		return []Fact{{"Its built files in vendor/ differ, although its version does not", true}}
+	case !shownTo && (from == to || from.Path == ""):
+		return []Fact{{Text: "Built from " + describe(to)}}
+	case !shownTo:
+		return []Fact{{"Now built from " + describe(to) + ", compared with " + describe(from), true}}
+	case !shownFrom:
+		return []Fact{{Text: "Compared with " + describe(from)}}
+	}
+	return nil
 }
 
 // Licenses joins the names of a side's licences.
@@ -157,6 +196,9 @@ func FileRemark(f moddiff.FileDiff) string {
 		words = append(words, "new")
 	} else if f.Deleted {
 		words = append(words, "deleted")
+	}
+	if f.MayBeBuilt {
+		words = append(words, "may be built")
 	}
 	if f.Omitted != "" {
 		words = append(words, f.Omitted)

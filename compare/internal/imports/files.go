@@ -1,9 +1,8 @@
 package imports
 
 import (
-	"context"
 	"fmt"
-	"io"
+	"go/build/constraint"
 	"io/fs"
 	"maps"
 	"path"
@@ -16,54 +15,75 @@ type Package struct {
 	Path  string
 	Dir   string // in the module; "." for its root
 	Files []File // sorted
+
+	target *target
+	on     mask
+}
+
+// Builds reports whether a constraint, written as after "// +build", holds anywhere that the package is built.
+func (p Package) Builds(line string) bool {
+	if strings.ContainsAny(line, "&|()") { // as go/build reads it in a #cgo line
+		return true
+	}
+	x, err := constraint.Parse("// +build " + line)
+	return err != nil || !p.target.holds(x, true).and(p.on).empty()
 }
 
 // A File is a source file that is built on a chosen platform on which its package is.
 type File struct {
 	Name    string
 	Imports []string // of a Go file, "C" included
+	Go      string   // the language that its constraint gives it, such as "go1.22", or ""
+	Tags    []string // those of its constraint that are the builder's to choose
 }
 
-// Open returns the files of a module of the build list, from its root: those
-// of [Module.Dir] if it has one, or else those of its zip.
-func (g *Graph) Open(ctx context.Context, modulePath string) (fs.FS, io.Closer, error) {
-	m := g.Modules[modulePath]
-	if m == nil {
-		return nil, nil, fmt.Errorf("%s%s is not in the build list", inRevision(g.tree.Name), modulePath)
-	}
-	if m.Dir != "" {
-		fsys, dir, err := open(g.tree, m.Dir)
-		if err == nil {
-			fsys, err = fs.Sub(fsys, dir)
-		}
-		return fsys, io.NopCloser(nil), err
-	}
-	r, err := g.loader.zips.Zip(ctx, m.Code, m.Sum)
-	if err != nil {
-		return nil, nil, err
-	}
-	fsys, err := fs.Sub(r, m.Code.String())
-	if err != nil {
-		r.Close()
-		return nil, nil, err
-	}
-	return fsys, r, nil
+// Directory returns the file system that has a module's [Module.Dir], and the directory's name there.
+func (g *Graph) Directory(modulePath string) (fsys fs.FS, dir string, err error) {
+	return open(g.Tree, g.Provider(modulePath).Dir)
 }
 
 // Packages returns the built packages of a module, sorted, with the files that
 // `go list` names for them but for tests and embedded files. It reads their heads from files, the module's own.
 func (g *Graph) Packages(modulePath string, files fs.FS) ([]Package, error) {
-	t, reached := g.target.with(), g.Reached[modulePath]
+	return readPackages(modulePath, files, g.target.with(), g.Reached[modulePath])
+}
+
+// PackagesUnderAnyTags is [Graph.Packages] for all that any tag but "tools" would build.
+func (g *Graph) PackagesUnderAnyTags(modulePath string, files fs.FS) ([]Package, error) {
+	reached := map[string]mask{}
+	maps.Copy(reached, g.Reached[modulePath])
+	for importPath, t := range g.Tagged[modulePath] {
+		reached[importPath] = t.On
+	}
+	return readPackages(modulePath, files, g.target.withFreeTags(), reached)
+}
+
+func readPackages(modulePath string, files fs.FS, t *target, reached map[string]mask) ([]Package, error) {
 	var packages []Package
 	for _, importPath := range slices.Sorted(maps.Keys(reached)) {
-		p := Package{Path: importPath, Dir: within(modulePath, importPath)}
+		p := Package{Path: importPath, Dir: within(modulePath, importPath), target: t, on: reached[importPath]}
 		var err error
-		if p.Files, err = builtFiles(files, p.Dir, t, reached[importPath]); err != nil {
+		if p.Files, err = builtFiles(files, p.Dir, t, p.on); err != nil {
 			return nil, err
 		}
 		packages = append(packages, p)
 	}
 	return packages, nil
+}
+
+// BuildKey returns a string that covers all that decides, beside a module's code, which of its files are built.
+func (g *Graph) BuildKey(modulePath string) string {
+	t := g.target
+	return fmt.Sprintln(modulePath, t.chosen, t.tags, t.goVersion, g.Reached[modulePath], g.Tagged[modulePath])
+}
+
+// BuildsAlike reports whether two graphs would build the same files of a module, given the same code.
+func (g *Graph) BuildsAlike(other *Graph, modulePath string) bool {
+	samePlaces := func(a, b Tagged) bool { return a.On == b.On }
+	a, b := g.target, other.target
+	return a.chosen == b.chosen && slices.Equal(a.tags, b.tags) && a.goVersion == b.goVersion &&
+		maps.Equal(g.Reached[modulePath], other.Reached[modulePath]) &&
+		maps.EqualFunc(g.Tagged[modulePath], other.Tagged[modulePath], samePlaces)
 }
 
 // The kinds of source file other than Go, by what they need in order to be built.
@@ -73,8 +93,8 @@ const (
 	needCgoFiles = " .S .sx "
 )
 
-// isSource reports whether the go command takes a file of that name for source code, if it is in a package.
-func isSource(name string) bool {
+// IsSource reports whether the go command takes a file of that name for source code, if it is in a package.
+func IsSource(name string) bool {
 	return hasExtension(" .go"+alwaysBuilt+needCgo[1:]+needCgoFiles[1:], name)
 }
 
@@ -90,7 +110,7 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 	heads, hasCgoFiles := map[string]*group{}, mask{}
 	for _, e := range entries {
 		name := e.Name()
-		if e.IsDir() || !needsHead(name, false) || !isSource(name) {
+		if e.IsDir() || !needsHead(name, false) || !IsSource(name) {
 			continue
 		}
 		head := group{Suffix: suffixConstraint(name)}
@@ -116,8 +136,21 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 			head.Imports = sortedSet(append(head.Imports, "C"))
 		}
 		if !on.empty() {
-			files = append(files, File{name, head.Imports})
+			files = append(files, newFile(name, head))
 		}
 	}
 	return files, nil
+}
+
+func newFile(name string, head *group) File {
+	f := File{Name: name, Imports: head.Imports}
+	if head.Constraint == "" {
+		return f
+	}
+	f.Tags = freeTagsOf(head.Constraint)
+	// The compiler takes no language from a // +build line, which has the same effect otherwise.
+	if x, err := constraint.Parse("//go:build " + head.Constraint); err == nil && !head.PlusBuild {
+		f.Go = constraint.GoVersion(x)
+	}
+	return f
 }

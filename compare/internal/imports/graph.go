@@ -24,8 +24,9 @@ type Graph struct {
 	Result
 	Missing []*CodeError // only under [Options.AllowIncomplete]
 
-	loader *Loader
-	tree   *moddiff.Tree
+	Tree *moddiff.Tree // what it was loaded from
+	List *moddiff.BuildList
+
 	target target
 
 	closeStd sync.Once
@@ -76,6 +77,8 @@ type Module struct {
 	Vendored   bool   `json:",omitempty"`
 	VendoredGo string `json:",omitempty"` // its go line, as vendor/modules.txt has it
 
+	VendoredPackages bool `json:",omitempty"` // vendor/ has any of its packages
+
 	// ReadsOutside is whether a package in Dir may be built from files outside it, through an include or a symbolic link.
 	ReadsOutside bool `json:",omitempty"`
 }
@@ -83,7 +86,7 @@ type Module struct {
 // MayBeBuilt reports whether a module is built, or unavailable code could make it so.
 func (g *Graph) MayBeBuilt(modulePath string) bool {
 	m := g.Modules[modulePath]
-	return m != nil && (m.Use == Built || m.Use == "" && g.Partial)
+	return len(g.Reached[modulePath]) > 0 || m != nil && m.Use == "" && g.Partial
 }
 
 // Built reports whether a package is built on any chosen platform. For the standard
@@ -116,7 +119,8 @@ func (g *Graph) locate(mods *modules) {
 		p := mods.byPath[entry.Path]
 		m := &Module{Code: p.zip.module, Sum: p.zip.sum, Dir: mods.place(p), Vendored: g.Vendored}
 		if g.Vendored && mods.vendor.modules[p.Path] != nil {
-			m.VendoredGo = mods.vendor.modules[p.Path].Go
+			listed := mods.vendor.modules[p.Path]
+			m.VendoredGo, m.VendoredPackages = listed.Go, len(listed.Packages) > 0
 		}
 		g.Modules[p.Path] = m
 	}

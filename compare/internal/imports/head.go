@@ -25,6 +25,7 @@ const (
 type group struct {
 	Suffix     string   `json:"s,omitempty"` // the constraint in the files' names
 	Constraint string   `json:"c,omitempty"` // the one in their text
+	PlusBuild  bool     `json:"-"`           // that is from // +build lines; only for a single file
 	Package    string   `json:"p,omitempty"`
 	Test       bool     `json:"t,omitempty"`
 	Cgo        bool     `json:"C,omitempty"` // the files import "C"
@@ -106,7 +107,7 @@ func parseHead(name string, text []byte) (g group, complete bool) {
 			g.Broken = &syntax{name, line, message}
 		}
 	}
-	g.Constraint, complete = parseConstraint(text, fail)
+	g.Constraint, g.PlusBuild, complete = parseConstraint(text, fail)
 	if !strings.HasSuffix(name, ".go") {
 		return g, complete
 	}
@@ -155,8 +156,8 @@ func endsBefore(f *ast.File, text []byte) bool {
 }
 
 // parseConstraint returns the build constraint in the comments that open a file,
-// and whether it found where they end.
-func parseConstraint(text []byte, fail func(line int, message string)) (expr string, ended bool) {
+// whether it is of the older form, and whether it found where they end.
+func parseConstraint(text []byte, fail func(line int, message string)) (expr string, fromPlusBuild, ended bool) {
 	var goBuild, plusBuild, unconfirmed constraint.Expr // a blank line must confirm +build lines
 	inBlock, onlyLineComments, n := false, true, 0
 	for line := range bytes.Lines(text) {
@@ -191,11 +192,11 @@ func parseConstraint(text []byte, fail func(line int, message string)) (expr str
 	}
 	switch {
 	case goBuild != nil:
-		return goBuild.String(), ended
+		return goBuild.String(), false, ended
 	case plusBuild != nil:
-		return plusBuild.String(), ended
+		return plusBuild.String(), true, ended
 	}
-	return "", ended
+	return "", false, ended
 }
 
 // both joins two expressions, either of which may be nil.

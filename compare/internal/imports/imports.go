@@ -111,7 +111,7 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 		return nil, err
 	}
 	chosen, _ := opts.configurations()
-	g := &Graph{loader: l, tree: t, target: target{chosen: chosen, tags: opts.Tags, goVersion: cmp.Or(version.Lang(opts.GoVersion), goVersion(list))}}
+	g := &Graph{Tree: t, List: list, target: target{chosen: chosen, tags: opts.Tags, goVersion: cmp.Or(version.Lang(opts.GoVersion), goVersion(list))}}
 	key := resultKey(t.FS, list, opts)
 	if data, ok := l.get(key); ok && json.Unmarshal(data, &g.Result) == nil {
 		for i := range g.Warnings {
@@ -141,7 +141,7 @@ func (l *Loader) Locate(t *moddiff.Tree, list *moddiff.BuildList, opts Options) 
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{loader: l, tree: t}
+	g := &Graph{Tree: t, List: list}
 	g.locate(mods)
 	return g, nil
 }

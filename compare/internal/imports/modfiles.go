@@ -41,8 +41,7 @@ func (m *modules) fileError(name string, err error) error {
 	return &moddiff.FileError{Pos: moddiff.Position{Revision: m.tree.Name, File: name}, Err: text.WithoutPath(err)}
 }
 
-// readDirectives returns the arguments of the lines of a go.mod or go.work that have one, by
-// directive. The resolver has checked the file; this reads what a build list leaves out.
+// readDirectives reads what a build list leaves out of a go.mod or go.work. The resolver has checked the file.
 func (m *modules) readDirectives(name string) (map[string][]string, error) {
 	data, err := m.readText(name)
 	if err != nil {
@@ -52,6 +51,11 @@ func (m *modules) readDirectives(name string) (map[string][]string, error) {
 	if err != nil {
 		return nil, m.fileError(name, err)
 	}
+	return Directives(f), nil
+}
+
+// Directives returns the arguments of the lines of a go.mod or go.work that have one, by directive.
+func Directives(f *modfile.File) map[string][]string {
 	lines := map[string][]string{}
 	add := func(tokens []string) {
 		if len(tokens) == 2 {
@@ -69,7 +73,7 @@ func (m *modules) readDirectives(name string) (map[string][]string, error) {
 			}
 		}
 	}
-	return lines, nil
+	return lines
 }
 
 func (m *modules) readSums(files []string) (map[module.Version]string, error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -50,7 +51,7 @@ func TestAgreesWithGo(t *testing.T) {
 			if n := o.proxy.Count(".zip"); g.Vendored != p.vendored || p.vendored && n > 0 {
 				t.Errorf("vendored: %t, want %t, with %d zips downloaded; %v", g.Vendored, p.vendored, n, g.Warnings)
 			}
-			if diff := gocmp.Diff(want, answerOf(t, g, p), cmpopts.EquateEmpty()); diff != "" {
+			if diff := gocmp.Diff(want, answerOf(t, g, p, source), cmpopts.EquateEmpty()); diff != "" {
 				t.Errorf("%+v (-go +moddiff):\n%s", p.opts, diff)
 			}
 		})
@@ -85,7 +86,7 @@ func comparableUse(use moddiff.Use, p *project) moddiff.Use {
 	return use
 }
 
-func answerOf(t *testing.T, g *Graph, p *project) answer {
+func answerOf(t *testing.T, g *Graph, p *project, zips Zips) answer {
 	a := newAnswer()
 	for modulePath, m := range g.Modules {
 		if m.Use != Unused {
@@ -98,12 +99,7 @@ func answerOf(t *testing.T, g *Graph, p *project) answer {
 			continue
 		}
 		a.Distance[modulePath] = len(m.Chain.Packages)
-		files, closer, err := g.Open(t.Context(), modulePath)
-		if err != nil {
-			t.Fatal(err)
-		}
-		packages, err := g.Packages(modulePath, files)
-		closer.Close()
+		packages, err := g.Packages(modulePath, filesOf(t, g, modulePath, zips))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -114,6 +110,21 @@ func answerOf(t *testing.T, g *Graph, p *project) answer {
 		}
 	}
 	return a
+}
+
+func filesOf(t *testing.T, g *Graph, modulePath string, zips Zips) fs.FS {
+	m := g.Modules[modulePath]
+	fsys, root, err := g.Directory(modulePath)
+	if m.Dir == "" {
+		z, zipErr := zips.Zip(t.Context(), m.Code, m.Sum)
+		gittest.Check(t, zipErr)
+		t.Cleanup(func() { z.Close() })
+		fsys, root, err = z, m.Code.String(), nil
+	}
+	gittest.Check(t, err)
+	files, err := fs.Sub(fsys, root)
+	gittest.Check(t, err)
+	return files
 }
 
 // An oracle asks the go command about a project.

@@ -57,7 +57,7 @@ func readListing(fsys fs.FS, dir string) (l listing, _ error) {
 		case name == "go.mod":
 			l.hasGoMod = true
 		case !strings.HasSuffix(name, ".go"):
-			l.hasOtherSources = l.hasOtherSources || isSource(name)
+			l.hasOtherSources = l.hasOtherSources || IsSource(name)
 		case e.Type().IsRegular():
 			l.goFiles = append(l.goFiles, name)
 		case e.Type()&fs.ModeSymlink != 0 && !hidden(name):

@@ -1,75 +1,183 @@
 package inspect
 
 import (
+	"cmp"
+	"context"
+	"go/version"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/embeds"
+	"github.com/moddiff/moddiff/compare/internal/inspect/includes"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// packageFiles has the built packages of one side, by their directory, which
-// unlike the import path stays the same in a major move.
-type packageFiles map[string]builtPackage
+// inputs is all that the compiler, the assembler and the linker read of one side.
+type inputs struct {
+	files fileSet
+
+	// packages are by their directory, which unlike the import path stays the same in a major move.
+	packages map[string]builtPackage
+}
 
 type builtPackage struct {
-	path  string
-	files []string // sorted, from the module's root, with the embedded ones
+	imports.Package
+	goLine     string
+	files      []string // sorted, with those that are embedded or included
+	unfollowed string   // a file with an include that cannot be followed, or ""
 }
 
-func builtFiles(from, to Side) (before, after packageFiles, err error) {
-	if before, err = from.builtFiles(); err != nil {
-		return nil, nil, err
+func (s Side) inputs() (inputs, error) {
+	in := inputs{files: fileSet{}, packages: map[string]builtPackage{}}
+	for _, c := range s.all() {
+		list := sync.OnceValues(c.list)
+		for _, p := range c.Packages {
+			dir := path.Join(c.root(), p.Dir)
+			names, err := listedFiles(c.FS, dir, p)
+			if err != nil {
+				return in, err
+			}
+			included, err := includes.Find(c.FS, dir, p, list)
+			if err != nil {
+				return in, err
+			}
+			built := builtPackage{Package: p, goLine: c.Go}
+			for _, name := range append(names, included.Files...) {
+				built.files = append(built.files, in.files.add(c, name))
+			}
+			built.files = sorted(built.files)
+			if included.Unfollowed != "" {
+				built.unfollowed = c.shownName(included.Unfollowed)
+			}
+			in.packages[c.shownName(dir)] = built
+		}
 	}
-	after, err = to.builtFiles()
-	return before, after, err
+	return in, nil
 }
 
-func (s Side) builtFiles() (packageFiles, error) {
-	all := packageFiles{}
-	for _, p := range s.Packages {
-		var names []string
-		for _, f := range p.Files {
-			name := path.Join(p.Dir, f.Name)
-			if names = append(names, name); slices.Contains(f.Imports, "embed") {
-				src, err := fs.ReadFile(s.FS, name)
-				if err != nil {
-					return nil, err
-				}
-				embedded, err := embeds.In(s.FS, name, src)
-				if err != nil {
-					return nil, err
-				}
-				names = append(names, embedded...)
+// listedFiles returns the files that go list names for a package.
+func listedFiles(fsys fs.FS, dir string, p imports.Package) (names []string, err error) {
+	for _, f := range p.Files {
+		name := path.Join(dir, f.Name)
+		names = append(names, name)
+		if !slices.Contains(f.Imports, "embed") {
+			continue
+		}
+		src, err := fs.ReadFile(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		embedded, err := embeds.In(fsys, name, src)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, embedded...)
+	}
+	return names, nil
+}
+
+// unfollowed returns the first file with an include that cannot be followed, or "".
+func (in inputs) unfollowed() (first string) {
+	for _, dir := range slices.Sorted(maps.Keys(in.packages)) {
+		first = cmp.Or(first, in.packages[dir].unfollowed)
+	}
+	return first
+}
+
+// A codeDiff is how the inputs of two sides differ.
+type codeDiff struct {
+	before, after inputs
+	files         []moddiff.FileDiff // sorted
+	unfollowed    string             // set if some of them only may be built
+}
+
+func diffCode(ctx context.Context, from, to Side, room int) (d codeDiff, err error) {
+	if d.before, err = from.inputs(); err != nil {
+		return d, err
+	}
+	if d.after, err = to.inputs(); err != nil {
+		return d, err
+	}
+	before, after := maps.Clone(d.before.files), maps.Clone(d.after.files)
+	unfollowed := d.after.unfollowed()
+	if unfollowed != "" && len(d.before.packages) > 0 {
+		if err := addIncludable(from, to, before, after); err != nil {
+			return d, err
+		}
+	}
+	if d.files, err = diffFiles(ctx, before, after, room); err != nil {
+		return d, err
+	}
+	for i, f := range d.files {
+		_, was := d.before.files[f.Name]
+		_, is := d.after.files[f.Name]
+		if !was && !is {
+			d.files[i].MayBeBuilt, d.unfollowed = true, unfollowed
+		}
+	}
+	return d, nil
+}
+
+// addIncludable adds the files that are built on neither side, and that an include could name.
+func addIncludable(from, to Side, before, after fileSet) error {
+	built := maps.Clone(before)
+	maps.Copy(built, after)
+	add := func(s Side, set fileSet) error {
+		if s.FS == nil {
+			return nil
+		}
+		names, err := s.list()
+		for _, name := range names {
+			_, isBuilt := built[s.shownName(name)]
+			isGos := path.Ext(name) == ".go" || path.Base(name) == "go.mod" || path.Base(name) == "go.sum"
+			if !isBuilt && !isGos {
+				set.add(s.Code, name)
 			}
 		}
-		all[p.Dir] = builtPackage{p.Path, sorted(names)}
+		return err
 	}
-	return all, nil
+	if err := add(from, before); err != nil {
+		return err
+	}
+	return add(to, after)
 }
 
-func (p packageFiles) names() (names []string) {
-	for _, pkg := range p {
-		names = append(names, pkg.files...)
-	}
-	return sorted(names)
-}
-
-// changedPackages returns the sorted import paths, as at TO if they are built there,
-// of the packages that have other files than before, or one that differs.
-func changedPackages(before, after packageFiles, diffs []moddiff.FileDiff) (paths []string) {
+// changed returns the packages, as at TO if they are built there, that have other
+// inputs than before, and how the language of those changes for which it does.
+func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 	differs := map[string]bool{}
-	for _, d := range diffs {
-		differs[d.Name] = true
+	for _, f := range d.files {
+		differs[f.Name] = true
 	}
-	either := maps.Clone(before)
-	maps.Copy(either, after)
-	for dir, pkg := range either {
-		if !slices.Equal(before[dir].files, after[dir].files) || slices.ContainsFunc(pkg.files, func(name string) bool { return differs[name] }) {
-			paths = append(paths, pkg.path)
+	either := maps.Clone(d.before.packages)
+	maps.Copy(either, d.after.packages)
+	for _, dir := range slices.Sorted(maps.Keys(either)) {
+		p, before, after := either[dir], d.before.packages[dir], d.after.packages[dir]
+		otherLanguage := languageChanges(before, after)
+		if otherLanguage {
+			language = moddiff.Change{From: languageOf(before.goLine), To: languageOf(after.goLine)}
+		}
+		otherFiles := !slices.Equal(before.files, after.files) || slices.ContainsFunc(p.files, func(name string) bool { return differs[name] })
+		if otherLanguage || otherFiles || p.unfollowed != "" && d.unfollowed != "" {
+			packages = append(packages, p)
 		}
 	}
-	return sorted(paths)
+	return packages, language
+}
+
+// languageChanges reports whether a package is on both sides, and has a Go file that is compiled as another
+// language than before. One with a constraint such as go1.22 has that language, whatever go.mod says.
+func languageChanges(before, after builtPackage) bool {
+	followsGoMod := func(f imports.File) bool { return path.Ext(f.Name) == ".go" && f.Go == "" }
+	return len(before.files) > 0 && languageOf(before.goLine) != languageOf(after.goLine) && slices.ContainsFunc(after.Files, followsGoMod)
+}
+
+// languageOf returns the language of a go line, such as "1.22". Without a line, the go command takes 1.16.
+func languageOf(goLine string) string {
+	language := cmp.Or(version.Lang("go"+goLine), "go1.16")
+	return language[len("go"):]
 }

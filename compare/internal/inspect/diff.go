@@ -10,10 +10,13 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/linediff"
+	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -28,17 +31,23 @@ const (
 
 const noRoom = "the diff as a whole is too long"
 
-// diffFiles compares the files of two sorted lists. One that is in a single list is new, or deleted.
+// diffFiles compares two sets of files. One that is in a single set is new, or deleted.
 // Once the hunks have filled so many bytes of room, the files that follow have none.
-func diffFiles(ctx context.Context, from, to fs.FS, before, after []string, room int) (diffs []moddiff.FileDiff, err error) {
+func diffFiles(ctx context.Context, before, after fileSet, room int) (diffs []moddiff.FileDiff, err error) {
 	var a, b content
-	for _, name := range sorted(slices.Concat(before, after)) {
-		d := moddiff.FileDiff{Name: name, New: !has(before, name), Deleted: !has(after, name)}
-		if !d.New && !d.Deleted && samePacked(from, to, name) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	for _, name := range sorted(names) {
+		old, now := before[name], after[name]
+		d := moddiff.FileDiff{Name: name, New: old.fsys == nil, Deleted: now.fsys == nil}
+		if !d.New && !d.Deleted && knownSame(old, now) {
 			continue
 		}
-		if err := errors.Join(ctx.Err(), a.load(from, name, !d.New), b.load(to, name, !d.Deleted)); err != nil {
+		if err := errors.Join(ctx.Err(), a.load(old), b.load(now)); err != nil {
 			return nil, err
+		}
+		if (old.checkout || now.checkout) && imports.IsSource(name) && !a.binary() && !b.binary() {
+			a.dropCarriageReturns()
+			b.dropCarriageReturns()
 		}
 		differs := true
 		switch {
@@ -66,6 +75,12 @@ func diffFiles(ctx context.Context, from, to fs.FS, before, after []string, room
 	return diffs, nil
 }
 
+// knownSame reports whether two files are known to be the same without reading them.
+func knownSame(a, b file) bool {
+	same, _ := revfs.SameFile(a.fsys, a.name, b.fsys, b.name)
+	return same || samePacked(a, b)
+}
+
 func readable(hunks string) (shown, omitted string) {
 	for line := range strings.Lines(hunks) {
 		if len(line) > maxLine {
@@ -80,17 +95,13 @@ func readable(hunks string) (shown, omitted string) {
 
 // A content is one side of a file. Its buffer serves one file after another.
 type content struct {
-	module fs.FS // nil if the side lacks the file
-	name   string
-	head   bytes.Buffer // all of it, unless it is huge
+	file
+	head bytes.Buffer // all of it, unless it is huge
 }
 
-func (c *content) load(module fs.FS, name string, exists bool) error {
+func (c *content) load(f file) error {
+	c.file = f
 	c.head.Reset()
-	if c.module, c.name = nil, name; !exists {
-		return nil
-	}
-	c.module = module
 	return c.read(func(r io.Reader) error {
 		_, err := c.head.ReadFrom(io.LimitReader(r, maxFile+1))
 		return err
@@ -98,10 +109,10 @@ func (c *content) load(module fs.FS, name string, exists bool) error {
 }
 
 func (c *content) read(use func(io.Reader) error) error {
-	if c.module == nil {
+	if c.fsys == nil {
 		return nil
 	}
-	f, err := c.module.Open(c.name)
+	f, err := c.fsys.Open(c.name)
 	if err != nil {
 		return err
 	}
@@ -110,6 +121,13 @@ func (c *content) read(use func(io.Reader) error) error {
 		return &fs.PathError{Op: "read", Path: c.name, Err: err}
 	}
 	return nil
+}
+
+// dropCarriageReturns undoes what git may do to source code in a checkout. No compiler sees a difference.
+func (c *content) dropCarriageReturns() {
+	if !c.huge() {
+		c.head = *bytes.NewBuffer(bytes.ReplaceAll(c.head.Bytes(), []byte("\r\n"), []byte("\n")))
+	}
 }
 
 func (c *content) huge() bool {

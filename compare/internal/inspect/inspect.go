@@ -6,51 +6,70 @@ package inspect
 import (
 	"context"
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
-	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/license"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// A Side is a module at one end of the range. It is zero at an end that lacks the module.
-type Side struct {
-	Version  string
-	FS       fs.FS             // rooted at the module
-	Packages []imports.Package // those that are built
-}
-
 // Compare inspects a module's move from one side to the other.
 func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff.Inspection, error) {
-	in := &moddiff.Inspection{BuiltBefore: len(from.Packages) > 0, Packages: len(to.Packages), Gains: gains(from.Packages, to.Packages)}
-	before, after, err := builtFiles(from, to)
+	code, err := diffCode(ctx, from, to, smallDiff)
 	if err != nil {
 		return nil, err
 	}
-	if in.Files, err = diffFiles(ctx, from.FS, to.FS, before.names(), after.names(), smallDiff); err != nil {
-		return nil, err
+	dropLongDiff(code.files)
+	in := &moddiff.Inspection{
+		BuiltBefore: len(from.packages()) > 0,
+		Packages:    len(to.Packages),
+		Files:       code.files,
+		Unfollowed:  code.unfollowed,
+		Gains:       gains(slices.Concat(from.packages(), from.Capable), to.Packages),
 	}
-	dropLongDiff(in.Files)
-	in.Changed = changedPackages(before, after, in.Files)
-
-	was, is, err := licenseFiles(from, to)
-	if err != nil {
-		return nil, err
+	changed, language := code.changed()
+	in.Language = language
+	for _, p := range changed {
+		in.Changed = append(in.Changed, p.Path)
 	}
-	if in.LicenseChanged = from.FS != nil && to.FS != nil && license.Changed(was, is); in.LicenseChanged {
-		if in.LicenseFiles, err = diffFiles(ctx, from.FS, to.FS, licenseNames(was), licenseNames(is), smallDiff); err != nil {
-			return nil, err
-		}
-		dropLongDiff(in.LicenseFiles)
-	}
-	if in.FromLicenses, err = namer.Names(was); err != nil {
-		return nil, err
-	}
-	if in.ToLicenses, err = namer.Names(is); err != nil {
+	in.Changed = sorted(in.Changed)
+	if err := compareLicenses(ctx, in, from, to, namer); err != nil {
 		return nil, err
 	}
 	in.Notes, in.NotesFile, err = notes(from, to)
 	return in, err
+}
+
+// TagsOfChanges takes two sides with all that any tags would build, and returns the
+// tags that the files which differ depend on. differs is whether there are any such files.
+func TagsOfChanges(ctx context.Context, from, to Side) (tags []string, differs bool, err error) {
+	code, err := diffCode(ctx, from, to, 0)
+	if err != nil {
+		return nil, false, err
+	}
+	changed, _ := code.changed()
+	names := map[string]bool{}
+	for _, f := range code.files {
+		names[f.Name] = true
+	}
+	for _, side := range []inputs{code.before, code.after} {
+		for dir, p := range side.packages {
+			for _, f := range p.Files {
+				if names[path.Join(dir, f.Name)] {
+					tags = append(tags, f.Tags...)
+				}
+			}
+		}
+	}
+	if len(tags) == 0 { // what differs is embedded or included
+		for _, p := range changed {
+			for _, f := range p.Files {
+				tags = append(tags, f.Tags...)
+			}
+		}
+	}
+	return sorted(tags), len(changed) > 0, nil
 }
 
 // smallDiff is the most bytes of hunks that an inspection holds.
@@ -72,85 +91,63 @@ func dropLongDiff(files []moddiff.FileDiff) {
 	}
 }
 
-// Patch returns the differences of the built files and the licences, or with all of every file, sorted by name.
-func Patch(ctx context.Context, from, to Side, all bool) ([]moddiff.FileDiff, error) {
-	list := shownFiles
-	if all {
-		list = allFiles
-	}
-	before, after, err := list(from, to)
+// Patch returns the differences of the built files and the licences, sorted by name, and of the language.
+func Patch(ctx context.Context, from, to Side) (files []moddiff.FileDiff, language moddiff.Change, err error) {
+	code, err := diffCode(ctx, from, to, maxPatch)
 	if err != nil {
-		return nil, err
+		return nil, language, err
 	}
-	return diffFiles(ctx, from.FS, to.FS, before, after, maxPatch)
-}
-
-func shownFiles(from, to Side) (before, after []string, err error) {
-	builtBefore, builtAfter, err := builtFiles(from, to)
+	was, is, err := bothLicenses(from, to)
 	if err != nil {
-		return nil, nil, err
+		return nil, language, err
 	}
-	was, is, err := licenseFiles(from, to)
-	return sorted(append(builtBefore.names(), licenseNames(was)...)), sorted(append(builtAfter.names(), licenseNames(is)...)), err
-}
-
-func licenseNames(files []license.File) (names []string) {
-	for _, f := range files {
-		names = append(names, f.Name)
+	licenses, err := diffFiles(ctx, was.files, is.files, maxPatch)
+	if err != nil {
+		return nil, language, err
 	}
-	return names
-}
-
-func allFiles(from, to Side) (before, after []string, err error) {
-	list := func(module fs.FS) (names []string, err error) {
-		if module == nil {
-			return nil, nil
+	files = append(code.files, licenses...)
+	_, language = code.changed()
+	if language.Changed() {
+		goMod, err := diffFiles(ctx, from.goMod(), to.goMod(), maxPatch)
+		if err != nil {
+			return nil, language, err
 		}
-		err = fs.WalkDir(module, ".", func(name string, e fs.DirEntry, err error) error {
-			if err == nil && !e.IsDir() {
-				names = append(names, name)
-			}
-			return err
-		})
-		return sorted(names), err
+		files = append(files, goMod...)
 	}
-	if before, err = list(from.FS); err != nil {
-		return nil, nil, err
-	}
-	after, err = list(to.FS)
-	return before, after, err
+	slices.SortStableFunc(files, func(a, b moddiff.FileDiff) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(files, func(a, b moddiff.FileDiff) bool { return a.Name == b.Name }), language, nil
 }
 
-// licenseFiles returns the licence files of both sides. A side of which nothing is built is
-// searched in the directories of the other, or a licence there would look new.
-func licenseFiles(from, to Side) (was, is []license.File, err error) {
-	find := func(s, other Side) ([]license.File, error) {
-		if s.FS == nil {
-			return nil, nil
-		}
-		if len(s.Packages) == 0 {
-			s.Packages = other.Packages
-		}
-		var dirs []string
-		for _, p := range s.Packages {
-			dirs = append(dirs, p.Dir)
-		}
-		return license.Find(s.FS, dirs)
+// goMod returns a set with the module's go.mod, if it has one.
+func (c Code) goMod() fileSet {
+	if c.FS == nil {
+		return nil
 	}
-	if was, err = find(from, to); err != nil {
-		return nil, nil, err
+	for _, fsys := range []fs.FS{c.Files(), c.Published} {
+		if fsys == nil {
+			continue
+		}
+		if _, err := fs.Stat(fsys, "go.mod"); err == nil {
+			return fileSet{"go.mod": {fsys: fsys, name: "go.mod"}}
+		}
 	}
-	is, err = find(to, from)
-	return was, is, err
+	return nil
 }
 
-// sorted sorts names in place, and drops repeats.
-func sorted(names []string) []string {
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func has(sorted []string, name string) bool {
-	_, ok := slices.BinarySearch(sorted, name)
-	return ok
+// PatchAll returns the differences of all files, sorted by name.
+func PatchAll(ctx context.Context, from, to Code) ([]moddiff.FileDiff, error) {
+	sets := [2]fileSet{{}, {}}
+	for i, c := range []Code{from, to} {
+		if c.FS == nil {
+			continue
+		}
+		names, err := c.list()
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			sets[i].add(c, name)
+		}
+	}
+	return diffFiles(ctx, sets[0], sets[1], maxPatch)
 }

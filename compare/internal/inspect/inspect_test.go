@@ -23,7 +23,7 @@ func TestFilesThatAreNotShown(t *testing.T) {
 		"binary": "\x00b\n", "empty": "", "huge": many + "c\nd\n", "huge-same": many, "huge-line": wide + "y",
 		"long": strings.Repeat("0123456789\n", 50_000), "one-line": strings.Repeat("x", maxLine+1), "same": "a\n",
 	})
-	got, err := Patch(t.Context(), Side{FS: from}, Side{FS: to}, true)
+	got, err := PatchAll(t.Context(), Code{FS: from}, Code{FS: to})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestFilesThatAreNotShown(t *testing.T) {
 }
 
 func TestEqualCRCsHideNoChange(t *testing.T) {
-	side := func(content string) Side {
+	side := func(content string) Code {
 		data := proxytest.Zip(proxytest.Files{"m@v1.0.0/a": content})
 		z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 		if err != nil {
@@ -51,13 +51,13 @@ func TestEqualCRCsHideNoChange(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return Side{FS: files}
+		return Code{FS: files}
 	}
 	// Any text that ends in its own CRC has the same one.
 	withCRC := func(s string) string {
 		return string(binary.LittleEndian.AppendUint32([]byte(s), crc32.ChecksumIEEE([]byte(s))))
 	}
-	if got, err := Patch(t.Context(), side(withCRC("good")), side(withCRC("evil")), true); err != nil || len(got) != 1 {
+	if got, err := PatchAll(t.Context(), side(withCRC("good")), side(withCRC("evil"))); err != nil || len(got) != 1 {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

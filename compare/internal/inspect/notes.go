@@ -19,21 +19,22 @@ const (
 // notes returns the entries of TO's changelog for the versions after FROM and
 // up to TO, and the file's name. An added module and a downgrade have none.
 func notes(from, to Side) (text, file string, err error) {
-	if from.FS == nil || to.FS == nil || semver.Compare(from.Version, to.Version) >= 0 {
+	if from.FS == nil || to.FS == nil || from.Version == "" || semver.Compare(from.Version, to.Version) >= 0 {
 		return "", "", nil
 	}
-	names, err := changelogs(to.FS)
+	oldFiles, newFiles := from.withChangelog(), to.withChangelog()
+	names, err := changelogs(newFiles)
 	if err != nil {
 		return "", "", err
 	}
 	for _, name := range names {
-		now, err := readEntries(to.FS, name)
+		now, err := readEntries(newFiles, name)
 		if err != nil {
 			return "", "", err
 		}
 		var before []entry
-		if _, err := fs.Stat(from.FS, name); err == nil && module.IsPseudoVersion(from.Version) {
-			if before, err = readEntries(from.FS, name); err != nil {
+		if _, err := fs.Stat(oldFiles, name); err == nil && module.IsPseudoVersion(from.Version) {
+			if before, err = readEntries(oldFiles, name); err != nil {
 				return "", "", err
 			}
 		}
@@ -42,6 +43,13 @@ func notes(from, to Side) (text, file string, err error) {
 		}
 	}
 	return "", "", nil
+}
+
+func (c Code) withChangelog() fs.FS {
+	if c.Published != nil {
+		return c.Published
+	}
+	return c.Files()
 }
 
 // changelogs returns the files of a module that may be its changelog, the likeliest first.

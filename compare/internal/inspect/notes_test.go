@@ -17,7 +17,7 @@ func mapFS(files map[string]string) fstest.MapFS {
 
 func notesOf(t *testing.T, file, from, before, to, after string) string {
 	t.Helper()
-	text, _, err := notes(Side{Version: from, FS: mapFS(map[string]string{file: before})}, Side{Version: to, FS: mapFS(map[string]string{file: after})})
+	text, _, err := notes(Side{Code: Code{Version: from, FS: mapFS(map[string]string{file: before})}}, Side{Code: Code{Version: to, FS: mapFS(map[string]string{file: after})}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,15 +28,15 @@ func ZipFS(z *zip.Reader, m module.Version) (fs.FS, error) {
 
 // samePacked reports whether both sides are zips that hold the same bytes for a file, as those of one proxy do
 // for most. Unpacking them would take most of an inspection's time, and their CRCs are easily forged.
-func samePacked(from, to fs.FS, name string) bool {
+func samePacked(from, to file) bool {
 	var packed [2][]byte
 	var first *zip.File
-	for i, side := range []fs.FS{from, to} {
-		z, ok := side.(*zipFS)
+	for i, side := range []file{from, to} {
+		z, ok := side.fsys.(*zipFS)
 		if !ok {
 			return false
 		}
-		f := z.entries[name]
+		f := z.entries[side.name]
 		if f == nil || f.CompressedSize64 > maxFile || first != nil && (f.Method != first.Method || f.CRC32 != first.CRC32) {
 			return false
 		}

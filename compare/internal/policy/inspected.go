@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,17 +14,17 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// builtAtTo returns the inspected rows of which a package is built at TO.
+// builtAtTo returns a row for each inspection of a module that is built at TO.
 func (s *subject) builtAtTo() []*moddiff.Row {
-	return slices.DeleteFunc(slices.Concat(s.arrivals(), s.Drift.NewlyBuilt), func(row *moddiff.Row) bool {
-		return row.Inspection == nil || row.Inspection.Packages == 0
-	})
+	return slices.DeleteFunc(s.Drift.Inspected(), func(row *moddiff.Row) bool { return row.Inspection.Packages == 0 })
 }
 
-// movedHit is rowHit, which in a major move an allowance may also name by the old path.
+// movedHit is about what a row builds at TO. An allowance may also name what that takes the place of.
 func movedHit(row *moddiff.Row, message string) hit {
-	h := rowHit(row, row.Path+" "+row.To.Version+" "+message)
-	h.aliases = []string{row.MovedFrom}
+	in := row.Inspection
+	h := rowHit(row, in.To.Published().String()+" "+message)
+	h.module, h.aliases = in.To.Path, []string{in.From.Path}
+	h.version = cmp.Or(in.To.Version, h.version)
 	return h
 }
 
@@ -31,7 +32,7 @@ func licenseProblems(s *subject) (hits []hit) {
 	for _, row := range s.builtAtTo() {
 		in := row.Inspection
 		from, to := inspecttext.Licenses(in.FromLicenses), inspecttext.Licenses(in.ToLicenses)
-		advice := ". Read them with moddiff show " + row.Path + "."
+		advice := ". Read them with moddiff show " + in.To.Path + "."
 		switch outside := s.Config.unlisted(in.ToLicenses); {
 		case len(in.ToLicenses) == 0:
 			hits = append(hits, movedHit(row, "is built, but has no licence file. Ask its authors for one, or do without it."))
@@ -50,27 +51,22 @@ func gainedCapabilities(s *subject) (hits []hit) {
 	for _, row := range s.builtAtTo() {
 		if in := row.Inspection; in.BuiltBefore && len(in.Gains) > 0 {
 			gains := inspecttext.Gains(in.Gains, text.Name)
-			hits = append(hits, movedHit(row, fmt.Sprintf("gains %s. See what for with moddiff show %s.", gains, row.Path)))
+			hits = append(hits, movedHit(row, fmt.Sprintf("gains %s. See what for with moddiff show %s.", gains, in.To.Path)))
 		}
 	}
 	return hits
 }
 
-// uninspected says which rows that are built at TO, or may be, could not be inspected.
-func (s *subject) uninspected() (gaps []string) {
-	var paths []string
-	for _, row := range slices.Concat(s.arrivals(), s.Drift.NewlyBuilt) {
-		if in := row.Inspection; in != nil && in.Unavailable != "" && (row.To.Use == moddiff.UseBuilt || row.To.Use == "") {
-			paths = append(paths, row.Path)
-		}
+// uninspected says what keeps the inspections from covering all that is built.
+func (s *subject) uninspected() (reasons []string) {
+	const most = 3
+	for _, gap := range s.Drift.Gaps[:min(len(s.Drift.Gaps), most)] {
+		reasons = append(reasons, gap.Reason)
 	}
-	if len(paths) > 0 {
-		return []string{"could not inspect " + nameSome(paths)}
+	if rest := len(s.Drift.Gaps) - most; rest > 0 {
+		reasons = append(reasons, fmt.Sprintf("and %d more", rest))
 	}
-	if len(s.Drift.MissingCode) > 0 {
-		return []string{"a zip is unavailable, so more may be built than was inspected"}
-	}
-	return nil
+	return reasons
 }
 
 // unlisted returns the names that the config's list of licences lacks. Without a list, there are none.

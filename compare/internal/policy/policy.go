@@ -70,6 +70,12 @@ type Module struct {
 
 	FromPublished, ToPublished module.Version // zero for an end that is no published version
 
+	// Governs says that this is a committed workspace, as it builds an earlier module of the list, which is then InWorkspace.
+	// Only the rules about what is built apply to it, and they repeat none of that module's findings.
+	Governs, InWorkspace bool
+
+	BrokenWorkspace bool // a go.work governs the module, and cannot be used
+
 	// LineBefore returns the newest release of the minor line before TO's, and its
 	// build list, which is nil if there is no such release or it lacks the module.
 	// It is called only for a vX.Y.0, and is nil without a repository.
@@ -166,7 +172,7 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	var active []*subject
 	for _, s := range subjects {
 		level := s.Config.level(rule, opts)
-		if level != levelOff {
+		if level != levelOff && (!s.Governs || rule.judgesWorkspace()) {
 			active = append(active, s)
 		}
 		if level.rank() < worst.rank() {
@@ -196,33 +202,49 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	case rule.needs == needsFiles && (active[0].FromFS == nil || active[0].ToFS == nil):
 		r.skip(rule, "needs the files of both sides")
 		return
-	case rule.name == ruleSkew && mainModules(subjects) < 2:
+	case rule.name == ruleSkew && mainModules(modulesOnly(subjects)) < 2:
 		r.skip(rule, report.NeedsModules)
 		return
 	case rule.name == ruleSkew:
-		findSkews(subjects, func(s *subject) bool { return s.Config.level(rule, opts) != levelOff })
+		findSkews(modulesOnly(subjects), func(s *subject) bool { return s.Config.level(rule, opts) != levelOff })
 	case rule.needs == needsGraph && !slices.Contains([]moddiff.Scope{moddiff.ScopeAll, moddiff.ScopeBuilt}, cmp.Or(active[0].To, active[0].From).Scope):
 		r.skip(rule, report.NeedsGraph)
 		return
 	}
-	for _, s := range active {
+	r.addFindings(rule, active, opts)
+	r.skipFileGaps(rule, active, opts.Latest == nil)
+	if gaps := findGaps(rule, active); len(gaps) > 0 {
+		r.skip(rule, strings.Join(gaps, "; "))
+		r.LookupFailed = true
+	}
+}
+
+// addFindings runs a rule. A workspace's finding that is already there can only raise its level.
+func (r *Result) addFindings(rule rule, subjects []*subject, opts Options) {
+	type key struct{ module, version, message string }
+	indexOf := map[key]int{}
+	for _, s := range subjects {
 		for _, h := range rule.find(s) {
 			if s.uncertain[h.required] && rule.needs != needsGoMod {
 				continue // the rule is listed as not checked
 			}
+			k := key{h.module, h.version, h.message}
 			if h.pos.File == "" {
 				h.pos = s.position(h.required)
 			}
 			if h.pos.Line == 0 && s.selected(h.required).Relation == moddiff.Transitive {
 				h.message += " It is not in go.mod: moddiff why shows what requires it."
 			}
-			r.Findings = append(r.Findings, s.Config.finding(rule, opts, s.discountUnused(rule, h)))
+			f := s.Config.finding(rule, opts, s.discountUnused(rule, h))
+			i, repeated := indexOf[k]
+			switch {
+			case !repeated || !s.Governs:
+				indexOf[k] = len(r.Findings)
+				r.Findings = append(r.Findings, f)
+			case level(f.Level).rank() < level(r.Findings[i].Level).rank():
+				r.Findings[i] = f
+			}
 		}
-	}
-	r.skipFileGaps(rule, active, opts.Latest == nil)
-	if gaps := findGaps(rule, active); len(gaps) > 0 {
-		r.skip(rule, strings.Join(gaps, "; "))
-		r.LookupFailed = true
 	}
 }
 
@@ -242,6 +264,8 @@ func findGaps(rule rule, subjects []*subject) []string {
 		}
 		if rule.needs == needsInspection {
 			gaps = append(gaps, s.uninspected()...)
+		} else if s.BrokenWorkspace && rule.judgesWorkspace() {
+			gaps = append(gaps, "its go.work cannot be used")
 		}
 		if rule.asks != nil {
 			for _, c := range rule.asks(s) {
@@ -255,7 +279,7 @@ func findGaps(rule rule, subjects []*subject) []string {
 	if failure := subjects[0].latest.failure(asked); failure != "" {
 		gaps = append(gaps, failure)
 	}
-	return gaps
+	return slices.Compact(gaps)
 }
 
 // nameSome names a few paths, and counts many.

@@ -26,7 +26,7 @@ func (f *importFlags) add(root *cobra.Command) {
 	set.BoolVar(&f.inspect, "inspect", false, "as --imports, and tell what changes inside: code, licences, capabilities")
 	set.Var(&repeated{values: &f.packages}, "packages", "build this `pattern`, from the module's directory; repeatable (default: ./...)")
 	set.Var(&repeated{values: &f.platforms}, "platform", "build for this `GOOS/GOARCH`; repeatable (default: every port)")
-	set.Var(&repeated{values: &f.tags}, "tags", "build with this `list` of tags")
+	set.Var(&repeated{values: &f.tags}, "tags", "build with this `list` of tags (default: those of GOFLAGS)")
 	set.Var(&choice{&f.cgo, []string{"true", "false"}}, "cgo", "build only with cgo, or only without (default: both)")
 	complete(root, "platform", cobra.FixedCompletions([]string{"linux/amd64", "linux/arm64", "darwin/arm64", "windows/amd64"}, cobra.ShellCompDirectiveNoFileComp))
 	completeChoices(root, "cgo")
@@ -34,7 +34,10 @@ func (f *importFlags) add(root *cobra.Command) {
 
 // apply adds the flags to opts. To say what is built implies --imports, unless the scope uses it.
 func (f *importFlags) apply(opts *compare.Options) {
-	opts.Build = compare.Build{Packages: f.packages, Tags: splitLists(f.tags)}
+	opts.Build = compare.Build{Packages: f.packages}
+	if len(f.tags) > 0 { // even an empty list overrules the config and GOFLAGS
+		opts.Build.Tags = append([]string{}, splitLists(f.tags)...)
+	}
 	for _, list := range f.platforms {
 		platforms := splitLists([]string{list})
 		if len(platforms) == 0 {
@@ -65,7 +68,7 @@ func (a *app) importsHint(err error) string {
 	case errors.Is(err, compare.ErrPattern):
 		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server. It names no files, and ... covers no dependency."
 	case errors.Is(err, compare.ErrNotProvided):
-		return "Run go mod tidy, and go mod vendor if there is a vendor/. If the package is generated, commit it, or choose others with --packages."
+		return "Run go mod tidy, and go mod vendor if there is a vendor/."
 	case errors.Is(err, compare.ErrNoCode) && inDirectory:
 		return incompleteHint
 	case errors.Is(err, compare.ErrNoCode) && a.flags.offline:

@@ -63,7 +63,9 @@ func (p printer[T]) print(a *app, value T, opts report.Options) error {
 
 // exitCode is the error that --exit-code asks for.
 func (a *app) exitCode(drifts []*moddiff.Drift) error {
-	if a.flags.exitCode && slices.ContainsFunc(drifts, func(d *moddiff.Drift) bool { return len(d.Rows()) > 0 }) {
+	hasRows := slices.ContainsFunc(drifts, func(d *moddiff.Drift) bool { return len(d.Rows()) > 0 })
+	hasRowless := slices.ContainsFunc(drifts, func(d *moddiff.Drift) bool { return len(d.NewlyBuilt)+len(d.Rebuilt)+len(d.Gaps) > 0 })
+	if a.flags.exitCode && (hasRows || hasRowless) {
 		return errCheckFailed
 	}
 	return nil

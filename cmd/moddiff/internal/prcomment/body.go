@@ -7,6 +7,7 @@ package prcomment
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -27,12 +28,7 @@ type Options struct {
 // HasNews reports whether the range is worth a new comment. Most findings alone are
 // not, since they may be about something that the base has too.
 func HasNews(r *report.Report) bool {
-	return !r.Complete() || slices.ContainsFunc(r.Modules, moved) || slices.ContainsFunc(checklist(r).Findings, aboutFiles)
-}
-
-func moved(d *moddiff.Drift) bool {
-	hidden := func(w moddiff.Warning) bool { return w.Code == moddiff.WarnMasked || w.Code == moddiff.WarnReplace }
-	return len(d.Rows())+len(d.NewlyBuilt) > 0 || d.Go.Changed() || d.Toolchain.Changed() || slices.ContainsFunc(d.Warnings, hidden)
+	return !r.Complete() || slices.ContainsFunc(r.Drifts(), (*moddiff.Drift).HasNews) || slices.ContainsFunc(checklist(r).Findings, aboutFiles)
 }
 
 // Body returns the comment. If it would be over the limit, upstream notes and diffs get
@@ -76,7 +72,7 @@ type list struct {
 
 func compose(r *report.Report, opts Options, foldedLinks report.Options, foldSize int) *comment {
 	c := &comment{head: opts.Marker + "\n" + opening(r) + totals(r, opts.Key) + "\n", foot: footer(r), inspected: r.Inspected}
-	c.lists = append(c.lists, gaps(r), findings(r))
+	c.lists = append(c.lists, gaps(r), findings(r), unlisted(r))
 	for _, d := range r.Modules {
 		lists := []*list{vulns(d, checklist(r).Findings)}
 		if r.Inspected {
@@ -90,6 +86,13 @@ func compose(r *report.Report, opts Options, foldedLinks report.Options, foldSiz
 			}
 		}
 		c.lists = append(c.lists, lists...)
+	}
+	for _, d := range r.Workspaces {
+		rows := &list{noun: nounRow, open: "**Only in the workspace**\n\n" + tableHead, lines: tableRows(d.Rows(), nil, opts.Links)}
+		for _, l := range []*list{vulns(d, checklist(r).Findings), rows} {
+			l.section = "\n#### " + code(path.Join(d.Dir, "go.work")) + "\n"
+			c.lists = append(c.lists, l)
+		}
 	}
 	// The lists take turns, so that a long one does not crowd out the others.
 	for _, folded := range []bool{false, true} {
@@ -164,12 +167,12 @@ func totals(r *report.Report, key string) string {
 		title = "**Dependencies** (" + code(key) + "): "
 	}
 	var added, changed, removed int
-	for _, d := range r.Modules {
+	for _, d := range r.Drifts() {
 		added, changed, removed = added+len(d.Added), changed+len(d.Changed), removed+len(d.Removed)
 	}
 	line := fmt.Sprintf("%s%d added, %d changed, %d removed", title, added, changed, removed)
 	if r.Imports {
-		line += "; " + report.UseTotals(r.Modules...)
+		line += "; " + report.UseTotals(r.Drifts()...)
 	}
 	if !HasNews(r) && !slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return d.BuiltLeftOut > 0 }) {
 		line = title + "no change. This pull request leaves them as they are."

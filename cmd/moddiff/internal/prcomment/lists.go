@@ -25,14 +25,29 @@ const (
 // gaps lists the files that were unavailable.
 func gaps(r *report.Report) *list {
 	l := &list{noun: nounGap, open: "**Could not be read**\n\n"}
-	for _, d := range r.Modules {
+	for _, d := range r.Drifts() {
 		for _, m := range d.Missing {
 			if line := "- The `go.mod` of " + code(m.Module.Path+" "+m.Module.Version); !slices.Contains(l.lines, line) {
 				l.lines = append(l.lines, line)
 			}
 		}
 		for _, m := range d.MissingCode {
-			if line := "- The code of " + code(m.Module.Path+" "+m.Module.Version); !slices.Contains(l.lines, line) {
+			name := cmp.Or(m.Package, m.Module.Path+" "+m.Module.Version)
+			if line := "- The code of " + code(name); !slices.Contains(l.lines, line) {
+				l.lines = append(l.lines, line)
+			}
+		}
+	}
+	return l
+}
+
+// unlisted has what changes with no row, and what qualifies the rows.
+func unlisted(r *report.Report) *list {
+	l := &list{noun: nounFinding, open: "**Also**\n\n"}
+	for _, w := range r.AllWarnings() {
+		switch line := "- " + prose(w.Message); w.Code {
+		case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace:
+			if !slices.Contains(l.lines, line) {
 				l.lines = append(l.lines, line)
 			}
 		}

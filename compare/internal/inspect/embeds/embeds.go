@@ -38,7 +38,7 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 				if hidden && e.IsDir() {
 					return fs.SkipDir
 				}
-				if !hidden && !e.IsDir() {
+				if !hidden && e.Type().IsRegular() {
 					names = append(names, path.Join(path.Dir(goFile), name))
 				}
 				return nil

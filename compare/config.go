@@ -1,0 +1,120 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/compare/internal/policy"
+	"github.com/moddiff/moddiff/internal/goenv"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A projectConfig is the config that applies to one module. Its Config is nil if there is none.
+type projectConfig struct {
+	*policy.Config
+	name         string // for the user
+	besideModule bool   // it is not only the repository's
+}
+
+// findConfig returns the config of a module that is in one or two sources, the older first.
+func (e *Engine) findConfig(ctx context.Context, check *Check, ends []end) (projectConfig, error) {
+	oldest, newest := ends[0], ends[len(ends)-1]
+	if newest.source.isProgram() {
+		newest = oldest
+	}
+	dir := cmp.Or(newest.place.Dir, oldest.place.Dir)
+	sources := []*Source{newest.source}
+	switch {
+	case check != nil && check.ConfigFile != "":
+		config, err := e.readConfig(check.ConfigFile)
+		return projectConfig{Config: config, name: check.ConfigFile}, err
+	case check != nil && check.ConfigFrom != nil:
+		dir = cmp.Or(oldest.place.Dir, dir) // a pull request may have moved the module
+		sources = []*Source{check.ConfigFrom}
+	case newest.source.Commit != "" && newest.source.repo.git.WorkTree() != "":
+		here, err := newest.source.repo.workingTree(ctx)
+		if err != nil {
+			return projectConfig{}, err
+		}
+		sources = []*Source{here, newest.source}
+	}
+	for _, s := range sources {
+		prefix := s.Name + ": "
+		if s.workTree {
+			prefix = ""
+		}
+		config, name, err := policy.FindConfig(s.tree.FS, dir, prefix)
+		if config != nil || err != nil {
+			return projectConfig{config, name, name == prefix+path.Join(dir, policy.ConfigName)}, err
+		}
+	}
+	return projectConfig{}, nil
+}
+
+func (e *Engine) readConfig(name string) (*policy.Config, error) {
+	file, err := e.abs(name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return policy.ReadConfig(name, f)
+}
+
+// A statedBuild is how a module is built.
+type statedBuild struct {
+	Build
+	projectConfig
+	hasPackages bool // they are the config's
+}
+
+// statedBuild fills in what the options leave out: from the project's config, and then the tags from GOFLAGS.
+func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (statedBuild, error) {
+	stated := statedBuild{Build: opts.Build}
+	hasProgram := slices.ContainsFunc(ends, func(at end) bool { return at.source.isProgram() })
+	if hasProgram || !opts.readsImports() && !opts.Vulns { // a program says itself how it was built
+		return stated, nil
+	}
+	var err error
+	if stated.projectConfig, err = e.findConfig(ctx, opts.Check, ends); err != nil {
+		return stated, err
+	}
+	config := stated.Config.Build()
+	if len(stated.Packages) == 0 {
+		stated.Packages = config.Packages
+		stated.hasPackages = len(config.Packages) > 0 && opts.readsImports()
+	}
+	if len(stated.Platforms) == 0 {
+		stated.Platforms = config.Platforms
+	}
+	if stated.Tags == nil {
+		stated.Tags = config.Tags
+	}
+	if tags, ok := e.goFlag("tags"); ok && stated.Tags == nil {
+		stated.Tags = strings.FieldsFunc(tags, func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	stated.Cgo = cmp.Or(stated.Cgo, config.Cgo)
+	return stated, nil
+}
+
+func (s statedBuild) unmatchedWarning(pattern string) moddiff.Warning {
+	message := fmt.Sprintf("in %s, the pattern %q matches no package that is built", s.name, pattern)
+	if s.Packages == nil {
+		message += ", so all packages count"
+	}
+	return moddiff.Warning{Code: moddiff.WarnImports, Message: message}
+}
+
+func (e *Engine) goSetting(key string) string { return goenv.New(e.config.Environ).Get(key) }
+
+func (e *Engine) goFlag(name string) (value string, ok bool) {
+	return goFlag(e.goSetting("GOFLAGS"), name)
+}

@@ -1,0 +1,112 @@
+package includes
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// An include is a request for another file.
+type include struct {
+	name   string // "" if it is computed, as by a macro
+	quoted bool   // and not in angle brackets, so it is meant to be near
+}
+
+// scan returns the includes of a file of C, C++, Objective-C, assembly, Fortran or SWIG.
+func scan(name, src string) (found []include) {
+	isFortran := slices.Contains([]string{".f", ".for", ".f90"}, strings.ToLower(path.Ext(name)))
+	src = strings.NewReplacer("\\\r\n", "", "\\\n", "", "\r", "\n", "\ufeff", "").Replace(src)
+	for line := range strings.Lines(withoutComments(src)) {
+		line = strings.TrimSpace(line)
+		if operand, ok := cutDirective(line, isFortran); ok {
+			found = append(found, parseOperand(operand))
+		} else if strings.Contains(line, ".incbin") || strings.Contains(line, ".include") && strings.Contains(line, `\"`) {
+			found = append(found, include{}) // in a string or a macro, on its way to the assembler
+		}
+		for _, rest := range strings.Split(line, "__has_include")[1:] {
+			if _, operand, ok := strings.Cut(rest, "("); ok && parseOperand(operand).name != "" {
+				found = append(found, include{name: parseOperand(operand).name})
+			}
+		}
+	}
+	return found
+}
+
+// cutDirective returns what follows the word of a line such as `#include "a.h"`.
+func cutDirective(line string, isFortran bool) (operand string, ok bool) {
+	if isFortran && len(line) > len("include") && strings.EqualFold(line[:len("include")], "include") {
+		return line[len("include"):], true
+	}
+	for _, mark := range []string{"#", "%:", "??=", "%", "."} {
+		rest, ok := strings.CutPrefix(line, mark)
+		if !ok {
+			continue
+		}
+		rest = strings.TrimSpace(rest)
+		operand := strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz_")
+		switch rest[:len(rest)-len(operand)] {
+		case "include", "include_next", "import", "embed", "incbin":
+			isField := mark == "." && !strings.HasPrefix(strings.TrimSpace(operand), `"`) // as in { .include = 1 }
+			return operand, !isField
+		}
+		return "", false
+	}
+	return "", false
+}
+
+func parseOperand(s string) include {
+	s = strings.TrimSpace(s)
+	for _, marks := range []string{`""`, "''", "<>"} {
+		if rest, ok := strings.CutPrefix(s, marks[:1]); ok {
+			name, _, _ := strings.Cut(rest, marks[1:])
+			return include{name: strings.ReplaceAll(name, `\`, "/"), quoted: marks != "<>"}
+		}
+	}
+	return include{}
+}
+
+// withoutComments puts a space in place of each /* */ comment, and drops each // comment.
+// A raw string of C++ may hold what looks like the start of one, so a file with any is left as it is.
+func withoutComments(src string) string {
+	if strings.Contains(src, `R"(`) {
+		return src
+	}
+	var b strings.Builder
+	for {
+		i := strings.IndexAny(src, `/"'`)
+		if i < 0 {
+			return b.String() + src
+		}
+		b.WriteString(src[:i])
+		src = src[i:]
+		switch {
+		case strings.HasPrefix(src, "/*"):
+			_, src, _ = strings.Cut(src[2:], "*/")
+			b.WriteByte(' ')
+		case strings.HasPrefix(src, "//"):
+			_, src, _ = strings.Cut(src, "\n")
+			b.WriteByte('\n')
+		default:
+			n := literalLength(src)
+			b.WriteString(src[:n])
+			src = src[n:]
+		}
+	}
+}
+
+// literalLength returns the length of the string or character that s starts with, which ends with its line at the latest.
+// It is 1 for a slash.
+func literalLength(s string) int {
+	if s[0] == '/' {
+		return 1
+	}
+	for i := 1; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			i++
+		case s[0], '\n':
+			return i + 1
+		}
+	}
+	return len(s)
+}

@@ -1,0 +1,141 @@
+package inspect
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/internal/revfs"
+)
+
+// A Side is a module at one end of the range. It is zero at an end that has nothing in its place.
+type Side struct {
+	Code          // its FS is nil if the side lacks the module
+	Others []Code // the modules that had some of its packages on this side
+
+	// Capable has the packages whose capabilities are no gain, beside those that are compared.
+	Capable []imports.Package
+}
+
+// Code is the files of a module: a zip, a directory, or its part of vendor/.
+type Code struct {
+	Version string
+	FS      fs.FS
+	Root    string // the module's directory in FS; "" is the root
+	Prefix  string // is put before the names of its files: the way to it from the module that is inspected
+	Go      string // its go line
+
+	// Published is the module's zip, if FS is vendor/ and the zip is available.
+	// go mod vendor leaves out changelogs, and licences with unusual names.
+	Published fs.FS
+
+	// Checkout is whether git may have converted the line ends of its files.
+	Checkout bool
+
+	Packages []imports.Package // those that are compared
+}
+
+func (s Side) all() []Code {
+	if s.FS == nil {
+		return s.Others
+	}
+	return append([]Code{s.Code}, s.Others...)
+}
+
+func (s Side) packages() (all []imports.Package) {
+	for _, c := range s.all() {
+		all = append(all, c.Packages...)
+	}
+	return all
+}
+
+// A file is where a file is. The zero value is none.
+type file struct {
+	fsys     fs.FS
+	name     string
+	checkout bool
+}
+
+// A fileSet has files by their names from the root of the module that is inspected.
+type fileSet map[string]file
+
+// add takes a name in the code's FS, and returns the one in the set.
+func (set fileSet) add(c Code, name string) string {
+	shown := c.shownName(name)
+	set[shown] = file{c.FS, name, c.Checkout}
+	return shown
+}
+
+func (c Code) shownName(name string) string {
+	rel, err := filepath.Rel(filepath.FromSlash(c.root()), filepath.FromSlash(name))
+	if err != nil {
+		rel = name
+	}
+	return path.Join(c.Prefix, filepath.ToSlash(rel))
+}
+
+func (c Code) root() string { return path.Join(".", c.Root) }
+
+// Files returns the module's own files.
+func (c Code) Files() fs.FS {
+	sub, _ := fs.Sub(c.FS, c.root()) // which is a valid name
+	return sub
+}
+
+// AsPublished returns the zip of a vendored module, and any other as it is.
+func (c Code) AsPublished() Code {
+	if c.Published == nil {
+		return c
+	}
+	return Code{Version: c.Version, FS: c.Published}
+}
+
+// GoLine reads the go line of the module's go.mod. It is "" if there is none.
+func (c Code) GoLine() (string, error) {
+	data, err := fs.ReadFile(c.Files(), "go.mod")
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	file, err := modfile.ParseLax("go.mod", bytes.TrimPrefix(data, []byte("\ufeff")), nil)
+	if err != nil || file.Go == nil {
+		return "", err
+	}
+	return file.Go.Version, nil
+}
+
+// list returns the names in FS of all the module's files, without those of nested modules.
+func (c Code) list() (names []string, err error) {
+	fsys := &revfs.BoundedFS{FS: c.FS}
+	err = fs.WalkDir(fsys, c.root(), func(name string, e fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case e.IsDir() && name != c.root() && c.Root != "":
+			if _, err := fs.Stat(c.FS, path.Join(name, "go.mod")); err == nil {
+				return fs.SkipDir
+			}
+		case e.Type().IsRegular():
+			names = append(names, name)
+		case !e.IsDir():
+			if info, err := fs.Stat(c.FS, name); err == nil && info.Mode().IsRegular() {
+				names = append(names, name)
+			}
+		}
+		return nil
+	})
+	return names, err
+}
+
+// sorted sorts names in place, and drops repeats.
+func sorted(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}

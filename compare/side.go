@@ -1,0 +1,191 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A side is one module of one source. Its lists are nil where there is no module.
+type side struct {
+	source *Source
+	place  modfind.Place
+	build  Build // how it is built: the options, and what they leave to the project's config
+
+	list     *moddiff.BuildList // in the scope that was asked for, with its Usage if imports were read
+	resolved *moddiff.BuildList // before what is not built was dropped
+	graph    *imports.Graph     // nil unless imports were read
+
+	// workspace is the module as a committed go.work builds it, if the options judge that.
+	// The graph is then the workspace's. With workspaceErr, that go.work is broken.
+	workspace    *side
+	workspaceErr error
+}
+
+// An end is where a module is in a source.
+type end struct {
+	source *Source
+	place  modfind.Place
+}
+
+// side resolves one module, and reads its imports if the options need them.
+func (e *Engine) side(ctx context.Context, s *Source, place modfind.Place, opts Options) (side, error) {
+	sides, err := e.sidesOf(ctx, opts, end{s, place})
+	if err != nil {
+		return side{}, err
+	}
+	return sides[0], nil
+}
+
+// sidesOf is [Engine.side] for one module in one or two sources, the older first. They are built alike.
+func (e *Engine) sidesOf(ctx context.Context, opts Options, ends ...end) ([]side, error) {
+	stated, err := e.statedBuild(ctx, opts, ends)
+	if err != nil {
+		return nil, err
+	}
+	load := func(build Build) ([]side, error) {
+		opts := opts
+		opts.Build = build
+		return inOrder(ctx, ends, func(ctx context.Context, at end) (side, error) { return e.loadSide(ctx, at, opts) })
+	}
+	sides, err := load(stated.Build)
+	if err != nil || !stated.hasPackages {
+		return sides, err
+	}
+
+	// The config may be that of another module, or newer than these revisions.
+	unmatched := unmatchedPatterns(sides, stated.Packages)
+	if len(unmatched) == len(stated.Packages) {
+		stated.Packages = nil
+		if sides, err = load(stated.Build); err != nil {
+			return nil, err
+		}
+	}
+	if newest := &sides[len(sides)-1]; stated.besideModule && newest.graph != nil {
+		for _, pattern := range unmatched {
+			newest.warn(stated.unmatchedWarning(pattern))
+		}
+	}
+	return sides, nil
+}
+
+func (s *side) warn(w moddiff.Warning) {
+	list := *s.list
+	list.Warnings = append(slices.Clip(list.Warnings), w)
+	s.list = &list
+}
+
+func (e *Engine) loadSide(ctx context.Context, at end, opts Options) (side, error) {
+	s := side{source: at.source, place: at.place, build: opts.Build}
+	if s.source.isProgram() {
+		s.list = s.source.programList()
+		s.resolved = s.list
+		return s, nil
+	}
+	if opts.readsImports() {
+		if err := opts.importOptions().Check(); err != nil {
+			return side{}, err
+		}
+	}
+	resolved, err := e.buildList(ctx, s.source, s.place, opts)
+	if resolved == nil {
+		return s, err
+	}
+	s.list, s.resolved = resolved, resolved
+	if opts.judgesWorkspace() {
+		if err := e.loadWorkspace(ctx, &s, opts); err != nil {
+			return side{}, err
+		}
+	}
+	switch {
+	case !opts.readsImports():
+		return s, nil
+	case s.workspace != nil:
+		return s.withGraph(s.workspace.graph, opts.scope()), nil
+	case !opts.Workspace && len(opts.Modules) == 0 && s.source.lacksCode(resolved):
+		return side{}, fmt.Errorf("%s comes without its module's Go files, so what is built cannot be told\n"+
+			"Name a revision, or a directory that has the code.", s.source.Name)
+	}
+	graph, err := e.importGraph(ctx, s, "", opts)
+	if err != nil {
+		return side{}, err
+	}
+	return s.withGraph(graph, opts.scope()), nil
+}
+
+// withGraph returns the side with what the imports say of its modules.
+func (s side) withGraph(graph *imports.Graph, scope moddiff.Scope) side {
+	list := *s.resolved
+	list.Warnings = slices.Concat(list.Warnings, graph.Warnings)
+	list.Usage = usageOf(graph, &list)
+	if scope == moddiff.ScopeBuilt {
+		// A module that unavailable code may build stays: to drop it would report it as removed.
+		list.Scope = moddiff.ScopeBuilt
+		list.Modules = slices.DeleteFunc(slices.Clone(list.Modules), func(m moddiff.Module) bool { return !graph.MayBeBuilt(m.Path) })
+		list.Warnings = append(list.Warnings, leftOutByTags(graph, s.resolved, s.build.Tags)...)
+	}
+	for _, gap := range graph.Gaps {
+		if !gap.Built {
+			list.Warnings = append(list.Warnings, gapWarning(graph, gap))
+		}
+	}
+	s.list, s.graph = &list, graph
+	return s
+}
+
+// usageOf returns the uses of a list's modules. The graph may be that of the list's workspace.
+func usageOf(graph *imports.Graph, list *moddiff.BuildList) *moddiff.Usage {
+	usage := &moddiff.Usage{Modules: make(map[string]moddiff.ModuleUse, len(graph.Modules))}
+	for _, m := range list.Modules {
+		use := moddiff.UseUnused
+		if graph.Mains[m.Path] != nil {
+			use = moddiff.UseOther
+		}
+		if len(graph.Reached[m.Path]) > 0 {
+			use = moddiff.UseBuilt
+		}
+		usage.Modules[m.Path] = moddiff.ModuleUse{Use: use}
+	}
+	for path, m := range graph.Modules {
+		usage.Modules[path] = moddiff.ModuleUse{Use: m.Use, Programs: m.Programs, Chain: m.Chain}
+	}
+	for _, missing := range graph.Missing {
+		m := module.Version{Path: missing.Module.Path, Version: missing.Module.Version}
+		usage.Missing = append(usage.Missing, moddiff.MissingCode{Module: m, Message: missing.Error()})
+	}
+	for _, gap := range graph.Gaps {
+		if gap.Built {
+			usage.Missing = append(usage.Missing, moddiff.MissingCode{Package: gap.Name, Message: gapWarning(graph, gap).String()})
+		}
+	}
+	return usage
+}
+
+func gapWarning(graph *imports.Graph, gap imports.Gap) moddiff.Warning {
+	message := gap.String() + ", so what it imports is not known"
+	if gap.Kind == imports.GapSubmodule {
+		message += "; run git submodule update --init --recursive"
+	}
+	return moddiff.Warning{Code: moddiff.WarnImports, Message: message, Pos: moddiff.Position{Revision: graph.Tree.Name, File: graph.List.GoPos.File}}
+}
+
+// withUndecided adds, under [moddiff.ScopeBuilt], the modules that the other side
+// keeps only because code is unavailable there. They then have a row only if they moved.
+func (s side) withUndecided(other side) side {
+	if s.graph == nil || other.graph == nil || !other.graph.Partial || s.list.Scope != moddiff.ScopeBuilt {
+		return s
+	}
+	list := *s.list
+	list.Modules = slices.DeleteFunc(slices.Clone(s.resolved.Modules), func(m moddiff.Module) bool {
+		undecided := other.graph.MayBeBuilt(m.Path) && len(other.graph.Reached[m.Path]) == 0
+		return !undecided && !s.graph.MayBeBuilt(m.Path)
+	})
+	s.list = &list
+	return s
+}
