@@ -89,6 +89,9 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		m := comparedModule{Pair: p, from: from, to: to}
 		if m.compiled = rng.From.isProgram() || rng.To.isProgram(); m.compiled {
 			r.Notes = append(r.Notes, m.compareWithProgram(rng)...)
+			m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
+				return w.Code == moddiff.WarnTags // a program records its tags
+			})
 		} else {
 			m.drift = moddiff.Compare(m.from.list, m.to.list)
 		}

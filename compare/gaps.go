@@ -104,6 +104,6 @@ func editWarning(pair builds.Pair) moddiff.Warning {
 	return moddiff.Warning{
 		Code:    moddiff.WarnEdited,
 		Module:  pair.To.Path,
-		Message: fmt.Sprintf("the code of %s changes in %s, which no row shows", pair.To.Path, text.Name(place.Dir)),
+		Message: fmt.Sprintf("the files of %s change in %s, which no row shows", pair.To.Path, text.Name(place.Dir)),
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
@@ -198,11 +197,7 @@ func (p *openPair) sides(list packageLister) (from, to inspect.Side, err error) 
 			return from, to, err
 		}
 		other.Packages = slices.DeleteFunc(other.Packages, func(pkg imports.Package) bool { return !slices.Contains(share.Packages, pkg.Path) })
-		prefix, err := filepath.Rel(p.To.Path, share.Module.Path) // one is above the other, as they have had the same package
-		if err != nil {
-			return from, to, err
-		}
-		other.Prefix = filepath.ToSlash(prefix)
+		other.Path, other.Heir = share.Module.Path, p.To.Path
 		from.Others = append(from.Others, other)
 	}
 	return from, to, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -18,7 +19,7 @@ import (
 func (o Options) judgesWorkspace() bool { return !o.Workspace && (o.Inspect || o.Check != nil) }
 
 // governingWorkspace returns the directory of the committed go.work that has a module as a member, or "".
-func (e *Engine) governingWorkspace(ctx context.Context, s *Source, place modfind.Place) (string, error) {
+func (e *Engine) governingWorkspace(s *Source, place modfind.Place) (string, error) {
 	if s.repo == nil || place.Workspace || place.Dir == "" {
 		return "", nil
 	}
@@ -29,14 +30,11 @@ func (e *Engine) governingWorkspace(ctx context.Context, s *Source, place modfin
 	if members, ok := builds.Members(s.tree.FS, dir); ok && !slices.Contains(members, place.Dir) {
 		return "", nil
 	}
-	if !s.workTree {
+	tree, ok := s.tree.FS.(revfs.WorkTree)
+	if !ok {
 		return dir, nil
 	}
-	head, err := s.head(ctx)
-	if err != nil {
-		return "", ctx.Err() // nothing is committed yet
-	}
-	if id, err := s.repo.git.FileID(ctx, head, path.Join(dir, "go.work")); id == "" {
+	if tracked, err := tree.Tracked(path.Join(dir, "go.work")); !tracked {
 		return "", err
 	}
 	return dir, nil
@@ -44,7 +42,7 @@ func (e *Engine) governingWorkspace(ctx context.Context, s *Source, place modfin
 
 // loadWorkspace sets s.workspace, or s.workspaceErr, if a go.work governs the side.
 func (e *Engine) loadWorkspace(ctx context.Context, s *side, opts Options) error {
-	dir, err := e.governingWorkspace(ctx, s.source, s.place)
+	dir, err := e.governingWorkspace(s.source, s.place)
 	if dir == "" {
 		return err
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
@@ -57,4 +59,17 @@ func (r *Repo) fromWorkTree(name string) string {
 		return name
 	}
 	return filepath.Join(r.WorkTree(), name)
+}
+
+// Tracked reports whether a file is in the index.
+func (w *workTreeFS) Tracked(name string) (bool, error) {
+	head, err := w.head()
+	if err != nil || head == nil {
+		return false, err
+	}
+	names, err := head.repo.indexedFiles(head.ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, nil // made with --no-checkout: the files are those of HEAD
+	}
+	return slices.Contains(names, name), err
 }

@@ -15,11 +15,12 @@ import (
 
 type (
 	jsonInspection struct {
-		NotInspected   string     `json:"not_inspected,omitempty"`
-		LicenseChanged *bool      `json:"license_changed,omitempty"`
-		Code           *jsonCode  `json:"code,omitempty"`
-		Gains          []jsonGain `json:"gains,omitzero"`
-		Notes          string     `json:"notes,omitempty"`
+		NotInspected   string       `json:"not_inspected,omitempty"`
+		LicenseChanged *bool        `json:"license_changed,omitempty"`
+		Code           *jsonCode    `json:"code,omitempty"`
+		Gains          []jsonGain   `json:"gains,omitzero"`
+		Notes          string       `json:"notes,omitempty"`
+		Compared       jsonCompared `json:"compared,omitzero"`
 	}
 	jsonCode struct {
 		Packages     int        `json:"packages"`
@@ -28,8 +29,10 @@ type (
 		LinesRemoved int        `json:"lines_removed"`
 		Language     jsonChange `json:"language,omitzero"`
 		MayBeBuilt   []string   `json:"may_be_built,omitempty"`
-		From         jsonOrigin `json:"from,omitzero"`
-		To           jsonOrigin `json:"to,omitzero"`
+	}
+	jsonCompared struct {
+		From jsonOrigin `json:"from,omitzero"`
+		To   jsonOrigin `json:"to,omitzero"`
 	}
 	jsonOrigin struct {
 		Path     string `json:"path"`
@@ -88,7 +91,7 @@ func (j *jsonRow) addInspection(row *moddiff.Row) {
 	j.Code.LinesAdded, j.Code.LinesRemoved = in.Lines()
 	j.Code.Language, j.Code.MayBeBuilt = jsonChange(in.Language), in.MayBeBuilt()
 	if !row.ShowsOrigins() {
-		j.Code.From, j.Code.To = jsonOrigin(in.From), jsonOrigin(in.To)
+		j.Compared = jsonCompared{jsonOrigin(in.From), jsonOrigin(in.To)}
 	}
 	j.Gains = each(in.Gains, func(g moddiff.Gain) jsonGain { return jsonGain{g.Capability, g.Package} })
 }

@@ -28,7 +28,9 @@ func (p *Pair) SameBuild(ctx context.Context) (bool, error) {
 }
 
 // SameCode reports whether both sides have the same zip, or directories with the same files.
-func (p *Pair) SameCode(ctx context.Context) (bool, error) {
+func (p *Pair) SameCode(ctx context.Context) (bool, error) { return p.sameCode(ctx, false) }
+
+func (p *Pair) sameCode(ctx context.Context, asCommitted bool) (bool, error) {
 	if p.From == nil || p.To == nil {
 		return false, nil
 	}
@@ -43,7 +45,7 @@ func (p *Pair) SameCode(ctx context.Context) (bool, error) {
 	if id := p.From.filesID(); id != "" && id == p.To.filesID() {
 		return true, nil
 	}
-	return p.sameDirs(ctx)
+	return p.sameDirs(ctx, asCommitted)
 }
 
 // Edited reports whether a module's code differs in the repository, where no row shows it: in
@@ -58,7 +60,7 @@ func (p *Pair) Edited(ctx context.Context) (bool, error) {
 	case from.Dir == "" && to.Dir != "" && p.To.Version != "", from.Dir != "" && to.Dir == "" && p.From.Version != "":
 		return false, nil // a row shows the version that goes, or comes
 	}
-	same, err := p.SameCode(ctx)
+	same, err := p.sameCode(ctx, true)
 	return !same, err
 }
 
@@ -105,8 +107,8 @@ func (m *Module) treeID(dir string) string {
 }
 
 // sameDirs compares two modules that are directories, file by file.
-func (p *Pair) sameDirs(ctx context.Context) (bool, error) {
-	var c dirComparison
+func (p *Pair) sameDirs(ctx context.Context, asCommitted bool) (bool, error) {
+	c := dirComparison{asCommitted: asCommitted}
 	for i, m := range []*Module{p.From, p.To} {
 		var err error
 		if c.fsys[i], c.root[i], err = m.Graph.Directory(m.Path); err != nil {
@@ -137,6 +139,9 @@ type dirComparison struct {
 	root          [2]string
 	isOtherModule func(dir string) bool // nil unless modules are nested without a go.mod, as in vendor/
 	budget        revfs.Budget
+
+	// asCommitted leaves out what a commit of the working tree would: ignored files, and converted line ends.
+	asCommitted bool
 }
 
 func (c *dirComparison) same(ctx context.Context, dir string) (bool, error) {
@@ -170,6 +175,8 @@ func (c *dirComparison) same(ctx context.Context, dir string) (bool, error) {
 			same, err = c.same(ctx, name)
 		case was && is:
 			same, err = c.sameFile(name)
+		case is && c.asCommitted:
+			same, err = revfs.IsIgnored(c.fsys[1], path.Join(c.root[1], name))
 		}
 		if !same {
 			return false, err
@@ -188,5 +195,8 @@ func (c *dirComparison) sameFile(name string) (bool, error) {
 		return false, err
 	}
 	now, err := fs.ReadFile(c.fsys[1], after)
+	if c.asCommitted && !bytes.Equal(old, now) {
+		now = bytes.ReplaceAll(now, []byte("\r\n"), []byte("\n"))
+	}
 	return bytes.Equal(old, now), err
 }

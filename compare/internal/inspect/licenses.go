@@ -3,7 +3,6 @@ package inspect
 import (
 	"context"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func findLicenses(s, other Side) (licenses, error) {
 				return found, err
 			}
 			for _, text := range texts {
-				name := path.Join(c.Prefix, text.Name)
+				name := c.fromHeir(text.Name)
 				if _, vendored := found.files[name]; !vendored {
 					found.files[name] = file{fsys, text.Name, c.Checkout}
 					text.Name = name

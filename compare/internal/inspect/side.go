@@ -28,8 +28,10 @@ type Code struct {
 	Version string
 	FS      fs.FS
 	Root    string // the module's directory in FS; "" is the root
-	Prefix  string // is put before the names of its files: the way to it from the module that is inspected
 	Go      string // its go line
+
+	// Path and Heir are set only among [Side.Others]: the path of this module, and of the one that is inspected.
+	Path, Heir string
 
 	// Published is the module's zip, if FS is vendor/ and the zip is available.
 	// go mod vendor leaves out changelogs, and licences with unusual names.
@@ -72,12 +74,23 @@ func (set fileSet) add(c Code, name string) string {
 	return shown
 }
 
-func (c Code) shownName(name string) string {
-	rel, err := filepath.Rel(filepath.FromSlash(c.root()), filepath.FromSlash(name))
-	if err != nil {
-		rel = name
+// shownName returns a name in the code's FS as it is from the root of the module that is inspected.
+func (c Code) shownName(name string) string { return c.fromHeir(relative(c.root(), name)) }
+
+// fromHeir is shownName for a name from the module's root.
+func (c Code) fromHeir(name string) string {
+	if c.Heir == "" {
+		return name
 	}
-	return path.Join(c.Prefix, filepath.ToSlash(rel))
+	return relative(c.Heir, path.Join(c.Path, name))
+}
+
+func relative(base, name string) string {
+	rel, err := filepath.Rel(filepath.FromSlash(base), filepath.FromSlash(name))
+	if err != nil {
+		return name
+	}
+	return filepath.ToSlash(rel)
 }
 
 func (c Code) root() string { return path.Join(".", c.Root) }
