@@ -35,7 +35,7 @@ type fileChanges struct {
 // readFiles fills in s.files, as far as the rules are on.
 func (s *subject) readFiles(ctx context.Context, opts Options) error {
 	on := func(name string) bool { return s.Config == nil || s.Config.levels[name] != levelOff }
-	if on(ruleConsumers) {
+	if on(ruleConsumers) && !s.Governs {
 		s.files.consumers = s.checkConsumers(ctx, opts)
 	}
 	if s.FromFS == nil || s.ToFS == nil || s.To == nil || ctx.Err() != nil {
