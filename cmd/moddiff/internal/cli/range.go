@@ -144,7 +144,7 @@ func (a *app) resolveRange(ctx context.Context, spec compare.RangeSpec) (compare
 	case rng.Edited != "":
 		a.console.notef("a release is checked out, but %s differs from it; for the release itself, use --to HEAD", text.Name(rng.Edited))
 	case rng.To.Name == rng.Release && spec.To != rng.Release:
-		a.console.notef("%s is the release %s", cmp.Or(spec.To, "the working tree"), rng.Release)
+		a.console.notef("%s is the release %s", cmp.Or(spec.To, "HEAD"), rng.Release)
 	}
 	a.console.notef("comparing with %s, the previous release", rng.From.Name)
 	return rng, nil
