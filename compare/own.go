@@ -172,16 +172,15 @@ func (s *Source) namedAs(ctx context.Context, releases []gitsrc.Release, commit 
 }
 
 // releaseBefore returns the highest of the releases among a commit's ancestors, or the zero
-// Release. Of the pre-releases, it considers those of the next minor version.
+// Release. It tries the pre-releases of each further minor version until one has no ancestor among them.
 func (r *Repository) releaseBefore(ctx context.Context, releases []gitsrc.Release, dir, commit string) (gitsrc.Release, error) {
 	found, err := r.git.PreviousRelease(ctx, gitsrc.ReleaseQuery{Dir: dir, Commit: commit})
 	if err != nil && !errors.Is(err, gitsrc.ErrNoRelease) {
 		return gitsrc.Release{}, err
 	}
-	stable := found.Version
 	for _, release := range releases[slices.Index(releases, found)+1:] {
 		if semver.Prerelease(release.Version) == "" {
-			if semver.MajorMinor(release.Version) != semver.MajorMinor(stable) {
+			if semver.MajorMinor(release.Version) != semver.MajorMinor(found.Version) {
 				break
 			}
 			continue

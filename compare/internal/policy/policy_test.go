@@ -107,7 +107,7 @@ func TestRules(t *testing.T) {
 		{"a module that is new", "absent", "go 1.25; toolchain go1.25.1; " + a100, "added:4"},
 
 		{"down", "require x.io/a v1.0.1", a100, "downgrade:3"},
-		{"down, not in go.mod", "require x.io/top v1.0.1 // indirect", "require x.io/top v1.0.0 // indirect", "downgrade:0 downgrade:3"},
+		{"down, not in go.mod", "require x.io/top v1.0.1 // indirect", "require x.io/top v1.0.0 // indirect", "downgrade:3 downgrade:0"},
 		{"down by a replace", "require x.io/a v1.0.1", "require x.io/a v1.0.1; replace x.io/a => x.io/a v1.0.0", "downgrade:4 replace:4"},
 		{"down as a replace goes", a100 + "; replace x.io/a => x.io/a v1.0.1", a100, "downgrade:3 replace:3"},
 		{"down in go.mod, up by a replace", "require x.io/a v1.0.1", a100 + "; replace x.io/a => x.io/a v1.0.2", "replace:4"},
