@@ -43,7 +43,7 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := r.resolveTargets(ctx, targets, r.engine.sides, opts)
+	resolved, err := r.resolveTargets(ctx, targets, r.engine.builtSides, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +68,15 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 		a.Warnings = append(a.Warnings, neverRequired("releases", q.Paths()[0], resolved))
 	}
 	return a, nil
+}
+
+// builtSides returns a source's modules as go build would build them, in their workspace if one governs them.
+func (e *Engine) builtSides(ctx context.Context, s *Source, opts Options) ([]side, error) {
+	sides, err := e.sides(ctx, s, opts)
+	if err != nil {
+		return nil, err
+	}
+	return inOrder(ctx, sides, func(ctx context.Context, s side) (side, error) { return e.built(ctx, s, opts) })
 }
 
 // addToLines puts a release on the line of its minor version. Any other revision is a line of its own.

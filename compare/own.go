@@ -42,7 +42,7 @@ func (s *Source) ownModules(ctx context.Context, l *moddiff.BuildList, search ow
 		}
 		dir := l.Dir
 		if member != l.Path {
-			dir = s.locate(member)
+			dir = s.memberDir(l, member)
 		}
 		all = append(all, s.ownModule(ctx, member, dir, search.history))
 	}
@@ -72,6 +72,19 @@ func (s *Source) programModule(l *moddiff.BuildList) []vulndb.OwnModule {
 		own.Unreleased, own.Problem = true, "the program does not record its own version"
 	}
 	return []vulndb.OwnModule{own}
+}
+
+// memberDir returns the directory of a workspace's member, or "".
+func (s *Source) memberDir(workspace *moddiff.BuildList, member string) string {
+	for _, file := range workspace.Files {
+		if path.Base(file) != "go.mod" {
+			continue
+		}
+		if declared, _ := modfind.PathOf(s.tree.FS, path.Dir(file)); declared == member {
+			return path.Dir(file)
+		}
+	}
+	return ""
 }
 
 // locate returns the directory of the source's module that has this path, or "". Like the go
