@@ -20,7 +20,8 @@ func help(name string) (meaning, remedy string) {
 			"Require at least the version that the previous line has."},
 		"masked": {"A requirement moved, but a replace keeps the version that is built, so the move has no effect.",
 			"Update or remove the replace."},
-		"untidy": {"go.mod lists a lower version than the one that is selected, so it misleads its readers.",
+		"untidy": {"go.mod lists a lower version than the one that is selected, so it misleads its readers; " +
+			"or go.sum lacks a line, so the go command stops.",
 			"Run go mod tidy."},
 		"replace": {"A replace was added, removed or changed. It alters this build, and not those of the module's users.",
 			"Check that it is meant to be released."},
