@@ -53,10 +53,11 @@ func Open(location string, client *web.Client, offline bool, concurrency int) (*
 	if !strings.Contains(location, "://") {
 		return &DB{name: location, dir: location}, nil
 	}
-	db := &DB{name: web.Redact(location), client: client, slots: semaphore.NewWeighted(int64(cmp.Or(concurrency, parallelReads)))}
+	db := &DB{name: web.Host(location), client: client, slots: semaphore.NewWeighted(int64(cmp.Or(concurrency, parallelReads)))}
 	u, err := url.Parse(location)
 	switch {
 	case err == nil && u.Scheme == "file":
+		db.name = web.Redact(location) // a directory, whose name helps and is no token
 		db.dir, err = web.FilePath(u)
 	case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "":
 		err = errors.New("not an https://, http:// or file:// URL")
@@ -152,6 +153,7 @@ func (db *DB) read(ctx context.Context, name string, decode func([]byte) error) 
 }
 
 func (db *DB) download(ctx context.Context, name string, decode func([]byte) error) error {
+	ctx = web.WithSecretPath(ctx, db.url.Path)
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, db.url.JoinPath(name).String(), nil)
 	if err != nil {
 		return web.Cause(err)
