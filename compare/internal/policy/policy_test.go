@@ -244,6 +244,7 @@ func TestNotChecked(t *testing.T) {
 			m := compare(t, "", c.to, c.scope)
 			m.FromFS = fstest.MapFS{"app/go.mod": {Data: []byte("module x.io/app\n")}}
 			m.ToFS = fstest.MapFS{"app/go.mod": {Data: []byte("module x.io/app\n" + c.to)}}
+			m.To.MissingSums = nil // as with a whole go.sum
 			m.Config = mustParse(t, c.config)
 			result := check(t, c.opts, m)
 			var got []string
