@@ -68,7 +68,7 @@ func namePrograms(programs []string, name func(string) string) string {
 // uses lists the rows by their use.
 func (m *markdown) uses(rows []*moddiff.Row) {
 	if len(rows) == 0 {
-		m.line(nothingChanged)
+		m.line("_No module moves._") // code may change all the same
 		return
 	}
 	for _, kind := range []struct {

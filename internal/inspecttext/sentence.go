@@ -101,7 +101,7 @@ func Sentence(drifts []*moddiff.Drift, filesDiffer bool, name func(string) strin
 	} else if t.gaps > 0 {
 		clauses = append(clauses, "more may be built than was inspected, as files are unavailable")
 	}
-	if t.leftOut > 0 && (t.verdict == moddiff.Changed || t.gaps > 0) {
+	if t.leftOut > 0 && t.verdict == moddiff.Changed {
 		clauses = append(clauses, t.filtered())
 	}
 	if len(t.otherTags) > 0 {
