@@ -12,7 +12,8 @@ import (
 
 func TestAProxysRefusalIsNotBlamedOnPrivacy(t *testing.T) {
 	p := newPullRequest(t)
-	p.commit("topic", map[string]string{"main.go": "package main\n\nimport _ \"example.com/mine\"\n"})
+	p.commit("topic", map[string]string{"main.go": "package main\n\nimport _ \"example.com/mine\"\n", "go.sum": ""})
+	p.commit("main", map[string]string{"go.sum": ""})
 	for refused, args := range map[string][]string{
 		".mod": {"main", "topic"}, "v1.1.0.mod": {"example.com/mine@v1.1.0", "v1.2.0"}, ".zip": {"main", "topic", "--imports"},
 	} {

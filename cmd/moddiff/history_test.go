@@ -109,6 +109,6 @@ func TestHistoryEqualsSeparateComparisons(t *testing.T) {
 	slices.Reverse(documents)
 	for i, got := range documents {
 		tag := fmt.Sprint("v1.0.", i+1)
-		same(t, tag, strings.Fields(output(t, h.Dir, h.env, "moddiff", "--to", tag, "--explain", "-o", "json")), strings.Fields(string(got)))
+		same(t, tag, strings.Fields(output(t, h.Dir, h.env, "moddiff", "--to", tag, "--module", ".", "--explain", "-o", "json")), strings.Fields(string(got)))
 	}
 }

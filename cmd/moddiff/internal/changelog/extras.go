@@ -162,7 +162,8 @@ func isGeneratedItem(part, item string) bool {
 func isInspectionItem(item string) bool {
 	return startsWithShare(item, "module") && strings.Contains(item, " built") ||
 		hasAnyPrefix(item, "No code that is built changes", "Whether code that is built changes") ||
-		hasAnyPrefix(item, "No built module moves", "What is built of ")
+		hasAnyPrefix(item, "No built module moves", "What is built of ", "One module that kept its version") ||
+		strings.Contains(item, " modules that kept their versions ")
 }
 
 // startsWithShare reports whether s begins as "2 of 5 rows" does.
@@ -174,7 +175,7 @@ func startsWithShare(s, noun string) bool {
 
 // isNotice reports whether a line is one of the sentences in italics.
 func isNotice(s string) bool {
-	return hasAnyPrefix(undecorated(s), "None is fixed or introduced", "A match is by version", "This report is incomplete")
+	return hasAnyPrefix(undecorated(s), "No module moves", "None is fixed or introduced", "A match is by version", "This report is incomplete")
 }
 
 // A vulnItem is what an item of the part Vulnerabilities states.

@@ -44,7 +44,11 @@ func gaps(r *report.Report) *list {
 // unlisted has what changes with no row, and what qualifies the rows.
 func unlisted(r *report.Report) *list {
 	l := &list{noun: nounFinding, open: "**Also**\n\n"}
-	for _, w := range r.AllWarnings() {
+	var warnings []moddiff.Warning
+	for _, d := range r.Drifts() {
+		warnings = append(warnings, d.Warnings...)
+	}
+	for _, w := range warnings {
 		switch line := "- " + prose(w.Message); w.Code {
 		case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace:
 			if !slices.Contains(l.lines, line) {
