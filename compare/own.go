@@ -91,6 +91,10 @@ func (s *Source) memberDir(workspace *moddiff.BuildList, member string) string {
 // command, it looks only where the end of the path leads, with and without a major version.
 func (s *Source) locate(modulePath string) string {
 	prefix, _, _ := module.SplitPathVersion(modulePath)
+	root, _ := modfind.PathOf(s.tree.FS, ".")
+	if rootPrefix, _, _ := module.SplitPathVersion(root); root != "" && !strings.HasPrefix(prefix+"/", rootPrefix+"/") {
+		return "" // a directory with that module is a copy, and the repository's tags are no versions of it
+	}
 	dirs := []string{"."}
 	for _, rest := range slices.Compact([]string{modulePath, prefix}) {
 		for more := true; more; {
