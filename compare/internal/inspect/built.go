@@ -146,28 +146,39 @@ func addIncludable(from, to Side, before, after fileSet) error {
 	return add(to, after)
 }
 
-// changed returns the packages, as at TO if they are built there, that have other
-// inputs than before, and how the language of those changes for which it does.
+// changed returns the packages, as at TO if they are built there, that have other input files than before.
+// If there are none, it returns those that are compiled as another language. The change of language
+// is returned then, and wherever it gives loops another meaning: most bumps raise the go line to no effect.
 func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 	differs := map[string]bool{}
 	for _, f := range d.files {
 		differs[f.Name] = true
 	}
+	var inOtherLanguage []builtPackage
 	either := maps.Clone(d.before.packages)
 	maps.Copy(either, d.after.packages)
 	for _, dir := range slices.Sorted(maps.Keys(either)) {
 		p, before, after := either[dir], d.before.packages[dir], d.after.packages[dir]
-		otherLanguage := languageChanges(before, after)
-		if otherLanguage {
+		if languageChanges(before, after) {
+			inOtherLanguage = append(inOtherLanguage, p)
 			language = moddiff.Change{From: languageOf(before.goLine), To: languageOf(after.goLine)}
 		}
 		otherFiles := !slices.Equal(before.files, after.files) || slices.ContainsFunc(p.files, func(name string) bool { return differs[name] })
-		if otherLanguage || otherFiles || p.unfollowed != "" && d.unfollowed != "" {
+		if otherFiles || p.unfollowed != "" && d.unfollowed != "" {
 			packages = append(packages, p)
 		}
 	}
-	return packages, language
+	switch {
+	case len(packages) == 0:
+		return inOtherLanguage, language
+	case sharesLoopVariables(language.From) != sharesLoopVariables(language.To):
+		return packages, language
+	}
+	return packages, moddiff.Change{}
 }
+
+// sharesLoopVariables reports whether all iterations of a loop have the same variables in a language.
+func sharesLoopVariables(language string) bool { return version.Compare("go"+language, "go1.22") < 0 }
 
 // languageChanges reports whether a package is on both sides, and has a Go file that is compiled as another
 // language than before. One with a constraint such as go1.22 has that language, whatever go.mod says.
