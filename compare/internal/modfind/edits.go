@@ -92,7 +92,7 @@ func (d *differ) walk(dir entryPair, module *editedDir) error {
 		if equal, _ := p.hashesEqual(); equal {
 			continue
 		}
-		below := entryPair{p.name, searched(p.from), searched(p.to)}
+		below := entryPair{p.name, p.searched(p.from), p.searched(p.to)}
 		if below.from != nil || below.to != nil {
 			if err := d.walk(below, module); err != nil {
 				return err
@@ -114,12 +114,20 @@ func (d *differ) walk(dir entryPair, module *editedDir) error {
 	return nil
 }
 
-// searched returns e if the search for modules enters it, and otherwise nil.
-func searched(e fs.DirEntry) fs.DirEntry {
-	if e == nil || !mayHoldModules(e) {
-		return nil
+// searched returns e, which is one of the pair, if the search for touched modules enters it, and otherwise nil.
+// Unlike "./...", it enters directories such as _tools and .ci if they are committed: on disk alone, they are often caches.
+func (p entryPair) searched(e fs.DirEntry) fs.DirEntry {
+	if e == nil || mayHoldModules(e) {
+		return e
 	}
-	return e
+	_, inFrom := p.from.(revfs.Dir)
+	_, inTo := p.to.(revfs.Dir)
+	bare := strings.TrimLeft(e.Name(), "._")
+	isFixtures := bare == "testdata" || bare == "fixtures"
+	if e.IsDir() && bare != e.Name() && !isFixtures && (inFrom || inTo) && !revfs.IsRepository(e) {
+		return e
+	}
+	return nil
 }
 
 func (e *editedDir) kindOf(name string) Edits {

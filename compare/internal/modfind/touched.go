@@ -14,7 +14,7 @@ type Query struct {
 }
 
 // Touched returns the directories of the project's own modules that differ between two ends, or are at only one.
-// It looks where [Below] does. A workspace's files stand for its members, and a copy of
+// A workspace's files stand for its members, and a copy of
 // another project, or a git submodule, for the modules that have a replacement there.
 func Touched(from, to End, q Query) ([]string, error) {
 	found, err := editedDirs(from, to, q)
