@@ -61,3 +61,20 @@ func programsText(dirs []string) span.Text {
 		return span.File(dir)
 	})...)
 }
+
+// withRemarks returns t and, in parentheses, those of remarks that are not empty.
+func withRemarks(t span.Text, remarks ...span.Text) span.Text {
+	joined := span.Join(", ", remarks...)
+	if joined.IsZero() {
+		return t
+	}
+	return span.Join(" ", t, span.Format("(%s)", joined))
+}
+
+// useWord names a use in a column.
+func useWord(use moddiff.Use) span.Text {
+	if use == "" {
+		return span.Words("unknown")
+	}
+	return span.Name(string(use))
+}

@@ -41,8 +41,6 @@ func groupTotals(groups []vulntext.Group) string {
 	return strings.Join(each(groups, func(g vulntext.Group) string { return fmt.Sprintf("%d %s", len(g.Vulns), g.Title) }), ", ")
 }
 
-const byVersionCaveat = "A match is by version, not by reachable code."
-
 // vulnCaveats says what a drift's vulnerabilities do not prove.
 func vulnCaveats(d *moddiff.Drift, scope moddiff.Scope) string {
 	s := byVersionCaveat
@@ -153,11 +151,6 @@ func markdownWords(s string) string {
 		return text.Code(s)
 	}
 	return s
-}
-
-func isGoVulnID(id string) bool {
-	number, ok := strings.CutPrefix(id, "GO-")
-	return ok && strings.Trim(number, "0123456789-") == ""
 }
 
 func (t *table) vulns(d *moddiff.Drift, scope moddiff.Scope) {
