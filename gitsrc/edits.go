@@ -1,18 +1,14 @@
 package gitsrc
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 	"github.com/moddiff/moddiff/gitsrc/internal/remote"
@@ -42,7 +38,7 @@ func (r *Repo) FirstEdit(ctx context.Context, commit string, counts func(name st
 	if err != nil {
 		return "", err
 	}
-	finder.readIndex()
+	finder.index, _ = r.readIndex() // without it, each file is read
 	return finder.inDirectory(ctx, ".", c.Tree)
 }
 
@@ -53,31 +49,7 @@ type editFinder struct {
 	committed fs.FS
 	counts    func(name string) bool
 	ignore    *ignoreRules
-
-	indexed   map[string]*index.Entry
-	indexTime time.Time
-}
-
-// readIndex loads what spares reading each file. An index that go-git cannot decode only makes the walk slower.
-func (f *editFinder) readIndex() {
-	file, err := os.Open(filepath.Join(f.repo.layout.GitDir, "index"))
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return
-	}
-	var decoded index.Index
-	if err := index.NewDecoder(file).Decode(&decoded); err != nil {
-		return
-	}
-	f.indexTime = info.ModTime()
-	f.indexed = make(map[string]*index.Entry, len(decoded.Entries))
-	for _, e := range decoded.Entries {
-		f.indexed[e.Name] = e
-	}
+	index     gitIndex
 }
 
 // inDirectory returns the first edit in dir, for which the commit has the tree id. That is "" if the commit lacks dir.
@@ -135,7 +107,7 @@ func (f *editFinder) inUntracked(ctx context.Context, name string, isDir bool) (
 	if isDir && (strings.HasPrefix(path.Base(name), ".") || f.files.hasGit(name)) {
 		return "", nil
 	}
-	if f.indexed[name] != nil {
+	if f.index.entries[name] != nil {
 		return name, nil // it is staged, whatever .gitignore says
 	}
 	scope, err := f.ignore.directory(path.Dir(name))
@@ -176,7 +148,7 @@ func (f *editFinder) isUnchanged(name string, e object.Entry) bool {
 	if err != nil {
 		return f.files.leftOut != nil && !f.files.patterns.Includes(name)
 	}
-	if info.Mode().IsRegular() && f.indexVouches(name, info, e.ID) {
+	if info.Mode().IsRegular() && f.index.vouches(name, info, e.ID) {
 		return true
 	}
 	now, nowErr := fs.ReadFile(f.files, name)
@@ -188,15 +160,4 @@ func (f *editFinder) isUnchanged(name string, e object.Entry) bool {
 		return nowErr != nil && thenErr != nil && e.Mode == filemode.Symlink
 	}
 	return strings.ReplaceAll(string(now), "\r\n", "\n") == strings.ReplaceAll(string(then), "\r\n", "\n")
-}
-
-// indexVouches reports whether git saw the blob id in the file as it is now. The times
-// do not tell if the file may have been written again in the instant in which the index was.
-func (f *editFinder) indexVouches(name string, info fs.FileInfo, id object.ID) bool {
-	e := f.indexed[name]
-	return e != nil &&
-		bytes.Equal(e.Hash[:], []byte(id)) &&
-		int64(e.Size) == info.Size() &&
-		e.ModifiedAt.Equal(info.ModTime()) &&
-		e.ModifiedAt.Before(f.indexTime)
 }
