@@ -12,6 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc/internal/process"
 	"github.com/moddiff/moddiff/gitsrc/internal/wildmatch"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // Ignored returns those of the named files that git add would leave out: they are
@@ -170,7 +171,7 @@ func (p ignorePattern) matches(name string, isDir bool) bool {
 
 // parseIgnore reads the format of gitignore(5).
 func parseIgnore(text string) (patterns []ignorePattern) {
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(string(textfile.SkipBOM([]byte(text)))) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 			line = line[:len(line)-1]

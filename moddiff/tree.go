@@ -19,6 +19,7 @@ import (
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 const (
@@ -238,13 +239,13 @@ func (t *Tree) read(name string, size int64) ([]byte, error) {
 
 // clean removes a byte order mark and CR line ends. It rejects UTF-16, LFS pointers and conflict markers.
 func (t *Tree) clean(name string, data []byte) ([]byte, error) {
-	has := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	switch {
-	case has("\xff\xfe") || has("\xfe\xff") || len(data) > 3 && (data[0]|data[2] == 0 || data[1]|data[3] == 0) && data[0]|data[1] != 0:
+	if isUTF16(data) {
 		return nil, t.errorf(name, 0, "the file is UTF-16\nSave it as UTF-8.")
-	case has("version https://git-lfs.") || has("version https://hawser."):
-		return nil, t.errorf(name, 0, "the file is a Git LFS pointer, not its content\nTake it out of Git LFS in .gitattributes, and commit the file itself.")
+	}
+	data = textfile.SkipBOM(data)
+	if isLFSPointer(data) {
+		return nil, t.errorf(name, 0, "the file is a Git LFS pointer, not its content\n"+
+			"Take it out of Git LFS in .gitattributes, and commit the file itself.")
 	}
 	if bytes.IndexByte(data, '\n') < 0 {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
@@ -252,11 +253,37 @@ func (t *Tree) clean(name string, data []byte) ([]byte, error) {
 	n := 0
 	for line := range bytes.Lines(data) {
 		n++
-		if len(line) >= 7 && strings.IndexByte("<=>|", line[0]) >= 0 && bytes.Count(line[:7], line[:1]) == 7 {
+		if isConflictMarker(line) {
 			return nil, t.errorf(name, n, "the file has conflict markers\nFinish the merge, then run go mod tidy.")
 		}
 	}
 	return data, nil
+}
+
+// isUTF16 reports whether a go.mod or go.sum is UTF-16, which the go command refuses.
+// Such a file starts with its mark or with two letters of ASCII, each of which has a zero byte.
+func isUTF16(data []byte) bool {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return true
+	}
+	if len(data) < 4 || data[0] == 0 && data[1] == 0 {
+		return false
+	}
+	bigEndian := data[0] == 0 && data[2] == 0
+	littleEndian := data[1] == 0 && data[3] == 0
+	return bigEndian || littleEndian
+}
+
+func isLFSPointer(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("version https://git-lfs.")) || bytes.HasPrefix(data, []byte("version https://hawser."))
+}
+
+func isConflictMarker(line []byte) bool {
+	const length = 7
+	if len(line) < length || strings.IndexByte("<=>|", line[0]) < 0 {
+		return false
+	}
+	return bytes.Count(line[:length], line[:1]) == length
 }
 
 func (t *Tree) position(name string, line int) Position {

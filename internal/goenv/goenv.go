@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/moddiff/moddiff/internal/environ"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // Settings are Go's settings. Each file is read once, when first needed.
@@ -109,7 +110,7 @@ func read(name string) map[string]string {
 // GOPRIVATE that its author meant, and a private path would reach a proxy.
 func parse(data string) map[string]string {
 	values := map[string]string{}
-	for line := range strings.Lines(strings.TrimPrefix(data, "\ufeff")) {
+	for line := range strings.Lines(string(textfile.Decode([]byte(data)))) {
 		key, value, ok := strings.Cut(strings.TrimSpace(line), "=")
 		if ok && key != "" && 'A' <= key[0] && key[0] <= 'Z' {
 			values[strings.TrimSpace(key)] = strings.TrimSpace(value)

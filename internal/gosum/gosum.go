@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // emptyFile is the hash that early go commands wrote by mistake, and later ones ignore.
@@ -34,7 +36,7 @@ type Line struct {
 // algorithms. It returns the number of the first malformed line, or 0.
 func Scan(data []byte, found func(Line)) (badLine int) {
 	n := 0
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+	for line := range strings.Lines(string(textfile.Decode(data))) {
 		n++
 		switch fields := strings.Fields(line); {
 		case len(fields) == 0 || strings.HasPrefix(fields[0], "//"):

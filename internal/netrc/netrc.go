@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/environ"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // Logins are the users and passwords of machines.
@@ -51,7 +52,7 @@ func parse(data string) Logins {
 	logins := Logins{}
 	var keyword, machine, login, password string
 	inMacro := false
-	for line := range strings.Lines(strings.TrimPrefix(data, "\ufeff")) {
+	for line := range strings.Lines(string(textfile.Decode([]byte(data)))) {
 		words := strings.Fields(line)
 		if inMacro {
 			inMacro = len(words) > 0

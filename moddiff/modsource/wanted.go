@@ -12,6 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/textfile"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -86,5 +87,5 @@ func wellFormed(data []byte) error {
 }
 
 func isHTML(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("<"))
+	return bytes.HasPrefix(bytes.TrimSpace(textfile.Decode(data)), []byte("<"))
 }

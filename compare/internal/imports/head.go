@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 const (
@@ -100,7 +102,7 @@ func readHead(name string, open func() (io.ReadCloser, error)) (group, error) {
 
 // parseHead parses the start of a file, and reports whether the rest cannot matter.
 func parseHead(name string, text []byte) (g group, complete bool) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text = textfile.SkipBOM(text)
 	g = group{Suffix: suffixConstraint(name), Test: strings.HasSuffix(name, "_test.go")}
 	fail := func(line int, message string) {
 		if g.Broken == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/textfile"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -31,10 +32,11 @@ func (m *modules) readText(name string) ([]byte, error) {
 	if err != nil {
 		return nil, m.fileError(name, err)
 	}
+	data = textfile.Decode(data)
 	if !bytes.Contains(data, []byte("\n")) {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+	return data, nil
 }
 
 func (m *modules) fileError(name string, err error) error {

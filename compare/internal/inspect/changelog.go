@@ -21,7 +21,7 @@ const plainLevel = 7
 
 // parseEntries splits a changelog at the headings that name versions.
 func parseEntries(text string) []entry {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	if entries := splitEntries(lines, false); len(entries) > 0 {
 		return entries

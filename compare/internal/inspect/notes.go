@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 const (
@@ -75,7 +77,7 @@ func readEntries(module fs.FS, name string) ([]entry, error) {
 	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, maxChangelog))
-	return parseEntries(strings.ToValidUTF8(string(data), "\uFFFD")), err
+	return parseEntries(strings.ToValidUTF8(string(textfile.Decode(data)), "\uFFFD")), err
 }
 
 // between joins the entries after the version from and up to to. A pseudo-version says

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // A Side is a module at one end of the range. It is zero at an end that has nothing in its place.
@@ -117,7 +117,7 @@ func (c Code) GoLine() (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	file, err := modfile.ParseLax("go.mod", bytes.TrimPrefix(data, []byte("\ufeff")), nil)
+	file, err := modfile.ParseLax("go.mod", textfile.Decode(data), nil)
 	if err != nil || file.Go == nil {
 		return "", err
 	}

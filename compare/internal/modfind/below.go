@@ -50,7 +50,7 @@ func Below(fsys fs.FS, dir string) ([]Module, error) {
 				return nil, overLimit(dir, "1 GiB of go.mod files")
 			}
 			if readErr != nil || !isFence(data) {
-				found = append(found, Module{dir, declaredPath(data)})
+				found = append(found, Module{dir, modfile.ModulePath(data)})
 			}
 			if err := w.walk(dir, nil, parseIgnores(dir, data), false); err != nil {
 				return nil, err
@@ -157,7 +157,7 @@ func parseIgnores(dir string, gomod []byte) *ignores {
 	if !bytes.Contains(gomod, []byte("ignore")) {
 		return nil
 	}
-	f, err := modfile.ParseLax("go.mod", bytes.TrimPrefix(gomod, []byte(bom)), nil)
+	f, err := modfile.ParseLax("go.mod", gomod, nil)
 	if err != nil {
 		return nil // resolving the module reports it
 	}

@@ -1,7 +1,6 @@
 package modfind
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -47,7 +46,7 @@ func (p *project) goMod(dir string) ([]byte, error) {
 
 func (p *project) pathOf(dir string) string {
 	data, _ := p.goMod(dir)
-	return declaredPath(data)
+	return modfile.ModulePath(data)
 }
 
 // hasModule counts a go.mod that cannot be read, as [Below] does.
@@ -141,7 +140,7 @@ func (p *project) readReplacements() (map[string][]replacement, error) {
 	workspaces := map[string]*modfile.WorkFile{}
 	for _, m := range modules {
 		data, _ := p.goMod(m.Dir)
-		f, err := modfile.Parse("go.mod", bytes.TrimPrefix(data, []byte(bom)), nil)
+		f, err := modfile.Parse("go.mod", data, nil)
 		if err != nil {
 			continue
 		}
@@ -183,7 +182,7 @@ func Members(fsys fs.FS, dir string) []string {
 
 func readWork(fsys fs.FS, dir string) *modfile.WorkFile {
 	data, _ := readModFile(fsys, path.Join(dir, "go.work"))
-	f, err := modfile.ParseWork("go.work", bytes.TrimPrefix(data, []byte(bom)), nil)
+	f, err := modfile.ParseWork("go.work", data, nil)
 	if err != nil {
 		return &modfile.WorkFile{}
 	}

@@ -3,7 +3,6 @@
 package modfind
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -14,9 +13,8 @@ import (
 
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
-
-const bom = "\ufeff"
 
 // A Module is a directory with a go.mod.
 type Module struct {
@@ -24,7 +22,7 @@ type Module struct {
 	Path string // "" if its go.mod is at fault, which resolving it will explain
 }
 
-// ReadGoMod returns the go.mod in dir, unless it is too large to be one.
+// ReadGoMod returns the text of the go.mod in dir, unless it is too large to be one.
 func ReadGoMod(fsys fs.FS, dir string) ([]byte, error) {
 	return readModFile(fsys, path.Join(dir, "go.mod"))
 }
@@ -37,17 +35,14 @@ func readModFile(fsys fs.FS, name string) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > modzip.MaxGoMod {
 		return nil, text.Errorf("%s is not a regular file of at most %d MiB", name, modzip.MaxGoMod>>20)
 	}
-	return fs.ReadFile(fsys, name)
+	data, err := fs.ReadFile(fsys, name)
+	return textfile.Decode(data), err
 }
 
 // PathOf returns the path that the go.mod in dir declares.
 func PathOf(fsys fs.FS, dir string) (string, error) {
 	data, err := ReadGoMod(fsys, dir)
-	return declaredPath(data), err
-}
-
-func declaredPath(gomod []byte) string {
-	return modfile.ModulePath(bytes.TrimPrefix(gomod, []byte(bom)))
+	return modfile.ModulePath(data), err
 }
 
 // has counts a file that cannot be read as present: resolving it names the cause.

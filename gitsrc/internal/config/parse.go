@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // An entry is one setting. Its key is "section.name" or "section.subsection.name",
@@ -15,7 +17,8 @@ type entry struct {
 // parse reads the text of a config file. go-git's decoder refuses files that git writes,
 // and loses the order of entries, which decides what an include overrides.
 func parse(text string) ([]entry, error) {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	text = string(textfile.SkipBOM([]byte(text)))
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	p := parser{rest: text}
 	var entries []entry
 	section := ""

@@ -3,27 +3,24 @@ package changelog
 import (
 	"bytes"
 	"errors"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // decode returns a file's text, from which [encodeLike] gives the same bytes again.
 // Bytes that are not UTF-8 stay as they are.
 func decode(data []byte) (string, error) {
-	content, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil {
-		return "", err
-	}
+	content := textfile.Decode(data)
 	// The decoder replaces what is invalid, which shows on the way back.
-	if isUTF16(data) && !bytes.Equal(encodeLike(data, []byte(content)), data) {
+	if isUTF16(data) && !bytes.Equal(encodeLike(data, content), data) {
 		return "", errors.New("not valid UTF-16; save the file as UTF-8")
 	}
-	if strings.Contains(content, "\x00") {
+	if bytes.Contains(content, []byte{0}) {
 		return "", errors.New("it holds NUL bytes; name a markdown file, saved as UTF-8")
 	}
-	return content, nil
+	return string(content), nil
 }
 
 // The byte order marks, which say how to write a file back.

@@ -12,10 +12,8 @@ import (
 	"text/template"
 	"text/template/parse"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // maxSize is the most bytes that a template may have.
@@ -46,11 +44,14 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxSize+1))
-	if len(data) > maxSize {
-		err = fmt.Errorf("larger than %d MiB, the limit for a template", maxSize>>20)
+	data, err := io.ReadAll(io.LimitReader(f, maxSize+1))
+	if err != nil {
+		return "", err
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+	if len(data) > maxSize {
+		return "", fmt.Errorf("larger than %d MiB, the limit for a template", maxSize>>20)
+	}
+	return strings.ReplaceAll(string(textfile.Decode(data)), "\r\n", "\n"), nil
 }
 
 // located returns an error of text/template so that it starts with the file and the line.
