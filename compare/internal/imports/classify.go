@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -150,7 +151,7 @@ func (c *classifier) matchedPackages(w *walker) ([]*pkg, error) {
 		case len(c.opts.Packages) > 0:
 			c.Unmatched = append(c.Unmatched, pattern)
 		case len(paths) == 0 && len(c.list.Modules) > 0:
-			c.warn(c.list.GoPos.File, "", "the module has no Go package, so nothing is built")
+			c.warn(c.list.GoPos.File, moddiff.Warning{What: span.Words("the module has no Go package, so nothing is built")})
 		}
 	}
 	return c.load(sortedSet(all)), nil

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/modsource"
@@ -40,16 +41,16 @@ type ImportError struct {
 }
 
 func (e *ImportError) Error() string {
-	return inRevision(e.Revision) + notProvided(e.Chain[len(e.Chain)-1], e.Vendored) + importedBy(e.Chain)
+	return inRevision(e.Revision) + notProvided(e.Chain[len(e.Chain)-1], e.Vendored).String() + importedBy(e.Chain)
 }
 
 func (e *ImportError) Unwrap() error { return ErrNotProvided }
 
-func notProvided(path string, vendored bool) string {
+func notProvided(path string, vendored bool) span.Text {
 	if vendored {
-		return "vendor/ lacks the package " + path
+		return span.Format("vendor/ lacks the package %s", span.Path(path))
 	}
-	return "no module of the build list provides the package " + path
+	return span.Format("no module of the build list provides the package %s", span.Path(path))
 }
 
 // A CodeError reports a module whose code is unavailable, or cannot be trusted.
@@ -65,7 +66,7 @@ type CodeError struct {
 func NewCodeError(revision string, m moddiff.Module, chain []string, err error) *CodeError {
 	_, bad := errors.AsType[*modsource.BadZipError](err)
 	_, damaged := errors.AsType[*damagedError](err)
-	return &CodeError{revision, m, chain, bad || damaged, err}
+	return &CodeError{Revision: revision, Module: m, Chain: chain, Invalid: bad || damaged, Err: err}
 }
 
 func (e *CodeError) Error() string {
@@ -74,7 +75,8 @@ func (e *CodeError) Error() string {
 		problem = "cannot use the code of "
 	}
 	name := text.Line(strings.TrimSpace(e.Module.String()))
-	return inRevision(e.Revision) + problem + name + importedBy(e.Chain) + "\n  " + strings.ReplaceAll(text.Message(e.Err), "\n", "\n  ")
+	cause := strings.ReplaceAll(text.Message(e.Err), "\n", "\n  ")
+	return inRevision(e.Revision) + problem + name + importedBy(e.Chain) + "\n  " + cause
 }
 
 func (e *CodeError) Unwrap() error { return e.Err }
@@ -105,13 +107,18 @@ func importedBy(chain []string) string {
 	if len(chain) < 2 {
 		return ""
 	}
-	return "\n  imported by " + arrows(chain[:len(chain)-1])
+	return "\n  imported by " + arrows(chain[:len(chain)-1]).String()
 }
 
-func arrows(chain []string) string {
+// arrows returns "a → b → c", and only the ends of a long chain.
+func arrows(chain []string) span.Text {
 	const ends = 6 // a chain can be thousands long
 	if n := len(chain); n > 2*ends+1 {
-		return fmt.Sprintf("%s → (%d more) → %s", arrows(chain[:ends]), n-2*ends, arrows(chain[n-ends:]))
+		return span.Format("%s → (%s more) → %s", arrows(chain[:ends]), span.Int(n-2*ends), arrows(chain[n-ends:]))
 	}
-	return text.Line(strings.Join(chain, " → "))
+	paths := make([]span.Text, len(chain))
+	for i, importPath := range chain {
+		paths[i] = span.Path(importPath)
+	}
+	return span.Join(" → ", paths...)
 }

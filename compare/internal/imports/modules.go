@@ -147,11 +147,10 @@ func open(t *moddiff.Tree, dir string) (fs.FS, string, error) {
 	return t.Outside(dir), ".", nil
 }
 
-func (m *modules) warn(file, modulePath, format string, args ...any) {
-	w := moddiff.Warning{
-		Code: moddiff.WarnImports, Module: modulePath, Message: fmt.Sprintf(format, args...),
-		Pos: moddiff.Position{Revision: m.tree.Name, File: file},
-	}
+// warn adds a warning about a file, unless it is there already. It sets the code and the position.
+func (m *modules) warn(file string, w moddiff.Warning) {
+	w.Code = moddiff.WarnImports
+	w.Pos = moddiff.Position{Revision: m.tree.Name, File: file}
 	if !slices.Contains(m.warnings, w) {
 		m.warnings = append(m.warnings, w)
 	}

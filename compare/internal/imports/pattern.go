@@ -10,8 +10,9 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 const wildcard = "..."
@@ -156,7 +157,9 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 		if ok, _ := index.holds(root, full); ok && keep(dir) {
 			importPath := path.Join(p.Path, dir)
 			if err := module.CheckImportPath(importPath); err != nil {
-				m.warn(path.Join(p.dir, dir), "", "the go command refuses this directory, so its imports are left out: %s", text.Line(err.Error()))
+				m.warn(path.Join(p.dir, dir), moddiff.Warning{
+					What: span.Format("the go command refuses this directory, so its imports are left out: %s", span.Foreign(err.Error())),
+				})
 			} else {
 				paths, dirs = append(paths, importPath), append(dirs, full)
 			}

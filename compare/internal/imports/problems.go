@@ -6,10 +6,14 @@ import (
 	"path"
 	"slices"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
+
+// useLeftOut is what follows from a gap in the imports.
+const useLeftOut = "a use that it could change is left out"
 
 // check reports what is wrong with the package of a step, once.
 func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) error {
@@ -37,12 +41,16 @@ func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) erro
 			continue
 		}
 		pos := moddiff.Position{Revision: c.modules.tree.Name, File: c.fileName(p, g.Broken.File), Line: g.Broken.Line}
-		problem := "the head of the file does not parse: " + text.Line(g.Broken.Message)
+		problem := span.Format("the head of the file does not parse: %s", span.Foreign(g.Broken.Message))
 		if use == Built {
 			return &moddiff.FileError{Pos: pos, Err: fmt.Errorf("%s%s", problem, importedBy(found.chain(s)))}
 		}
 		c.reported[p], c.gap = true, true
-		c.warnings = append(c.warnings, moddiff.Warning{Code: moddiff.WarnImports, Pos: pos, Message: problem + "; a use that it could change is left out"})
+		c.warnings = append(c.warnings, moddiff.Warning{
+			Code: moddiff.WarnImports,
+			Pos:  pos,
+			What: span.Format("%s; "+useLeftOut, problem),
+		})
 	}
 	return nil
 }
@@ -63,7 +71,8 @@ func (c *classifier) unreadable(p *pkg, chain []string) error {
 	}
 	if err.Invalid || !c.opts.AllowIncomplete {
 		if c.stale != "" { // no warning is shown beside an error
-			err.Err = fmt.Errorf("%w\n%s disagrees with go.mod, so vendor/ was not used; run go mod vendor", err.Err, text.Name(c.stale))
+			err.Err = fmt.Errorf("%w\n%s disagrees with go.mod, so vendor/ was not used; run go mod vendor",
+				err.Err, text.Name(c.stale))
 		}
 		return err
 	}
@@ -93,26 +102,26 @@ func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error 
 	if use == Built && on.ports() == c.target.chosen.ports() && !incomplete {
 		return &ImportError{Revision: c.modules.tree.Name, Chain: chain, Vendored: c.Vendored}
 	}
-	message, modulePath := notProvided(importPath, c.Vendored), ""
+	w := moddiff.Warning{What: notProvided(importPath, c.Vendored)}
 	if len(chain) > 1 {
-		message += ", imported by " + arrows(chain[:len(chain)-1])
+		w.What = span.Format("%s, imported by %s", w.What, arrows(chain[:len(chain)-1]))
 	}
-	if limits := c.target.limits(on).String(); limits != "" {
-		message += ", " + limits
-	}
+	w.What = span.Join(", ", w.What, span.Foreign(c.target.limits(on).String()))
 	if c.Vendored {
 		if owner := c.vendor.owner(c.modules, importPath); owner != nil {
-			incomplete, modulePath, c.met[owner] = true, owner.Path, true
+			incomplete = true
+			c.met[owner] = true
+			w.Module = owner.Path
 		}
 	}
 	if incomplete {
 		c.gap = true
 		if c.opts.BuiltOnly {
-			message += "; any module that it could import counts as built"
+			w.What = span.Format("%s; any module that it could import counts as built", w.What)
 		} else {
-			message += "; a use that it could change is left out"
+			w.What = span.Format("%s; "+useLeftOut, w.What)
 		}
 	}
-	c.warn(c.list.GoPos.File, modulePath, "%s", message)
+	c.warn(c.list.GoPos.File, w)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/vendorlist"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -61,7 +62,11 @@ func (m *modules) readVendor(forced bool) error {
 	v := newVendorDir(dir, list)
 	if stale, ok := v.disagrees(m.list); ok {
 		m.stale = name
-		m.warn(name, stale, "it disagrees with go.mod about %s, so code is read from zips; run go mod vendor", stale)
+		m.warn(name, moddiff.Warning{
+			Module: stale,
+			What:   span.Format("it disagrees with go.mod about %s, so code is read from zips", span.Path(stale)),
+			Advice: span.Words("run go mod vendor"),
+		})
 		return nil
 	}
 	m.vendor = v
