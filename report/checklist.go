@@ -45,7 +45,7 @@ func (c *Checklist) items() []item {
 		}
 		for _, n := range c.NotChecked {
 			if n.Rule == rule.Name {
-				it.outcome, it.reason = unchecked, n.Reason
+				it.outcome, it.reason = unchecked, n.Text().String()
 			}
 		}
 		for _, f := range c.Findings {
@@ -109,7 +109,7 @@ func (r *Report) doubts() (messages []string) {
 	for _, w := range r.AllWarnings() {
 		switch w.Code {
 		case moddiff.WarnPrevious, moddiff.WarnVulnUnknown, moddiff.WarnOtherModules, moddiff.WarnTags, moddiff.WarnEdited, moddiff.WarnWorkspace:
-			messages = append(messages, w.Message)
+			messages = append(messages, w.Text().String())
 		}
 	}
 	return messages

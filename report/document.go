@@ -54,75 +54,19 @@ func (r *Report) Complete() bool {
 func (r *Report) AllWarnings() []moddiff.Warning {
 	all := slices.Clone(r.Warnings)
 	if r.Failure != "" {
-		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Message: r.Failure})
+		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: r.Failure})
 	}
 	for _, d := range r.Drifts() {
 		all = append(all, d.Warnings...)
 		for _, m := range d.Missing {
-			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Message: m.Error()})
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Failure: m.Error()})
 		}
 		for _, m := range d.MissingCode {
-			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Message: m.Message})
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Failure: m.Message})
 		}
 	}
 	return all
 }
-
-// A Checklist is the outcome of the release checklist.
-type Checklist struct {
-	Preset     string
-	Rules      []Rule // every rule, also those that are off
-	Findings   []Finding
-	NotChecked []NotChecked
-	Identical  bool // both ends of the range are the same files
-}
-
-// A Rule is one item of a [Checklist].
-type Rule struct {
-	Name    string
-	Summary string
-	Level   string // LevelError, LevelWarning or LevelOff
-
-	Description string // what a finding means
-	Help        string // what to do about one
-}
-
-// A Finding is one violation of a [Rule].
-type Finding struct {
-	Rule    string
-	Level   string // LevelError, LevelWarning or LevelAllowed
-	Module  string
-	Message string // what was found and what to do; untrusted text
-	Pos     moddiff.Position
-}
-
-// The levels of rules and findings.
-const (
-	LevelError   = "error"
-	LevelWarning = "warning"
-	LevelAllowed = "allowed"
-	LevelOff     = "off"
-)
-
-// Fails reports whether the finding holds a release back.
-func (f Finding) Fails(strict bool) bool {
-	return f.Level == LevelError || strict && f.Level == LevelWarning
-}
-
-// NotChecked names a rule that was not evaluated, or not for every module.
-type NotChecked struct {
-	Rule   string
-	Reason string // untrusted text
-}
-
-// The reasons of a rule that the run was not allowed or asked to check.
-const (
-	NeedsNetwork = "needs the network"
-	NeedsVulns   = "needs the vulnerabilities"
-	NeedsModules = "needs several modules"
-	NeedsInspect = "needs the modules to be inspected"
-	NeedsGraph   = "needs the whole build list"
-)
 
 // Options say how to print. The zero value gives plain release notes.
 type Options struct {

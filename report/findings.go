@@ -18,12 +18,12 @@ func GroupFindings(findings []Finding) (grouped []Finding) {
 		}
 		messages := make([]group.Message, n)
 		for i, f := range findings[:n] {
-			messages[i] = group.Message{Kind: f.Pos.File, Module: f.Module, Text: f.Message, Whole: f.Level == LevelError, Index: i}
+			messages[i] = group.Message{Kind: f.Pos.File, Module: f.Module, Text: f.Text().String(), Whole: f.Level == LevelError, Index: i}
 		}
 		joined, advice := group.Findings(messages)
 		for _, m := range joined {
 			f := findings[m.Index]
-			f.Message = m.Text
+			f = Finding{Rule: f.Rule, Level: f.Level, Module: f.Module, Pos: f.Pos, Message: m.Text}
 			grouped = append(grouped, f)
 		}
 		if advice != "" {

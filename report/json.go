@@ -184,8 +184,8 @@ func newJSONReport(r *Report, opts Options) jsonReport {
 		doc.Workspaces = append(doc.Workspaces, newJSONModule(d, &Report{Imports: r.Imports, VulnsChecked: r.VulnsChecked}, opts))
 	}
 	if c := r.Checklist; c != nil {
-		doc.Findings = each(c.Findings, func(f Finding) jsonFinding { return jsonFinding{f.Rule, f.Level, f.Module, f.Message} })
-		doc.NotChecked = each(c.NotChecked, func(n NotChecked) jsonNotChecked { return jsonNotChecked(n) })
+		doc.Findings = each(c.Findings, func(f Finding) jsonFinding { return jsonFinding{f.Rule, f.Level, f.Module, f.Text().String()} })
+		doc.NotChecked = each(c.NotChecked, func(n NotChecked) jsonNotChecked { return jsonNotChecked{n.Rule, n.Text().String()} })
 	}
 	return doc
 }

@@ -47,7 +47,7 @@ func everything(untrusted string) *Report {
 	return &Report{
 		Scope: moddiff.ScopeAll, From: Revision{untrusted, commits[0].ID}, To: Revision{Name: "working tree"},
 		Modules: []*moddiff.Drift{d}, Explained: true, VulnsChecked: true,
-		Checklist: &Checklist{Findings: []Finding{{Rule: "major", Level: "error", Message: untrusted}}, NotChecked: []NotChecked{{"retracted", untrusted}}},
+		Checklist: &Checklist{Findings: []Finding{{Rule: "major", Level: "error", Message: untrusted}}, NotChecked: []NotChecked{{Rule: "retracted", Reason: untrusted}}},
 		Why:       []Why{{Drift: d, Module: lib.Path, From: Selection{Module: moddiff.Module{Path: lib.Path, Version: lib.Version, Replace: module.Version{Path: untrusted}}, Chain: []module.Version{lib}}}},
 	}
 }

@@ -23,7 +23,7 @@ func SARIF(w io.Writer, r *Report, version string) error {
 	open := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.outcome() == allowed })
 	run.Results = each(open, func(f Finding) sarifResult { return newSARIFResult(f, c.Rules) })
 	notes := each(c.NotChecked, func(n NotChecked) sarifNotification {
-		return sarifNotification{"warning", newSARIFText(n.Rule + " was not checked: " + n.Reason), sarifRuleID{n.Rule}}
+		return sarifNotification{"warning", newSARIFText(n.Rule + " was not checked: " + n.Text().String()), sarifRuleID{n.Rule}}
 	})
 	if c.Identical {
 		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(identicalNotice)})
@@ -125,7 +125,7 @@ func newSARIFRule(rule Rule) sarifRule {
 func newSARIFResult(f Finding, rules []Rule) sarifResult {
 	s := sarifResult{
 		RuleID: f.Rule, RuleIndex: slices.IndexFunc(rules, func(rule Rule) bool { return rule.Name == f.Rule }),
-		Level: f.Level, Message: newSARIFText(f.Message),
+		Level: f.Level, Message: newSARIFText(f.Text().String()),
 	}
 	at := &s.Locations[0].Physical
 	at.Artifact.URI, at.Artifact.Base = (&url.URL{Path: f.Pos.File}).String(), "%SRCROOT%"

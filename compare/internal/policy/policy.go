@@ -92,6 +92,12 @@ type Options struct {
 	// Vulns is whether each Drift's Vulns were looked up.
 	Vulns bool
 
+	// VulnsOffline says that they were asked for, and need the network.
+	VulnsOffline bool
+
+	// DescribeNeed, if not nil, words why a rule that has a need is not checked.
+	DescribeNeed func(report.Need) string
+
 	// Inspected is whether the rows have their Inspection.
 	Inspected bool
 
@@ -188,27 +194,30 @@ func (r *Result) apply(rule rule, subjects []*subject, opts Options) {
 	case worst == levelOff:
 		return
 	case rule.needs == needsLatest && opts.Latest == nil:
-		r.skip(rule, report.NeedsNetwork)
+		r.need(rule, report.NeedNetwork, report.NeedsNetwork, opts)
+		return
+	case rule.needs == needsVulns && opts.VulnsOffline:
+		r.need(rule, report.NeedNetwork, report.NeedsNetwork, opts)
 		return
 	case rule.needs == needsVulns && !opts.Vulns:
-		r.skip(rule, report.NeedsVulns)
+		r.need(rule, report.NeedVulns, report.NeedsVulns, opts)
 		return
 	case rule.needs == needsLineBefore && active[0].LineBefore == nil:
 		r.skip(rule, "needs a repository's tags")
 		return
 	case rule.needs == needsInspection && !opts.Inspected:
-		r.skip(rule, report.NeedsInspect)
+		r.need(rule, report.NeedInspection, report.NeedsInspect, opts)
 		return
 	case rule.needs == needsFiles && (active[0].FromFS == nil || active[0].ToFS == nil):
 		r.skip(rule, "needs the files of both sides")
 		return
 	case rule.name == ruleSkew && mainModules(modulesOnly(subjects)) < 2:
-		r.skip(rule, report.NeedsModules)
+		r.need(rule, report.NeedModules, report.NeedsModules, opts)
 		return
 	case rule.name == ruleSkew:
 		findSkews(modulesOnly(subjects), func(s *subject) bool { return s.Config.level(rule, opts) != levelOff })
 	case rule.needs == needsGraph && !slices.Contains([]moddiff.Scope{moddiff.ScopeAll, moddiff.ScopeBuilt}, cmp.Or(active[0].To, active[0].From).Scope):
-		r.skip(rule, report.NeedsGraph)
+		r.need(rule, report.NeedGraph, report.NeedsGraph, opts)
 		return
 	}
 	r.addFindings(rule, active, opts)
@@ -246,6 +255,13 @@ func (r *Result) addFindings(rule rule, subjects []*subject, opts Options) {
 			}
 		}
 	}
+}
+
+func (r *Result) need(rule rule, need report.Need, reason string, opts Options) {
+	if opts.DescribeNeed != nil {
+		reason = opts.DescribeNeed(need)
+	}
+	r.NotChecked = append(r.NotChecked, report.NotChecked{Rule: rule.name, Need: need, Reason: reason})
 }
 
 func (r *Result) skip(rule rule, reason string) {

@@ -142,7 +142,7 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 	}
 	a.console.warn(c.Warnings()...)
 	for _, n := range c.Report.Checklist.NotChecked {
-		a.console.notef("not checked (%s): %s", n.Rule, text.Line(n.Reason))
+		a.console.notef("not checked (%s): %s", n.Rule, n.Text())
 	}
 
 	links := a.printOptions(c.PullRequestURL)
@@ -167,7 +167,7 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 func (a *app) printFindings(findings []report.Finding, strict bool) {
 	for _, f := range findings {
 		if f.Fails(strict) {
-			a.console.print(text.Line(fmt.Sprintf("moddiff: %s (%s): %s: %s", f.Level, f.Rule, f.Pos, f.Message)))
+			a.console.print(text.Line(fmt.Sprintf("moddiff: %s (%s): %s: %s", f.Level, f.Rule, f.Pos, f.Text())))
 		}
 	}
 }

@@ -64,15 +64,15 @@ func (c *console) flushWarnings() {
 	for i, w := range c.warnings {
 		if !seen[w] && !c.quiet {
 			seen[w] = true
-			messages = append(messages, group.Message{Kind: string(w.Code) + " " + w.Pos.Revision + " " + w.Pos.File, Module: w.Module, Text: w.Message, Index: i})
+			kind := string(w.Code) + " " + w.Pos.Revision + " " + w.Pos.File
+			w.Pos = moddiff.Position{}
+			messages = append(messages, group.Message{Kind: kind, Module: w.Module, Text: w.String(), Index: i})
 		}
 	}
 	var lines []string
 	for _, m := range group.Messages(messages) {
 		w := c.warnings[m.Index]
-		if w.Message = m.Text; w.Code != moddiff.WarnIncomplete { // which is an error's text, with that error's lines
-			w.Message = text.Line(w.Message)
-		}
+		w = moddiff.Warning{Code: w.Code, Pos: w.Pos, Message: m.Text}
 		lines = append(lines, fmt.Sprintf("moddiff: warning (%s): %s", w.Code, w))
 	}
 	if len(lines) > 0 {

@@ -49,7 +49,7 @@ func unlisted(r *report.Report) *list {
 		warnings = append(warnings, d.Warnings...)
 	}
 	for _, w := range warnings {
-		switch line := "- " + prose(w.Message); w.Code {
+		switch line := "- " + prose(w.Text().String()); w.Code {
 		case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace:
 			if !slices.Contains(l.lines, line) {
 				l.lines = append(l.lines, line)
@@ -90,7 +90,7 @@ func vulns(d *moddiff.Drift, found []report.Finding) *list {
 				status = "Introduces"
 			}
 			says := func(f report.Finding) bool {
-				return f.Module == v.Module && strings.Contains(f.Message, v.ID) && v.Via != moddiff.MoveGo
+				return f.Module == v.Module && strings.Contains(f.Text().String(), v.ID) && v.Via != moddiff.MoveGo
 			}
 			if v.Fixed || !slices.ContainsFunc(found, says) {
 				line := fmt.Sprintf("- %s %s in %s: %s", status, code(v.ID), code(v.Module), prose(v.Summary))
@@ -100,7 +100,7 @@ func vulns(d *moddiff.Drift, found []report.Finding) *list {
 	}
 	for _, w := range d.Warnings {
 		if w.Code == moddiff.WarnVulnUnknown {
-			l.lines = append(l.lines, "- Unknown: "+prose(w.Message))
+			l.lines = append(l.lines, "- Unknown: "+prose(w.Text().String()))
 		}
 	}
 	return l

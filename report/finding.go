@@ -1,0 +1,106 @@
+package report
+
+import (
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A Checklist is the outcome of the release checklist.
+type Checklist struct {
+	Preset     string
+	Rules      []Rule // every rule, also those that are off
+	Findings   []Finding
+	NotChecked []NotChecked
+	Identical  bool // both ends of the range are the same files
+}
+
+// A Rule is one item of a [Checklist].
+type Rule struct {
+	Name    string
+	Summary string // what holds if it finds nothing
+	Level   string // LevelError, LevelWarning or LevelOff
+
+	Description string // what a finding means
+	Help        string // what to do about one
+}
+
+// The levels of rules and findings.
+const (
+	LevelError   = "error"
+	LevelWarning = "warning"
+	LevelAllowed = "allowed"
+	LevelOff     = "off"
+)
+
+// A Finding is one violation of a [Rule].
+type Finding struct {
+	Rule   string
+	Level  string // LevelError, LevelWarning or LevelAllowed
+	Module string
+	ID     string // of the vulnerability that it is about, if any
+	Pos    moddiff.Position
+
+	What   span.Text   // one sentence, without its period
+	Advice []span.Text // whole sentences: what follows from it, and what to do
+
+	AllowedFor string // the reason that the config gives, at LevelAllowed
+
+	Message string // in place of What and Advice, where these are not set yet
+}
+
+// Text returns what was found and what to do, as one line without the position.
+func (f Finding) Text() span.Text {
+	if f.Message != "" {
+		return span.Foreign(f.Message)
+	}
+	return span.Join(" ", span.Format("%s.", f.What), span.Join(" ", f.remarks()...))
+}
+
+// remarks returns the sentences that follow What.
+func (f Finding) remarks() []span.Text {
+	remarks := append([]span.Text(nil), f.Advice...)
+	if f.Level == LevelAllowed {
+		remarks = append(remarks, span.Format("Allowed: %s", span.Foreign(f.AllowedFor)))
+	}
+	return remarks
+}
+
+// Fails reports whether the finding holds a release back.
+func (f Finding) Fails(strict bool) bool {
+	return f.Level == LevelError || strict && f.Level == LevelWarning
+}
+
+// NotChecked names a rule that was not evaluated, or not for every module.
+type NotChecked struct {
+	Rule string
+	Need Need      // what the run was not allowed or asked to do, or "" if the cause is another
+	Why  span.Text // in words
+
+	Reason string // in place of Why, where that is not set yet
+}
+
+// Text returns why the rule was not checked.
+func (n NotChecked) Text() span.Text {
+	return span.Concat(n.Why, span.Foreign(n.Reason))
+}
+
+// A Need is something without which a rule cannot be checked, and which the caller can choose to give.
+type Need string
+
+// The needs.
+const (
+	NeedNetwork    Need = "network"
+	NeedVulns      Need = "vulns"      // the vulnerabilities
+	NeedModules    Need = "modules"    // several main modules
+	NeedInspection Need = "inspection" // of the modules that moved
+	NeedGraph      Need = "graph"      // the whole build list
+)
+
+// The reasons of a rule that the run was not allowed or asked to check.
+const (
+	NeedsNetwork = "needs the network"
+	NeedsVulns   = "needs the vulnerabilities"
+	NeedsModules = "needs several modules"
+	NeedsInspect = "needs the modules to be inspected"
+	NeedsGraph   = "needs the whole build list"
+)
