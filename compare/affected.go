@@ -119,7 +119,7 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 		if !slices.ContainsFunc(paths, vulndb.IsGo) {
 			return s.subjectWithoutGo(ctx, search), nil, nil
 		}
-		return e.vulnSubject(ctx, s, s.source.isProgram(), search, opts)
+		return e.vulnSubject(ctx, s, search, opts)
 	}
 
 	isOwn := map[string]bool{}
@@ -141,7 +141,7 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 			}
 		}
 	}
-	if at.source == nil || at.source.repo == nil || len(opts.Modules) > 0 {
+	if at.source == nil || at.source.repository() == nil || len(opts.Modules) > 0 {
 		return j, ctx.Err()
 	}
 	// A release of the repository is also one of its other modules.
@@ -150,7 +150,8 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 			continue
 		}
 		if dir := at.source.locate(path); dir != "" {
-			j.exposures = append(j.exposures, q.JudgeOwn(at.source.ownModule(ctx, path, dir, true), platforms))
+			own := at.source.repository().ownModule(ctx, at.source, path, dir, true)
+			j.exposures = append(j.exposures, q.JudgeOwn(own, platforms))
 		}
 	}
 	return j, ctx.Err()

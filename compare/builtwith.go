@@ -55,12 +55,15 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 		base, err := check.ConfigFrom.goOfConfig(s.list.Dir)
 		return olderGo(firstOf(own, inFile), firstOf(base, inFile)), warnings, err
 	}
-	if cmp.Or(own, inFile).Version != "" || s.source.Commit == "" || s.source.repo.git.WorkTree() == "" {
+	if cmp.Or(own, inFile).Version != "" {
 		return firstOf(own, inFile), warnings, ctx.Err()
 	}
-	here, err := s.source.repo.workingTree(ctx)
+	here, err := s.source.history().checkout(ctx)
 	if err != nil {
 		return moddiff.GoRelease{}, nil, err
+	}
+	if here == nil {
+		return firstOf(), warnings, ctx.Err()
 	}
 	return firstOf(orSkip(here.goOfConfig(s.list.Dir))), warnings, ctx.Err()
 }

@@ -64,7 +64,7 @@ func (e *Engine) check(ctx context.Context, rng Range, opts Options) (*Result, e
 		Release: rng.Release, Vulns: opts.Vulns, Inspected: opts.Inspect, Zip: e.openZip, Keep: func(path string) bool { return opts.keeps(path) },
 	}
 	rules.GoMod = e.source.GoMod
-	if repo := rng.To.repo; repo != nil {
+	if repo := rng.To.repository(); repo != nil {
 		rules.HasTag = func(ctx context.Context, name string) bool {
 			_, err := repo.git.ResolveLocal(ctx, "refs/tags/"+name)
 			return err == nil
@@ -89,10 +89,10 @@ func (e *Engine) policyModule(r *Result, m comparedModule, config *policy.Config
 		Config:        config,
 		FromFS:        from.files(),
 		ToFS:          to.files(),
-		FromPublished: from.published,
-		ToPublished:   to.published,
+		FromPublished: m.from.published,
+		ToPublished:   m.to.published,
 	}
-	if to.repo != nil {
+	if to.repository() != nil {
 		subject.LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) { return e.lineBefore(ctx, r, m) }
 	}
 	return subject
@@ -100,7 +100,7 @@ func (e *Engine) policyModule(r *Result, m comparedModule, config *policy.Config
 
 // lineBefore is [policy.Module.LineBefore] for a module of r.
 func (e *Engine) lineBefore(ctx context.Context, r *Result, m comparedModule) (string, *moddiff.BuildList, error) {
-	repo := r.rng.To.repo
+	repo := r.rng.To.repository()
 	tag, err := releasetag.LastOfLineBefore(ctx, repo.git, gitsrc.ReleaseQuery{Dir: r.rng.Dir, Commit: r.rng.To.Commit, Name: r.rng.Release})
 	if err != nil || tag == "" {
 		return "", nil, err

@@ -87,15 +87,12 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		from, to := sides[2*i], sides[2*i+1]
 		from, to = from.withUndecided(to), to.withUndecided(from)
 		m := comparedModule{Pair: p, from: from, to: to}
-		if m.compiled = rng.From.isProgram() || rng.To.isProgram(); m.compiled {
+		if len(programEnds(rng)) > 0 {
 			r.Notes = append(r.Notes, m.compareWithProgram(rng)...)
-			m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
-				return w.Code == moddiff.WarnTags // a program records its tags
-			})
 		} else {
 			m.drift = moddiff.Compare(m.from.list, m.to.list)
 		}
-		if m.to.list == nil && rng.To.workTree && len(pairs) == 1 {
+		if m.to.list == nil && rng.To.IsWorkTree() && len(pairs) == 1 {
 			r.Notes = append(r.Notes, fmt.Sprintf("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir))
 		}
 		if p.From.Workspace != p.To.Workspace && !m.compiled {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/policy"
@@ -24,9 +23,6 @@ type projectConfig struct {
 // findConfig returns the config of a module that is in one or two sources, the older first.
 func (e *Engine) findConfig(ctx context.Context, check *Check, ends []end) (projectConfig, error) {
 	oldest, newest := ends[0], ends[len(ends)-1]
-	if newest.source.isProgram() {
-		newest = oldest
-	}
 	dir := cmp.Or(newest.place.Dir, oldest.place.Dir)
 	sources := []*Source{newest.source}
 	switch {
@@ -36,16 +32,18 @@ func (e *Engine) findConfig(ctx context.Context, check *Check, ends []end) (proj
 	case check != nil && check.ConfigFrom != nil:
 		dir = cmp.Or(oldest.place.Dir, dir) // a pull request may have moved the module
 		sources = []*Source{check.ConfigFrom}
-	case newest.source.Commit != "" && newest.source.repo.git.WorkTree() != "":
-		here, err := newest.source.repo.workingTree(ctx)
+	default:
+		here, err := newest.source.history().checkout(ctx)
 		if err != nil {
 			return projectConfig{}, err
 		}
-		sources = []*Source{here, newest.source}
+		if here != nil {
+			sources = []*Source{here, newest.source}
+		}
 	}
 	for _, s := range sources {
 		prefix := s.Name + ": "
-		if s.workTree {
+		if s.IsWorkTree() {
 			prefix = ""
 		}
 		config, name, err := policy.FindConfig(s.tree.FS, dir, prefix)
@@ -79,8 +77,8 @@ type statedBuild struct {
 // statedBuild fills in what the options leave out: from the project's config, and then the tags from GOFLAGS.
 func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (statedBuild, error) {
 	stated := statedBuild{Build: opts.Build}
-	hasProgram := slices.ContainsFunc(ends, func(at end) bool { return at.source.isProgram() })
-	if hasProgram || !opts.readsImports() && !opts.Vulns { // a program says itself how it was built
+	needsBuild := opts.readsImports() || opts.Vulns
+	if !needsBuild || hasProgram(ends...) { // a program says itself how it was built
 		return stated, nil
 	}
 	var err error

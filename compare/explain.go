@@ -19,19 +19,20 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 		}
 	}
 	from, to := r.rng.From, r.rng.To
-	if !r.opts.Commits || to.repo == nil || from.repo != to.repo || from.workTree {
+	repo := sharedRepository(from, to)
+	if !r.opts.Commits || repo == nil || from.Commit == "" {
 		return nil
 	}
-	head, err := to.head(ctx)
+	head, err := to.history().head(ctx)
 	if err != nil {
 		return err
 	}
-	history, err := blame.Open(ctx, to.repo.git, blame.End{Name: from.Name, Commit: from.Commit}, blame.End{Name: to.Name, Commit: head})
+	history, err := blame.Open(ctx, repo.git, blame.End{Name: from.Name, Commit: from.Commit}, blame.End{Name: to.Name, Commit: head})
 	if err != nil {
 		return text.Errorf("cannot find the commits from %s to %s: %w", from.Name, to.Name, err)
 	}
 	r.Report.Warnings = append(r.Report.Warnings, history.Warnings...)
-	r.PullRequestURL = history.PullRequestURL(to.repo.git.RemoteURL())
+	r.PullRequestURL = history.PullRequestURL(repo.git.RemoteURL())
 	for _, m := range r.modules {
 		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
 			return e.listAt(ctx, r, m, commit)
@@ -51,7 +52,7 @@ func (e *Engine) listAt(ctx context.Context, r *Result, m comparedModule, commit
 	case r.rng.To.Commit:
 		return m.to.resolved, nil
 	}
-	s := r.rng.To.repo.Commit(ctx, commit)
+	s := r.rng.To.repository().Commit(ctx, commit)
 	opts := Options{Scope: r.opts.Scope, AllowIncomplete: r.opts.AllowIncomplete}
 	for _, place := range []modfind.Place{m.To, m.From} {
 		if list, err := e.buildList(ctx, s, place, opts); list != nil || err != nil {

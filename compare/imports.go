@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"go/version"
-	"io/fs"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
@@ -43,6 +42,10 @@ func (o Options) importOptions() imports.Options {
 
 // importGraph reads the imports of each of a source's modules once. member is as in [imports.Options].
 func (e *Engine) importGraph(ctx context.Context, s side, member string, opts Options) (*imports.Graph, error) {
+	tree, err := s.source.kind.code(ctx, e, s, opts)
+	if err != nil {
+		return nil, err
+	}
 	list, err := e.providers(ctx, s, opts)
 	if err != nil {
 		return nil, err
@@ -50,10 +53,6 @@ func (e *Engine) importGraph(ctx context.Context, s side, member string, opts Op
 	load := opts.importOptions()
 	load.Member, load.Vendor = member, e.forcesVendor()
 	return s.source.graphs.Get(ctx, fmt.Sprint(s.place, list.Scope, load.Key()), func() (*imports.Graph, error) {
-		tree, err := e.codeTree(ctx, s.source)
-		if err != nil {
-			return nil, err
-		}
 		return e.imports.Load(ctx, tree, list, load)
 	})
 }
@@ -87,22 +86,6 @@ func (e *Engine) providers(ctx context.Context, s side, opts Options) (*moddiff.
 		return nil, cmp.Or(err, s.source.errRemoved(s.place))
 	}
 	return list, nil
-}
-
-// codeTree returns a source's files. Those of a published version are in its zip.
-func (e *Engine) codeTree(ctx context.Context, s *Source) (*moddiff.Tree, error) {
-	if s.published.Path == "" {
-		return s.tree, nil
-	}
-	return e.publishedCode.Get(ctx, s.published, func() (*moddiff.Tree, error) {
-		zip, err := e.source.Zip(ctx, s.published, "")
-		if err != nil {
-			return nil, imports.NewCodeError("", moddiff.Module{Path: s.published.Path, Version: s.published.Version}, nil, err)
-		}
-		e.zips.Store(zip, nil)
-		files, err := fs.Sub(zip, s.published.String())
-		return &moddiff.Tree{Name: s.Name, FS: files, Published: true}, err
-	})
 }
 
 // missingZip returns the first of a graph's unavailable modules that is not replaced by a directory.

@@ -62,8 +62,8 @@ func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, 
 	}
 	key := listKey{place, opts.resolvedScope(), opts.AllowIncomplete, opts.explains()}
 	return s.lists.Get(ctx, key, func() (*moddiff.BuildList, error) {
-		if s.repo != nil {
-			s.repo.siblings.note(s.tree, place.Dir)
+		if repo := s.repository(); repo != nil {
+			repo.siblings.note(s.tree, place.Dir)
 		}
 		resolve := moddiff.Options{Scope: key.scope, Workspace: key.Workspace, AllowIncomplete: key.allowIncomplete}
 		if !key.graph {

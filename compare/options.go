@@ -57,3 +57,9 @@ func (o Options) keeps(paths ...string) bool {
 	}
 	return (len(o.Include) == 0 || matches(o.Include)) && !matches(o.Exclude)
 }
+
+// choosesSeveral reports whether the options may choose more than one module.
+func (o Options) choosesSeveral() bool {
+	isWildcard := func(dir string) bool { return strings.HasSuffix(dir, "...") }
+	return o.Workspace || len(o.Modules) > 1 || slices.ContainsFunc(o.Modules, isWildcard)
+}

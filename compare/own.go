@@ -25,17 +25,9 @@ type ownSearch struct {
 	history bool
 }
 
-// ownModules returns the project's modules in a list: the main ones, and those that
-// are replaced by a directory of the repository which has tags of its own.
-func (s *Source) ownModules(ctx context.Context, l *moddiff.BuildList, search ownSearch) (all []vulndb.OwnModule) {
-	switch {
-	case l == nil:
-		return nil
-	case s.published.Path != "":
-		return []vulndb.OwnModule{{Path: s.published.Path, Dir: l.Dir, Version: s.published.Version}}
-	case s.isProgram():
-		return s.programModule(l)
-	}
+// mainModules returns those of a list's main modules that the search wants, without versions.
+func (s *Source) mainModules(l *moddiff.BuildList, search ownSearch) []vulndb.OwnModule {
+	var all []vulndb.OwnModule
 	for _, member := range l.Members {
 		if !search.wanted(member) {
 			continue
@@ -44,34 +36,34 @@ func (s *Source) ownModules(ctx context.Context, l *moddiff.BuildList, search ow
 		if member != l.Path {
 			dir = s.memberDir(l, member)
 		}
-		all = append(all, s.ownModule(ctx, member, dir, search.history))
-	}
-	for _, m := range l.Modules {
-		if isDirectory := m.Replace.Path != "" && m.Replace.Version == ""; !isDirectory || !search.wanted(m.Path) {
-			continue
-		}
-		dir := path.Join(l.Dir, m.Replace.Path)
-		if declared, _ := modfind.PathOf(s.tree.FS, dir); declared != m.Path {
-			continue
-		}
-		if own := s.ownModule(ctx, m.Path, dir, search.history); own.Version != "" {
-			all = append(all, own)
-		}
+		all = append(all, vulndb.OwnModule{Path: member, Dir: dir, Unreleased: true, Problem: "its version is not known"})
 	}
 	return all
 }
 
-// programModule returns a program's main module, unless l has it as a dependency.
-func (s *Source) programModule(l *moddiff.BuildList) []vulndb.OwnModule {
-	main := s.program.Release
-	if main.Path == "" || l.Path != s.program.Main.Path {
-		return nil
+// ownModules returns the project's modules in a list of s: the main ones, and those
+// that are replaced by a directory of the repository which has tags of its own.
+func (r *Repository) ownModules(ctx context.Context, s *Source, l *moddiff.BuildList, search ownSearch) []vulndb.OwnModule {
+	all := s.mainModules(l, search)
+	for i, own := range all {
+		if own.Dir != "" {
+			all[i] = r.ownModule(ctx, s, own.Path, own.Dir, search.history)
+		}
 	}
-	own := vulndb.OwnModule{Path: main.Path, Dir: l.Dir, Version: main.Version}
-	if own.Version == "" {
-		own.Unreleased, own.Problem = true, "the program does not record its own version"
+	for _, m := range l.Modules {
+		isDirectory := m.Replace.Path != "" && m.Replace.Version == ""
+		if !isDirectory || !search.wanted(m.Path) {
+			continue
+		}
+		dir := path.Join(l.Dir, m.Replace.Path)
+		if pathAt(s.tree.FS, dir) != m.Path {
+			continue
+		}
+		if own := r.ownModule(ctx, s, m.Path, dir, search.history); own.Version != "" {
+			all = append(all, own)
+		}
 	}
-	return []vulndb.OwnModule{own}
+	return all
 }
 
 // memberDir returns the directory of a workspace's member, or "".
@@ -80,7 +72,7 @@ func (s *Source) memberDir(workspace *moddiff.BuildList, member string) string {
 		if path.Base(file) != "go.mod" {
 			continue
 		}
-		if declared, _ := modfind.PathOf(s.tree.FS, path.Dir(file)); declared == member {
+		if pathAt(s.tree.FS, path.Dir(file)) == member {
 			return path.Dir(file)
 		}
 	}
@@ -103,7 +95,7 @@ func (s *Source) locate(modulePath string) string {
 		}
 	}
 	for _, dir := range dirs {
-		if declared, _ := modfind.PathOf(s.tree.FS, dir); declared == modulePath {
+		if pathAt(s.tree.FS, dir) == modulePath {
 			return dir
 		}
 	}
@@ -111,13 +103,9 @@ func (s *Source) locate(modulePath string) string {
 }
 
 // ownModule gives the module in dir its version, by its tags.
-func (s *Source) ownModule(ctx context.Context, modulePath, dir string, history bool) vulndb.OwnModule {
+func (r *Repository) ownModule(ctx context.Context, s *Source, modulePath, dir string, history bool) vulndb.OwnModule {
 	own := vulndb.OwnModule{Path: modulePath, Dir: dir, Unreleased: true}
-	if s.repo == nil || dir == "" {
-		own.Problem = "its version is not known"
-		return own
-	}
-	release, exact, err := s.lastRelease(ctx, dir, history)
+	release, exact, err := r.lastRelease(ctx, s, dir, history)
 	switch {
 	case err != nil:
 		cause, _, _ := strings.Cut(text.Message(err), "\n")
@@ -132,41 +120,44 @@ func (s *Source) ownModule(ctx context.Context, modulePath, dir string, history 
 
 // lastRelease returns the release of the module in dir that the source is or,
 // under history, comes after. exact is whether the module is as it was released.
-func (s *Source) lastRelease(ctx context.Context, dir string, history bool) (_ gitsrc.Release, exact bool, _ error) {
+func (r *Repository) lastRelease(ctx context.Context, s *Source, dir string, history bool) (_ gitsrc.Release, exact bool, _ error) {
 	if !history && !semver.IsValid(path.Base(s.Name)) {
 		return gitsrc.Release{}, false, nil
 	}
-	releases, err := s.ownReleases(ctx, dir)
+	releases, err := r.ownReleases(ctx, s, dir)
 	if err != nil || len(releases) == 0 {
 		return gitsrc.Release{}, false, err
 	}
-	commit, err := s.head(ctx)
+	commit, err := s.history().head(ctx)
 	if err != nil {
 		return gitsrc.Release{}, false, err
 	}
-	if release, ok := s.namedAs(ctx, releases, commit); ok {
+	if release, ok := r.namedAs(ctx, s, releases, commit); ok {
 		return release, true, nil
 	}
 	if !history {
 		return gitsrc.Release{}, false, nil
 	}
-	release, err := s.repo.releaseBefore(ctx, releases, dir, commit)
-	if err != nil || release.Tag == "" || s.workTree {
+	release, err := r.releaseBefore(ctx, releases, dir, commit)
+	if err != nil || release.Tag == "" {
 		return release, false, err
 	}
-	tagged, err := s.repo.tag(ctx, release.Tag)
+	if s.Commit != commit { // it may have edits
+		return release, false, nil
+	}
+	tagged, err := r.tag(ctx, release.Tag)
 	if err != nil {
 		return release, false, err
 	}
-	then, errThen := s.repo.git.FileID(ctx, tagged.Commit, dir)
-	now, errNow := s.repo.git.FileID(ctx, commit, dir)
+	then, errThen := r.git.FileID(ctx, tagged.Commit, dir)
+	now, errNow := r.git.FileID(ctx, commit, dir)
 	return release, then == now, errors.Join(errThen, errNow)
 }
 
 // ownReleases returns the releases of the module in dir, the lowest first.
 // The repository's plain tags count for a subdirectory only if the root has no module to claim them.
-func (s *Source) ownReleases(ctx context.Context, dir string) ([]gitsrc.Release, error) {
-	releases, err := s.repo.git.Releases(ctx, dir)
+func (r *Repository) ownReleases(ctx context.Context, s *Source, dir string) ([]gitsrc.Release, error) {
+	releases, err := r.git.Releases(ctx, dir)
 	if err != nil || len(releases) == 0 {
 		return nil, err
 	}
@@ -179,12 +170,12 @@ func (s *Source) ownReleases(ctx context.Context, dir string) ([]gitsrc.Release,
 }
 
 // namedAs returns the release whose version is in the source's name, if its tag is on commit.
-func (s *Source) namedAs(ctx context.Context, releases []gitsrc.Release, commit string) (gitsrc.Release, bool) {
-	i := slices.IndexFunc(releases, func(r gitsrc.Release) bool { return r.Version == path.Base(s.Name) })
+func (r *Repository) namedAs(ctx context.Context, s *Source, releases []gitsrc.Release, commit string) (gitsrc.Release, bool) {
+	i := slices.IndexFunc(releases, func(release gitsrc.Release) bool { return release.Version == path.Base(s.Name) })
 	if i < 0 {
 		return gitsrc.Release{}, false
 	}
-	tagged, _ := s.repo.git.Resolve(ctx, "refs/tags/"+releases[i].Tag) // a tag of no commit is no release
+	tagged, _ := r.git.Resolve(ctx, "refs/tags/"+releases[i].Tag) // a tag of no commit is no release
 	return releases[i], tagged == commit
 }
 

@@ -9,139 +9,168 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/compare/internal/program"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// programList returns what a program links, with the Go that built it as its toolchain.
-func (s *Source) programList() *moddiff.BuildList {
-	p := s.program
-	list := &moddiff.BuildList{
-		Path:      cmp.Or(p.Main.Path, "command-line-arguments"),
-		Dir:       ".",
-		Members:   p.Members,
-		Scope:     moddiff.ScopeBuilt,
-		Go:        strings.TrimPrefix(p.Go, "go"),
-		Toolchain: p.Go,
-		Modules:   p.Modules,
-		Usage:     &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
+// checkProgramPackage fails if one end of a range is a program whose package the other lacks.
+func checkProgramPackage(sides []side, rng Range) error {
+	lacksPackage := func(s side) bool { return s.graph != nil && len(s.graph.Unmatched) > 0 }
+	if !slices.ContainsFunc(sides, lacksPackage) {
+		return nil
 	}
-	warn := func(message string) {
-		list.Warnings = append(list.Warnings, moddiff.Warning{Code: moddiff.WarnProgram, Message: text.Line(message)})
+	for _, at := range programEnds(rng) {
+		if at.program.Package != "" {
+			return fmt.Errorf("%s was built from the package %q, but that matches no package at %s\n"+
+				"Compare it with a revision or a directory that has the package.", at.name, at.program.Package, at.other.Name)
+		}
 	}
-	if p.Go == "" {
-		warn(s.Name + " was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up")
+	return nil
+}
+
+// A programEnd is an end of a range that is a compiled program.
+type programEnd struct {
+	name    string
+	program *program.Program
+	other   *Source
+}
+
+// programEnds returns none, one or both ends of a range, the older first.
+func programEnds(rng Range) []programEnd {
+	var ends []programEnd
+	if p := programOf(rng.From); p != nil {
+		ends = append(ends, programEnd{rng.From.Name, p, rng.To})
 	}
-	if len(p.Differences) > 0 {
-		warn(s.Name + " is a universal file whose programs differ, and the list has the oldest version of each module: " +
-			strings.Join(p.Differences, "; "))
+	if p := programOf(rng.To); p != nil {
+		ends = append(ends, programEnd{rng.To.Name, p, rng.From})
 	}
-	use := moddiff.ModuleUse{Use: moddiff.UseBuilt}
-	if dir := p.Dir(); dir != "" {
-		use.Programs = []string{dir}
-	}
-	for _, m := range append([]moddiff.Module{p.Main}, p.Modules...) {
-		list.Usage.Modules[m.Path] = use
-	}
-	return list
+	return ends
 }
 
 // compareWithProgram sets m.drift, where a side is a program. It returns notes for the user.
-func (m *comparedModule) compareWithProgram(rng Range) (notes []string) {
-	from, to := asLinked(rng.From, m.from.list, rng.To, m.to.resolved), asLinked(rng.To, m.to.list, rng.From, m.from.resolved)
-	m.from.list, m.to.list, m.drift = from, to, moddiff.Compare(from, to)
-	d := m.drift
+func (m *comparedModule) compareWithProgram(rng Range) []string {
+	m.compiled = true
+	m.from, m.to = m.from.asLinked(m.to), m.to.asLinked(m.from)
+	d := moddiff.Compare(m.from.list, m.to.list)
+	m.drift = d
 	d.Go = moddiff.Change{}
-	if !rng.From.isProgram() {
-		d.Dir = from.Dir
+	if programOf(rng.From) == nil {
+		d.Dir = m.from.list.Dir
 	}
 	for _, row := range d.Changed {
-		old, _ := from.Lookup(row.Required())
+		old, _ := m.from.list.Lookup(row.Required())
 		row.Relation = cmp.Or(row.Relation, old.Relation) // a program does not record it
 	}
-	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool { return w.Code == moddiff.WarnGo })
+
+	// A program has no go line, and records its tags.
+	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool {
+		return w.Code == moddiff.WarnGo || w.Code == moddiff.WarnTags
+	})
+	d.Warnings = append(d.Warnings, m.programWarnings(rng)...)
+	return m.programNotes(rng)
+}
+
+func (m *comparedModule) hasWorkspace() bool { return m.From.Workspace || m.To.Workspace }
+
+func (m *comparedModule) programWarnings(rng Range) []moddiff.Warning {
+	var warnings []moddiff.Warning
 	warn := func(code moddiff.WarningCode, module, format string, args ...any) {
-		d.Warnings = append(d.Warnings, moddiff.Warning{Code: code, Module: module, Message: fmt.Sprintf(format, args...)})
+		warnings = append(warnings, moddiff.Warning{Code: code, Module: module, Message: fmt.Sprintf(format, args...)})
 	}
-	if d.Toolchain.Changed() {
-		warn(moddiff.WarnGo, "", "the Go that builds it changed: %s → %s", cmp.Or(d.Toolchain.From, "unknown"), cmp.Or(d.Toolchain.To, "unknown"))
+	if built := m.drift.Toolchain; built.Changed() {
+		warn(moddiff.WarnGo, "", "the Go that builds it changed: %s → %s", cmp.Or(built.From, "unknown"), cmp.Or(built.To, "unknown"))
 	}
-	for _, dep := range to.Modules {
-		old, _ := from.Lookup(dep.Path)
-		before, after := zipSum(rng.From, m.from.graph, dep.Path), zipSum(rng.To, m.to.graph, dep.Path)
-		if code := codeOf(dep); code == codeOf(old) && before != after && before != "" && after != "" {
+	for _, dep := range m.to.list.Modules {
+		old, _ := m.from.list.Lookup(dep.Path)
+		before, after := m.from.zipSum(dep.Path), m.to.zipSum(dep.Path)
+		sumsDiffer := before != "" && after != "" && before != after
+		if code := codeOf(dep); sumsDiffer && code == codeOf(old) {
 			warn(moddiff.WarnProgram, dep.Path, "%s %s is not the same code: its hash is %s at %s, and %s at %s",
 				code.Path, code.Version, before, rng.From.Name, after, rng.To.Name)
 		}
 	}
-	for _, ends := range [][2]*Source{{rng.From, rng.To}, {rng.To, rng.From}} {
-		s, other := ends[0], ends[1]
-		if !s.isProgram() {
-			continue
-		}
-		if members := s.program.Members; len(members) > 1 && !m.From.Workspace && !m.To.Workspace {
-			warn(moddiff.WarnProgram, "", "%s was built in a workspace, so it has no version of %s", s.Name, strings.Join(members[1:], ", "))
-		}
-		if built := s.program.Commit; built != "" && other.Commit != "" && built != other.Commit {
-			notes = append(notes, fmt.Sprintf("%s was built at commit %s, but %s is %s", s.Name, text.Hash(built), other.Name, text.Hash(other.Commit)))
+	for _, at := range programEnds(rng) {
+		if members := at.program.Members; len(members) > 1 && !m.hasWorkspace() {
+			warn(moddiff.WarnProgram, "", "%s was built in a workspace, so it has no version of %s", at.name, strings.Join(members[1:], ", "))
 		}
 	}
-	if rng.From.isProgram() && rng.To.isProgram() {
-		a, b := strings.Join(rng.From.program.Platforms(), " and "), strings.Join(rng.To.program.Platforms(), " and ")
-		if a != b && a != "" && b != "" {
-			notes = append(notes, fmt.Sprintf("%s is for %s, but %s is for %s", rng.From.Name, a, rng.To.Name, b))
+	return warnings
+}
+
+// programNotes says in what the two sides may not be meant for each other.
+func (m *comparedModule) programNotes(rng Range) []string {
+	var notes []string
+	ends := programEnds(rng)
+	for _, at := range ends {
+		built, other := at.program.Commit, at.other.Commit
+		if built != "" && other != "" && built != other {
+			notes = append(notes, fmt.Sprintf("%s was built at commit %s, but %s is %s",
+				at.name, text.Hash(built), at.other.Name, text.Hash(other)))
 		}
 	}
-	if from.Path != to.Path && !m.From.Workspace && !m.To.Workspace {
-		notes = append(notes, fmt.Sprintf("%s is of the module %s, but %s is of %s", rng.From.Name, from.Path, rng.To.Name, to.Path))
+	if len(ends) == 2 {
+		from := strings.Join(ends[0].program.Platforms(), " and ")
+		to := strings.Join(ends[1].program.Platforms(), " and ")
+		if from != "" && to != "" && from != to {
+			notes = append(notes, fmt.Sprintf("%s is for %s, but %s is for %s", rng.From.Name, from, rng.To.Name, to))
+		}
+	}
+	if from, to := m.from.list.Path, m.to.list.Path; from != to && !m.hasWorkspace() {
+		notes = append(notes, fmt.Sprintf("%s is of the module %s, but %s is of %s", rng.From.Name, from, rng.To.Name, to))
 	}
 	return notes
 }
 
-// asLinked returns a side's list with no more in it than a program records, so that
-// nothing else shows as drift. theirs is the other side's whole list.
-func asLinked(s *Source, ours *moddiff.BuildList, other *Source, theirs *moddiff.BuildList) *moddiff.BuildList {
-	list := *ours
-	list.Modules, list.Replaces = slices.Clone(list.Modules), nil
-	if s.isProgram() {
-		if s.program.Main.Path == "" { // built from a list of files
-			list.Path = theirs.Path
-		}
-		// A tool that the other side requires is the main module of its own program.
-		if _, ok := theirs.Lookup(list.Path); ok && s.program.Main.Version != "" {
-			list.Modules = append(list.Modules, s.program.Main)
-			slices.SortFunc(list.Modules, func(a, b moddiff.Module) int { return strings.Compare(a.Path, b.Path) })
-			list.Path = theirs.Path
-		}
+// asLinked returns the side with no more in its list than a program records, so that nothing else shows as drift.
+func (s side) asLinked(other side) side {
+	list := *s.list
+	list.Modules = slices.Clone(list.Modules)
+	if p := programOf(s.source); p != nil {
+		adoptMainModule(&list, p, other.resolved)
 	} else {
-		// The program's Go would build it too, unless go.mod asks for a later one.
-		// A toolchain line does not count: GOTOOLCHAIN=local overrules it.
-		list.Toolchain = other.program.Go
-		if version.Compare("go"+list.Go, list.Toolchain) > 0 {
-			list.Toolchain = "go" + list.Go
-		}
-		list.Go = strings.TrimPrefix(list.Toolchain, "go")
+		adoptGo(&list, programOf(other.source))
 	}
+	list.Replaces = nil
 	for _, dep := range list.Modules {
 		if dep.Replace.Path != "" {
 			list.Replaces = append(list.Replaces, moddiff.Replacement{Old: module.Version{Path: dep.Path}, New: dep.Replace})
 		}
 	}
-	return &list
+	s.list = &list
+	s.hasProgramsGo = true
+	return s
 }
 
-// codeOf returns the module whose zip holds m. It has no version for a directory.
-func codeOf(m moddiff.Module) module.Version {
-	return cmp.Or(m.Replace, module.Version{Path: m.Path, Version: m.Version})
+// adoptMainModule gives a program's list the main module of the other side, if its own is none or is a dependency there.
+func adoptMainModule(list *moddiff.BuildList, p *program.Program, theirs *moddiff.BuildList) {
+	if p.Main.Path == "" { // built from a list of files
+		list.Path = theirs.Path
+	}
+	// A tool that the other side requires is the main module of its own program.
+	if _, ok := theirs.Lookup(list.Path); ok && p.Main.Version != "" {
+		list.Modules = append(list.Modules, p.Main)
+		slices.SortFunc(list.Modules, func(a, b moddiff.Module) int { return strings.Compare(a.Path, b.Path) })
+		list.Path = theirs.Path
+	}
+}
+
+// adoptGo gives a list the Go of a program, which would build it too, unless go.mod
+// asks for a later one. A toolchain line does not count: GOTOOLCHAIN=local overrules it.
+func adoptGo(list *moddiff.BuildList, p *program.Program) {
+	list.Toolchain = p.Go
+	if version.Compare("go"+list.Go, list.Toolchain) > 0 {
+		list.Toolchain = "go" + list.Go
+	}
+	list.Go = strings.TrimPrefix(list.Toolchain, "go")
 }
 
 // zipSum returns the hash that a side has for a built module, or "".
-func zipSum(s *Source, graph *imports.Graph, path string) string {
-	if s.isProgram() {
-		return s.program.Sums[path]
+func (s side) zipSum(path string) string {
+	if p := programOf(s.source); p != nil {
+		return p.Sums[path]
 	}
-	if m := graph.Modules[path]; m != nil {
+	if m := s.graph.Modules[path]; m != nil {
 		return m.Sum
 	}
 	return ""

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 
 	"golang.org/x/mod/semver"
 
@@ -62,7 +60,7 @@ func (r *Repository) Range(ctx context.Context, spec RangeSpec, opts Options) (R
 			return rng, err
 		}
 	}
-	rng.Release = cmp.Or(spec.Release, rng.To.release())
+	rng.Release = cmp.Or(spec.Release, rng.To.kind.release())
 	if spec.From == "" {
 		err = r.startAtPreviousRelease(ctx, &rng, spec, opts)
 	} else {
@@ -71,7 +69,7 @@ func (r *Repository) Range(ctx context.Context, spec RangeSpec, opts Options) (R
 	if err != nil {
 		return rng, err
 	}
-	rng.Previous = rng.From.release()
+	rng.Previous = rng.From.kind.release()
 	return rng, nil
 }
 
@@ -104,12 +102,12 @@ func (r *Repository) startAtFrom(ctx context.Context, rng *Range, spec RangeSpec
 			rng.From = r.Commit(ctx, base)
 		}
 	}
-	if !spec.FindRelease || rng.Release != "" || rng.To.repo == nil {
+	if !spec.FindRelease || rng.Release != "" {
 		return nil
 	}
-	commit, err := rng.To.head(ctx)
+	commit, err := rng.To.history().head(ctx)
 	if err != nil {
-		return nil //nolint:nilerr // a branch without commits is no release
+		return nil //nolint:nilerr // a path, or a branch without commits, is no release
 	}
 	if commit == rng.From.Commit {
 		return nil // the range is what follows the release, and must not be taken for its notes
@@ -118,7 +116,7 @@ func (r *Repository) startAtFrom(ctx context.Context, rng *Range, spec RangeSpec
 	if err != nil || release.Tag == "" {
 		return err
 	}
-	edited, err := r.firstEdit(ctx, rng, commit, opts)
+	edited, err := rng.To.history().firstEdit(ctx, commit, rng.Dir, opts.Workspace)
 	if edited == "" {
 		rng.Release = release.Tag
 	}
@@ -127,7 +125,7 @@ func (r *Repository) startAtFrom(ctx context.Context, rng *Range, spec RangeSpec
 
 // startAtPreviousRelease starts rng at the release before rng.To.
 func (r *Repository) startAtPreviousRelease(ctx context.Context, rng *Range, spec RangeSpec, opts Options) error {
-	commit, err := rng.To.head(ctx)
+	commit, err := rng.To.history().head(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot look for the previous release: %w", err)
 	}
@@ -158,7 +156,7 @@ func (r *Repository) endAtRelease(ctx context.Context, rng *Range, q gitsrc.Rele
 	if err != nil || release.Tag == "" {
 		return "", err
 	}
-	rng.Edited, err = r.firstEdit(ctx, rng, q.Commit, opts)
+	rng.Edited, err = rng.To.history().firstEdit(ctx, q.Commit, rng.Dir, opts.Workspace)
 	if err != nil || rng.Edited != "" {
 		return "", err
 	}
@@ -169,16 +167,22 @@ func (r *Repository) endAtRelease(ctx context.Context, rng *Range, q gitsrc.Rele
 	return release.Tag, nil
 }
 
-// release returns the tag or the published version by which the source was named, or "".
-func (s *Source) release() string {
-	if pathname.IsPath(s.Name) {
-		return ""
+// rangeOfFiles finds the ends of a range of which one or both are paths.
+func (r *Repository) rangeOfFiles(ctx context.Context, spec RangeSpec) (from, to *Source, err error) {
+	switch {
+	case spec.From == "":
+		return nil, nil, fmt.Errorf("%s is a path, which has no previous release\n"+
+			"Name what to compare it with: moddiff FROM %[1]s.", spec.To)
+	case spec.MergeBase:
+		return nil, nil, errors.New("a path has no history, and so no merge base\nWrite FROM TO.")
 	}
-	name := strings.TrimPrefix(strings.TrimPrefix(s.Name, "refs/"), "tags/")
-	name = name[strings.LastIndexByte(name, '@')+1:]
-	version := "v" + strings.TrimLeft(path.Base(name), "vV")
-	if isWhole := semver.Canonical(version)+semver.Build(version) == version; !isWhole {
-		return ""
+	if from, err = r.Source(ctx, spec.From); err != nil {
+		return nil, nil, err
 	}
-	return name
+	if to, err = r.Source(ctx, spec.To); err != nil {
+		return nil, nil, err
+	}
+	return from, to, nil
 }
+
+func (spec RangeSpec) hasPath() bool { return pathname.IsPath(spec.From) || pathname.IsPath(spec.To) }

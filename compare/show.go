@@ -18,10 +18,8 @@ import (
 // with all, how every file does. The notes say what was compared, a line each. Of the
 // options, only those count that choose the main modules and what is built.
 func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string, all bool) (files []moddiff.FileDiff, notes []string, err error) {
-	for _, s := range []*Source{rng.From, rng.To} {
-		if s.isProgram() {
-			return nil, nil, &ProgramError{"Show", s.Name + " is a compiled program, " + noPackages}
-		}
+	if err := refusePrograms(rng); err != nil {
+		return nil, nil, err
 	}
 	opts = Options{Modules: opts.Modules, Workspace: opts.Workspace, AllowIncomplete: opts.AllowIncomplete, Build: opts.Build}
 	if !all {

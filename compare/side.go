@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/mod/module"
@@ -21,6 +20,10 @@ type side struct {
 	list     *moddiff.BuildList // in the scope that was asked for, with its Usage if imports were read
 	resolved *moddiff.BuildList // before what is not built was dropped
 	graph    *imports.Graph     // nil unless imports were read
+
+	published     module.Version // zero unless it is a published version
+	hasProgramsGo bool           // the list has the Go that built a program, on this side or the other
+	universal     []side         // the programs of a universal file
 
 	// workspace is the module as a committed go.work builds it, if the options judge that.
 	// The graph is then the workspace's. With workspaceErr, that go.work is broken.
@@ -52,7 +55,9 @@ func (e *Engine) sidesOf(ctx context.Context, opts Options, ends ...end) ([]side
 	load := func(build Build) ([]side, error) {
 		opts := opts
 		opts.Build = build
-		return inOrder(ctx, ends, func(ctx context.Context, at end) (side, error) { return e.loadSide(ctx, at, opts) })
+		return inOrder(ctx, ends, func(ctx context.Context, at end) (side, error) {
+			return at.source.kind.load(ctx, e, side{source: at.source, place: at.place, build: build}, opts)
+		})
 	}
 	sides, err := load(stated.Build)
 	if err != nil || !stated.hasPackages {
@@ -81,13 +86,16 @@ func (s *side) warn(w moddiff.Warning) {
 	s.list = &list
 }
 
-func (e *Engine) loadSide(ctx context.Context, at end, opts Options) (side, error) {
-	s := side{source: at.source, place: at.place, build: opts.Build}
-	if s.source.isProgram() {
-		s.list = s.source.programList()
-		s.resolved = s.list
-		return s, nil
+// parts returns a side for each program of a universal file, or else s alone.
+func (s side) parts() []side {
+	if len(s.universal) > 0 {
+		return s.universal
 	}
+	return []side{s}
+}
+
+// resolveSide is the load of a kind that has go.mod files.
+func (e *Engine) resolveSide(ctx context.Context, s side, opts Options) (side, error) {
 	if opts.readsImports() {
 		if err := opts.importOptions().Check(); err != nil {
 			return side{}, err
@@ -108,9 +116,6 @@ func (e *Engine) loadSide(ctx context.Context, at end, opts Options) (side, erro
 		return s, nil
 	case s.workspace != nil:
 		return s.withGraph(s.workspace.graph, opts.scope()), nil
-	case !opts.Workspace && len(opts.Modules) == 0 && s.source.lacksCode(resolved):
-		return side{}, fmt.Errorf("%s comes without its module's Go files, so what is built cannot be told\n"+
-			"Name a revision, or a directory that has the code.", s.source.Name)
 	}
 	graph, err := e.importGraph(ctx, s, "", opts)
 	if err != nil {

@@ -31,11 +31,11 @@ func (s *Source) skip(pairs []modfind.Pair, patterns []modfind.Pattern, opts Opt
 func (s *Source) skipper(opts Options) (func(dir string) bool, error) {
 	var globs []string
 	for _, arg := range opts.Skip {
-		glob, err := s.pattern(arg)
-		if err != nil || !doublestar.ValidatePattern(glob.Dir) {
+		parsed, err := parsePatterns(s.layout(), []string{arg})
+		if err != nil || !doublestar.ValidatePattern(parsed[0].Dir) {
 			return nil, fmt.Errorf("the directory to skip, %q, is no glob within the repository", arg)
 		}
-		globs = append(globs, glob.Dir)
+		globs = append(globs, parsed[0].Dir)
 	}
 	return func(dir string) bool {
 		for ; dir != "."; dir = path.Dir(dir) {

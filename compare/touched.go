@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
@@ -15,21 +14,20 @@ import (
 // touchedVersion must be raised when [modfind.Touched] gives other answers.
 const touchedVersion = 1
 
-func inOneRepository(from, to *Source) bool {
-	return from != nil && from.repo != nil && from.repo == to.repo
-}
-
 // findTouched is findModules under [Options.Touched].
-func findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
+func (r *Repository) findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
 	pairs, nearestErr := matchPatterns(ctx, from, to, to, opts)
 	if nearestErr != nil && (opts.Workspace || !isNoModule(nearestErr)) {
 		return nil, nearestErr
 	}
-	q := modfind.Query{Edits: modfind.GoMod | modfind.GoSum | modfind.Vendor | modfind.GoWork, Except: coveredDirs(from, to, pairs)}
+	q := modfind.Query{
+		Edits:  modfind.GoMod | modfind.GoSum | modfind.Vendor | modfind.GoWork,
+		Except: coveredDirs(from, to, pairs),
+	}
 	if opts.Inspect { // one new import builds more of a dependency
 		q.Edits |= modfind.GoFile | modfind.OtherFile
 	}
-	dirs, err := to.repo.touched(from.end(), to.end(), q)
+	dirs, err := r.touched(from.end(), to.end(), q)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +37,7 @@ func findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind
 	}
 	dirs = slices.DeleteFunc(dirs, skipped)
 	if len(dirs) == 0 {
-		if nearestErr != nil && !to.hasModules() {
+		if nearestErr != nil && !r.hasModules(to) {
 			return nil, nearestErr
 		}
 		return pairs, nil
@@ -54,8 +52,8 @@ func findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind
 	return append(pairs, touched...), err
 }
 
-func (s *Source) hasModules() bool {
-	dirs, _ := s.repo.touched(modfind.End{}, s.end(), modfind.Query{Edits: modfind.GoMod})
+func (r *Repository) hasModules(s *Source) bool {
+	dirs, _ := r.touched(modfind.End{}, s.end(), modfind.Query{Edits: modfind.GoMod})
 	return len(dirs) > 0
 }
 
@@ -83,11 +81,12 @@ func coveredDirs(from, to *Source, pairs []modfind.Pair) (dirs []string) {
 // for a result that has rows and no checklist, which nobody takes for an all-clear.
 func (r *Result) OtherModules(ctx context.Context) ([]string, error) {
 	from, to := r.rng.From, r.rng.To
-	if len(r.opts.Modules) > 0 || r.opts.Touched || !inOneRepository(from, to) {
+	repo := sharedRepository(from, to)
+	if len(r.opts.Modules) > 0 || r.opts.Touched || repo == nil {
 		return nil, nil
 	}
 	hasRows := slices.ContainsFunc(r.modules, func(m comparedModule) bool { return len(m.drift.Rows()) > 0 })
-	if hasRows && r.opts.Check == nil && gitsrc.IsURL(to.repo.location) {
+	if hasRows && r.opts.Check == nil && gitsrc.IsURL(repo.location) {
 		return nil, nil
 	}
 	var pairs []modfind.Pair
@@ -95,39 +94,11 @@ func (r *Result) OtherModules(ctx context.Context) ([]string, error) {
 		pairs = append(pairs, m.Pair)
 	}
 	q := modfind.Query{Edits: modfind.GoMod | modfind.Vendor, Except: coveredDirs(from, to, pairs)}
-	dirs, err := to.repo.moved(ctx, from, to, q)
+	dirs, err := to.history().movedSince(ctx, from.end(), q)
 	for i, dir := range dirs {
-		dirs[i] = to.repo.relative(dir)
+		dirs[i] = to.layout().asOption(dir)
 	}
 	return dirs, err
-}
-
-// moved is touched without a walk through the working tree.
-func (r *Repository) moved(ctx context.Context, from, to *Source, q modfind.Query) ([]string, error) {
-	if !to.workTree {
-		return r.touched(from.end(), to.end(), q)
-	}
-	commit, err := to.head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	head := r.Commit(ctx, commit)
-	dirs, err := r.touched(from.end(), head.end(), q)
-	if err != nil {
-		return nil, err
-	}
-	all, err := r.touched(modfind.End{}, head.end(), modfind.Query{Edits: modfind.GoMod, Except: q.Except})
-	if err != nil {
-		return nil, err
-	}
-	for _, dir := range all {
-		edited := func(name string) bool { return modfind.FileDiffers(head.tree.FS, to.tree.FS, path.Join(dir, name)) }
-		if !slices.Contains(dirs, dir) && (edited("go.mod") || edited("vendor/modules.txt")) {
-			dirs = append(dirs, dir)
-		}
-	}
-	slices.Sort(dirs)
-	return dirs, nil
 }
 
 // touched is [modfind.Touched], cached by the hashes of two revisions' trees.

@@ -23,7 +23,7 @@ func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) e
 	var subjects [2]vulndb.Subject
 	for i, s := range []side{m.from, m.to} {
 		var warnings []moddiff.Warning
-		subjects[i], warnings, err = e.vulnSubject(ctx, s, m.compiled, ownSearch{wanted: hasEntries}, opts)
+		subjects[i], warnings, err = e.vulnSubject(ctx, s, ownSearch{wanted: hasEntries}, opts)
 		if err != nil {
 			return err
 		}
@@ -77,11 +77,10 @@ func importRank(v moddiff.Vuln) int {
 	return 0
 }
 
-// vulnSubject returns what the database needs to know of a side. compiled is whether
-// it is a program or is compared with one: its list then has that program's Go.
-func (e *Engine) vulnSubject(ctx context.Context, s side, compiled bool, search ownSearch, opts Options) (vulndb.Subject, []moddiff.Warning, error) {
+// vulnSubject returns what the database needs to know of a side.
+func (e *Engine) vulnSubject(ctx context.Context, s side, search ownSearch, opts Options) (vulndb.Subject, []moddiff.Warning, error) {
 	subject := s.subjectWithoutGo(ctx, search)
-	if !compiled {
+	if !s.hasProgramsGo {
 		release, warnings, err := e.builtWith(ctx, s, opts)
 		subject.Go = release
 		return subject, warnings, err
@@ -94,9 +93,9 @@ func (e *Engine) vulnSubject(ctx context.Context, s side, compiled bool, search 
 
 // subjectWithoutGo is [Engine.vulnSubject] for a question about modules alone. It reads no config and no .go-version.
 func (s side) subjectWithoutGo(ctx context.Context, search ownSearch) vulndb.Subject {
-	subject := vulndb.Subject{List: s.list, Own: s.source.ownModules(ctx, s.list, search), Platforms: s.build.Platforms}
-	if s.source.isProgram() {
-		subject.Platforms = s.source.program.Platforms()
+	subject := vulndb.Subject{List: s.list, Platforms: s.build.Platforms}
+	if s.list != nil {
+		subject.Own = s.source.kind.ownModules(ctx, s.source, s.list, search)
 	}
 	return subject
 }
@@ -113,7 +112,7 @@ func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (open repo
 	}
 	s = s.withTagged()
 	for _, part := range s.parts() {
-		subject, skipped, err := e.vulnSubject(ctx, part, s.source.isProgram(), ownSearch{wanted: hasEntries, history: true}, opts)
+		subject, skipped, err := e.vulnSubject(ctx, part, ownSearch{wanted: hasEntries, history: true}, opts)
 		if err != nil {
 			return open, nil, err
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
-	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -20,7 +19,7 @@ func (o Options) judgesWorkspace() bool { return !o.Workspace && (o.Inspect || o
 
 // governingWorkspace returns the directory of the committed go.work that has a module as a member, or "".
 func (e *Engine) governingWorkspace(s *Source, place modfind.Place) (string, error) {
-	if s.repo == nil || place.Workspace || place.Dir == "" {
+	if place.Workspace || place.Dir == "" {
 		return "", nil
 	}
 	dir := modfind.Nearest(place.Dir, "go.work", s.tree.FS)
@@ -30,11 +29,7 @@ func (e *Engine) governingWorkspace(s *Source, place modfind.Place) (string, err
 	if members, ok := builds.Members(s.tree.FS, dir); ok && !slices.Contains(members, place.Dir) {
 		return "", nil
 	}
-	tree, ok := s.tree.FS.(revfs.WorkTree)
-	if !ok {
-		return dir, nil
-	}
-	if tracked, err := tree.Tracked(path.Join(dir, "go.work")); !tracked {
+	if tracked, err := s.history().tracks(path.Join(dir, "go.work")); !tracked {
 		return "", err
 	}
 	return dir, nil

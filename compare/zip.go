@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/inspect"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 // openZip returns the files of a module version, which were checked against sum unless that is "".
@@ -24,10 +26,7 @@ func (e *Engine) openZip(ctx context.Context, m module.Version, sum string) (fs.
 	return files, z, nil
 }
 
-// files returns the source's files if it has more than a go.mod, and otherwise nil.
-func (s *Source) files() fs.FS {
-	if s.tree == nil || s.tree.Published {
-		return nil
-	}
-	return s.tree.FS
+// codeOf returns the module whose zip holds m. It has no version for a directory.
+func codeOf(m moddiff.Module) module.Version {
+	return cmp.Or(m.Replace, module.Version{Path: m.Path, Version: m.Version})
 }

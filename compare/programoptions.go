@@ -2,18 +2,14 @@ package compare
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"testing/fstest"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
-	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/program"
 	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/report"
 )
 
 // A ProgramError reports an option that cannot be answered with a compiled program as a side.
@@ -24,33 +20,48 @@ type ProgramError struct {
 
 func (e *ProgramError) Error() string { return e.reason }
 
-func programSource(name string, p *program.Program) *Source {
-	return &Source{Revision: report.Revision{Name: name}, tree: &moddiff.Tree{Name: name, FS: fstest.MapFS{}}, program: p}
-}
-
-func (s *Source) isProgram() bool { return s != nil && s.program != nil }
-
 // withPrograms returns the options as the programs among the sources demand
 // them: only what is built counts, and another side is built as the program was.
 func (o Options) withPrograms(sources ...*Source) (Options, error) {
 	asked := o
-	builds := slices.ContainsFunc(sources, func(s *Source) bool { return !s.isProgram() })
+	builds := slices.ContainsFunc(sources, func(s *Source) bool { return programOf(s) == nil })
 	for _, s := range sources {
-		if !s.isProgram() {
+		p := programOf(s)
+		if p == nil {
 			continue
 		}
-		if option, reason := asked.unanswerable(s.program, builds); option != "" {
-			return o, &ProgramError{option, s.Name + " is a compiled program, " + reason}
+		if option, reason := asked.unanswerable(p, builds); option != "" {
+			return o, newProgramError(s, option, reason)
 		}
-		o.Scope, o.Build = moddiff.ScopeBuilt, Build{}
+		o.Scope = moddiff.ScopeBuilt
+		o.Build = Build{}
 		if builds {
-			o.Build = asked.buildLike(s.program)
+			o.Build = asked.buildLike(p)
 		}
-		if s.program.Go == "" { // a warning says so
+		if p.Go == "" { // a warning says so
 			o.Exclude = append(slices.Clip(o.Exclude), "stdlib", "toolchain")
 		}
 	}
 	return o, nil
+}
+
+func newProgramError(s *Source, option, reason string) *ProgramError {
+	return &ProgramError{Option: option, reason: s.Name + " is a compiled program, " + reason}
+}
+
+// refusePrograms fails if an end of a range is a program, whose files cannot be shown.
+func refusePrograms(rng Range) error {
+	for _, s := range []*Source{rng.From, rng.To} {
+		if programOf(s) != nil {
+			return newProgramError(s, "Show", noPackages)
+		}
+	}
+	return nil
+}
+
+// hasProgram reports whether one of the ends is a compiled program.
+func hasProgram(ends ...end) bool {
+	return slices.ContainsFunc(ends, func(at end) bool { return programOf(at.source) != nil })
 }
 
 // withProgramsAmong is withPrograms for the names of sources.
@@ -116,18 +127,6 @@ func knowsPlatform(p *program.Program) bool {
 	return len(p.Platforms()) > 0 && !slices.ContainsFunc(p.Platforms(), isUnknown)
 }
 
-// parts returns a side for each program of a universal file, or else s alone.
-func (s side) parts() (all []side) {
-	if !s.source.isProgram() || len(s.source.program.Parts) == 0 {
-		return []side{s}
-	}
-	for _, p := range s.source.program.Parts {
-		source := programSource(s.source.Name, p)
-		all = append(all, side{source: source, list: source.programList()})
-	}
-	return all
-}
-
 // localPattern names p's package from its module's directory, which also holds across a new major version.
 func localPattern(p *program.Program) string {
 	switch dir := p.Dir(); dir {
@@ -155,29 +154,4 @@ func (o Options) buildLike(p *program.Program) Build {
 		b.Packages = []string{localPattern(p)}
 	}
 	return b
-}
-
-// checkProgramPackage fails if one of two sides is a program whose package the other lacks.
-func checkProgramPackage(sides []side, rng Range) error {
-	s, other := rng.To, rng.From
-	if !s.isProgram() {
-		s, other = other, s
-	}
-	lacks := func(at side) bool { return at.graph != nil && len(at.graph.Unmatched) > 0 }
-	if s.isProgram() && s.program.Package != "" && slices.ContainsFunc(sides, lacks) {
-		return fmt.Errorf("%s was built from the package %q, but that matches no package at %s\nCompare it with a revision or a directory that has the package.",
-			s.Name, s.program.Package, other.Name)
-	}
-	return nil
-}
-
-// findWithProgram is findModules where a source is a program. from may be nil.
-func findWithProgram(ctx context.Context, from, to *Source, opts Options) (_ []modfind.Pair, err error) {
-	pair := modfind.Pair{From: modfind.Place{Dir: "."}, To: modfind.Place{Dir: "."}}
-	if !to.isProgram() {
-		pair.To, err = to.counterpart(ctx, from.program.Main.Path, opts)
-	} else if from != nil && !from.isProgram() {
-		pair.From, err = from.counterpart(ctx, to.program.Main.Path, opts)
-	}
-	return []modfind.Pair{pair}, err
 }

@@ -1,0 +1,58 @@
+package compare
+
+import (
+	"context"
+	"errors"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+)
+
+// A gitHistory is what git knows of a source.
+type gitHistory interface {
+	// repository returns the source's repository, or nil.
+	repository() *Repository
+
+	// head returns the commit that the source is, or is based on.
+	head(ctx context.Context) (string, error)
+
+	// tracks reports whether a file of the source is under version control.
+	tracks(name string) (bool, error)
+
+	// checkout returns the working tree that stands beside a commit, or nil.
+	checkout(ctx context.Context) (*Source, error)
+
+	// firstEdit returns a file that keeps the source from standing for head as a release of dir, or "".
+	firstEdit(ctx context.Context, head, dir string, workspace bool) (string, error)
+
+	// movedSince returns the directories of the modules that differ from those of an older source.
+	movedSince(ctx context.Context, older modfind.End, q modfind.Query) ([]string, error)
+}
+
+// noHistory is the history of a source that is not from a repository.
+type noHistory struct{}
+
+var errNoHistory = errors.New("the source has no history")
+
+func (noHistory) repository() *Repository                   { return nil }
+func (noHistory) head(context.Context) (string, error)      { return "", errNoHistory }
+func (noHistory) tracks(string) (bool, error)               { return false, nil }
+func (noHistory) checkout(context.Context) (*Source, error) { return nil, nil }
+
+func (noHistory) firstEdit(context.Context, string, string, bool) (string, error) { return "", nil }
+
+func (noHistory) movedSince(context.Context, modfind.End, modfind.Query) ([]string, error) {
+	return nil, errNoHistory
+}
+
+func (s *Source) history() gitHistory { return s.kind.history() }
+
+// repository returns the repository that the source is from, or nil.
+func (s *Source) repository() *Repository { return s.history().repository() }
+
+// sharedRepository returns the repository that both sources are from, or nil. from may be nil.
+func sharedRepository(from, to *Source) *Repository {
+	if from == nil || from.repository() != to.repository() {
+		return nil
+	}
+	return to.repository()
+}

@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"testing/fstest"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A compiledProgram is the kind of a Go binary. It has a list of modules, but no files and no graph.
+type compiledProgram struct {
+	plainFiles // there are none
+	name       string
+	program    *program.Program
+}
+
+func programSource(name string, p *program.Program) *Source {
+	return newSource(compiledProgram{name: name, program: p}, &moddiff.Tree{Name: name, FS: fstest.MapFS{}})
+}
+
+// programOf returns what a compiled program records. It is nil for any other source, and for none.
+// A program also limits the options and the other side: see programoptions.go and programdrift.go.
+func programOf(s *Source) *program.Program {
+	if s == nil {
+		return nil
+	}
+	k, _ := s.kind.(compiledProgram)
+	return k.program
+}
+
+func (k compiledProgram) load(_ context.Context, _ *Engine, s side, _ Options) (side, error) {
+	s = k.fill(s)
+	for _, p := range k.program.Parts {
+		part := compiledProgram{name: k.name, program: p}
+		s.universal = append(s.universal, part.fill(side{source: programSource(k.name, p)}))
+	}
+	return s, nil
+}
+
+// fill returns the side with what the program records.
+func (k compiledProgram) fill(s side) side {
+	s.list = k.list()
+	s.resolved = s.list
+	s.build.Platforms = k.program.Platforms()
+	s.hasProgramsGo = true
+	return s
+}
+
+// list returns what a program links, with the Go that built it as its toolchain.
+func (k compiledProgram) list() *moddiff.BuildList {
+	p := k.program
+	list := &moddiff.BuildList{
+		Path:      cmp.Or(p.Main.Path, "command-line-arguments"),
+		Dir:       ".",
+		Members:   p.Members,
+		Scope:     moddiff.ScopeBuilt,
+		Go:        strings.TrimPrefix(p.Go, "go"),
+		Toolchain: p.Go,
+		Modules:   p.Modules,
+		Usage:     &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
+	}
+	warn := func(message string) {
+		list.Warnings = append(list.Warnings, moddiff.Warning{Code: moddiff.WarnProgram, Message: text.Line(message)})
+	}
+	if p.Go == "" {
+		warn(k.name + " was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up")
+	}
+	if len(p.Differences) > 0 {
+		warn(k.name + " is a universal file whose programs differ, and the list has the oldest version of each module: " +
+			strings.Join(p.Differences, "; "))
+	}
+	use := moddiff.ModuleUse{Use: moddiff.UseBuilt}
+	if dir := p.Dir(); dir != "" {
+		use.Programs = []string{dir}
+	}
+	for _, m := range append([]moddiff.Module{p.Main}, p.Modules...) {
+		list.Usage.Modules[m.Path] = use
+	}
+	return list
+}
+
+// ownModules returns the program's main module, unless l has it as a dependency.
+func (k compiledProgram) ownModules(_ context.Context, _ *Source, l *moddiff.BuildList, _ ownSearch) []vulndb.OwnModule {
+	main := k.program.Release
+	if main.Path == "" || l.Path != k.program.Main.Path {
+		return nil
+	}
+	own := vulndb.OwnModule{Path: main.Path, Dir: l.Dir, Version: main.Version}
+	if own.Version == "" {
+		own.Unreleased = true
+		own.Problem = "the program does not record its own version"
+	}
+	return []vulndb.OwnModule{own}
+}
+
+func (compiledProgram) release() string     { return "" }
+func (compiledProgram) layout() layout      { return programLayout{} }
+func (compiledProgram) history() gitHistory { return noHistory{} }
+
+// A programLayout is one module, which decides the module of the other side.
+type programLayout struct{ plainLayout }
+
+func (programLayout) precedence() precedence { return byProgram }
+
+func (programLayout) find(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
+	pair := modfind.Pair{From: modfind.Place{Dir: "."}, To: modfind.Place{Dir: "."}}
+	var err error
+	switch older, newer := programOf(from), programOf(to); {
+	case newer == nil:
+		pair.To, err = to.counterpart(ctx, older.Main.Path, opts)
+	case older == nil && from != nil:
+		pair.From, err = from.counterpart(ctx, newer.Main.Path, opts)
+	}
+	return []modfind.Pair{pair}, err
+}
