@@ -1,13 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"io"
-	"slices"
-	"strings"
 
-	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/internal/vulntext"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -57,28 +52,49 @@ const (
 
 // AffectedJSON writes one document. docs/report.schema.json describes it.
 func AffectedJSON(w io.Writer, a *Affected, opts Options) error {
-	doc := jsonAffected{
+	exposures := []jsonExposure{}
+	for _, l := range a.Lines {
+		exposures = append(exposures, each(l.Releases, newJSONExposure)...)
+	}
+	return writeJSON(w, opts, jsonAffected{
 		Schema:     1,
 		Scope:      a.Scope,
 		Complete:   !a.Incomplete,
 		Query:      a.Query,
 		Advisories: each(a.Advisories, newJSONAdvisory),
-		Lines:      each(a.Lines, func(l ReleaseLine) jsonLine { return jsonLine{l.Name, l.Status, l.FirstFixed, l.FixedBy} }),
-		Releases:   []jsonExposure{},
+		Lines:      each(a.Lines, newJSONLine),
+		Releases:   exposures,
 		Warnings:   jsonWarnings(a.Warnings),
-	}
-	for _, l := range a.Lines {
-		doc.Releases = append(doc.Releases, each(l.Releases, newJSONExposure)...)
-	}
-	return writeJSON(w, opts, doc)
+	})
 }
 
 func newJSONAdvisory(v moddiff.Vuln) jsonAdvisory {
-	return jsonAdvisory{v.ID, append([]string{}, v.Aliases...), v.Summary, v.URL, v.GOOS(), v.GOARCH()}
+	return jsonAdvisory{
+		ID:      v.ID,
+		Aliases: append([]string{}, v.Aliases...),
+		Summary: v.Summary,
+		URL:     v.URL,
+		GOOS:    v.GOOS(),
+		GOARCH:  v.GOARCH(),
+	}
+}
+
+func newJSONLine(l ReleaseLine) jsonLine {
+	return jsonLine{Name: l.Name, Status: l.Status, FirstFixed: l.FirstFixed, FixedBy: l.FixedBy}
 }
 
 func newJSONExposure(e Exposure) jsonExposure {
-	return jsonExposure{e.Release, e.Commit, e.Status, e.Dir, e.Module, e.Version, e.Use, e.Reason, newJSONGo(e.BuiltWith)}
+	return jsonExposure{
+		Release:   e.Release,
+		Commit:    e.Commit,
+		Status:    e.Status,
+		Dir:       e.Dir,
+		Module:    e.Module,
+		Version:   e.Version,
+		Use:       e.Use,
+		Reason:    e.Reason,
+		BuiltWith: newJSONGo(e.BuiltWith),
+	}
 }
 
 type (
@@ -118,154 +134,3 @@ type (
 		BuiltWith jsonGo      `json:"built_with,omitzero"`
 	}
 )
-
-// A run is neighbouring releases that are alike, as "FIRST..LAST".
-type run struct {
-	releases string
-	Exposure
-}
-
-// runs returns the line's releases of one status, oldest first.
-func (l ReleaseLine) runs(status Status) (runs []run) {
-	first, open := "", false
-	for _, e := range slices.Backward(l.Releases) {
-		tag := e.Release
-		e.Release, e.Commit, e.Version, e.BuiltWith = "", "", "", moddiff.GoRelease{}
-		switch {
-		case e.Status != status:
-		case open && runs[len(runs)-1].Exposure == e:
-			runs[len(runs)-1].releases = first + ".." + tag
-		default:
-			first, runs = tag, append(runs, run{tag, e})
-		}
-		open = e.Status == status
-	}
-	return runs
-}
-
-// cells returns the affected runs, the module of each, and the fix. quote is for foreign text.
-func (l ReleaseLine) cells(quote func(string) string) (affected, through []string, fix string, st style) {
-	for _, r := range l.runs(StatusAffected) {
-		affected = append(affected, quote(r.releases))
-		if r.Use != "" {
-			affected[len(affected)-1] += " (" + string(r.Use) + ")"
-		}
-		through = append(through, r.Module)
-		if r.Dir != "." && r.Dir != "" {
-			through[len(through)-1] += " in " + quote(r.Dir)
-		}
-	}
-	if len(through) == 0 {
-		through = []string{"-"}
-	}
-	switch {
-	case l.Status == StatusAffected && cmp.Or(l.FirstFixed, l.FixedBy) != "":
-		fix, st = "not fixed, except in "+quote(cmp.Or(l.FirstFixed, l.FixedBy)), alarm
-	case l.Status == StatusAffected:
-		fix, st = "not fixed", alarm
-	case l.Status == StatusUnknown:
-		fix, st = "unknown", yellow
-	case l.FirstFixed != "":
-		fix, st = quote(l.FirstFixed), green
-	case l.FixedBy != "":
-		fix, st = "unknown: "+quote(l.FixedBy)+" or earlier", yellow
-	default:
-		fix = "-"
-	}
-	switch {
-	case len(affected) > 0:
-	case len(l.runs(StatusUnknown)) > 0:
-		affected = []string{"none known"}
-	case len(l.runs(StatusFixed)) > 0:
-		affected = []string{"none"}
-	default:
-		affected = []string{"none: absent"}
-	}
-	return affected, through, fix, st
-}
-
-// remarks returns the runs of all lines that have a reason, the unknown ones first.
-func (a *Affected) remarks() (runs []run) {
-	for _, status := range []Status{StatusUnknown, StatusAffected, StatusFixed} {
-		for _, l := range a.Lines {
-			runs = append(runs, l.runs(status)...)
-		}
-	}
-	return slices.DeleteFunc(runs, func(r run) bool { return r.Reason == "" })
-}
-
-// caveats says what the answer does not prove.
-func (a *Affected) caveats() string {
-	var builtWith []moddiff.GoRelease
-	for _, l := range a.Lines {
-		for _, e := range l.Releases {
-			builtWith = append(builtWith, e.BuiltWith)
-		}
-	}
-	return byVersionCaveat + goCaveat(builtWith...) + scopeCaveat(a.Scope)
-}
-
-func scopeCaveat(scope moddiff.Scope) string {
-	if scope == moddiff.ScopeGoMod || scope == moddiff.ScopeDirect {
-		return " Only go.mod was read: a module that it does not list may still be built."
-	}
-	if scope == moddiff.ScopeBuilt {
-		return " Only the modules that are built count, under any build tag but tools."
-	}
-	return ""
-}
-
-// AffectedTable writes a line for each release line.
-func AffectedTable(w io.Writer, a *Affected, opts Options) error {
-	g := grid{opts: opts}
-	for _, v := range a.Advisories {
-		g.paragraph("", bold, text.Line(strings.TrimSuffix(v.ID+": "+v.Summary, ": "))+vulntext.Suffix(v, text.Line))
-	}
-	if len(a.Advisories) == 0 {
-		g.paragraph("", bold, text.Line(a.Query))
-	}
-	g.line("")
-	g.header("LINE", "AFFECTED", "FIRST FIXED", "THROUGH")
-	for _, l := range a.Lines {
-		affected, through, fix, st := l.cells(text.Line)
-		g.row(text.Line(l.Name), affected[0], opts.paint(st, fix), through[0])
-		for i, more := range affected[1:] {
-			g.row("", more, "", through[i+1])
-		}
-	}
-	g.line("")
-	for _, r := range a.remarks() {
-		g.paragraph("", yellow, text.Line(string(r.Status)+": "+r.releases+": "+r.Reason))
-	}
-	g.paragraph("", faint, a.caveats())
-	return g.writeTo(w)
-}
-
-// AffectedMarkdown writes a table with a row for each release line.
-func AffectedMarkdown(w io.Writer, a *Affected, opts Options) error {
-	m := markdown{opts: opts}
-	m.heading(cmp.Or(opts.HeaderLevel, 2), "Releases affected by "+text.Code(a.Query))
-	m.line()
-	for _, v := range a.Advisories {
-		m.line("- ", m.vuln(v))
-	}
-	if len(a.Advisories) > 0 {
-		m.line()
-	}
-	m.tableHeader("Line", "Affected", "First fixed", "Through")
-	for _, l := range a.Lines {
-		affected, through, fix, _ := l.cells(markdownName)
-		m.tableRow(markdownName(l.Name), strings.Join(affected, ", "), fix, strings.Join(slices.Compact(through), ", "))
-	}
-	m.line()
-	remarks := a.remarks()
-	for _, r := range remarks {
-		m.line("- ", capitalized(string(r.Status)), ": ", markdownName(r.releases), ": ", text.Prose(r.Reason))
-	}
-	if len(remarks) > 0 {
-		m.line()
-	}
-	m.line("_", a.caveats(), "_")
-	_, err := m.WriteTo(w)
-	return err
-}

@@ -1,12 +1,8 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"strings"
 
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -82,7 +78,13 @@ type (
 
 // AuditJSON writes one document. docs/report.schema.json describes it.
 func AuditJSON(w io.Writer, a *Audit, opts Options) error {
-	return writeJSON(w, opts, jsonAudit{1, a.Scope, !a.Incomplete, each(a.Sections, func(s AuditedSection) jsonAudited { return jsonAudited(s) }), a.totals()})
+	return writeJSON(w, opts, jsonAudit{
+		Schema:   1,
+		Scope:    a.Scope,
+		Complete: !a.Incomplete,
+		Releases: each(a.Sections, func(s AuditedSection) jsonAudited { return jsonAudited(s) }),
+		Totals:   a.totals(),
+	})
 }
 
 func (a *Audit) totals() jsonTotals {
@@ -91,73 +93,4 @@ func (a *Audit) totals() jsonTotals {
 		count[s.Verdict]++
 	}
 	return jsonTotals{count[VerdictRight], count[VerdictWrong], count[VerdictSkipped]}
-}
-
-func (t jsonTotals) String() string {
-	return fmt.Sprintf("%d right, %d wrong, %d skipped.", t.Right, t.Wrong, t.Skipped)
-}
-
-// details says why a section is skipped, or how it is wrong. quote is for names, and prose for other foreign text.
-func (a *Audit) details(s AuditedSection, quote, prose func(string) string) string {
-	if s.Verdict != VerdictWrong {
-		return prose(firstLine(s.Reason))
-	}
-	count := map[string]int{}
-	for _, d := range s.Differences {
-		count[d.Kind]++
-	}
-	var counts []string
-	for _, kind := range []string{"missing", "extra", "wrong"} {
-		if count[kind] > 0 {
-			counts = append(counts, fmt.Sprint(count[kind], " ", kind))
-		}
-	}
-	details := cmp.Or(strings.Join(counts, ", "), prose(s.Reason))
-	switch t := s.TrueFor; t.Scope {
-	case "":
-		return details
-	case a.Scope:
-		return details + "; true for " + quote(text.Range(t.From, t.To))
-	default:
-		return details + "; true in scope " + string(t.Scope)
-	}
-}
-
-// AuditTable writes a line for each section.
-func AuditTable(w io.Writer, a *Audit, opts Options) error {
-	const roomy = 120 // columns; in fewer, details get a line of their own
-	g := grid{opts: opts}
-	g.header("RELEASE", "SINCE", "VERDICT", "PLACE", "")
-	for _, s := range a.Sections {
-		st := map[Verdict]style{VerdictRight: green, VerdictWrong: alarm, VerdictSkipped: faint}[s.Verdict]
-		beside, below := a.details(s, text.Line, text.Line), ""
-		if opts.Width > 0 && (opts.Width < roomy || len(beside) > opts.Width/2) {
-			beside, below = "", beside
-		}
-		g.row(text.Line(cmp.Or(s.Release, "-")), text.Line(cmp.Or(s.From, "-")), opts.paint(st, string(s.Verdict)), fmt.Sprintf("%s:%d", text.Name(s.File), s.Line), beside)
-		if below != "" {
-			g.paragraph("  ", plain, below)
-		}
-	}
-	g.line("")
-	g.paragraph("", bold, a.totals().String())
-	return g.writeTo(w)
-}
-
-// AuditMarkdown writes a table with a row for each section.
-func AuditMarkdown(w io.Writer, a *Audit, opts Options) error {
-	m := markdown{opts: opts}
-	m.heading(cmp.Or(opts.HeaderLevel, 2), "Audit of release notes")
-	m.line("\n", a.totals().String(), "\n")
-	m.tableHeader("Release", "Since", "Verdict", "Place", "Details")
-	for _, s := range a.Sections {
-		verdict := string(s.Verdict)
-		if s.Verdict == VerdictWrong {
-			verdict = "**" + verdict + "**"
-		}
-		m.tableRow(markdownName(cmp.Or(s.Release, "-")), markdownName(cmp.Or(s.From, "-")), verdict,
-			text.Code(fmt.Sprintf("%s:%d", s.File, s.Line)), a.details(s, markdownName, text.Prose))
-	}
-	_, err := m.WriteTo(w)
-	return err
 }

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/doc"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// ListingTable writes each module's dependencies or, if they were looked up, its vulnerabilities.
+func ListingTable(w io.Writer, l *Listing, opts Options) error {
+	return opts.terminal().Write(w, l.view(opts)...)
+}
+
+// ListingMarkdown is [ListingTable] in markdown.
+func ListingMarkdown(w io.Writer, l *Listing, opts Options) error {
+	return doc.Markdown{}.Write(w, l.view(opts)...)
+}
+
+func (l *Listing) view(opts Options) []doc.Block {
+	heading := doc.Heading{Level: cmp.Or(opts.HeaderLevel, 2), Text: span.Words("Build list")}
+	if l.VulnsChecked {
+		heading.Text = span.Words("Open vulnerabilities")
+	}
+	var blocks []doc.Block
+	for _, m := range l.Modules {
+		var body []doc.Block
+		if m.incomplete() {
+			body = append(body, doc.Paragraph{Text: span.Words(incompleteNotice).Strong().Tone(span.Alarm)})
+		}
+		if l.VulnsChecked {
+			body = append(body, m.vulnList(opts), m.caveats(l.Scope))
+		}
+		title := l.title(m)
+		blocks = append(blocks, doc.ByFormat{
+			Terminal: []doc.Block{doc.Group{doc.Heading{Text: title}, doc.Group(body)}},
+			Markdown: append([]doc.Block{heading, doc.Paragraph{Text: span.Format("%s.", title)}}, body...),
+		})
+		if !l.VulnsChecked {
+			blocks = append(blocks, l.table(m))
+		}
+	}
+	return blocks
+}
+
+// title names a module, and counts what is shown of it.
+func (l *Listing) title(m ListedModule) span.Text {
+	count := span.Count(len(m.List.Modules), "module")
+	if l.VulnsChecked {
+		count = span.Format("%s open in %s", span.Int(len(m.Vulns)), count)
+	}
+	if len(m.Unjudged) > 0 {
+		count = span.Format("%s; there may be more in %s", count, phrase.Identifiers(m.Unjudged))
+	}
+	revision := strings.TrimPrefix(l.Revision.Name, m.List.Path+"@")
+	return span.Format("%s at %s: %s", span.Foreign(m.List.Path), span.Foreign(revision), count)
+}
+
+// table has a row for each of a module's dependencies.
+func (l *Listing) table(m ListedModule) doc.Table {
+	table := doc.Table{
+		Columns: []doc.Column{
+			{Title: span.Words("Module")},
+			{Title: span.Words("Version")},
+			{Title: span.Words("Relation")},
+			{Title: span.Words("Replaced by")},
+		},
+		Aligned: true,
+	}
+	if l.Imports {
+		table.Columns = append(table.Columns, doc.Column{Title: span.Words("Use")})
+	}
+	for _, d := range m.List.Modules {
+		cells := []span.Text{
+			span.Path(d.Path),
+			versionText(d.Version),
+			span.Name(string(d.Relation)),
+			span.Name(strings.TrimSpace(d.Replace.Path + " " + d.Replace.Version)),
+		}
+		if l.Imports {
+			cells = append(cells, span.Name(m.use(d)))
+		}
+		table.Rows = append(table.Rows, doc.NewRow(cells...))
+	}
+	return table
+}
+
+func (m ListedModule) vulnList(opts Options) doc.Block {
+	var items, lines doc.List
+	for _, v := range m.Vulns {
+		items = append(items, vulnItem(span.Text{}, v, span.Caution))
+		lines = append(lines, doc.Item{Text: opts.vulnLine(v)})
+	}
+	return doc.ByFormat{Terminal: []doc.Block{doc.Indented{items}}, Markdown: []doc.Block{lines}}
+}
+
+// caveats says what the module's vulnerabilities do not prove.
+func (m ListedModule) caveats(scope moddiff.Scope) doc.Block {
+	sentences := []span.Text{span.Words(byVersionCaveat), goCaveatText(m.BuiltWith), scopeCaveat(scope)}
+	if len(m.Platforms) > 0 {
+		sentences = append(sentences, span.Format("Only the entries for %s count.", phrase.Identifiers(m.Platforms)))
+	}
+	return doc.Paragraph{Text: span.Join(" ", sentences...).Aside()}
+}
