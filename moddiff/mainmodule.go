@@ -216,6 +216,7 @@ func (mm *mainModules) withoutExcluded(s mvs.Summary) mvs.Summary {
 }
 
 // replacement returns the replacement of m; its New is zero if there is none.
+// As for the go command, replacements do not chain: New is never replaced in turn.
 func (mm *mainModules) replacement(m module.Version) replacement {
 	found, ok := mm.override.lookup(m)
 	if ok {

@@ -42,9 +42,10 @@ compares the pull request's own changes, also in a shallow checkout. It reads
 ` + configName + ` from the base, so that a pull request cannot allow itself.
 
 The token comes from MODDIFF_TOKEN, else from the forge's own GITHUB_TOKEN,
-GITLAB_TOKEN or GITEA_TOKEN. If it may not write, or a fork's job gets none, the
-comment goes to the step summary or stdout, and that is no failure. Nothing is
-posted from a merge queue, or by the job of a push that is no longer the last.`,
+GITLAB_TOKEN, GITEA_TOKEN or FORGEJO_TOKEN. If it may not write, or a fork's job
+gets none, the comment goes to the step summary or stdout, and that is no
+failure. Nothing is posted from a merge queue, or by the job of a push that is
+no longer the last.`,
 		Example: `  moddiff comment                          in CI
   moddiff comment --check                  fail on an error
   moddiff comment --dry-run main...HEAD    see the comment before pushing

@@ -18,8 +18,9 @@ func (a *app) versionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "versions [flags] [REV|PATTERN]...",
 		Short: "Show each dependency's version across revisions",
-		Long: `Show modules down and revisions across. PATTERN is a shell glob for releases.
-A module that has one version everywhere is left out, unless --include names it.
+		Long: `Show modules down and revisions across. PATTERN is a shell glob for releases
+or, if it matches none, for branches. A module that has one version everywhere
+is left out, unless --include names it.
 
 With --module ./... or a repeated --repository, each module or repository has
 its own columns, and no argument means the working tree. Otherwise no argument
