@@ -10,8 +10,9 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/internal/vulntext"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -65,7 +66,7 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 		targets = targets[len(a.Lines[i].Releases):]
 	}
 	if len(q.Advisories) == 0 && !slices.ContainsFunc(a.Lines, hasModule) {
-		a.Warnings = append(a.Warnings, neverRequired("releases", q.Paths()[0], resolved))
+		a.Warnings = append(a.Warnings, neverRequired(span.Words("releases"), q.Paths()[0], resolved))
 	}
 	return a, nil
 }
@@ -160,7 +161,7 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 // notingTags says in e which build tags it takes for s to be affected, if any.
 func (s side) notingTags(e report.Exposure) report.Exposure {
 	if tags := s.tagsThatBuild(e.Module); len(tags) > 0 && e.Status == report.StatusAffected {
-		e.Reason = "it is built " + vulntext.OnlyWith(tags, text.Line)
+		e.Reason = span.Format("it is built %s", phrase.OnlyWith(tags)).String()
 	}
 	return e
 }
@@ -221,22 +222,4 @@ func sumUp(line *report.ReleaseLine, targets []target) {
 
 func hasModule(line report.ReleaseLine) bool {
 	return slices.ContainsFunc(line.Releases, func(e report.Exposure) bool { return e.Module != "" })
-}
-
-// neverRequired keeps a mistyped path from passing for good news.
-func neverRequired(places, path string, resolved []resolution) moddiff.Warning {
-	var paths []string
-	for _, at := range resolved {
-		for _, l := range at.lists {
-			for _, m := range l.Modules {
-				paths = append(paths, m.Path)
-			}
-		}
-	}
-	slices.Sort(paths)
-	w := moddiff.Warning{Code: moddiff.WarnAbsent, Module: path, Message: "none of these " + places + " has the module " + path}
-	if near := text.Nearest(path, slices.Compact(paths), 3); len(near) > 0 {
-		w.Message += "; the nearest are " + strings.Join(near, ", ")
-	}
-	return w
 }

@@ -13,7 +13,9 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/textfile"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -36,9 +38,10 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 	var warnings []moddiff.Warning
 	orSkip := func(release moddiff.GoRelease, err error) moddiff.GoRelease {
 		if err != nil {
-			cause, _, _ := strings.Cut(text.Message(err), "\n")
-			message := cause + "; the file is skipped in telling which Go builds the module"
-			warnings = append(warnings, moddiff.Warning{Code: moddiff.WarnGoVersion, Message: message})
+			warnings = append(warnings, moddiff.Warning{
+				Code: moddiff.WarnGoVersion,
+				What: span.Format("%s; the file is skipped in telling which Go builds the module", span.Foreign(summaryOf(err))),
+			})
 		}
 		return release
 	}
@@ -124,7 +127,7 @@ func readStart(fsys fs.FS, name string) (string, error) {
 	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, most))
-	return strings.TrimPrefix(string(data), "\ufeff"), err
+	return string(textfile.Decode(data)), err
 }
 
 // firstWord skips blank lines and # comments, as goenv does.

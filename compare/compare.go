@@ -2,16 +2,30 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
-// Compare returns how the dependencies moved in a range.
+// Compare returns how the dependencies moved in a range. The result is finished:
+// its report has every verdict and warning, and is ready to print.
 func (e *Engine) Compare(ctx context.Context, rng Range, opts Options) (*Result, error) {
+	r, err := e.compareChosen(ctx, rng, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.warnOfOtherModules(ctx, r); err != nil {
+		return nil, err
+	}
+	r.markIfIdentical()
+	return r, nil
+}
+
+// compareChosen is Compare with no look at the modules that the options do not choose.
+func (e *Engine) compareChosen(ctx context.Context, rng Range, opts Options) (*Result, error) {
 	opts, err := opts.withPrograms(rng.From, rng.To)
 	if err != nil {
 		return nil, err
@@ -21,11 +35,13 @@ func (e *Engine) Compare(ctx context.Context, rng Range, opts Options) (*Result,
 		run = e.check
 	}
 	r, err := run(ctx, rng, opts)
-	if err == nil && opts.Merge && len(r.modules) > 1 && opts.Why == "" {
-		err = e.merge(ctx, r)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if opts.Merge && len(r.modules) > 1 && opts.Why == "" {
+		if err := e.merge(ctx, r); err != nil {
+			return nil, err
+		}
 	}
 	return r, nil
 }
@@ -75,41 +91,46 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 	if err := checkProgramPackage(sides, rng); err != nil {
 		return nil, err
 	}
-	if err := checkPatterns(sides, opts, rng.From.Name+" or at "+rng.To.Name); err != nil && len(pairs) > 0 {
-		return nil, err
+	if len(pairs) > 0 {
+		if err := checkPatterns(sides, opts, rng.From.Name+" or at "+rng.To.Name); err != nil {
+			return nil, err
+		}
 	}
 
-	r := &Result{rng: rng, opts: opts, Report: &report.Report{
-		Scope: opts.scope(), From: rng.From.Revision, To: rng.To.Revision, Explained: opts.explains(), VulnsChecked: opts.Vulns,
-		Imports: opts.Imports || opts.Inspect, Inspected: opts.Inspect, Warnings: slices.Clone(rng.Warnings),
-	}}
+	r := e.newResult(rng, opts)
 	for i, p := range pairs {
-		from, to := sides[2*i], sides[2*i+1]
-		from, to = from.withUndecided(to), to.withUndecided(from)
-		m := comparedModule{Pair: p, from: from, to: to}
-		if len(programEnds(rng)) > 0 {
-			r.Notes = append(r.Notes, m.compareWithProgram(rng)...)
-		} else {
-			m.drift = moddiff.Compare(m.from.list, m.to.list)
-		}
+		m, notes := compareSides(rng, p, paired[i][0], paired[i][1])
+		r.Notes = append(r.Notes, notes...)
 		if m.to.list == nil && rng.To.IsWorkTree() && len(pairs) == 1 {
-			r.Notes = append(r.Notes, fmt.Sprintf("the working tree has no go.mod in %s, so every dependency counts as removed", p.From.Dir))
-		}
-		if p.From.Workspace != p.To.Workspace && !m.compiled {
-			m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
-		}
-		for _, s := range []side{from, to} {
-			if s.workspaceErr != nil {
-				m.drift.Warnings = append(m.drift.Warnings, brokenWorkspace(s.workspaceErr))
-			}
+			r.Notes = append(r.Notes, "the working tree has no go.mod in "+p.From.Dir+", so every dependency counts as removed")
 		}
 		if err := weighGaps(ctx, m); err != nil {
 			return nil, err
 		}
 		m.allRows = m.drift.Rows()
-		r.modules, r.Report.Modules = append(r.modules, m), append(r.Report.Modules, m.drift)
+		r.modules = append(r.modules, m)
+		r.Report.Modules = append(r.Report.Modules, m.drift)
 	}
 	return r, nil
+}
+
+// compareSides returns the drift of one module, and notes for the user.
+func compareSides(rng Range, pair modfind.Pair, from, to side) (m comparedModule, notes []string) {
+	m = comparedModule{Pair: pair, from: from.withUndecided(to), to: to.withUndecided(from)}
+	if len(programEnds(rng)) > 0 {
+		notes = m.compareWithProgram(rng)
+		return m, notes
+	}
+	m.drift = moddiff.Compare(m.from.list, m.to.list)
+	if pair.From.Workspace != pair.To.Workspace {
+		m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
+	}
+	for _, s := range []side{from, to} {
+		if s.workspaceErr != nil {
+			m.drift.Warnings = append(m.drift.Warnings, brokenWorkspace(s.workspaceErr))
+		}
+	}
+	return m, nil
 }
 
 func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
@@ -117,11 +138,14 @@ func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
 	if m.From.Workspace {
 		without, list = rng.To, m.to.list
 	}
-	instead := "nothing"
+	instead := span.Words("nothing")
 	if list != nil {
-		instead = "the module " + list.Path + " alone"
+		instead = span.Format("the module %s alone", span.Path(list.Path))
 	}
-	return moddiff.Warning{Code: moddiff.WarnWorkspace, Message: without.Name + " has no go.work, so the workspace is compared with " + instead}
+	return moddiff.Warning{
+		Code: moddiff.WarnWorkspace,
+		What: span.Format("%s has no go.work, so the workspace is compared with %s", span.Name(without.Name), instead),
+	}
 }
 
 // narrow applies the filters, and adds the vulnerabilities. Those follow the
@@ -129,7 +153,7 @@ func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
 func (e *Engine) narrow(ctx context.Context, m comparedModule, opts Options) error {
 	d := m.drift
 	d.Filter(func(row *moddiff.Row) bool { return opts.keeps(row.Path, row.From.Replaces.Path, row.To.Replaces.Path) })
-	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
+	d.Warnings = opts.keptWarnings(d.Warnings)
 	if opts.Vulns {
 		if err := e.addVulns(ctx, m, opts); err != nil {
 			return err

@@ -3,13 +3,13 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/policy"
-	"github.com/moddiff/moddiff/internal/goenv"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -104,15 +104,9 @@ func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (sta
 }
 
 func (s statedBuild) unmatchedWarning(pattern string) moddiff.Warning {
-	message := fmt.Sprintf("in %s, the pattern %q matches no package that is built", s.name, pattern)
+	what := span.Format("in %s, the pattern %s matches no package that is built", span.Foreign(s.name), span.Code(strconv.Quote(pattern)))
 	if s.Packages == nil {
-		message += ", so all packages count"
+		what = span.Format("%s, so all packages count", what)
 	}
-	return moddiff.Warning{Code: moddiff.WarnImports, Message: message}
-}
-
-func (e *Engine) goSetting(key string) string { return goenv.New(e.config.Environ).Get(key) }
-
-func (e *Engine) goFlag(name string) (value string, ok bool) {
-	return goFlag(e.goSetting("GOFLAGS"), name)
+	return moddiff.Warning{Code: moddiff.WarnImports, What: what}
 }

@@ -37,6 +37,10 @@ type Config struct {
 	Interactive  bool         // git and ssh may ask for credentials on the terminal
 	Concurrency  int          // the most requests in flight; 0 is a default
 	Log          *slog.Logger // gets a debug line for each request and command
+
+	// Advise returns a clause that tells the user what to do about a doubt, in the
+	// calling program's own terms, or "". It becomes the warning's Advice.
+	Advise func(Doubt) string
 }
 
 // An Engine is safe for concurrent use, and its calls share what they read.

@@ -3,8 +3,10 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // Errors for [errors.Is]. Those of packages gitsrc and moddiff pass through too.
@@ -38,3 +40,9 @@ type NotDependencyError struct {
 }
 
 func (e *NotDependencyError) Error() string { return e.message }
+
+// summaryOf returns an error without the details and the advice that follow its first line.
+func summaryOf(err error) string {
+	summary, _, _ := strings.Cut(text.Message(err), "\n")
+	return summary
+}

@@ -1,19 +1,20 @@
 package compare
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // File returns the source at a path: a compiled Go program, a go.mod under any
@@ -65,6 +66,6 @@ func (e *Engine) file(name string) (*Source, error) {
 }
 
 func looksLikeGoMod(data []byte) bool {
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	return !strings.Contains(text, "\x00") && module.CheckImportPath(modfile.ModulePath([]byte(text))) == nil
+	data = textfile.Decode(data)
+	return !bytes.Contains(data, []byte{0}) && module.CheckImportPath(modfile.ModulePath(data)) == nil
 }

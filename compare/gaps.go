@@ -2,11 +2,11 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -102,8 +102,8 @@ func editWarning(pair builds.Pair) moddiff.Warning {
 		place = pair.From.Place
 	}
 	return moddiff.Warning{
-		Code:    moddiff.WarnEdited,
-		Module:  pair.To.Path,
-		Message: fmt.Sprintf("the files of %s change in %s, which no row shows", pair.To.Path, text.Name(place.Dir)),
+		Code:   moddiff.WarnEdited,
+		Module: pair.To.Path,
+		What:   span.Format("the files of %s change in %s, which no row shows", span.Path(pair.To.Path), span.File(place.Dir)),
 	}
 }

@@ -23,6 +23,13 @@ type History struct {
 	PullRequestURL func(number int) string // as in [Result]
 }
 
+// Differs is [Result.Differs] for any of the releases.
+func (h *History) Differs() bool {
+	return slices.ContainsFunc(h.Releases, func(r report.Release) bool {
+		return r.Report != nil && slices.ContainsFunc(r.Report.Modules, driftDiffers)
+	})
+}
+
 // History compares the releases whose tag or version matches a shell glob.
 // Under [Options.AllowIncomplete], one that fails gets a report with a Failure.
 func (r *Repository) History(ctx context.Context, pattern string, opts Options) (*History, error) {
@@ -190,5 +197,10 @@ func (c *releaseComparison) run(ctx context.Context, r *Repository, dir string, 
 		return nil, err
 	}
 	c.from = from.Revision
-	return r.engine.Compare(ctx, Range{From: from, To: to, Release: tag, Dir: dir}, opts)
+	result, err := r.engine.compareChosen(ctx, Range{From: from, To: to, Release: tag, Dir: dir}, opts)
+	if err != nil {
+		return nil, err
+	}
+	result.markIfIdentical()
+	return result, nil
 }

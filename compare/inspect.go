@@ -14,6 +14,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -165,15 +166,20 @@ func (p *inspected) addTo(m comparedModule) {
 		}
 	}
 	if len(found.OtherTags) > 0 {
-		d.Warnings = append(d.Warnings, tagsWarning(p.Path(), "does not change what is built", m.to.build.Tags, found.OtherTags))
+		holds := span.Words("does not change what is built")
+		d.Warnings = append(d.Warnings, tagsWarning(p.Path(), holds, m.to.build.Tags, found.OtherTags))
 		d.OtherTags = sortedUnion(d.OtherTags, found.OtherTags)
 	}
 	if found.Unavailable != "" && p.MayBeBuilt() {
 		d.Gaps = append(d.Gaps, moddiff.Gap{Module: p.Path(), Reason: "could not inspect " + p.Path()})
 	}
 	if p.cause != nil && len(d.MissingCode) == 0 { // which would say the same
-		message := "not inspected: " + strings.Join(strings.Fields(p.cause.Error()), " ")
-		d.Warnings = append(d.Warnings, moddiff.Warning{Code: moddiff.WarnInspect, Module: p.Path(), Message: message})
+		cause := strings.Join(strings.Fields(p.cause.Error()), " ")
+		d.Warnings = append(d.Warnings, moddiff.Warning{
+			Code:   moddiff.WarnInspect,
+			Module: p.Path(),
+			What:   span.Format("not inspected: %s", span.Foreign(cause)),
+		})
 	}
 }
 

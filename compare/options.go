@@ -63,3 +63,10 @@ func (o Options) choosesSeveral() bool {
 	isWildcard := func(dir string) bool { return strings.HasSuffix(dir, "...") }
 	return o.Workspace || len(o.Modules) > 1 || slices.ContainsFunc(o.Modules, isWildcard)
 }
+
+// keptWarnings returns the warnings that are about no module, or about one that the options keep.
+func (o Options) keptWarnings(all []moddiff.Warning) []moddiff.Warning {
+	return slices.DeleteFunc(slices.Clone(all), func(w moddiff.Warning) bool {
+		return w.Module != "" && !o.keeps(w.Module)
+	})
+}

@@ -13,7 +13,6 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -108,8 +107,7 @@ func (r *Repository) ownModule(ctx context.Context, s *Source, modulePath, dir s
 	release, exact, err := r.lastRelease(ctx, s, dir, history)
 	switch {
 	case err != nil:
-		cause, _, _ := strings.Cut(text.Message(err), "\n")
-		own.Problem = "its tags cannot be read: " + cause
+		own.Problem = "its tags cannot be read: " + summaryOf(err)
 	case release.Tag == "":
 		own.Problem = "it has no release tag of its own up to here"
 	default:

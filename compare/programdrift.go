@@ -10,6 +10,8 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -75,25 +77,30 @@ func (m *comparedModule) hasWorkspace() bool { return m.From.Workspace || m.To.W
 
 func (m *comparedModule) programWarnings(rng Range) []moddiff.Warning {
 	var warnings []moddiff.Warning
-	warn := func(code moddiff.WarningCode, module, format string, args ...any) {
-		warnings = append(warnings, moddiff.Warning{Code: code, Module: module, Message: fmt.Sprintf(format, args...)})
-	}
 	if built := m.drift.Toolchain; built.Changed() {
-		warn(moddiff.WarnGo, "", "the Go that builds it changed: %s → %s", cmp.Or(built.From, "unknown"), cmp.Or(built.To, "unknown"))
+		from, to := cmp.Or(built.From, "unknown"), cmp.Or(built.To, "unknown")
+		what := span.Format("the Go that builds it changed: %s → %s", span.Version(from), span.Version(to))
+		warnings = append(warnings, moddiff.Warning{Code: moddiff.WarnGo, What: what})
 	}
 	for _, dep := range m.to.list.Modules {
 		old, _ := m.from.list.Lookup(dep.Path)
+		code := codeOf(dep)
 		before, after := m.from.zipSum(dep.Path), m.to.zipSum(dep.Path)
-		sumsDiffer := before != "" && after != "" && before != after
-		if code := codeOf(dep); sumsDiffer && code == codeOf(old) {
-			warn(moddiff.WarnProgram, dep.Path, "%s %s is not the same code: its hash is %s at %s, and %s at %s",
-				code.Path, code.Version, before, rng.From.Name, after, rng.To.Name)
+		if code != codeOf(old) || before == "" || after == "" || before == after {
+			continue
 		}
+		what := span.Format("%s %s is not the same code: its hash is %s at %s, and %s at %s",
+			span.Path(code.Path), span.Version(code.Version),
+			span.Name(before), span.Name(rng.From.Name), span.Name(after), span.Name(rng.To.Name))
+		warnings = append(warnings, moddiff.Warning{Code: moddiff.WarnProgram, Module: dep.Path, What: what})
 	}
 	for _, at := range programEnds(rng) {
-		if members := at.program.Members; len(members) > 1 && !m.hasWorkspace() {
-			warn(moddiff.WarnProgram, "", "%s was built in a workspace, so it has no version of %s", at.name, strings.Join(members[1:], ", "))
+		if len(at.program.Members) <= 1 || m.hasWorkspace() {
+			continue
 		}
+		what := span.Format("%s was built in a workspace, so it has no version of %s",
+			span.Name(at.name), phrase.Identifiers(at.program.Members[1:]))
+		warnings = append(warnings, moddiff.Warning{Code: moddiff.WarnProgram, What: what})
 	}
 	return warnings
 }

@@ -145,6 +145,9 @@ func (r *Repository) startAtPreviousRelease(ctx context.Context, rng *Range, spe
 		return err
 	}
 	rng.Warnings, rng.Likelier = releasetag.CheckPrevious(ctx, r.git, q, rng.To.tree.FS, release)
+	for i := range rng.Warnings {
+		rng.Warnings[i].Advice = r.engine.advice(Doubt{Code: moddiff.WarnPrevious, Likelier: rng.Likelier})
+	}
 	rng.From, err = r.tag(ctx, release.Tag)
 	return err
 }

@@ -12,10 +12,14 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/memo"
+	"github.com/moddiff/moddiff/internal/web"
 )
 
 // A Repository is a git repository, opened when it is first needed.
 type Repository struct {
+	// Name is what a report calls it. It starts as its location, without credentials.
+	Name string
+
 	engine   *Engine
 	location string
 	opening  memo.Map[struct{}, *gitsrc.Repo]
@@ -31,7 +35,7 @@ type Repository struct {
 // Repository returns the repository at a path or a URL. [Options.Modules] start at
 // its root. For "" it is the one that git would use in [Config.Dir], and they start there.
 func (e *Engine) Repository(location string) *Repository {
-	return &Repository{engine: e, location: location, start: ".", relativeTo: "."}
+	return &Repository{Name: web.Redact(location), engine: e, location: location, start: ".", relativeTo: "."}
 }
 
 // Git opens the repository, once. [Engine.Close] closes it.

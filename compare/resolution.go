@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -35,18 +36,17 @@ func (r resolution) failure() string {
 	if none, ok := errors.AsType[*NoModuleError](err); ok {
 		return "it has no " + none.what
 	}
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
+	return summaryOf(err)
 }
 
 // warnings returns one for the failure, and one for each list that lacks code.
 func (r resolution) warnings() (all []moddiff.Warning) {
 	if why := r.failure(); why != "" && !r.noModule {
-		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Message: why})
+		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: why})
 	}
 	for _, l := range r.lists {
 		if missing := missingCode(l); len(missing) > 0 {
-			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Message: missing[0].Message})
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: missing[0].Message})
 		}
 	}
 	return all
@@ -96,4 +96,26 @@ func (r *Repository) resolveTarget(ctx context.Context, t target, sides sidesFun
 		at.lists = append(at.lists, s.list)
 	}
 	return at
+}
+
+// neverRequired keeps a mistyped path from passing for good news.
+func neverRequired(places span.Text, path string, resolved []resolution) moddiff.Warning {
+	var paths []string
+	for _, at := range resolved {
+		for _, l := range at.lists {
+			for _, m := range l.Modules {
+				paths = append(paths, m.Path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	w := moddiff.Warning{
+		Code:   moddiff.WarnAbsent,
+		Module: path,
+		What:   span.Format("none of these %s has the module %s", places, span.Path(path)),
+	}
+	if near := text.Nearest(path, slices.Compact(paths), 3); len(near) > 0 {
+		w.Advice = span.Format("the nearest are %s", phrase.Identifiers(near))
+	}
+	return w
 }

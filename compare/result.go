@@ -1,14 +1,11 @@
 package compare
 
 import (
-	"bytes"
-	"io/fs"
 	"iter"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/policy"
-	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -21,12 +18,35 @@ type Result struct {
 	// PullRequestURL is for [report.Options]. It is nil unless commits were found and the remote is known.
 	PullRequestURL func(number int) string
 
+	engine    *Engine
 	rng       Range
 	opts      Options
 	modules   []comparedModule // as Report.Modules, before they are merged
 	checklist *policy.Result
 }
 
+func (e *Engine) newResult(rng Range, opts Options) *Result {
+	empty := &report.Report{
+		Scope:        opts.scope(),
+		From:         rng.From.Revision,
+		To:           rng.To.Revision,
+		Warnings:     slices.Clone(rng.Warnings),
+		Explained:    opts.explains(),
+		VulnsChecked: opts.Vulns,
+		Imports:      opts.Imports || opts.Inspect,
+		Inspected:    opts.Inspect,
+	}
+	return &Result{Report: empty, engine: e, rng: rng, opts: opts}
+}
+
+// Differs reports whether the report has a row or, where it was inspected, built code that changes or may change.
+func (r *Result) Differs() bool { return slices.ContainsFunc(r.Report.Modules, driftDiffers) }
+
+func driftDiffers(d *moddiff.Drift) bool {
+	return len(d.Rows())+len(d.NewlyBuilt)+len(d.Rebuilt)+len(d.Gaps) > 0
+}
+
+// A comparedModule is one module or workspace on both sides of a range.
 type comparedModule struct {
 	modfind.Pair
 	from, to side
@@ -49,7 +69,11 @@ func (m comparedModule) dependencies() (all []moddiff.Module) {
 
 // Warnings returns the report's warnings, without those that a rule of its checklist covers.
 func (r *Result) Warnings() []moddiff.Warning {
-	return slices.DeleteFunc(r.Report.AllWarnings(), func(w moddiff.Warning) bool { return r.checklist != nil && policy.HasRule(w) })
+	all := r.Report.AllWarnings()
+	if r.checklist == nil {
+		return all
+	}
+	return slices.DeleteFunc(all, policy.HasRule)
 }
 
 // Lists yields both build lists of each of the report's modules, unfiltered.
@@ -58,7 +82,8 @@ func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 	return func(yield func(from, to *moddiff.BuildList) bool) {
 		var from, to []*moddiff.BuildList
 		for _, m := range r.modules {
-			from, to = append(from, m.from.list), append(to, m.to.list)
+			from = append(from, m.from.list)
+			to = append(to, m.to.list)
 		}
 		if len(r.Report.Modules) < len(r.modules) {
 			from, to = []*moddiff.BuildList{mergedList(from)}, []*moddiff.BuildList{mergedList(to)}
@@ -69,42 +94,6 @@ func (r *Result) Lists() iter.Seq2[*moddiff.BuildList, *moddiff.BuildList] {
 			}
 		}
 	}
-}
-
-// Identical reports whether both sides have the same bytes in every file that a
-// build list depends on, line ends aside, and in those that the checklist read.
-func (r *Result) Identical() bool {
-	if slices.ContainsFunc(r.Report.Warnings, func(w moddiff.Warning) bool { return w.Code == moddiff.WarnOtherModules }) {
-		return false
-	}
-	if len(r.Report.Workspaces) > 0 || slices.ContainsFunc(r.Report.Modules, (*moddiff.Drift).HasNews) {
-		return false
-	}
-	if r.checklist != nil && r.checklist.FilesDiffer {
-		return false
-	}
-	read := func(s *Source, name string) []byte {
-		data, _ := fs.ReadFile(s.tree.FS, name) // what mattered was read before
-		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	}
-	from, _ := r.rng.From.tree.FS.(revfs.FS)
-	to, _ := r.rng.To.tree.FS.(revfs.FS)
-	differs := func(name string) bool {
-		if from != nil && to != nil {
-			before, _ := from.FileID(name)
-			if after, _ := to.FileID(name); before == after {
-				return false
-			}
-		}
-		return !bytes.Equal(read(r.rng.From, name), read(r.rng.To, name))
-	}
-	return !slices.ContainsFunc(r.modules, func(m comparedModule) bool {
-		if m.drift.BuiltWith.From.Version != m.drift.BuiltWith.To.Version {
-			return true
-		}
-		return m.compiled || m.from.list == nil || m.to.list == nil || len(m.drift.Rows()) > 0 || !slices.Equal(m.from.list.Files, m.to.list.Files) ||
-			slices.ContainsFunc(m.to.list.Files, differs)
-	})
 }
 
 // Filter returns a function that tells whether the options let a row of that list and

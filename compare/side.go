@@ -8,6 +8,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -173,11 +174,15 @@ func usageOf(graph *imports.Graph, list *moddiff.BuildList) *moddiff.Usage {
 }
 
 func gapWarning(graph *imports.Graph, gap imports.Gap) moddiff.Warning {
-	message := gap.String() + ", so what it imports is not known"
-	if gap.Kind == imports.GapSubmodule {
-		message += "; run git submodule update --init --recursive"
+	w := moddiff.Warning{
+		Code: moddiff.WarnImports,
+		Pos:  moddiff.Position{Revision: graph.Tree.Name, File: graph.List.GoPos.File},
+		What: span.Format("%s, so what it imports is not known", span.Foreign(gap.String())),
 	}
-	return moddiff.Warning{Code: moddiff.WarnImports, Message: message, Pos: moddiff.Position{Revision: graph.Tree.Name, File: graph.List.GoPos.File}}
+	if gap.Kind == imports.GapSubmodule {
+		w.Advice = span.Words("run git submodule update --init --recursive")
+	}
+	return w
 }
 
 // withUndecided adds, under [moddiff.ScopeBuilt], the modules that the other side

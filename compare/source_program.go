@@ -9,7 +9,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/program"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -65,15 +65,16 @@ func (k compiledProgram) list() *moddiff.BuildList {
 		Modules:   p.Modules,
 		Usage:     &moddiff.Usage{Modules: map[string]moddiff.ModuleUse{}},
 	}
-	warn := func(message string) {
-		list.Warnings = append(list.Warnings, moddiff.Warning{Code: moddiff.WarnProgram, Message: text.Line(message)})
+	warn := func(what span.Text) {
+		list.Warnings = append(list.Warnings, moddiff.Warning{Code: moddiff.WarnProgram, What: what})
 	}
+	name := span.Name(k.name)
 	if p.Go == "" {
-		warn(k.name + " was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up")
+		warn(span.Format("%s was built by no release of Go, so the vulnerabilities of Go itself cannot be looked up", name))
 	}
 	if len(p.Differences) > 0 {
-		warn(k.name + " is a universal file whose programs differ, and the list has the oldest version of each module: " +
-			strings.Join(p.Differences, "; "))
+		warn(span.Format("%s is a universal file whose programs differ, and the list has the oldest version of each module: %s",
+			name, span.Foreign(strings.Join(p.Differences, "; "))))
 	}
 	use := moddiff.ModuleUse{Use: moddiff.UseBuilt}
 	if dir := p.Dir(); dir != "" {

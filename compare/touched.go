@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
-	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/revfs"
 )
 
@@ -71,34 +70,6 @@ func coveredDirs(from, to *Source, pairs []modfind.Pair) (dirs []string) {
 		add(to, p.To)
 	}
 	return dirs
-}
-
-// OtherModules returns the project's modules whose go.mod or vendor directory changed in the result's range, and
-// which the result leaves out although the options chose none. They are directories, as [Options.Modules] takes them.
-//
-// It is meant to be cheap enough for every run. So of a working tree's uncommitted edits it sees those to the go.mod and
-// vendor/modules.txt of HEAD's modules. And it does not fetch the directories of a repository at a URL
-// for a result that has rows and no checklist, which nobody takes for an all-clear.
-func (r *Result) OtherModules(ctx context.Context) ([]string, error) {
-	from, to := r.rng.From, r.rng.To
-	repo := sharedRepository(from, to)
-	if len(r.opts.Modules) > 0 || r.opts.Touched || repo == nil {
-		return nil, nil
-	}
-	hasRows := slices.ContainsFunc(r.modules, func(m comparedModule) bool { return len(m.drift.Rows()) > 0 })
-	if hasRows && r.opts.Check == nil && gitsrc.IsURL(repo.location) {
-		return nil, nil
-	}
-	var pairs []modfind.Pair
-	for _, m := range r.modules {
-		pairs = append(pairs, m.Pair)
-	}
-	q := modfind.Query{Edits: modfind.GoMod | modfind.Vendor, Except: coveredDirs(from, to, pairs)}
-	dirs, err := to.history().movedSince(ctx, from.end(), q)
-	for i, dir := range dirs {
-		dirs[i] = to.layout().asOption(dir)
-	}
-	return dirs, err
 }
 
 // touched is [modfind.Touched], cached by the hashes of two revisions' trees.

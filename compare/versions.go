@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -49,13 +50,14 @@ func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []
 		for _, at := range resolved[i] {
 			if key := (request{r.repo, at.Name}); !seen[key] {
 				seen[key] = true
-				t.addColumns(web.Redact(r.repo.location), at)
+				t.addColumns(r.repo.Name, at)
 			}
 		}
 	}
 	t.addRows(opts)
 	if len(t.Modules) == 0 && len(opts.Include) > 0 && len(opts.Exclude) == 0 {
-		t.Warnings = append(t.Warnings, neverRequired("build lists", strings.Join(opts.Include, ","), slices.Concat(resolved...)))
+		asked := strings.Join(opts.Include, ",")
+		t.Warnings = append(t.Warnings, neverRequired(span.Words("build lists"), asked, slices.Concat(resolved...)))
 	}
 	return &t.Versions, nil
 }
@@ -88,7 +90,8 @@ type versionTable struct {
 func (t *versionTable) addColumns(repository string, at resolution) {
 	t.Warnings = append(t.Warnings, at.warnings()...)
 	if at.noModule {
-		t.Warnings = append(t.Warnings, moddiff.Warning{Code: moddiff.WarnAbsent, Message: at.Name + " is left out: " + at.failure()})
+		what := span.Format("%s is left out: %s", span.Name(at.Name), span.Foreign(at.failure()))
+		t.Warnings = append(t.Warnings, moddiff.Warning{Code: moddiff.WarnAbsent, What: what})
 	} else if at.err != nil {
 		t.Columns, t.lists = append(t.Columns, report.Column{Revision: at.Revision, Repository: repository, Failure: at.failure()}), append(t.lists, nil)
 	}

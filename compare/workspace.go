@@ -5,10 +5,10 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -63,8 +63,10 @@ func (e *Engine) loadWorkspace(ctx context.Context, s *side, opts Options) error
 }
 
 func brokenWorkspace(err error) moddiff.Warning {
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return moddiff.Warning{Code: moddiff.WarnWorkspace, Message: "only the module is judged, and not what its go.work builds: " + cause}
+	return moddiff.Warning{
+		Code: moddiff.WarnWorkspace,
+		What: span.Format("only the module is judged, and not what its go.work builds: %s", span.Foreign(summaryOf(err))),
+	}
 }
 
 // built returns a side as go build would build it: as its workspace does, if a committed go.work governs it.

@@ -136,7 +136,7 @@ func (a *app) changelog(ctx context.Context, file string, args []string, f chang
 	}
 	a.console.warn(run.result.Report.AllWarnings()...)
 	if run.result.Identical() {
-		a.console.warn(identicalWarning(run.rng))
+		a.console.warn(run.result.IdenticalWarning())
 	}
 	if f.check {
 		return a.checkNotes(ctx, run)

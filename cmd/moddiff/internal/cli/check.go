@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,10 @@ const (
 type checkFlags struct {
 	preset, config string
 	strict         bool
+}
+
+func (f *checkFlags) options() *compare.Check {
+	return &compare.Check{Preset: f.preset, ConfigFile: f.config, DescribeNeed: describeNeed}
 }
 
 func (f *checkFlags) addPresetFlag(cmd *cobra.Command, usage string) {
@@ -80,19 +83,12 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 		return err
 	}
 	opts := a.flags.options()
-	opts.Check = &compare.Check{Preset: f.preset, ConfigFile: f.config}
+	opts.Check = f.options()
 	c, err := a.checklist(ctx, rng, opts)
-	if errors.Is(err, compare.ErrOffline) { // the rule is then not checked
-		opts.Vulns = false
-		c, err = a.checklist(ctx, rng, opts)
-	}
 	if err != nil {
 		return err
 	}
 	r := c.Report
-	if r.Checklist.Identical = c.Identical(); r.Checklist.Identical {
-		r.Warnings = append(r.Warnings, identicalWarning(rng))
-	}
 	a.console.warn(c.Warnings()...)
 
 	if a.format() == formatSARIF {
@@ -106,25 +102,12 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 	return err
 }
 
-// checklist is compare under opts.Check. It names the flag that an unchecked rule needs.
+// checklist is compare under opts.Check.
 func (a *app) checklist(ctx context.Context, rng compare.Range, opts compare.Options) (*compare.Result, error) {
-	c, err := a.compare(ctx, rng, opts)
-	if e, ok := errors.AsType[*fs.PathError](err); ok && opts.Check.ConfigFile != "" && e.Path == a.path(opts.Check.ConfigFile) {
-		err = fmt.Errorf("cannot read --config %s: %w", opts.Check.ConfigFile, e.Err)
+	result, err := a.compare(ctx, rng, opts)
+	config := opts.Check.ConfigFile
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && config != "" && failed.Path == a.path(config) {
+		return nil, fmt.Errorf("cannot read --config %s: %w", config, failed.Err)
 	}
-	if err != nil {
-		return nil, err
-	}
-	reasons := map[string]string{
-		report.NeedsNetwork: "needs the network, and --offline is set", report.NeedsVulns: "needs --vulns", report.NeedsGraph: "needs --scope all",
-		report.NeedsModules: "needs several modules: --module ./...",
-		report.NeedsInspect: "needs --inspect",
-	}
-	if a.flags.options().Vulns {
-		reasons[report.NeedsVulns] = reasons[report.NeedsNetwork]
-	}
-	for i, n := range c.Report.Checklist.NotChecked {
-		c.Report.Checklist.NotChecked[i].Reason = cmp.Or(reasons[n.Reason], n.Reason)
-	}
-	return c, nil
+	return result, err
 }

@@ -184,6 +184,7 @@ func (a *app) start(cmd *cobra.Command, offline bool) error {
 		Offline:      offline,
 		Concurrency:  a.flags.concurrency,
 		Log:          a.log,
+		Advise:       advise,
 		Interactive:  stdin != nil && isTerminal(stdin) && isTerminal(a.Stderr),
 	})
 	a.repo = a.engine.Repository(a.location(a.flags.repository))

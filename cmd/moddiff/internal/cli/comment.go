@@ -10,7 +10,6 @@ import (
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forge"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/prcomment"
-	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
 )
@@ -131,13 +130,12 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 		return err
 	}
 	opts := a.flags.options()
-	opts.Causes, opts.Touched = true, true
-	opts.Check = &compare.Check{Preset: f.preset, ConfigFile: f.config, ConfigFrom: base} // a pull request cannot allow itself
+	opts.Causes = true
+	opts.Touched = true
+	opts.Check = f.options()
+	opts.Check.PullRequest = true
+	opts.Check.ConfigFrom = base // a pull request cannot allow itself
 	c, err := a.checklist(ctx, rng, opts)
-	if opts.Inspect && errors.Is(err, compare.ErrNoCode) { // the comment then says what is not inspected
-		opts.AllowIncomplete = true
-		c, err = a.checklist(ctx, rng, opts)
-	}
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
 			if err := (printer[*report.Report]{report.Table, report.Markdown, report.JSON}).print(a, c.Report, a.printOptions(c.PullRequestURL)); err != nil {
 				return err
 			}
-			return a.exitCode(c.Report.Modules)
+			return a.exitIf(c.Differs())
 		},
 	}
 	cmd.Flags().Bool("version", false, "show the version") // cobra's own would also take -v

@@ -157,7 +157,7 @@ func (f *flags) validate(cmd *cobra.Command) error {
 		return errors.New("--skip is empty")
 	}
 	coversTouched := cmd.Name() == "comment" && len(f.modules) == 0
-	if len(f.skip) > 0 && !coversTouched && !slices.ContainsFunc(f.modules, func(dir string) bool { return strings.HasSuffix(dir, "...") }) {
+	if len(f.skip) > 0 && !coversTouched && !f.hasWildcard() {
 		return errors.New("--skip leaves directories out of ./..., so it needs --module ./...")
 	}
 	if f.template != "" && f.format != "" && f.format != formatJSON {
@@ -177,6 +177,11 @@ func (f *flags) validate(cmd *cobra.Command) error {
 		}
 	}
 	return nil
+}
+
+// hasWildcard reports whether a --module is a pattern such as ./...
+func (f *flags) hasWildcard() bool {
+	return slices.ContainsFunc(f.modules, func(dir string) bool { return strings.HasSuffix(dir, "...") })
 }
 
 // options returns what the flags ask of the engine. A command adds to its own copy.

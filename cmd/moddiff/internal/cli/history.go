@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -46,30 +46,34 @@ func (a *app) history(ctx context.Context, pattern string) error {
 	if err != nil {
 		return err
 	}
-	var drifts []*moddiff.Drift
-	for _, e := range h.Releases {
-		if e.Report == nil {
-			if a.format() == formatJSON {
-				a.console.notef("%s is left out: it has %s", e.Tag, e.Note)
-			}
-			continue
+	for _, release := range h.Releases {
+		switch {
+		case release.Report != nil:
+			a.console.warn(a.releaseWarnings(release)...)
+		case a.format() == formatJSON:
+			a.console.notef("%s is left out: it has %s", release.Tag, release.Note)
 		}
-		drifts = append(drifts, e.Report.Modules...)
-		warnings := e.Report.AllWarnings()
-		if a.format() == formatTable && e.Report.Complete() { // it shows no rows to warn about, only counts
-			warnings = slices.DeleteFunc(warnings, func(w moddiff.Warning) bool { return !doubtsCounts(w) })
-		}
-		for i, w := range warnings {
-			if w.Pos.File == "" && (w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible) {
-				warnings[i].Message = e.Tag + ": " + w.Message
-			}
-		}
-		a.console.warn(warnings...)
 	}
 	if err := (printer[[]report.Release]{report.HistoryTable, report.HistoryMarkdown, report.HistoryJSON}).print(a, h.Releases, a.printOptions(h.PullRequestURL)); err != nil {
 		return err
 	}
-	return a.exitCode(drifts)
+	return a.exitIf(h.Differs())
+}
+
+// releaseWarnings returns what to say on stderr of one release among many.
+func (a *app) releaseWarnings(release report.Release) []moddiff.Warning {
+	onlyCounts := a.format() == formatTable && release.Report.Complete() // it shows no rows to warn about
+	var warnings []moddiff.Warning
+	for _, w := range release.Report.AllWarnings() {
+		if onlyCounts && !doubtsCounts(w) {
+			continue
+		}
+		if w.Pos.File == "" && doubtsCounts(w) { // no position names its release
+			w = moddiff.Warning{Code: w.Code, Module: w.Module, What: span.Format("%s: %s", span.Name(release.Tag), w.Text())}
+		}
+		warnings = append(warnings, w)
+	}
+	return warnings
 }
 
 // doubtsCounts reports whether a warning says that a release's totals may mislead.

@@ -2,13 +2,11 @@ package cli
 
 import (
 	"io"
-	"slices"
 	"strconv"
 
 	"golang.org/x/term"
 
 	"github.com/moddiff/moddiff/internal/environ"
-	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -61,11 +59,9 @@ func (p printer[T]) print(a *app, value T, opts report.Options) error {
 	return p.markdown(&a.out, value, opts)
 }
 
-// exitCode is the error that --exit-code asks for.
-func (a *app) exitCode(drifts []*moddiff.Drift) error {
-	hasRows := slices.ContainsFunc(drifts, func(d *moddiff.Drift) bool { return len(d.Rows()) > 0 })
-	hasRowless := slices.ContainsFunc(drifts, func(d *moddiff.Drift) bool { return len(d.NewlyBuilt)+len(d.Rebuilt)+len(d.Gaps) > 0 })
-	if a.flags.exitCode && (hasRows || hasRowless) {
+// exitIf returns the error that --exit-code asks for.
+func (a *app) exitIf(differs bool) error {
+	if a.flags.exitCode && differs {
 		return errCheckFailed
 	}
 	return nil

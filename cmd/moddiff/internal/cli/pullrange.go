@@ -9,6 +9,7 @@ import (
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/prrange"
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -38,7 +39,7 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng
 	}
 	job.Pull.Head = commits.Head
 	if commits.Doubt != "" {
-		a.console.warn(moddiff.Warning{Code: moddiff.WarnBase, Message: commits.Doubt})
+		a.console.warn(moddiff.Warning{Code: moddiff.WarnBase, What: span.Foreign(commits.Doubt)})
 	}
 	rng.From, rng.To, base = a.repo.Commit(ctx, commits.From), a.repo.Commit(ctx, commits.To), a.repo.Commit(ctx, commits.Base)
 	if a.flags.to != "" {

@@ -14,7 +14,6 @@ import (
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff"
 )
 
 // rangeHelp is in the help of every command that takes a range.
@@ -130,13 +129,6 @@ func (a *app) resolveRange(ctx context.Context, spec compare.RangeSpec) (compare
 		return rng, err
 	}
 	a.noteTagOfAnotherModule(cmp.Or(spec.To, spec.From), rng)
-	for i := range rng.Warnings {
-		if rng.Likelier != "" {
-			rng.Warnings[i].Message += "; the likelier one is --from " + rng.Likelier
-		} else {
-			rng.Warnings[i].Message += "; name the revision to compare with in --from"
-		}
-	}
 	if spec.From != "" {
 		return rng, nil
 	}
@@ -186,13 +178,5 @@ func (a *app) compare(ctx context.Context, rng compare.Range, opts compare.Optio
 	for _, note := range result.Notes {
 		a.console.notef("%s", note)
 	}
-	return result, warnOfOtherModules(ctx, result)
-}
-
-func identicalWarning(rng compare.Range) moddiff.Warning {
-	message := fmt.Sprintf("%s and %s have the same go.mod files", rng.From.Name, rng.To.Name)
-	if rng.To.IsWorkTree() {
-		message += "; if the release has its tag, use --to TAG"
-	}
-	return moddiff.Warning{Code: moddiff.WarnIdentical, Message: message}
+	return result, nil
 }

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -42,34 +40,46 @@ func (a *app) versions(ctx context.Context, revisions []string) error {
 	if slices.Contains(revisions, "") {
 		return errors.New("a revision is empty")
 	}
-	repos, typed := []*compare.Repository{a.repo}, map[string]string{}
-	for i, name := range a.flags.repositories {
-		if name == "" {
-			return errors.New("--repository is empty")
-		}
-		if i < len(a.flags.repositories)-1 { // the last is a.repo
-			repos = slices.Insert(repos, i, a.engine.Repository(a.location(name)))
-		}
-		typed[web.Redact(a.location(name))] = web.Redact(name)
+	repos, err := a.repositories()
+	if err != nil {
+		return err
 	}
 	if len(revisions) == 0 {
 		revisions = []string{"*"}
-		if m := a.flags.modules; len(repos) > 1 || len(m) > 1 || len(m) == 1 && path.Base(filepath.ToSlash(m[0])) == "..." {
-			revisions = []string{""}
+		if len(repos) > 1 || len(a.flags.modules) > 1 || a.flags.hasWildcard() {
+			revisions = []string{""} // the working tree
 		}
 	}
 	table, err := a.engine.Versions(ctx, repos, revisions, a.flags.options())
 	if err != nil {
 		return err
 	}
-	for i, c := range table.Columns {
-		table.Columns[i].Repository = typed[c.Repository]
-	}
 	if len(table.Columns) == 1 && len(table.Modules) == 0 {
 		a.console.notef("there is one column, so nothing differs; name more revisions, or run moddiff list")
 	}
 	a.console.warn(table.Warnings...)
 	return printer[*report.Versions]{report.VersionsTable, report.VersionsMarkdown, report.VersionsJSON}.print(a, table, a.printOptions(nil))
+}
+
+// repositories returns one for each --repository, named as it was typed, or else the one here.
+func (a *app) repositories() ([]*compare.Repository, error) {
+	typed := a.flags.repositories
+	if len(typed) == 0 {
+		return []*compare.Repository{a.repo}, nil
+	}
+	if slices.Contains(typed, "") {
+		return nil, errors.New("--repository is empty")
+	}
+	var repos []*compare.Repository
+	for i, name := range typed {
+		repo := a.repo // is the last
+		if i < len(typed)-1 {
+			repo = a.engine.Repository(a.location(name))
+		}
+		repo.Name = web.Redact(name)
+		repos = append(repos, repo)
+	}
+	return repos, nil
 }
 
 // A repositoryFlag is --repository. Only versions takes more than the last value.
@@ -79,6 +89,7 @@ func (f repositoryFlag) String() string { return f.repository }
 func (repositoryFlag) Type() string     { return "string" }
 
 func (f repositoryFlag) Set(name string) error {
-	f.repository, f.repositories = name, append(f.repositories, name)
+	f.repository = name
+	f.repositories = append(f.repositories, name)
 	return nil
 }
