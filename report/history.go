@@ -31,19 +31,15 @@ func HistoryJSON(w io.Writer, releases []Release, opts Options) error {
 
 // HistoryMarkdown writes each release's [Markdown] section under a heading one level higher.
 func HistoryMarkdown(w io.Writer, releases []Release, opts Options) error {
-	m := markdown{opts: opts}
 	level := max(cmp.Or(opts.HeaderLevel, 2), 2)
-	for i, rel := range releases {
-		if i > 0 {
-			m.line()
-		}
-		m.WriteString(doc.Markdown{}.Render(rel.opening(level - 1)...))
+	var blocks []doc.Block
+	for _, rel := range releases {
+		blocks = append(blocks, rel.opening(level-1)...)
 		if rel.Report != nil {
-			m.report(rel.Report, level)
+			blocks = append(blocks, rel.Report.notes(level, opts)...)
 		}
 	}
-	_, err := m.WriteTo(w)
-	return err
+	return doc.Markdown{}.Write(w, blocks...)
 }
 
 // opening returns what comes before the release's section.
@@ -115,7 +111,7 @@ func (rel Release) row(mostRows int, imports bool) doc.Row {
 	}
 	row := doc.NewRow(append(cells, span.Join(" ", t.bar(mostRows), note))...)
 	if compared && rel.Report.VulnsChecked {
-		vulns := span.Format("vulnerabilities: %s", span.Foreign(vulnTotals(t.vulns)))
+		vulns := span.Format("vulnerabilities: %s", vulnTotals(t.vulns))
 		row.Blocks = []doc.Block{doc.Paragraph{Text: vulns}}
 	}
 	return row

@@ -1,75 +1,102 @@
 package report
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"strings"
 
-	"github.com/moddiff/moddiff/internal/inspecttext"
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // Patch writes files as git diff does. Control characters other than tabs and line
 // ends are replaced, so the patch is for reading: it applies only if there were none.
 func Patch(w io.Writer, files []moddiff.FileDiff, opts Options) error {
-	b := bufio.NewWriter(w)
-	line := func(st style, s string) { fmt.Fprintln(b, opts.paint(st, s)) }
-	for _, f := range files {
-		before, after := text.Name("a/"+f.Name), text.Name("b/"+f.Name)
-		line(bold, "diff --git "+before+" "+after)
-		if f.New {
-			before = "/dev/null"
-			line(bold, "new file mode 100644")
-		} else if f.Deleted {
-			after = "/dev/null"
-			line(bold, "deleted file mode 100644")
-		}
-		if f.Hunks != "" || !f.New && !f.Deleted { // git apply misreads a header of one line
-			line(bold, "--- "+before)
-			line(bold, "+++ "+after)
-		}
-		switch {
-		case f.Omitted == "binary":
-			line(yellow, "Binary files "+before+" and "+after+" differ")
-		case f.Omitted != "":
-			line(yellow, fmt.Sprintf("Not shown, %s lines: %s", inspecttext.Lines(f.Added, f.Removed), f.Omitted))
-		}
-		for hunkLine := range strings.Lines(f.Hunks) {
-			s, end := strings.TrimSuffix(hunkLine, "\n"), ""
-			if !opts.Color && strings.HasSuffix(s, "\r") { // on a terminal, it is made visible
-				s, end = s[:len(s)-1], "\r"
-			}
-			line(hunkStyle(hunkLine[0]), text.Verbatim(s)+end)
+	for _, f := range files { // one at a time, as a document is held in memory
+		if err := opts.terminal().Write(w, doc.Code{Lines: patchLines(f), Diff: true}); err != nil {
+			return err
 		}
 	}
-	return b.Flush()
+	return nil
 }
 
-func hunkStyle(mark byte) style {
+func patchLines(f moddiff.FileDiff) []span.Text {
+	before, after := span.File("a/"+f.Name), span.File("b/"+f.Name)
+	header := []span.Text{span.Format("diff --git %s %s", before, after)}
+	switch {
+	case f.New:
+		before = span.Words("/dev/null")
+		header = append(header, span.Words("new file mode 100644"))
+	case f.Deleted:
+		after = span.Words("/dev/null")
+		header = append(header, span.Words("deleted file mode 100644"))
+	}
+	if f.Hunks != "" || len(header) == 1 { // git apply misreads a header of one line
+		header = append(header, span.Format("--- %s", before), span.Format("+++ %s", after))
+	}
+	lines := each(header, func(line span.Text) span.Text { return line.Tone(span.Title) })
+
+	switch {
+	case isBinary(f):
+		lines = append(lines, span.Format("Binary files %s and %s differ", before, after).Tone(span.Caution))
+	case f.Omitted != "":
+		notice := span.Format("Not shown, %s lines: %s", linesText(f.Added, f.Removed), span.Foreign(f.Omitted))
+		lines = append(lines, notice.Tone(span.Caution))
+	}
+	for line := range strings.Lines(f.Hunks) {
+		lines = append(lines, span.Foreign(strings.TrimSuffix(line, "\n")).Tone(hunkTone(line[0])))
+	}
+	return lines
+}
+
+func isBinary(f moddiff.FileDiff) bool { return f.Omitted == "binary" }
+
+func hunkTone(mark byte) span.Tone {
 	switch mark {
 	case '+':
-		return green
+		return span.Good
 	case '-':
-		return red
+		return span.Bad
 	case '@':
-		return cyan
+		return span.Info
 	}
-	return plain
+	return span.NoTone
 }
 
 // PatchStat writes each file's counts of lines, and their totals.
 func PatchStat(w io.Writer, files []moddiff.FileDiff, opts Options) error {
-	g := grid{opts: opts}
+	table := doc.Table{Columns: make([]doc.Column, 3), NoHeader: true}
 	for _, f := range files {
-		cells := []string{opts.paint(green, fmt.Sprintf("+%d", f.Added)), opts.paint(red, fmt.Sprintf("−%d", f.Removed))}
-		if f.Omitted == "binary" {
-			cells = []string{"-", "-"}
+		added, removed := addedText(f.Added).Tone(span.Good), removedText(f.Removed).Tone(span.Bad)
+		if isBinary(f) {
+			added, removed = span.Words("-"), span.Words("-")
 		}
-		g.row(append(cells, text.Name(f.Name)+inspecttext.FileRemark(f))...)
+		table.Rows = append(table.Rows, doc.NewRow(added, removed, fileText(f)))
 	}
-	added, removed := (&moddiff.Inspection{Files: files}).Lines()
-	g.line(opts.paint(bold, fmt.Sprintf("%s changed, %s lines", text.Count(len(files), "file"), inspecttext.Lines(added, removed))))
-	return g.writeTo(w)
+	all := moddiff.Inspection{Files: files}
+	totals := span.Format("%s changed, %s lines", span.Count(len(files), "file"), linesText(all.Lines()))
+	return opts.terminal().Write(w, doc.Group{table, doc.Heading{Text: totals}})
+}
+
+// linesText returns "+120 −40".
+func linesText(added, removed int) span.Text {
+	return span.Join(" ", addedText(added), removedText(removed))
+}
+
+func addedText(lines int) span.Text   { return span.Format("+%s", span.Int(lines)) }
+func removedText(lines int) span.Text { return span.Format("−%s", span.Int(lines)) }
+
+// fileText returns a file's name with what is special about it: "logo.png (new, binary)".
+func fileText(f moddiff.FileDiff) span.Text {
+	var remarks []span.Text
+	switch {
+	case f.New:
+		remarks = append(remarks, span.Words("new"))
+	case f.Deleted:
+		remarks = append(remarks, span.Words("deleted"))
+	}
+	if f.MayBeBuilt {
+		remarks = append(remarks, span.Words("may be built"))
+	}
+	return withRemarks(span.File(f.Name), append(remarks, span.Foreign(f.Omitted))...)
 }

@@ -1,125 +1,95 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-const unknownUse = "unknown"
-
-// DescribeUse names a row's use, or both of them if its sides differ: "test→built".
-func DescribeUse(row *moddiff.Row) string {
-	var words []string
+// rowUses names a row's use, or both of them if its sides differ.
+func rowUses(row *moddiff.Row) []span.Text {
+	var words []span.Text
 	for _, side := range []moddiff.Side{row.From, row.To} {
 		if side.Version != "" {
-			words = append(words, cmp.Or(string(side.Use), unknownUse))
+			words = append(words, useWord(side.Use))
 		}
 	}
-	return strings.Join(slices.Compact(words), "→")
+	return slices.Compact(words)
 }
+
+// rowUseText returns "built" or "test→built".
+func rowUseText(row *moddiff.Row) span.Text { return span.Join("→", rowUses(row)...) }
 
 func withUse(rows []*moddiff.Row, use moddiff.Use) []*moddiff.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row *moddiff.Row) bool { return row.Use() != use })
+	return keepRows(rows, func(row *moddiff.Row) bool { return row.Use() == use })
 }
 
-// UseTotals counts the rows that are built on either side, and those that may be: "2 built".
-func UseTotals(modules ...*moddiff.Drift) string {
-	var rows []*moddiff.Row
-	for _, d := range modules {
-		rows = append(rows, d.Rows()...)
+// useTotals counts the rows that are built on either side, and those that may be: "2 built".
+func useTotals(rows []*moddiff.Row) span.Text {
+	totals := span.Format("%s built", span.Int(len(withUse(rows, moddiff.UseBuilt))))
+	if unknown := len(withUse(rows, "")); unknown > 0 {
+		return span.Format("%s, %s of unknown use", totals, span.Int(unknown))
 	}
-	s := fmt.Sprintf("%d built", len(withUse(rows, moddiff.UseBuilt)))
-	if n := len(withUse(rows, "")); n > 0 {
-		s += fmt.Sprintf(", %d of %s use", n, unknownUse)
-	}
-	return s
+	return totals
 }
 
 // programsOf returns the programs that link any of the rows, on either side.
 func programsOf(rows ...*moddiff.Row) []string {
 	var programs []string
 	for _, row := range rows {
-		programs = append(append(programs, row.Programs.From...), row.Programs.To...)
+		programs = append(programs, row.Programs.From...)
+		programs = append(programs, row.Programs.To...)
 	}
-	slices.Sort(programs)
-	return slices.Compact(programs)
+	return sortedSet(programs)
 }
 
-// namePrograms lists the first few, each written by name.
-func namePrograms(programs []string, name func(string) string) string {
-	const most = 6
-	names := each(programs[:min(len(programs), most)], func(dir string) string {
-		if dir == "." {
-			return "the main package at the root"
-		}
-		return name(dir)
-	})
-	if rest := len(programs) - most; rest > 0 {
-		names = append(names, fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(names, ", ")
-}
-
-// uses lists the rows by their use.
-func (m *markdown) uses(rows []*moddiff.Row) {
+// useNotes lists the rows by their use, for release notes.
+func useNotes(rows []*moddiff.Row) doc.Block {
 	if len(rows) == 0 {
-		m.line("_No module moves._") // code may change all the same
-		return
+		return doc.Paragraph{Text: span.Words("No module moves.").Aside()} // code may change all the same
 	}
-	for _, kind := range []struct {
+	kinds := []struct {
 		use   moddiff.Use
-		title string
+		title span.Text
 	}{
-		{moddiff.UseBuilt, "Built"}, {"", "Unknown, as code is unavailable"}, {moddiff.UseTest, "Only in tests"}, {moddiff.UseTool, "Only in tools"},
-		{moddiff.UseOther, "Only in other packages, on other platforms or under other tags"}, {moddiff.UseUnused, "Unused"},
-	} {
+		{moddiff.UseBuilt, span.Words("Built")},
+		{"", span.Words("Unknown, as code is unavailable")},
+		{moddiff.UseTest, span.Words("Only in tests")},
+		{moddiff.UseTool, span.Words("Only in tools")},
+		{moddiff.UseOther, span.Words("Only in other packages, on other platforms or under other tags")},
+		{moddiff.UseUnused, span.Words("Unused")},
+	}
+	var list doc.List
+	for _, kind := range kinds {
 		some := withUse(rows, kind.use)
 		if len(some) == 0 && kind.use != moddiff.UseBuilt {
 			continue
 		}
-		m.line(fmt.Sprintf("- %s: %d of %s", kind.title, len(some), text.Count(len(rows), "row")))
 		slices.SortStableFunc(some, func(a, b *moddiff.Row) int { return strings.Compare(a.Path, b.Path) })
-		for _, row := range some {
-			line := "  - " + row.Path
-			if programs := programsOf(row); len(programs) > 0 {
-				line += ", in " + namePrograms(programs, text.Code)
-			}
-			if from, to, differs := strings.Cut(DescribeUse(row), "→"); differs {
-				line += fmt.Sprintf(" (%s → %s)", from, to)
-			}
-			m.line(line)
-		}
+		list = append(list, doc.Item{
+			Text:   span.Format("%s: %s of %s", kind.title, span.Int(len(some)), span.Count(len(rows), "row")),
+			Blocks: []doc.Block{itemsOf(some, useLine)},
+		})
 	}
+	return list
 }
 
-type (
-	jsonUse struct {
-		Use      moddiff.Use `json:"use,omitempty"`
-		Programs []string    `json:"programs,omitzero"`
+func useLine(row *moddiff.Row) span.Text {
+	line := span.Join(", in ", span.Path(row.Path), notedPrograms(programsOf(row)))
+	if uses := rowUses(row); len(uses) > 1 {
+		return withRemarks(line, span.Join(" → ", uses...))
 	}
-	jsonImports struct {
-		Chain     []string `json:"chain"`
-		Platforms []string `json:"platforms,omitempty"`
-		Cgo       *bool    `json:"cgo,omitempty"`
-	}
-)
-
-// newJSONUse gives a built side a list of programs, even if it is empty.
-func newJSONUse(use moddiff.Use, programs []string) jsonUse {
-	if use != moddiff.UseBuilt {
-		return jsonUse{Use: use}
-	}
-	return jsonUse{use, append([]string{}, programs...)}
+	return line
 }
 
-func newJSONImports(c moddiff.ImportChain) *jsonImports {
-	if len(c.Packages) == 0 {
-		return nil
+// notedPrograms is [programsText] as release notes have it, with a comma before "and".
+func notedPrograms(dirs []string) span.Text {
+	rest := len(dirs) - mostPrograms
+	if rest <= 0 {
+		return programsText(dirs)
 	}
-	return &jsonImports{c.Packages, c.Limits.Platforms, c.Limits.Cgo}
+	return span.Format("%s, and %s more", programsText(dirs[:mostPrograms]), span.Int(rest))
 }

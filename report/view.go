@@ -51,10 +51,11 @@ func (opts Options) pullRequestURL(c moddiff.Commit) string {
 	return opts.PullRequestURL(c.PullRequest)
 }
 
+const mostPrograms = 6
+
 // programsText lists the first few programs, given their directories.
 func programsText(dirs []string) span.Text {
-	const most = 6
-	return span.Some(most, each(dirs, func(dir string) span.Text {
+	return span.Some(mostPrograms, each(dirs, func(dir string) span.Text {
 		if dir == "." {
 			return span.Words("the main package at the root")
 		}
@@ -69,6 +70,17 @@ func withRemarks(t span.Text, remarks ...span.Text) span.Text {
 		return t
 	}
 	return span.Join(" ", t, span.Format("(%s)", joined))
+}
+
+const incompleteNotice = "This report is incomplete: rows may be missing or wrong."
+
+func incompleteParagraph() doc.Paragraph {
+	return doc.Paragraph{Text: span.Words(incompleteNotice).Aside().Tone(span.Alarm)}
+}
+
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(s, "\n")
+	return line
 }
 
 // useWord names a use in a column.

@@ -49,3 +49,10 @@ type jsonGoMove struct {
 }
 
 func newJSONGo(r moddiff.GoRelease) jsonGo { return jsonGo{r.Version, r.Source} }
+
+func vulnStatus(v moddiff.Vuln) string {
+	if v.Fixed {
+		return "fixed"
+	}
+	return "introduced"
+}

@@ -1,189 +1,178 @@
 package report
 
 import (
-	"fmt"
-	"go/version"
 	"slices"
-	"strings"
 
-	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/internal/vulntext"
+	"github.com/moddiff/moddiff/internal/doc"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-func vulnStatus(v moddiff.Vuln) string {
-	if v.Fixed {
-		return "fixed"
-	}
-	return "introduced"
+// A vulnGroup is the entries that one kind of move fixes, or introduces.
+type vulnGroup struct {
+	fixed bool
+	by    span.Text // such as "by upgrades"
+	vulns []moddiff.Vuln
 }
 
-func vulnTotals(vulns []moddiff.Vuln) string {
-	fixed := 0
+// The groups, in their order.
+const (
+	introducedOwn = iota
+	introducedByModules
+	introducedByGo
+	fixedOwn
+	fixedByUpgrades
+	fixedByDowngrades
+	fixedByRemoval
+	fixedByGo
+)
+
+// groupVulns sets upgrades, removals, the project's own code and Go itself apart, since they
+// promise different things. What is introduced comes first, and no group is empty.
+func groupVulns(vulns []moddiff.Vuln) []vulnGroup {
+	var source moddiff.GoSource
+	if i := slices.IndexFunc(vulns, func(v moddiff.Vuln) bool { return v.Via == moddiff.MoveGo }); i >= 0 {
+		source = vulns[i].GoSource
+	}
+	groups := []vulnGroup{
+		introducedOwn:       {by: span.Words(inProject)},
+		introducedByModules: {by: span.Words("by modules")},
+		introducedByGo:      {by: byGo(source)},
+		fixedOwn:            {fixed: true, by: span.Words(inProject)},
+		fixedByUpgrades:     {fixed: true, by: span.Words("by upgrades")},
+		fixedByDowngrades:   {fixed: true, by: span.Words("by downgrades")},
+		fixedByRemoval:      {fixed: true, by: span.Words(byRemoval)},
+		fixedByGo:           {fixed: true, by: byGo(source)},
+	}
+	for _, v := range vulns {
+		g := &groups[vulnGroupOf(v)]
+		g.vulns = append(g.vulns, v)
+	}
+	return slices.DeleteFunc(groups, func(g vulnGroup) bool { return len(g.vulns) == 0 })
+}
+
+func vulnGroupOf(v moddiff.Vuln) int {
+	switch {
+	case !v.Fixed && v.Own:
+		return introducedOwn
+	case !v.Fixed && v.Via == moddiff.MoveGo:
+		return introducedByGo
+	case !v.Fixed:
+		return introducedByModules
+	case v.Own:
+		return fixedOwn
+	case v.Via == moddiff.MoveGo:
+		return fixedByGo
+	case v.Via == moddiff.MoveDowngrade:
+		return fixedByDowngrades
+	case v.Via == moddiff.MoveRemoval:
+		return fixedByRemoval
+	}
+	return fixedByUpgrades
+}
+
+func (g vulnGroup) status() span.Text {
+	if g.fixed {
+		return span.Words("fixed")
+	}
+	return span.Words("introduced")
+}
+
+// openingStatus is the status at the start of a line.
+func (g vulnGroup) openingStatus() span.Text {
+	if g.fixed {
+		return span.Words("Fixed")
+	}
+	return span.Words("Introduced")
+}
+
+// vulnTotals returns "2 fixed, 0 introduced", with the groups if some entry is not of an ordinary bump.
+func vulnTotals(vulns []moddiff.Vuln) span.Text {
+	fixed, stillIn, unusual := 0, 0, false
 	for _, v := range vulns {
 		if v.Fixed {
 			fixed++
 		}
+		if len(v.StillIn) > 0 {
+			stillIn++
+		}
+		unusual = unusual || v.Via == moddiff.MoveGo || v.Via == moddiff.MoveRemoval || v.Own
 	}
-	totals := fmt.Sprintf("%d fixed, %d introduced", fixed, len(vulns)-fixed)
-	if groups := vulntext.Groups(vulns); slices.ContainsFunc(vulns, func(v moddiff.Vuln) bool {
-		return v.Via == moddiff.MoveGo || v.Via == moddiff.MoveRemoval || v.Own
-	}) {
-		totals += " (" + groupTotals(groups) + ")"
+	totals := span.Format("%s fixed, %s introduced", span.Int(fixed), span.Int(len(vulns)-fixed))
+	if unusual {
+		totals = withRemarks(totals, groupTotals(groupVulns(vulns)))
 	}
-	if n := len(slices.DeleteFunc(slices.Clone(vulns), func(v moddiff.Vuln) bool { return len(v.StillIn) == 0 })); n > 0 {
-		totals += fmt.Sprintf("; %d of the fixed still in another module", n)
+	if stillIn > 0 {
+		totals = span.Format("%s; %s of the fixed still in another module", totals, span.Int(stillIn))
 	}
 	return totals
 }
 
-func groupTotals(groups []vulntext.Group) string {
-	return strings.Join(each(groups, func(g vulntext.Group) string { return fmt.Sprintf("%d %s", len(g.Vulns), g.Title) }), ", ")
+func groupTotals(groups []vulnGroup) span.Text {
+	return span.Join(", ", each(groups, func(g vulnGroup) span.Text {
+		return span.Join(" ", span.Int(len(g.vulns)), g.status(), g.by)
+	})...)
 }
 
 // vulnCaveats says what a drift's vulnerabilities do not prove.
-func vulnCaveats(d *moddiff.Drift, scope moddiff.Scope) string {
-	s := byVersionCaveat
+func vulnCaveats(d *moddiff.Drift, scope moddiff.Scope) span.Text {
+	caveats := []span.Text{span.Words(byVersionCaveat)}
 	isStated := func(r moddiff.GoRelease) bool { return r.Source != "" && !r.Source.IsMinimum() }
 	switch from, to := d.BuiltWith.From, d.BuiltWith.To; {
 	case isStated(from) || isStated(to):
-		s += goCaveat(from, to)
+		caveats = append(caveats, goCaveatText(from, to))
 	case slices.ContainsFunc(d.Vulns, func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() }):
-		s += minimumCaveat
+		caveats = append(caveats, span.Words(minimumSentence))
 	}
 	if scope == moddiff.ScopeGoMod || scope == moddiff.ScopeDirect {
-		s += " Only the rows of this scope count: a module that left it may still be built."
+		caveats = append(caveats, span.Words("Only the rows of this scope count: a module that left it may still be built."))
 	}
-	return s
+	return span.Join(" ", caveats...)
 }
 
-const minimumCaveat = " The go or toolchain line is a minimum, not proof of what built the release."
-
-// goCaveat says by which Go the entries of Go itself were judged. It is "" if none of the releases is known.
-func goCaveat(releases ...moddiff.GoRelease) string {
-	var sources []moddiff.GoSource
-	versions := map[moddiff.GoSource][]string{}
-	for _, r := range releases {
-		if r.Version == "" {
-			continue
-		}
-		if versions[r.Source] == nil {
-			sources = append(sources, r.Source)
-		}
-		versions[r.Source] = append(versions[r.Source], r.Version)
-	}
-	if len(sources) == 0 {
-		return ""
-	}
-	named := each(sources, func(source moddiff.GoSource) string {
-		return vulntext.GoSource(source) + " (" + versionSpan(versions[source]) + ")"
-	})
-	s := " Go's own entries follow " + strings.Join(named, " and ") + "."
-	if slices.ContainsFunc(sources, moddiff.GoSource.IsMinimum) {
-		s += minimumCaveat
-	}
-	return s
-}
-
-// versionSpan returns "Go 1.24.9", or "Go 1.23.0 to 1.24.9".
-func versionSpan(versions []string) string {
-	order := func(a, b string) int { return version.Compare("go"+a, "go"+b) }
-	oldest, newest := slices.MinFunc(versions, order), slices.MaxFunc(versions, order)
-	if oldest == newest {
-		return "Go " + oldest
-	}
-	return "Go " + oldest + " to " + newest
-}
-
-func capitalized(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
-
-// vulns writes one flat list, which is what the changelog editor can replace.
-func (m *markdown) vulns(d *moddiff.Drift, scope moddiff.Scope) {
-	switch {
-	case len(d.Vulns) > 0:
-	case slices.ContainsFunc(d.Warnings, func(w moddiff.Warning) bool {
-		return w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible
-	}):
-		m.line("_None is fixed or introduced for certain._")
-	default:
-		m.line("_None is fixed or introduced._")
-	}
-	groups := vulntext.Groups(d.Vulns)
-	for _, g := range groups {
-		for _, v := range g.Vulns {
-			status := "Introduced"
-			if v.Fixed {
-				status = "Fixed"
-			}
-			m.line("- ", status, ": ", m.vuln(v))
-		}
-	}
+// vulnNotes returns one flat list, which is what the editor of release notes can replace.
+func (opts Options) vulnNotes(d *moddiff.Drift, scope moddiff.Scope) doc.Block {
+	groups := groupVulns(d.Vulns)
 	caveats := vulnCaveats(d, scope)
 	if len(groups) > 1 {
-		caveats += " In all: " + groupTotals(groups) + "."
+		caveats = span.Format("%s In all: %s.", caveats, groupTotals(groups))
 	}
-	m.line()
-	m.line("_", caveats, "_")
-}
-
-// vuln returns "ID (aliases) in module: summary".
-func (m *markdown) vuln(v moddiff.Vuln) string {
-	id := text.Code(v.ID)
-	if isGoVulnID(v.ID) {
-		id = v.ID
-		if m.opts.Links == LinkAll {
-			id = "[" + id + "](https://pkg.go.dev/vuln/" + id + ")"
+	if len(groups) == 0 {
+		return doc.Group{doc.Paragraph{Text: noVulnsText(d).Aside()}, doc.Paragraph{Text: caveats.Aside()}}
+	}
+	var list doc.List
+	for _, g := range groups {
+		for _, v := range g.vulns {
+			list = append(list, doc.Item{Text: span.Format("%s: %s", g.openingStatus(), opts.vulnLine(v))})
 		}
 	}
-	if len(v.Aliases) > 0 {
-		id += " (" + text.Code(strings.Join(v.Aliases, ", ")) + ")"
-	}
-	if v.Module != "" {
-		id += " in " + v.Module
-	}
-	return strings.TrimSuffix(id+": "+text.Code(v.Summary), ": ") + vulntext.Suffix(v, markdownWords)
+	return doc.Group{list, doc.Paragraph{Text: caveats.Aside()}}
 }
 
-// markdownWords writes paths, versions and names of platforms as they are, unless they hold anything else.
-func markdownWords(s string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./+-_~, "
-	if strings.Trim(s, plain) != "" || strings.Contains(s, "www.") {
-		return text.Code(s)
+func noVulnsText(d *moddiff.Drift) span.Text {
+	isDoubt := func(w moddiff.Warning) bool {
+		return w.Code == moddiff.WarnVulnUnknown || w.Code == moddiff.WarnVulnPossible
 	}
-	return s
+	if slices.ContainsFunc(d.Warnings, isDoubt) {
+		return span.Words("None is fixed or introduced for certain.")
+	}
+	return span.Words("None is fixed or introduced.")
 }
 
-func (t *table) vulns(d *moddiff.Drift, scope moddiff.Scope) {
-	vulns := d.Vulns
-	t.line("")
-	t.paragraph("", bold, "Vulnerabilities: "+vulnTotals(vulns))
-	groups := vulntext.Groups(vulns)
+// vulnsByGroup returns a drift's vulnerabilities as a terminal shows them.
+func vulnsByGroup(d *moddiff.Drift, scope moddiff.Scope) doc.Block {
+	blocks := doc.Group{doc.Heading{Text: span.Format("Vulnerabilities: %s", vulnTotals(d.Vulns))}}
+	groups := groupVulns(d.Vulns)
 	for _, g := range groups {
 		if len(groups) > 1 {
-			t.paragraph("", plain, capitalized(g.Title)+":")
+			blocks = append(blocks, doc.Paragraph{Text: span.Format("%s %s:", g.openingStatus(), g.by)})
 		}
-		for _, v := range g.Vulns {
-			st := alarm
-			if v.Fixed {
-				st = green
-			}
-			t.vuln(st, vulnStatus(v)+" ", v)
+		tone := span.Alarm
+		if g.fixed {
+			tone = span.Good
 		}
+		items := each(g.vulns, func(v moddiff.Vuln) doc.Item { return vulnItem(g.status(), v, tone) })
+		blocks = append(blocks, doc.Indented{doc.List(items)})
 	}
-	t.paragraph("", faint, vulnCaveats(d, scope))
-}
-
-func (g *grid) vuln(st style, prefix string, v moddiff.Vuln) {
-	title := prefix + v.ID + " in " + v.Module
-	if status := vulntext.Status(v, text.Line); status != "" {
-		title += "; " + status
-	}
-	g.paragraph("  ", st, text.Line(title))
-	about := v.Summary
-	if len(v.Aliases) > 0 {
-		about += " (" + strings.Join(v.Aliases, ", ") + ")"
-	}
-	if about != "" {
-		g.paragraph("    ", plain, text.Line(about))
-	}
+	return append(blocks, doc.Paragraph{Text: vulnCaveats(d, scope).Aside()})
 }

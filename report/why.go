@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/moddiff/moddiff/internal/group"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -42,8 +41,8 @@ func (why Why) rows() []*moddiff.Row {
 	return slices.DeleteFunc(why.Drift.Rows(), func(row *moddiff.Row) bool { return !row.Concerns(why.Module) })
 }
 
-func (why Why) causes() []group.Cause {
-	return group.Causes(slices.DeleteFunc(slices.Clone(why.Drift.Causes), func(c *moddiff.Cause) bool {
+func (why Why) decisions() []decision {
+	return decisionsOf(slices.DeleteFunc(slices.Clone(why.Drift.Causes), func(c *moddiff.Cause) bool {
 		return !slices.ContainsFunc(c.Rows, func(row *moddiff.Row) bool { return row.Concerns(why.Module) })
 	}))
 }

@@ -13,33 +13,27 @@ import (
 
 // WhyText writes r.Why for a person at a terminal.
 func WhyText(w io.Writer, r *Report, opts Options) error {
-	if err := opts.terminal().Write(w, whyList(r, opts)); err != nil {
-		return err
-	}
-	t := table{grid: grid{opts: opts}}
-	for _, d := range r.whyDrifts() {
-		t.vulns(d, r.Scope)
-	}
-	if !r.Complete() {
-		t.line("")
-		t.paragraph("", alarm, incompleteNotice)
-	}
-	return t.writeTo(w)
+	return opts.terminal().Write(w, r.whyView(opts)...)
 }
 
 // WhyMarkdown writes r.Why as a nested list.
 func WhyMarkdown(w io.Writer, r *Report, opts Options) error {
-	m := markdown{opts: opts}
-	m.WriteString(doc.Markdown{}.Render(whyList(r, opts)))
+	return doc.Markdown{}.Write(w, r.whyView(opts)...)
+}
+
+func (r *Report) whyView(opts Options) []doc.Block {
+	blocks := []doc.Block{whyList(r, opts)}
 	for _, d := range r.whyDrifts() {
-		m.heading(cmp.Or(opts.HeaderLevel, 2)+1, "Vulnerabilities")
-		m.vulns(d, r.Scope)
+		vulns := notesPart{name: PartVulnerabilities, body: opts.vulnNotes(d, r.Scope)}
+		blocks = append(blocks, doc.ByFormat{
+			Terminal: []doc.Block{vulnsByGroup(d, r.Scope)},
+			Markdown: []doc.Block{vulns.titled(cmp.Or(opts.HeaderLevel, 2) + 1)},
+		})
 	}
 	if !r.Complete() {
-		m.line("\n_", incompleteNotice, "_")
+		blocks = append(blocks, incompleteParagraph())
 	}
-	_, err := m.WriteTo(w)
-	return err
+	return blocks
 }
 
 // whyList returns the headlines of each module that has the dependency, with the story below the last of them.
@@ -54,8 +48,8 @@ func whyList(r *Report, opts Options) doc.List {
 			list = append(list, doc.Item{Text: span.Concat(headline, in).Tone(span.Title), Apart: i == 0, Flush: true})
 		}
 		var story doc.List
-		for _, c := range why.causes() {
-			story = append(story, doc.Item{Text: span.Format("Cause: %s", span.Code(c.Title))})
+		for _, c := range why.decisions() {
+			story = append(story, doc.Item{Text: span.Format("Cause: %s", span.Code(c.title.String()))})
 		}
 		story = append(story, why.side(r, r.From, why.From), why.side(r, r.To, why.To))
 		list[len(list)-1].Blocks = []doc.Block{story, movedBy(why.commits(), opts)}
@@ -70,9 +64,8 @@ func (why Why) headlines() []span.Text {
 		return []span.Text{why.withoutRow()}
 	}
 	return each(rows, func(row *moddiff.Row) span.Text {
-		change, _ := changeOf(row)
 		return span.Format("%s: %s (%s, %s)",
-			span.Path(row.Path), moveText(row), span.Foreign(change), span.Name(string(row.Relation)))
+			span.Path(row.Path), moveText(row), changeOf(row).inColumn(), span.Name(string(row.Relation)))
 	})
 }
 
@@ -83,7 +76,7 @@ func (why Why) withoutRow() span.Text {
 	case why.isGo() && from == to:
 		return span.Format("The %s line did not change: %s", path, span.Version(to))
 	case why.isGo():
-		return span.Format("%s: %s → %s", path, span.Version(from), span.Version(to))
+		return newGoLine(why.Module, moddiff.Change{From: why.From.Version, To: why.To.Version}).text()
 	case why.From.isDirectory() || why.To.isDirectory():
 		return span.Format("%s has no row: it is replaced by a directory", path)
 	case why.From.Version == "" || why.To.Version == "":

@@ -23,9 +23,14 @@ func (m Markdown) Write(w io.Writer, blocks ...Block) error {
 
 // Render returns a document.
 func (m Markdown) Render(blocks ...Block) string {
+	return strings.Join(append(m.Lines(blocks...), ""), "\n")
+}
+
+// Lines returns the lines of a document, without their line breaks.
+func (m Markdown) Lines(blocks ...Block) []string {
 	w := markdownWriter{Markdown: m}
 	w.apart(blocks)
-	return w.out.String()
+	return w.lines
 }
 
 // An element is a kind of block of markdown.
@@ -55,24 +60,26 @@ func (e element) canFollow(previous element) bool {
 
 type markdownWriter struct {
 	Markdown
-	out      strings.Builder
+	lines    []string
+	buffer   []byte // of the line that is being written
 	indent   string
 	previous element // noElement at the start of the document
 	gap      bool    // an empty line is due before the next element
 }
 
 func (w *markdownWriter) line(parts ...string) {
-	w.out.WriteString(w.indent)
+	line := append(w.buffer[:0], w.indent...)
 	for _, part := range parts {
-		w.out.WriteString(part)
+		line = append(line, part...)
 	}
-	w.out.WriteByte('\n')
+	w.buffer = line
+	w.lines = append(w.lines, string(line))
 }
 
 // begin parts an element from the one before it.
 func (w *markdownWriter) begin(e element) {
 	if w.previous != noElement && (w.gap || !e.canFollow(w.previous)) {
-		w.out.WriteByte('\n')
+		w.lines = append(w.lines, "")
 	}
 	w.previous = e
 	w.gap = false
@@ -163,10 +170,19 @@ func (w *markdownWriter) item(item Item) {
 	}
 
 	outer := w.indent
-	inner := outer + "  "
 	w.begin(listElement)
-	w.line("- ", item.Box.prefix(), strings.Join(lines, "  \n"+inner))
-	w.indent = inner
+	for i, line := range lines {
+		lineBreak := "  "
+		if i == len(lines)-1 {
+			lineBreak = ""
+		}
+		if i == 0 {
+			w.line("- ", item.Box.prefix(), line, lineBreak)
+		} else {
+			w.line(indentStep, line, lineBreak)
+		}
+	}
+	w.indent += indentStep
 	w.previous = paragraphElement
 	w.group(item.Blocks)
 	w.indent = outer

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// A decision is a cause, or several that are shown as one.
+type decision struct {
+	title    span.Text
+	kind     moddiff.CauseKind
+	rows     []*moddiff.Row
+	commits  []moddiff.Commit // nil in a forced decision that has those of the one above
+	forced   []decision       // the direct requirements that it forces, however indirectly
+	ownLines bool             // each row is the edit of its own "// indirect" line, and no more
+}
+
+// size returns the number of rows, with those of the forced decisions.
+func (d decision) size() int {
+	n := len(d.rows)
+	for _, forced := range d.forced {
+		n += len(forced.rows)
+	}
+	return n
+}
+
+// decisionsOf returns the decisions behind causes, the largest first. Every row is in
+// one of them. Causes are joined only if the same commits made them.
+func decisionsOf(causes []*moddiff.Cause) []decision {
+	roots := forcingRoots(causes)
+	forced := map[*moddiff.Cause][]*moddiff.Cause{}
+	var free []*moddiff.Cause
+	for _, c := range causes {
+		root := roots[c]
+		if root == c {
+			free = append(free, c)
+		} else {
+			forced[root] = append(forced[root], c)
+		}
+	}
+	decisions := joinCauses(free, forced)
+	weight := func(d decision) int {
+		if d.ownLines { // what explains only itself comes last
+			return 1
+		}
+		return d.size()
+	}
+	slices.SortStableFunc(decisions, func(a, b decision) int { return cmp.Compare(weight(b), weight(a)) })
+	return decisions
+}
+
+// joinCauses makes one decision of a family's causes that have the same edit, and one of
+// the indirect lines that explain only themselves.
+func joinCauses(causes []*moddiff.Cause, forced map[*moddiff.Cause][]*moddiff.Cause) []decision {
+	isOwnLine := func(c *moddiff.Cause) bool {
+		return c.Kind == moddiff.CauseIndirect && len(c.Rows) == 1 && c.Rows[0].Concerns(c.Module) && forced[c] == nil
+	}
+	type key struct {
+		kind                      moddiff.CauseKind
+		commits, forcedBy, family string
+		change                    moddiff.Change
+	}
+	groups := groupAlike(causes, func(c *moddiff.Cause) key {
+		k := key{kind: c.Kind, commits: fmt.Sprint(c.Commits), forcedBy: c.ForcedBy}
+		if !isOwnLine(c) {
+			k.family, k.change = ownerOf(c.Module), c.Change
+		}
+		return k
+	})
+	return each(groups, func(same []*moddiff.Cause) decision {
+		first := same[0]
+		d := decision{kind: first.Kind, commits: first.Commits, ownLines: isOwnLine(first)}
+		d.title = decisionTitle(same, d.ownLines)
+		var below []*moddiff.Cause
+		for _, c := range same {
+			d.rows = append(d.rows, c.Rows...)
+			below = append(below, forced[c]...)
+		}
+		d.forced = joinCauses(below, nil)
+		for i := range d.forced {
+			if slices.Equal(d.forced[i].commits, d.commits) {
+				d.forced[i].commits = nil
+			}
+		}
+		return d
+	})
+}
+
+// forcingRoots maps each cause to the one at the start of what forces it, which
+// is itself if nothing does, or if the filters dropped the row of what does.
+func forcingRoots(causes []*moddiff.Cause) map[*moddiff.Cause]*moddiff.Cause {
+	holder := map[string]*moddiff.Cause{}
+	for _, c := range causes {
+		for _, row := range c.Rows {
+			holder[row.Required()] = c
+		}
+	}
+	roots := map[*moddiff.Cause]*moddiff.Cause{}
+	var root func(c *moddiff.Cause) *moddiff.Cause
+	root = func(c *moddiff.Cause) *moddiff.Cause {
+		if roots[c] == nil {
+			roots[c] = c // which also ends a cycle
+			if above := holder[c.ForcedBy]; above != nil {
+				roots[c] = root(above)
+			}
+		}
+		return roots[c]
+	}
+	for _, c := range causes {
+		root(c)
+	}
+	return roots
+}
+
+func decisionTitle(same []*moddiff.Cause, ownLines bool) span.Text {
+	first := same[0]
+	title := causeText(first)
+	switch {
+	case len(same) > 1 && ownLines:
+		title = span.Words("indirect requirements, each edited in go.mod")
+	case len(same) > 1:
+		owner := span.Path(ownerOf(first.Module))
+		title = span.Format("%s, and alike for %s more of %s", title, span.Int(len(same)-1), owner)
+	}
+	return span.Join(", forced by ", title, span.Path(first.ForcedBy))
+}
+
+// causeText describes a cause.
+func causeText(c *moddiff.Cause) span.Text {
+	path := span.Path(c.Module)
+	switch c.Kind {
+	case moddiff.CauseIndirect:
+		return span.Format("%s (indirect)", requirementText(c))
+	case moddiff.CauseReplace:
+		return span.Format("replace %s => %s", path, editText(c.Change))
+	case moddiff.CauseDirectory:
+		return span.Format("%s: the go.mod in %s changed", path, span.Foreign(c.To))
+	case moddiff.CauseExclude:
+		return span.Format("exclude %s %s", path, editText(c.Change))
+	case moddiff.CauseGo:
+		return span.Format("go %s, which changes graph pruning", editText(c.Change))
+	case moddiff.CauseWorkspace:
+		return span.Words("the workspace, whose members changed what they require together")
+	case moddiff.CauseImports:
+		return span.Words("a change in what the code imports")
+	case moddiff.CauseUntidy:
+		return span.Words("an untidy go.mod, whose lines do not tell what is selected")
+	}
+	return requirementText(c)
+}
+
+// requirementText names go.mod, since the module may be in both build lists.
+func requirementText(c *moddiff.Cause) span.Text {
+	edit := span.Join(" ", span.Path(c.Module), editText(c.Change))
+	switch {
+	case c.From == "":
+		return span.Format("%s to go.mod", edit)
+	case c.To == "":
+		return span.Format("%s from go.mod", edit)
+	}
+	return edit
+}
+
+// editText tells how a version changed, or a replacement, which is a path and a version.
+func editText(c moddiff.Change) span.Text {
+	short := func(s string) span.Text {
+		start := strings.LastIndex(s, " ") + 1
+		return span.Concat(span.Foreign(s[:start]), versionText(s[start:]))
+	}
+	switch {
+	case c.From == "":
+		return span.Format("%s added", short(c.To))
+	case c.To == "":
+		return span.Format("%s removed", short(c.From))
+	}
+	return span.Format("%s → %s", short(c.From), short(c.To))
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/moddiff"
+)
+
+// mostInSentence is how many capabilities or tags the sentence names.
+const mostInSentence = 7
+
+// sentence sums up what changes in the built code, without a full stop.
+// The program that edits release notes knows it by how it begins.
+func (t *tally) sentence() span.Text {
+	clauses := []span.Text{
+		t.codeClause(),
+		modulesAre(t.languages, span.Words("compiled as another version of the language")),
+		howMany(t.maybe, span.Words(mayBeBuiltClause), span.Words(mayBeBuiltClause)),
+		howMany(t.licenses, span.Words("licence changes"), span.Words("licences change")),
+		t.gainsClause(),
+		t.unknownClause(),
+	}
+	if t.verdict == moddiff.Changed {
+		clauses = append(clauses, t.filtersClause())
+	}
+	return span.Join("; ", append(clauses, t.tagsClause())...)
+}
+
+const mayBeBuiltClause = "of the changed files only may be built"
+
+func modulesAre(n int, what span.Text) span.Text {
+	return howMany(n, span.Format("module is %s", what), span.Format("modules are %s", what))
+}
+
+func (t *tally) gainsClause() span.Text {
+	gains := someNames(mostInSentence, sortedSet(t.gains))
+	return howMany(t.gainers, span.Format("module gains %s", gains), span.Format("modules gain %s", gains))
+}
+
+func (t *tally) unknownClause() span.Text {
+	if t.uninspected == 0 && t.gaps > 0 {
+		return span.Words("more may be built than was inspected, as files are unavailable")
+	}
+	return modulesAre(t.uninspected, span.Words("not inspected"))
+}
+
+func (t *tally) filtersClause() span.Text {
+	if t.leftOut == 0 {
+		return span.Text{}
+	}
+	modules := howMany(t.leftOut, span.Words("built module that moves"), span.Words("built modules that move"))
+	return span.Format("the filters leave out %s", modules)
+}
+
+func (t *tally) tagsClause() span.Text {
+	if len(t.otherTags) == 0 {
+		return span.Text{}
+	}
+	assumed := span.Words("no build tags")
+	if len(t.tags) > 0 {
+		assumed = span.Format("the build tags %s", someNames(mostInSentence, sortedSet(t.tags)))
+	}
+	others := someNames(mostInSentence, sortedSet(t.otherTags))
+	return span.Format("that is with %s, and built code changes depending on %s", assumed, others)
+}
+
+func (t *tally) codeClause() span.Text {
+	switch {
+	case t.verdict == moddiff.Unchanged:
+		return span.Words("No code that is built changes")
+	case t.verdict == moddiff.Unknown && t.gaps == 0:
+		return span.Format("No code that is built changes in the modules that are listed; %s", t.filtersClause())
+	case t.verdict == moddiff.Unknown && t.rows == 0:
+		return span.Words("Whether code that is built changes is not known")
+	case t.verdict == moddiff.Unknown && t.built == 0:
+		return span.Format("What is built of %s is not known", span.Count(t.rows, "module"))
+	}
+	clause := t.modulesClause()
+	if t.packages == 0 {
+		return clause
+	}
+	return span.Format("%s: %s, %s lines", clause, span.Count(t.packages, "package"), linesText(t.added, t.removed))
+}
+
+// modulesClause counts the modules that are built: first those that have rows, and then those that kept their versions.
+func (t *tally) modulesClause() span.Text {
+	left := howMany(t.left, span.Words("no longer is"), span.Words("no longer are"))
+	clause := span.Join(", and ", t.rowsClause(), left)
+	otherCode := verbs{span.Words("has other built code"), span.Words("have other built code")}
+	kept := []struct {
+		modules      int
+		first, later verbs // at the start of the sentence, and after a clause that has the word "built"
+	}{
+		{
+			modules: t.newly,
+			first:   verbs{span.Words("is now built"), span.Words("are now built")},
+			later:   verbs{span.Words("now is"), span.Words("now are")},
+		},
+		{
+			modules: t.dropped,
+			first:   verbs{span.Words("is no longer built"), span.Words("are no longer built")},
+			later:   verbs{span.Words("no longer is"), span.Words("no longer are")},
+		},
+		{modules: t.rebuilt, first: otherCode, later: otherCode},
+	}
+	for _, k := range kept {
+		switch {
+		case k.modules == 0:
+		case !clause.IsZero():
+			clause = span.Join(", and ", clause, howMany(k.modules, k.later.keptItsVersion(), k.later.keptTheirVersions()))
+		case k.modules == 1:
+			clause = span.Format("One module %s", k.first.keptItsVersion())
+		default:
+			clause = span.Format("%s modules %s", span.Int(k.modules), k.first.keptTheirVersions())
+		}
+	}
+	return clause
+}
+
+// verbs say the same of one module and of several.
+type verbs struct{ singular, plural span.Text }
+
+func (v verbs) keptItsVersion() span.Text { return span.Format("that kept its version %s", v.singular) }
+func (v verbs) keptTheirVersions() span.Text {
+	return span.Format("that kept their versions %s", v.plural)
+}
+
+func (t *tally) rowsClause() span.Text {
+	if t.rows == 0 {
+		return span.Text{}
+	}
+	verb := span.Words("are")
+	if t.built == 1 {
+		verb = span.Words("is")
+	}
+	clause := span.Format("%s of %s %s built", span.Int(t.built), span.Count(t.rows, "module"), verb)
+	programs := sortedSet(t.programs)
+	if slices.Equal(programs, []string{"."}) {
+		return span.Format("%s into the program", clause)
+	}
+	return span.Join(" into ", clause, someNames(3, programs))
+}
