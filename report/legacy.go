@@ -110,3 +110,12 @@ func groupAlike[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	}
 	return groups
 }
+
+// markdownWords writes paths, versions and names of platforms as they are, unless they hold anything else.
+func markdownWords(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./+-_~, "
+	if strings.Trim(s, plain) != "" || strings.Contains(s, "www.") {
+		return text.Code(s)
+	}
+	return s
+}

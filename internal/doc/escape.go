@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,17 +19,27 @@ import (
 // maxStrictSpan is the bytes that [Markdown.Strict] shows of one span.
 const maxStrictSpan = 1000
 
+// An inliner writes the markdown within lines. It reuses its buffers, as release notes can have many.
+type inliner struct {
+	Markdown
+	spans            []span.Span
+	splitter         splitter
+	line, emphasized markup
+	label, linkEnd   []byte
+}
+
 // inline returns t as markdown within a line.
-func (m Markdown) inline(t span.Text) string {
-	var b markup
+func (m *inliner) inline(t span.Text) string {
+	m.line.reset()
+	m.spans = slices.AppendSeq(m.spans[:0], t.Spans())
 	sameEmphasis := func(s span.Span) span.Emphasis { return s.Emphasis }
-	for spans := slices.AppendSeq(make([]span.Span, 0, 12), t.Spans()); len(spans) > 0; {
+	for spans := m.spans; len(spans) > 0; {
 		var run []span.Span
 		run, spans = cutRun(spans, sameEmphasis)
 		mark := emphasisMark(run[0].Emphasis)
-		b.enclose(mark, m.links(run), mark)
+		m.line.enclose(mark, m.links(run), []byte(mark))
 	}
-	return strings.TrimSpace(b.String())
+	return string(bytes.TrimSpace(m.line.bytes))
 }
 
 func emphasisMark(e span.Emphasis) string {
@@ -41,27 +52,30 @@ func emphasisMark(e span.Emphasis) string {
 	return ""
 }
 
-// links returns spans of one emphasis as markdown.
-func (m Markdown) links(spans []span.Span) string {
-	var b markup
+// links returns spans of one emphasis as markdown, which is valid until the next call.
+func (m *inliner) links(spans []span.Span) []byte {
+	m.emphasized.reset()
 	for len(spans) > 0 {
 		var run []span.Span
 		run, spans = cutRun(spans, webURL)
-		var label strings.Builder
+		m.label = m.label[:0]
 		for _, p := range m.pieces(run) {
-			label.WriteString(p.markdown())
+			m.label = p.appendMarkdown(m.label)
 		}
-		if url := webURL(run[0]); url != "" {
-			b.enclose("[", label.String(), "]("+escapeURL(url)+")")
-		} else {
-			b.enclose("", label.String(), "")
+		url := webURL(run[0])
+		if url == "" {
+			m.emphasized.enclose("", m.label, nil)
+			continue
 		}
+		m.linkEnd = append(m.linkEnd[:0], "]("...)
+		m.linkEnd = append(appendURL(m.linkEnd, url), ')')
+		m.emphasized.enclose("[", m.label, m.linkEnd)
 	}
-	return b.String()
+	return m.emphasized.bytes
 }
 
 // html returns t for a line of HTML, in which markdown is not read.
-func (m Markdown) html(t span.Text) string {
+func (m *inliner) html(t span.Text) string {
 	spans := slices.Collect(t.Spans())
 	for i := range spans {
 		spans[i].URL = ""
@@ -85,17 +99,20 @@ func cutRun[K comparable](spans []span.Span, key func(span.Span) K) (run, rest [
 // markup is a line of markdown in the making.
 type markup struct{ bytes []byte }
 
-func (b *markup) String() string { return string(b.bytes) }
+func (b *markup) reset() { b.bytes = b.bytes[:0] }
 
 // enclose adds markdown between two marks, which must touch it: its outer spaces stay outside.
-func (b *markup) enclose(before, markdown, after string) {
-	if strings.HasPrefix(markdown, " ") {
+func (b *markup) enclose(before string, markdown, after []byte) {
+	if bytes.HasPrefix(markdown, []byte(" ")) {
 		b.space()
 	}
-	if content := strings.Trim(markdown, " "); content != "" {
-		b.add(before + content + after)
+	if content := bytes.Trim(markdown, " "); len(content) > 0 {
+		b.separate(before, content)
+		b.bytes = append(b.bytes, before...)
+		b.bytes = append(b.bytes, content...)
+		b.bytes = append(b.bytes, after...)
 	}
-	if strings.HasSuffix(markdown, " ") {
+	if bytes.HasSuffix(markdown, []byte(" ")) {
 		b.space()
 	}
 }
@@ -106,27 +123,29 @@ func (b *markup) space() {
 	}
 }
 
-func (b *markup) add(markdown string) {
-	makesImage := b.endsWith('!') && markdown[0] == '['
-	firstWord, _, _ := strings.Cut(markdown, " ")
-	touchesCode := strings.Contains(firstWord, "`") && len(b.bytes) > 0 && !b.endsWith('(') // see addCode
+// separate adds a space if the mark and content that come next would be misread without one.
+func (b *markup) separate(mark string, content []byte) {
+	makesImage := b.endsWith('!') && (mark == "[" || mark == "" && content[0] == '[')
+	firstWord, _, _ := bytes.Cut(content, []byte(" "))
+	touchesCode := bytes.IndexByte(firstWord, '`') >= 0 && len(b.bytes) > 0 && !b.endsWith('(') // see addCode
 	if makesImage || touchesCode {
 		b.space()
 	}
-	b.bytes = append(b.bytes, markdown...)
 }
 
 func (b *markup) endsWith(c byte) bool { return len(b.bytes) > 0 && b.bytes[len(b.bytes)-1] == c }
 
 // A piece is text that is harmless as it is, or else code.
 type piece struct {
-	text string
+	text []byte
 	code bool
 }
 
 // pieces returns spans as harmless text and code by turns, with single spaces between words.
-func (m Markdown) pieces(spans []span.Span) []piece {
-	s := splitter{open: make([]byte, 0, 64)}
+// They are valid until the next call.
+func (m *inliner) pieces(spans []span.Span) []piece {
+	s := &m.splitter
+	s.reset()
 	for _, sp := range spans {
 		value := sp.Value
 		if m.Strict {
@@ -174,12 +193,15 @@ func (m Markdown) staysBare(s span.Span) bool {
 type splitter struct {
 	pieces []piece
 
-	open   []byte // the last piece, which may still grow
-	isCode bool   // of open
+	text   []byte // of all pieces
+	start  int    // of the last piece, which may still grow
+	isCode bool   // of that piece
 
 	word string // the last word, which may still grow
 	bare string // the latest part of word that came from a span that stays bare
 }
+
+func (s *splitter) reset() { *s = splitter{pieces: s.pieces[:0], text: s.text[:0]} }
 
 func (s *splitter) addProse(prose string, staysBare bool) {
 	for {
@@ -190,7 +212,7 @@ func (s *splitter) addProse(prose string, staysBare bool) {
 		}
 		s.addToWord(prose[:end], staysBare)
 		s.endWord()
-		afterSpace := !s.isCode && len(s.open) > 0 && s.open[len(s.open)-1] == ' '
+		afterSpace := !s.isCode && len(s.text) > s.start && s.text[len(s.text)-1] == ' '
 		if !afterSpace {
 			s.emit(" ", false)
 		}
@@ -220,18 +242,23 @@ func (s *splitter) addToWord(part string, staysBare bool) {
 
 // endWord makes the last word code if it needs to be, but not the punctuation around it.
 func (s *splitter) endWord() {
-	rest := strings.TrimLeft(s.word, `("`)
+	word, bare := s.word, s.bare
+	s.word, s.bare = "", ""
+	if word == bare { // the usual case, which needs no look at the word
+		s.emit(word, false)
+		return
+	}
+	rest := strings.TrimLeft(word, `("`)
 	core := strings.TrimRight(rest, `.,;:!?)"`)
 	// Even a final "www." starts a link, which would run on into the code that follows.
-	active := isActive(core) || strings.Contains(strings.ToLower(rest), "www.")
-	if core == s.bare || !active {
-		s.emit(s.word, false)
-	} else {
-		s.emit(s.word[:len(s.word)-len(rest)], false)
-		s.emit(core, true)
-		s.emit(rest[len(core):], false)
+	isHarmless := core == bare || !isActive(core) && !strings.Contains(strings.ToLower(rest), "www.")
+	if isHarmless {
+		s.emit(word, false)
+		return
 	}
-	s.word, s.bare = "", ""
+	s.emit(word[:len(word)-len(rest)], false)
+	s.emit(core, true)
+	s.emit(rest[len(core):], false)
 }
 
 // emit adds text to the pieces. Code that touches code joins it, since their fences would.
@@ -243,13 +270,13 @@ func (s *splitter) emit(text string, code bool) {
 		s.endPiece()
 		s.isCode = code
 	}
-	s.open = append(s.open, text...)
+	s.text = append(s.text, text...)
 }
 
 func (s *splitter) endPiece() {
-	if len(s.open) > 0 {
-		s.pieces = append(s.pieces, piece{string(s.open), s.isCode})
-		s.open = s.open[:0]
+	if len(s.text) > s.start {
+		s.pieces = append(s.pieces, piece{s.text[s.start:], s.isCode})
+		s.start = len(s.text)
 	}
 }
 
@@ -263,27 +290,30 @@ func isActive(word string) bool {
 	})
 }
 
-func (p piece) markdown() string {
+func (p piece) appendMarkdown(b []byte) []byte {
 	if !p.code {
-		return p.text
+		return append(b, p.text...)
 	}
-	longest := 0
-	for run := range strings.FieldsFuncSeq(p.text, func(r rune) bool { return r != '`' }) {
-		longest = max(longest, len(run))
+	opening, closing := "`", "`"
+	if bytes.IndexByte(p.text, '`') >= 0 {
+		longest := 0
+		for run := range bytes.FieldsFuncSeq(p.text, func(r rune) bool { return r != '`' }) {
+			longest = max(longest, len(run))
+		}
+		fence := strings.Repeat("`", longest+1)
+		opening, closing = fence+" ", " "+fence
 	}
-	if longest == 0 {
-		return "`" + p.text + "`"
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + " " + p.text + " " + fence
+	b = append(b, opening...)
+	b = append(b, p.text...)
+	return append(b, closing...)
 }
 
 func (p piece) html() string {
 	if !p.code {
-		return p.text
+		return string(p.text)
 	}
 	var b strings.Builder
-	for _, r := range p.text {
+	for _, r := range string(p.text) {
 		if r >= utf8.RuneSelf || isAlphanumericOr(r, " ./-+=(),_") {
 			b.WriteRune(r)
 		} else {
@@ -318,17 +348,15 @@ func webURL(s span.Span) string {
 	return ""
 }
 
-func escapeURL(url string) string {
-	var b strings.Builder
-	b.Grow(len(url))
+func appendURL(b []byte, url string) []byte {
 	for _, c := range []byte(url) {
-		if isAlphanumericOr(rune(c), ":/@.+-_~%?#=&") {
-			b.WriteByte(c)
+		if isAlphanumericOr(rune(c), "/.:@+-_~%?#=&") {
+			b = append(b, c)
 		} else {
-			fmt.Fprintf(&b, "%%%02X", c)
+			b = fmt.Appendf(b, "%%%02X", c)
 		}
 	}
-	return b.String()
+	return b
 }
 
 func clip(s string) string {

@@ -2,6 +2,7 @@ package doc
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -28,7 +29,7 @@ func (m Markdown) Render(blocks ...Block) string {
 
 // Lines returns the lines of a document, without their line breaks.
 func (m Markdown) Lines(blocks ...Block) []string {
-	w := markdownWriter{Markdown: m}
+	w := markdownWriter{inliner: inliner{Markdown: m}}
 	w.apart(blocks)
 	return w.lines
 }
@@ -59,7 +60,7 @@ func (e element) canFollow(previous element) bool {
 }
 
 type markdownWriter struct {
-	Markdown
+	inliner
 	lines    []string
 	buffer   []byte // of the line that is being written
 	indent   string
@@ -116,6 +117,7 @@ func (w *markdownWriter) block(block Block) {
 	case ByFormat:
 		w.group(b.Markdown)
 	case List:
+		w.lines = slices.Grow(w.lines, len(b))
 		for _, item := range b {
 			w.item(item)
 		}
@@ -157,11 +159,15 @@ func (w *markdownWriter) item(item Item) {
 	if len(item.Series) > 0 {
 		first = span.Join(" ", first, span.Join(", ", item.Series...))
 	}
-	var lines []string
-	for _, t := range append([]span.Text{first}, item.Details...) {
+	lines := make([]string, 0, 4)
+	addLine := func(t span.Text) {
 		if s := w.inline(t); s != "" {
 			lines = append(lines, escapeLineStart(s))
 		}
+	}
+	addLine(first)
+	for _, detail := range item.Details {
+		addLine(detail)
 	}
 	if len(lines) == 0 {
 		// A bullet alone would underline the paragraph before it.

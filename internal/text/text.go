@@ -11,6 +11,9 @@ import (
 // Line makes s one line that a terminal only displays. White space becomes a
 // space; control characters, direction overrides and bad UTF-8 become U+FFFD.
 func Line(s string) string {
+	if isPrintableASCII(s) {
+		return s
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t' || r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029':
@@ -20,6 +23,15 @@ func Line(s string) string {
 		}
 		return r
 	}, s)
+}
+
+func isPrintableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Lines is [Line] for text whose line breaks are ours.

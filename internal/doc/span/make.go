@@ -71,15 +71,15 @@ func Concat(texts ...Text) Text { return Join("", texts...) }
 
 // Join returns those of texts that are not empty, with separator between them.
 func Join(separator constant, texts ...Text) Text {
-	between := Words(separator)
-	var b strings.Builder
+	var buffer [256]byte
+	b := buffer[:0]
 	for _, t := range texts {
-		if b.Len() > 0 && !t.IsZero() {
-			b.WriteString(between.encoded)
+		if len(b) > 0 && !t.IsZero() && separator != "" {
+			b = Span{Value: string(separator)}.appendTo(b)
 		}
-		b.WriteString(t.encoded)
+		b = append(b, t.encoded...)
 	}
-	return Text{b.String()}
+	return Text{string(b)}
 }
 
 // Some lists the first of texts and counts the rest: "a, b and 3 more".

@@ -55,11 +55,18 @@ func (opts Options) cutToFit(draft *review.Draft) string {
 	withFirst := func(n int) string {
 		return opts.render(draft.Cut(func(l *review.List) int { return sort.SearchInts(ranks[l], n) }))
 	}
-	whole := withFirst(entries)
-	if len(whole) <= opts.Limit {
-		return whole
+	tooLong := func(n int) bool { return len(withFirst(n)) > opts.Limit }
+
+	// Of thousands of entries few can fit, so the search begins with short comments.
+	most := 1
+	for most < entries && !tooLong(most) {
+		most *= 2
 	}
-	return withFirst(sort.Search(entries, func(n int) bool { return len(withFirst(n+1)) > opts.Limit }))
+	most = min(most, entries)
+	if !tooLong(most) {
+		return withFirst(most)
+	}
+	return withFirst(sort.Search(most, func(n int) bool { return tooLong(n + 1) }))
 }
 
 // rankEntries returns, for each entry of each list, how many entries matter more. Those in folds come last.

@@ -15,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -54,11 +55,18 @@ func example() *report.Report {
 		Checklist: &report.Checklist{
 			Preset: "minor",
 			Findings: []report.Finding{
-				{Rule: "downgrade", Level: "warning", Message: "github.com/fork/log goes down from v1.5.0 to v1.4.0. Remove the replace."},
-				{Rule: "vulnerability", Level: "allowed", Module: client.Path, Message: "It brings in GO-2024-0002. Allowed: not reached"},
-				{Rule: "retracted", Level: "error", Message: `It is retracted ("ask @someone, see #12").`},
+				{
+					Rule: "downgrade", Level: "warning", Module: fork.Path,
+					What:   span.Words("github.com/fork/log goes down from v1.5.0 to v1.4.0"),
+					Advice: []span.Text{span.Words("Remove the replace.")},
+				},
+				{
+					Rule: "vulnerability", Level: "allowed", Module: client.Path, ID: "GO-2024-0002",
+					What: span.Words("It brings in GO-2024-0002"), AllowedFor: "not reached",
+				},
+				{Rule: "retracted", Level: "error", Module: net.Path, What: span.Foreign(`It is retracted ("ask @someone, see #12")`)},
 			},
-			NotChecked: []report.NotChecked{{Rule: "deprecated", Reason: "offline"}},
+			NotChecked: []report.NotChecked{{Rule: "deprecated", Why: span.Words("offline")}},
 		},
 	}
 }
@@ -85,8 +93,8 @@ func TestHasNews(t *testing.T) {
 		"no answer":     {moddiff.Drift{Missing: []*moddiff.MissingError{{}}}, true},
 	} {
 		r := &report.Report{Modules: []*moddiff.Drift{&tt.drift}}
-		if body := Body(r, options(4096)); HasNews(r) != tt.want || strings.Contains(body, "no change") == tt.want {
-			t.Errorf("%s: HasNews is %t, and the body is\n%s", name, HasNews(r), body)
+		if body := Body(r, options(4096)); r.HasNews() != tt.want || strings.Contains(body, "no change") == tt.want {
+			t.Errorf("%s: HasNews is %t, and the body is\n%s", name, r.HasNews(), body)
 		}
 	}
 }
@@ -111,8 +119,9 @@ func large(modules, direct, indirect, causes, findings int) *report.Report {
 		}
 		r.Modules = append(r.Modules, d)
 	}
-	for range findings {
-		r.Checklist.Findings = append(r.Checklist.Findings, report.Finding{Rule: "unreleased", Level: "warning", Message: strings.Repeat("é", 900)})
+	for i := range findings {
+		finding := report.Finding{Rule: "unreleased", Level: "warning", Module: fmt.Sprintf("host%d.example", i), What: span.Repeat("é", 900)}
+		r.Checklist.Findings = append(r.Checklist.Findings, finding)
 	}
 	return r
 }
@@ -172,7 +181,7 @@ func TestTextStaysText(t *testing.T) {
 		d.Causes[0].Kind, d.Causes[0].To = moddiff.CauseDirectory, evil
 		d.Vulns[0].ID, d.Vulns[0].Summary = "GO"+evil, "a "+evil
 		d.Missing = []*moddiff.MissingError{{Module: module.Version{Path: "p" + evil}}}
-		r.Checklist.Findings[0].Message, r.Checklist.Findings[0].Pos.File = evil, "f"+evil
+		r.Checklist.Findings[0].What, r.Checklist.Findings[0].Pos.File = span.Foreign("a "+evil), "f"+evil
 		opts := options(65535)
 		opts.Key = "k" + evil
 		body := Body(r, opts)

@@ -43,17 +43,16 @@ func TestOpeningSentence(t *testing.T) {
 	unavailable := builtBump("example.com/c", &moddiff.Inspection{Unavailable: "the zip of v1.0.1 is unavailable"})
 	left := builtBump("example.com/d", &moddiff.Inspection{BuiltBefore: true, Changed: []string{"example.com/d"}, Files: []moddiff.FileDiff{{Removed: 9}}})
 	left.To.Use = moddiff.UseTest
-	patched, replaced := inspectedReport(), inspectedReport(same)
+	patched, unread := inspectedReport(), inspectedReport(same, unavailable)
 	patched.Checklist = &report.Checklist{Findings: []report.Finding{{Rule: "vendor", Level: report.LevelError}}}
-	replaced.Modules[0].Warnings = []moddiff.Warning{{Code: moddiff.WarnReplace, Module: "example.com/dir"}}
+	unread.Modules[0].Gaps = []moddiff.Gap{{Module: unavailable.Path}}
 	for want, r := range map[string]*report.Report{
 		"No code that is built changes":                      inspectedReport(same),
 		"No code that is built changes; one licence changes": inspectedReport(same, relicensed),
 
-		"2 of 2 modules are built into `cmd/app`; one module is not inspected":                                    inspectedReport(same, unavailable),
-		"1 of 2 modules is built into `cmd/app`, and one no longer is: 1 package, +0 −9 lines":                    inspectedReport(same, left),
-		"No built module moves to a version with other code; go.sum or vendor/ does not match the published code": patched,
-		"No built module moves to a version with other code, but a replacement changes":                           replaced,
+		"2 of 2 modules are built into `cmd/app`; one module is not inspected":                 unread,
+		"1 of 2 modules is built into `cmd/app`, and one no longer is: 1 package, +0 −9 lines": inspectedReport(same, left),
+		"No code that is built changes; go.sum or vendor/ does not match the published code":   patched,
 	} {
 		if got := strings.Split(Body(r, Options{Marker: "m", Limit: 65535}), "\n")[1]; got != "**"+want+".**" {
 			t.Errorf("got %s\nwant %s", got, want)
