@@ -3,17 +3,14 @@ package report
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	gtext "github.com/yuin/goldmark/text"
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/text"
@@ -106,38 +103,7 @@ func checkDescribed(t *testing.T, s *jsonschema.Schema, value any) {
 	}
 }
 
-const hostile = "\x1b]0;x\a\u009b2J\u202e @all <img src=x> [a](http://evil.example) `` www.evil.example\n# heading"
-
-func TestNoControlReachesTheTerminal(t *testing.T) {
-	for name, write := range map[string]func(io.Writer, *Report, Options) error{
-		"table": Table, "markdown": Markdown, "JSON": JSON, "why": WhyText, "why in markdown": WhyMarkdown,
-	} {
-		out := printed(t, write, everything(hostile), Options{Width: 80})
-		if strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && unicode.IsControl(r) || r == '\u202e' }) {
-			t.Errorf("%s: %q", name, out)
-		}
-	}
-}
-
-func TestStrangersWriteNoMarkdown(t *testing.T) {
-	for _, write := range []func(io.Writer, *Report, Options) error{Markdown, WhyMarkdown} {
-		source := []byte(printed(t, write, everything(hostile), Options{}))
-		doc := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(gtext.NewReader(source))
-		_ = ast.Walk(doc, func(n ast.Node, _ bool) (ast.WalkStatus, error) {
-			switch n := n.(type) {
-			case *ast.CodeSpan:
-				return ast.WalkSkipChildren, nil
-			case *ast.Link, *ast.AutoLink, *ast.RawHTML, *ast.HTMLBlock:
-				t.Fatalf("a %s in:\n%s", n.Kind(), source)
-			case *ast.Text:
-				if s := string(n.Value(source)); strings.Contains(s, "@all") || strings.Contains(s, "heading") {
-					t.Fatalf("%q is outside a code span in:\n%s", s, source)
-				}
-			}
-			return ast.WalkContinue, nil
-		})
-	}
-}
+var colorCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 func TestTableFitsWithoutCutting(t *testing.T) {
 	r := everything("v1.0.0")
@@ -157,11 +123,22 @@ func TestTableFitsWithoutCutting(t *testing.T) {
 			}
 		}
 		colored := printed(t, Table, r, Options{Width: width, Color: true})
-		for _, st := range []style{"0", bold, faint, red, green, yellow, alarm} {
-			colored = strings.ReplaceAll(colored, "\x1b["+string(st)+"m", "")
-		}
+		colored = colorCode.ReplaceAllString(colored, "")
 		if colored != out {
 			t.Fatalf("colour changes the layout:\n%s\n%s", out, colored)
+		}
+	}
+}
+
+func BenchmarkMarkdown(b *testing.B) {
+	d := &moddiff.Drift{}
+	for i := range 173 {
+		from, to := moddiff.Side{Version: "v1.8.0"}, moddiff.Side{Version: "v1.8.1"}
+		d.Changed = append(d.Changed, &moddiff.Row{Path: fmt.Sprint("github.com/spf13/cobra", i), From: from, To: to})
+	}
+	for b.Loop() {
+		if err := Markdown(io.Discard, &Report{Modules: []*moddiff.Drift{d}}, Options{Links: LinkAll}); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -192,7 +192,7 @@ func (r *Report) unlistedList() *review.List {
 func (r *Report) vulnList(d *moddiff.Drift) *review.List {
 	var lines []span.Text
 	add := func(verb span.Text, v moddiff.Vuln) {
-		line := span.Format("%s %s in %s", verb, span.Code(v.ID), span.Code(v.Module))
+		line := span.Join(" in ", span.Join(" ", verb, span.Code(v.ID)), span.Code(v.Module))
 		lines = append(lines, withRemarks(span.Join(": ", line, span.Foreign(v.Summary)), vulnRemarks(v)))
 	}
 	for _, g := range groupVulns(d.Vulns) {

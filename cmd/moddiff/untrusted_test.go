@@ -48,6 +48,7 @@ var untrustedRuns = []run{
 	{"v1.0.0 v1.0.1 -m absent", ""},
 	{"v1.0.0 v1.0.1 --imports --vulns --allow-incomplete", allFormats},
 	{"v1.0.0 v1.0.1 --inspect", allFormats},
+	{"v1.0.0 v1.0.1 -m ./... --inspect --allow-incomplete", allFormats},
 	{"v1.0.0 v1.0.1 --template ../template", ""},
 	{"example.com/lib@v1.0.0 latest", ""},
 	{"v1.0.0 ../program --vulns", allFormats},

@@ -125,6 +125,13 @@ var untrustedPlaces = []place{
 	{"replacement outside", false, add(inRepo, "go.mod", strings.Replace(replacedByDir, "./", "../", 1))},
 	{"module's directory", false, both(add(inRepo, "%s/go.mod", "module example.com/sub\ngo 1.22\nrequire example.com/lib v1.0.0\nreplace example.com/x => ../../x\n"),
 		add(inRepo, "go.work", "use \"./%q\"\n"))},
+	{"dependency's new origin", false, both(
+		add(inRepo, "go.mod", "replace example.com/lib => \"./%q\"\n"),
+		add(inRepo, "%s/go.mod", "module example.com/lib\ngo 1.21\n"),
+		add(inRepo, "%s/lib.go", "package lib\nimport _ \"net\"\n"))},
+	{"workspace's directory", false, both(
+		add(inRepo, "%s/go.work", "go 1.21\nuse .\nreplace example.com/lib => example.com/lib v1.0.0\n"),
+		add(inRepo, "%s/go.mod", "module example.com/sub\ngo 1.21\nrequire example.com/lib v1.1.0\n"))},
 	{"directory of a broken module", true, add(inRepo, "%s/go.mod", "nonsense\n")},
 	{"link that leaves", true, func(w *world, s string) { w.links = map[string]string{s + "/go.mod": "../../go.mod"} }},
 	{"link in a loop", true, func(w *world, s string) { w.links = map[string]string{s + "/go.mod": "go.mod", s + ".go": s + ".go"} }},
