@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -38,7 +39,11 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 	inspector := &inspector{Engine: e, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), 4))}
 	all := make([][]*inspected, len(r.modules))
 	for i, m := range r.modules {
-		all[i] = pairsWithRows(m, r.opts)
+		pairs, err := pairBuilds(builds.Of(m.from.graph), builds.Of(m.to.graph))
+		if err != nil {
+			return errors.Join(err, g.Wait())
+		}
+		all[i] = pairsWithRows(pairs, m, r.opts)
 		for _, p := range all[i] {
 			g.Go(func() error { return inspector.inspect(groupCtx, p) })
 		}
@@ -56,9 +61,15 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 	return nil
 }
 
+func pairBuilds(from, to builds.Build) (map[string]*builds.Pair, error) {
+	if err := errors.Join(from.FindIncluded(), to.FindIncluded()); err != nil {
+		return nil, fmt.Errorf("cannot tell what the project's own C and assembly include: %w", err)
+	}
+	return builds.Pairs(from, to), nil
+}
+
 // pairsWithRows returns the pairs of a module's builds that may have something to say, by their paths.
-func pairsWithRows(m comparedModule, opts Options) (found []*inspected) {
-	pairs := builds.Pairs(builds.Of(m.from.graph), builds.Of(m.to.graph))
+func pairsWithRows(pairs map[string]*builds.Pair, m comparedModule, opts Options) (found []*inspected) {
 	pairOf := func(row *moddiff.Row) *builds.Pair {
 		pair := pairs[row.Required()]
 		if pair != nil && pair.Successor != nil && row.To.Version == "" {
@@ -73,7 +84,7 @@ func pairsWithRows(m comparedModule, opts Options) (found []*inspected) {
 	for _, row := range m.drift.Rows() {
 		pair := pairOf(row)
 		dropped[pair] = false
-		if row.Use() != moddiff.UseUnused {
+		if row.Use() != moddiff.UseUnused || pair != nil && pair.MayBeBuilt() {
 			rows[pair] = append(rows[pair], row)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 5
+const inspectionVersion = 6
 
 // An inspector opens the code of pairs of modules, and compares it.
 type inspector struct {
@@ -128,7 +128,7 @@ func (e *Engine) openPair(ctx context.Context, pair *builds.Pair) (*openPair, er
 
 func (e *Engine) openModule(ctx context.Context, m *builds.Module, p *openPair) (code inspect.Code, err error) {
 	place := m.Place
-	code.Version = place.Code.Version
+	code.Path, code.Version, code.Included = m.Path, place.Code.Version, m.Included
 	if place.Code.Version != "" {
 		files, closer, err := e.openZip(ctx, place.Code, place.Sum)
 		switch {
@@ -197,7 +197,7 @@ func (p *openPair) sides(list packageLister) (from, to inspect.Side, err error) 
 			return from, to, err
 		}
 		other.Packages = slices.DeleteFunc(other.Packages, func(pkg imports.Package) bool { return !slices.Contains(share.Packages, pkg.Path) })
-		other.Path, other.Heir = share.Module.Path, p.To.Path
+		other.Heir, other.Included = p.To.Path, nil
 		from.Others = append(from.Others, other)
 	}
 	return from, to, nil

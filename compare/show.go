@@ -72,9 +72,9 @@ func (e *Engine) pairsToShow(ctx context.Context, m comparedModule, opts Options
 			return nil, err
 		}
 	}
-	pairs := builds.Pairs(both[0], both[1])
+	pairs, err := pairBuilds(both[0], both[1])
 	maps.DeleteFunc(pairs, func(_ string, p *builds.Pair) bool { return !p.IsRequired() })
-	return pairs, nil
+	return pairs, err
 }
 
 // findPair returns the pair that is about a path, be that a fork's or another major version's, or nil.

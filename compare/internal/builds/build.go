@@ -25,6 +25,8 @@ type Module struct {
 	Graph *imports.Graph
 	Place *imports.Module
 	Own   bool // it is part of the project, and so no dependency
+
+	Included []string // the files of the tree that are its, and that the project's own code includes
 }
 
 // Of returns the build of a graph, which may be nil.
@@ -62,8 +64,8 @@ func (m *Module) Packages() []string {
 	return slices.Sorted(maps.Keys(m.Graph.Reached[m.Path]))
 }
 
-// IsBuilt reports whether the module has a built package. m may be nil.
-func (m *Module) IsBuilt() bool { return m != nil && len(m.Graph.Reached[m.Path]) > 0 }
+// IsBuilt reports whether the module has a built package, or a file that is included. m may be nil.
+func (m *Module) IsBuilt() bool { return m != nil && len(m.Graph.Reached[m.Path])+len(m.Included) > 0 }
 
 // Undecided reports whether only code that is unavailable could tell if the module is built. m may be nil.
 func (m *Module) Undecided() bool {

@@ -21,7 +21,7 @@ import (
 // It reads nothing unless a module is replaced by a directory.
 type project struct {
 	list    *moddiff.BuildList
-	root    func() string   // the root module's path, less any /vN
+	root    func() string   // the root module's path, less any /vN, or ""
 	members func() []string // the directories of the nearest go.work
 }
 
@@ -29,7 +29,7 @@ func newProject(graph *imports.Graph) project {
 	fsys, list := graph.Tree.FS, graph.List
 	return project{
 		list: list,
-		root: sync.OnceValue(func() string { return rootPath(fsys, list) }),
+		root: sync.OnceValue(func() string { return rootPath(fsys) }),
 		members: sync.OnceValue(func() []string {
 			members, _ := Members(fsys, modfind.Nearest(list.Dir, "go.work", fsys))
 			return members
@@ -50,7 +50,7 @@ func (p project) owns(m moddiff.Module) bool {
 	requiredAtPlaceholder := func(r moddiff.Requirement) bool { return r.Path == m.Path && isPlaceholder(r.Version) }
 	return isPlaceholder(m.Version) ||
 		slices.ContainsFunc(p.list.Requires, requiredAtPlaceholder) ||
-		strings.HasPrefix(m.Path+"/", p.root()+"/") ||
+		p.isUnderRoot(m.Path, dir) ||
 		slices.Contains(p.members(), dir)
 }
 
@@ -60,15 +60,25 @@ func isPlaceholder(version string) bool {
 	return version == "v0.0.0" || version == "v0.0.0-0" || revision != "" && strings.Trim(revision, "0") == ""
 }
 
-// rootPath returns the path of the module at the root, less any /vN. Where
-// there is none, it is what the list's own path and directory imply.
-func rootPath(fsys fs.FS, list *moddiff.BuildList) string {
-	if declared, _ := modfind.PathOf(fsys, "."); declared != "" {
-		prefix, _, _ := module.SplitPathVersion(declared)
-		return prefix
+// isUnderRoot reports whether a module in dir has a path under the root module's. Where there is none, the
+// main module stands for it, and so does a module whose path and directory imply the same repository.
+func (p project) isUnderRoot(modulePath, dir string) bool {
+	if root := p.root(); root != "" {
+		return strings.HasPrefix(modulePath+"/", root+"/")
 	}
-	prefix, _, _ := module.SplitPathVersion(list.Members[0])
-	return strings.TrimSuffix(prefix, "/"+list.Dir)
+	main := withoutMajor(p.list.Members[0])
+	repository, implied := strings.CutSuffix(main, "/"+p.list.Dir)
+	return strings.HasPrefix(modulePath, main+"/") || implied && withoutMajor(modulePath) == path.Join(repository, dir)
+}
+
+func rootPath(fsys fs.FS) string {
+	declared, _ := modfind.PathOf(fsys, ".")
+	return withoutMajor(declared)
+}
+
+func withoutMajor(modulePath string) string {
+	prefix, _, _ := module.SplitPathVersion(modulePath)
+	return prefix
 }
 
 // dirInTree returns the name in the tree of a directory that a file in base refers to.

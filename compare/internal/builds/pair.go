@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 )
 
@@ -123,25 +122,21 @@ func (p *Pair) add(m *Module, importPath string) {
 
 // pairMajorVersions compares a module that is new to the build with the major version that was there before.
 func pairMajorVersions(pairs map[string]*Pair, from, to Build) {
-	family := func(path string) string {
-		prefix, _, _ := module.SplitPathVersion(path)
-		return prefix
-	}
 	families := map[string][]*Module{}
 	for path, m := range from.Modules {
-		families[family(path)] = append(families[family(path)], m)
+		families[withoutMajor(path)] = append(families[withoutMajor(path)], m)
 	}
 	newestFirst := func(a, b *Module) int { return semver.Compare(b.Version, a.Version) }
 	var arrivals []*Module
 	for path, m := range to.Modules {
 		isNew := from.Modules[path] == nil || m.IsBuilt() && !from.Modules[path].IsBuilt()
-		if isNew && !m.Own && len(pairs[path].Before) == 0 && len(families[family(path)]) > 0 {
+		if isNew && !m.Own && len(pairs[path].Before) == 0 && len(families[withoutMajor(path)]) > 0 {
 			arrivals = append(arrivals, m)
 		}
 	}
 	slices.SortFunc(arrivals, newestFirst)
 	for _, m := range arrivals {
-		older := families[family(m.Path)]
+		older := families[withoutMajor(m.Path)]
 		slices.SortFunc(older, newestFirst)
 		old := predecessor(m, older, to, pairs)
 		if old == nil {

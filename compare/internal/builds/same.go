@@ -20,12 +20,14 @@ func (p *Pair) SameBuild(ctx context.Context) (bool, error) {
 	if p.From == nil || p.To == nil || p.MajorMove() || !p.From.Graph.BuildsAlike(p.To.Graph, p.To.Path) {
 		return false, nil
 	}
-	if p.From.Place.ReadsOutside || p.To.Place.ReadsOutside {
+	if p.From.readsOutside() || p.To.readsOutside() {
 		id := p.From.treeID(".")
 		return id != "" && id == p.To.treeID(".") && p.From.Place.Dir == p.To.Place.Dir, nil
 	}
 	return p.SameCode(ctx)
 }
+
+func (m *Module) readsOutside() bool { return m.Place.ReadsOutside || len(m.Included) > 0 }
 
 // SameCode reports whether both sides have the same zip, or directories with the same files.
 func (p *Pair) SameCode(ctx context.Context) (bool, error) { return p.sameCode(ctx, false) }
@@ -42,7 +44,11 @@ func (p *Pair) sameCode(ctx context.Context, asCommitted bool) (bool, error) {
 	if from.Vendored != to.Vendored || from.VendoredGo != to.VendoredGo {
 		return false, nil
 	}
-	if id := p.From.filesID(); id != "" && id == p.To.filesID() {
+	id := (*Module).filesID
+	if !to.Vendored { // links and includes may lead anywhere
+		id = func(m *Module) string { return m.treeID(".") }
+	}
+	if before := id(p.From); before != "" && before == id(p.To) {
 		return true, nil
 	}
 	return p.sameDirs(ctx, asCommitted)
@@ -74,7 +80,7 @@ func (m *Module) ID() string {
 		return fmt.Sprint(place.Code, " ", place.Sum)
 	}
 	id := m.filesID()
-	if place.ReadsOutside && id != "" {
+	if m.readsOutside() && id != "" {
 		id = m.treeID(".")
 	}
 	if id == "" {
@@ -122,10 +128,31 @@ func (p *Pair) sameDirs(ctx context.Context, asCommitted bool) (bool, error) {
 		}
 	}
 	same, err := c.same(ctx, ".")
-	if errors.Is(err, revfs.ErrSubmodule) {
-		return false, nil
+	if same && !p.To.Place.Vendored {
+		same, err = p.sameOutsideInputs(&c)
+	}
+	if errors.Is(err, revfs.ErrSubmodule) { // which is the same if its commit is
+		id := p.From.treeID(p.From.Place.Dir)
+		return id != "" && id == p.To.treeID(p.To.Place.Dir), nil
 	}
 	return same, err
+}
+
+func (p *Pair) sameOutsideInputs(c *dirComparison) (bool, error) {
+	before, err := p.From.outsideInputs()
+	if err != nil {
+		return false, err
+	}
+	after, err := p.To.outsideInputs()
+	if err != nil || !slices.Equal(before, after) {
+		return false, err
+	}
+	for _, name := range after {
+		if same, err := c.sameFile(name, name); !same {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func isVendored(graph *imports.Graph, modulePath string) bool {
@@ -158,7 +185,7 @@ func (c *dirComparison) same(ctx context.Context, dir string) (bool, error) {
 		for _, e := range listed {
 			name := path.Join(dir, e.Name())
 			if c.isOtherModule == nil || !c.isOtherModule(name) {
-				entries[i][name] = e.Type()
+				entries[i][name] = followedType(fsys, path.Join(c.root[i], name), e)
 			}
 		}
 	}
@@ -170,11 +197,12 @@ func (c *dirComparison) same(ctx context.Context, dir string) (bool, error) {
 		same, err := false, error(nil)
 		switch {
 		case was && is && before != after:
-		case was && is && !after.IsDir() && !after.IsRegular(): // a link may lead anywhere
+		case was && is && !after.IsDir() && !after.IsRegular(): // as a link that leads nowhere
+			same = true
 		case either[name].IsDir():
 			same, err = c.same(ctx, name)
 		case was && is:
-			same, err = c.sameFile(name)
+			same, err = c.sameFile(path.Join(c.root[0], name), path.Join(c.root[1], name))
 		case is && c.asCommitted:
 			same, err = revfs.IsIgnored(c.fsys[1], path.Join(c.root[1], name))
 		}
@@ -185,8 +213,17 @@ func (c *dirComparison) same(ctx context.Context, dir string) (bool, error) {
 	return true, nil
 }
 
-func (c *dirComparison) sameFile(name string) (bool, error) {
-	before, after := path.Join(c.root[0], name), path.Join(c.root[1], name)
+// followedType returns an entry's type, or that of what it is a link to.
+func followedType(fsys fs.FS, name string, e fs.DirEntry) fs.FileMode {
+	if e.Type()&fs.ModeSymlink != 0 {
+		if info, err := fs.Stat(fsys, name); err == nil {
+			return info.Mode().Type()
+		}
+	}
+	return e.Type()
+}
+
+func (c *dirComparison) sameFile(before, after string) (bool, error) {
 	if same, known := revfs.SameFile(c.fsys[0], before, c.fsys[1], after); known {
 		return same, nil
 	}

@@ -219,20 +219,26 @@ func (c *classifier) recordBuilt(w *walker, built *walk, chosen []*pkg) {
 	}
 }
 
-// recordReadsOutside sets [Module.ReadsOutside].
+// recordReadsOutside sets [Module.Native] and [Module.ReadsOutside].
 func (c *classifier) recordReadsOutside() {
 	for _, p := range c.all {
-		if p.provider == nil || p.err != nil || c.place(p.provider) == "" {
+		if p.provider == nil || p.err != nil || p.testsOf != nil || c.place(p.provider) == "" {
 			continue
 		}
-		dir := c.fileName(p, "")
-		readsOutside := isOutside(dir) || slices.ContainsFunc(p.groups, func(g group) bool { return g.Cgo })
-		if !readsOutside {
-			l, _ := c.files.list(dir) // it was read to load the package
-			readsOutside = l.hasLinks || l.hasOtherSources
+		var l listing
+		if dir := c.fileName(p, ""); !isOutside(dir) {
+			l, _ = c.files.list(dir) // it was read to load the package
 		}
-		if readsOutside {
-			c.Provider(p.provider.Path).ReadsOutside = true
+		m := c.Provider(p.provider.Path)
+		if l.hasOtherSources || slices.ContainsFunc(p.groups, func(g group) bool { return g.Cgo }) {
+			m.Native = append(m.Native, p.path)
+		}
+		// In a directory that people keep, a licence or the go.mod may be a link too.
+		m.ReadsOutside = m.ReadsOutside || !m.Vendored || l.hasLinks || len(m.Native) > 0
+	}
+	for _, modules := range []map[string]*Module{c.Modules, c.Mains} {
+		for _, m := range modules {
+			slices.Sort(m.Native)
 		}
 	}
 }

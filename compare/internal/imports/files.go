@@ -58,6 +58,25 @@ func (g *Graph) PackagesUnderAnyTags(modulePath string, files fs.FS) ([]Package,
 	return readPackages(modulePath, files, g.target.withFreeTags(), reached)
 }
 
+// NativePackages is [Graph.Packages] for those of [Module.Native].
+func (g *Graph) NativePackages(modulePath string, files fs.FS) ([]Package, error) {
+	reached := map[string]mask{}
+	for _, importPath := range g.Provider(modulePath).Native {
+		if on, built := g.Reached[modulePath][importPath]; built {
+			reached[importPath] = on
+		}
+	}
+	return readPackages(modulePath, files, g.target.with(), reached)
+}
+
+// AnyPackage returns a directory as a package, with all files that any platform or tag would build.
+func AnyPackage(fsys fs.FS, dir string) (Package, error) {
+	everywhere, _ := Options{}.configurations()
+	t := target{chosen: everywhere, goVersion: ports().goVersion}.withFreeTags()
+	files, err := builtFiles(fsys, dir, t, everywhere)
+	return Package{Dir: dir, Files: files, target: t, on: everywhere}, err
+}
+
 func readPackages(modulePath string, files fs.FS, t *target, reached map[string]mask) ([]Package, error) {
 	var packages []Package
 	for _, importPath := range slices.Sorted(maps.Keys(reached)) {

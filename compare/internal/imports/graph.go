@@ -79,6 +79,9 @@ type Module struct {
 
 	VendoredPackages bool `json:",omitempty"` // vendor/ has any of its packages
 
+	// Native has the import paths of those of its packages in Dir that have C, assembly or the like.
+	Native []string `json:",omitempty"`
+
 	// ReadsOutside is whether a package in Dir may be built from files outside it, through an include or a symbolic link.
 	ReadsOutside bool `json:",omitempty"`
 }

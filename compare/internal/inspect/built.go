@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
@@ -29,6 +30,7 @@ type builtPackage struct {
 	goLine     string
 	files      []string // sorted, with those that are embedded or included
 	unfollowed string   // a file with an include that cannot be followed, or ""
+	searchPath []string // then, where it may lead, as the side's file system names it
 }
 
 func (s Side) inputs() (inputs, error) {
@@ -37,33 +39,60 @@ func (s Side) inputs() (inputs, error) {
 		list := sync.OnceValues(c.list)
 		for _, p := range c.Packages {
 			dir := path.Join(c.root(), p.Dir)
-			names, err := listedFiles(c.FS, dir, p)
-			if err != nil {
+			if err := in.addPackage(c, dir, p, list); err != nil {
 				return in, err
 			}
-			included, err := includes.Find(c.FS, dir, p, list)
-			if err != nil {
-				return in, err
-			}
-			built := builtPackage{Package: p, goLine: c.Go}
-			for _, name := range append(names, included.Files...) {
-				built.files = append(built.files, in.files.add(c, name))
-			}
-			built.files = sorted(built.files)
-			if included.Unfollowed != "" {
-				built.unfollowed = c.shownName(included.Unfollowed)
-			}
-			in.packages[c.shownName(dir)] = built
 		}
+		in.addIncluded(c)
 	}
 	return in, nil
 }
 
-// listedFiles returns the files that go list names for a package.
-func listedFiles(fsys fs.FS, dir string, p imports.Package) (names []string, err error) {
+func (in inputs) addPackage(c Code, dir string, p imports.Package, list func() ([]string, error)) error {
+	included, err := includes.Find(c.FS, dir, p, list)
+	if err != nil {
+		return err
+	}
+	embedded, err := embeddedFiles(c.FS, dir, p)
+	if err != nil {
+		return err
+	}
+	built := builtPackage{Package: p, goLine: c.Go}
+	for _, f := range p.Files {
+		built.files = append(built.files, in.files.add(c, path.Join(dir, f.Name)))
+	}
+	for _, name := range included.Files {
+		built.files = append(built.files, in.files.add(c, name))
+	}
+	c.Checkout = false // every byte of an embedded file is in the program
+	for _, name := range embedded {
+		built.files = append(built.files, in.files.add(c, name))
+	}
+	built.files = sorted(built.files)
+	if included.Unfollowed != "" {
+		built.unfollowed, built.searchPath = c.shownName(included.Unfollowed), included.SearchPath
+	}
+	in.packages[c.shownName(dir)] = built
+	return nil
+}
+
+// addIncluded counts what the project includes of a module as part of the package at its root.
+func (in inputs) addIncluded(c Code) {
+	if len(c.Included) == 0 {
+		return
+	}
+	root := in.packages["."]
+	root.Path = c.Path
+	for _, name := range c.Included {
+		root.files = append(root.files, in.files.add(c, name))
+	}
+	root.files = sorted(root.files)
+	in.packages["."] = root
+}
+
+func embeddedFiles(fsys fs.FS, dir string, p imports.Package) (names []string, err error) {
 	for _, f := range p.Files {
 		name := path.Join(dir, f.Name)
-		names = append(names, name)
 		if !slices.Contains(f.Imports, "embed") {
 			continue
 		}
@@ -105,7 +134,7 @@ func diffCode(ctx context.Context, from, to Side, room int) (d codeDiff, err err
 	before, after := maps.Clone(d.before.files), maps.Clone(d.after.files)
 	unfollowed := d.after.unfollowed()
 	if unfollowed != "" && len(d.before.packages) > 0 {
-		if err := addIncludable(from, to, before, after); err != nil {
+		if err := d.addIncludable(from, to, before, after); err != nil {
 			return d, err
 		}
 	}
@@ -113,9 +142,7 @@ func diffCode(ctx context.Context, from, to Side, room int) (d codeDiff, err err
 		return d, err
 	}
 	for i, f := range d.files {
-		_, was := d.before.files[f.Name]
-		_, is := d.after.files[f.Name]
-		if !was && !is {
+		if !d.isBuilt(f.Name) {
 			d.files[i].MayBeBuilt, d.unfollowed = true, unfollowed
 		}
 	}
@@ -123,27 +150,46 @@ func diffCode(ctx context.Context, from, to Side, room int) (d codeDiff, err err
 }
 
 // addIncludable adds the files that are built on neither side, and that an include could name.
-func addIncludable(from, to Side, before, after fileSet) error {
-	built := maps.Clone(before)
-	maps.Copy(built, after)
-	add := func(s Side, set fileSet) error {
+func (d codeDiff) addIncludable(from, to Side, before, after fileSet) error {
+	add := func(s Side, in inputs, set fileSet) error {
 		if s.FS == nil {
 			return nil
 		}
-		names, err := s.list()
-		for _, name := range names {
-			_, isBuilt := built[s.shownName(name)]
-			isGos := path.Ext(name) == ".go" || path.Base(name) == "go.mod" || path.Base(name) == "go.sum"
-			if !isBuilt && !isGos {
-				set.add(s.Code, name)
+		dirs := []string{s.root()}
+		for _, p := range in.packages {
+			dirs = append(dirs, p.searchPath...)
+		}
+		for _, dir := range sorted(dirs) {
+			if !fs.ValidPath(dir) || dir != s.root() && !strings.HasPrefix(s.shownName(dir), "..") {
+				continue
+			}
+			names, err := includes.Below(s.FS, dir)
+			if err != nil {
+				return err
+			}
+			for _, name := range names {
+				if !d.isBuilt(s.shownName(name)) && !isGos(name) {
+					set.add(s.Code, name)
+				}
 			}
 		}
+		return nil
+	}
+	if err := add(from, d.before, before); err != nil {
 		return err
 	}
-	if err := add(from, before); err != nil {
-		return err
-	}
-	return add(to, after)
+	return add(to, d.after, after)
+}
+
+func (d codeDiff) isBuilt(name string) bool {
+	_, was := d.before.files[name]
+	_, is := d.after.files[name]
+	return was || is
+}
+
+// isGos reports whether a file is the go command's, so that nobody includes it.
+func isGos(name string) bool {
+	return path.Ext(name) == ".go" || path.Base(name) == "go.mod" || path.Base(name) == "go.sum"
 }
 
 // changed returns the packages, as at TO if they are built there, that have other input files than before.

@@ -22,8 +22,8 @@ func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff
 	}
 	dropLongDiff(code.files)
 	in := &moddiff.Inspection{
-		BuiltBefore: len(from.packages()) > 0,
-		Packages:    len(to.Packages),
+		BuiltBefore: len(code.before.packages) > 0,
+		Packages:    len(code.after.packages),
 		Files:       code.files,
 		Unfollowed:  code.unfollowed,
 		Gains:       gains(slices.Concat(from.packages(), from.Capable), to.Packages),

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
-	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/compare/internal/inspect/includes"
 	"github.com/moddiff/moddiff/internal/textfile"
 )
 
@@ -30,8 +30,8 @@ type Code struct {
 	Root    string // the module's directory in FS; "" is the root
 	Go      string // its go line
 
-	// Path and Heir are set only among [Side.Others]: the path of this module, and of the one that is inspected.
-	Path, Heir string
+	Path string // that its packages are imported under
+	Heir string // among [Side.Others], the Path of the module that is inspected
 
 	// Published is the module's zip, if FS is vendor/ and the zip is available.
 	// go mod vendor leaves out changelogs, and licences with unusual names.
@@ -41,6 +41,7 @@ type Code struct {
 	Checkout bool
 
 	Packages []imports.Package // those that are compared
+	Included []string          // the names in FS of those of its files that the project's own C or assembly includes
 }
 
 func (s Side) all() []Code {
@@ -125,27 +126,7 @@ func (c Code) GoLine() (string, error) {
 }
 
 // list returns the names in FS of all the module's files, without those of nested modules.
-func (c Code) list() (names []string, err error) {
-	fsys := &revfs.BoundedFS{FS: c.FS}
-	err = fs.WalkDir(fsys, c.root(), func(name string, e fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case e.IsDir() && name != c.root() && c.Root != "":
-			if _, err := fs.Stat(c.FS, path.Join(name, "go.mod")); err == nil {
-				return fs.SkipDir
-			}
-		case e.Type().IsRegular():
-			names = append(names, name)
-		case !e.IsDir():
-			if info, err := fs.Stat(c.FS, name); err == nil && info.Mode().IsRegular() {
-				names = append(names, name)
-			}
-		}
-		return nil
-	})
-	return names, err
-}
+func (c Code) list() ([]string, error) { return includes.Below(c.FS, c.root()) }
 
 // sorted sorts names in place, and drops repeats.
 func sorted(names []string) []string {

@@ -16,7 +16,9 @@ func (r rule) appliesTo(release string) bool {
 }
 
 // ignoresUse reports whether the rule's findings hold as much for a module that provides no package.
-func (r rule) ignoresUse() bool { return r.needs == needsFiles || r.name == ruleConsumers || r.name == "untidy" }
+func (r rule) ignoresUse() bool {
+	return r.needs == needsFiles || r.name == ruleConsumers || r.name == "untidy"
+}
 
 // A need is the most that a rule has to know.
 type need int

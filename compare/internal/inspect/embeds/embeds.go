@@ -35,7 +35,7 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 					return err
 				}
 				hidden := name != match && !all && strings.ContainsAny(e.Name()[:1], "._")
-				if hidden && e.IsDir() {
+				if e.IsDir() && (hidden || isModule(dir, name)) {
 					return fs.SkipDir
 				}
 				if !hidden && e.Type().IsRegular() {
@@ -52,6 +52,11 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 		}
 	}
 	return names, nil
+}
+
+func isModule(fsys fs.FS, dir string) bool {
+	_, err := fs.Stat(fsys, path.Join(dir, "go.mod"))
+	return err == nil
 }
 
 func patterns(src []byte) (found []string) {

@@ -87,7 +87,7 @@ func (f *finder) addFlags(from string, words []string) {
 		switch flag {
 		case "-I", "-iquote", "-isystem", "-idirafter":
 			if !path.IsAbs(value) {
-				f.searchPath = append(f.searchPath, name)
+				f.SearchPath = append(f.SearchPath, name)
 			}
 		case "-include", "-imacros":
 			f.forced = append(f.forced, forcedInclude{from, include{name: strings.Replace(value, "${SRCDIR}", ".", 1)}})

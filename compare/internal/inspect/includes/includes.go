@@ -21,12 +21,15 @@ type Result struct {
 
 	// Unfollowed is a file with an include that leads nobody knows where, or "".
 	Unfollowed string
+
+	// SearchPath has the directories in which includes are looked for.
+	SearchPath []string
 }
 
 // Find returns what a package reads, given its directory in fsys. all
 // lists the files of its module, and is called only for an include that is not found.
 func Find(fsys fs.FS, dir string, pkg imports.Package, all func() ([]string, error)) (Result, error) {
-	f := &finder{fsys: fsys, dir: dir, all: all, searchPath: []string{dir}, seen: map[string]bool{}}
+	f := &finder{fsys: fsys, dir: dir, all: all, Result: Result{SearchPath: []string{dir}}, seen: map[string]bool{}}
 	preambles := map[string]string{}
 	for _, file := range pkg.Files {
 		name := path.Join(dir, file.Name)
@@ -75,11 +78,10 @@ type finder struct {
 	dir  string // of the package
 	all  func() ([]string, error)
 
-	searchPath []string
-	forced     []forcedInclude
-	seen       map[string]bool
-	pending    []string // to scan
-	err        error
+	forced  []forcedInclude
+	seen    map[string]bool
+	pending []string // to scan
+	err     error
 }
 
 // A forcedInclude is one that a flag of a Go file asks for.
@@ -103,7 +105,7 @@ func (f *finder) follow(from string, inc include) {
 		return
 	}
 	found := false
-	for _, dir := range append([]string{path.Dir(from)}, f.searchPath...) {
+	for _, dir := range append([]string{path.Dir(from)}, f.SearchPath...) {
 		if name := path.Join(dir, inc.name); !path.IsAbs(inc.name) && f.isFile(name) {
 			f.read(name)
 			found = true
@@ -156,5 +158,30 @@ func isToolchainHeader(name string) bool {
 	const headers = " _cgo_export.h go_asm.h go_tls.h textflag.h funcdata.h asm_amd64.h asm_ppc64x.h asm_riscv64.h" +
 		" assert.h ctype.h errno.h fcntl.h float.h inttypes.h limits.h math.h pthread.h signal.h stdarg.h" +
 		" stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h wchar.h "
-	return strings.Contains(headers, " "+name+" ")
+	const directories = " arpa asm linux mach net netinet sys "
+	dir, _, below := strings.Cut(name, "/")
+	return strings.Contains(headers, " "+name+" ") || below && strings.Contains(directories, " "+dir+" ")
+}
+
+// Below returns the files in and below a directory, without those of nested modules.
+func Below(fsys fs.FS, root string) (names []string, err error) {
+	err = fs.WalkDir(&revfs.BoundedFS{FS: fsys}, root, func(name string, e fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case e.IsDir() && name != root:
+			if _, err := fs.Stat(fsys, path.Join(name, "go.mod")); err == nil || e.Name() == ".git" {
+				return fs.SkipDir
+			}
+		case e.Type().IsRegular():
+			names = append(names, name)
+		case !e.IsDir():
+			if info, err := fs.Stat(fsys, name); err == nil && info.Mode().IsRegular() {
+				names = append(names, name)
+			}
+		}
+		return nil
+	})
+	return names, err
 }
