@@ -14,7 +14,7 @@ import (
 type Package struct {
 	Path  string
 	Dir   string // in the module; "." for its root
-	Files []File // sorted
+	Files []File
 
 	target *target
 	on     mask
@@ -112,6 +112,9 @@ const (
 	needCgoFiles = " .S .sx "
 )
 
+// profileName is the file beside a main package by which the compiler optimises it.
+const profileName = "default.pgo"
+
 // IsSource reports whether the go command takes a file of that name for source code, if it is in a package.
 func IsSource(name string) bool {
 	return hasExtension(" .go"+alwaysBuilt+needCgo[1:]+needCgoFiles[1:], name)
@@ -143,6 +146,7 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 		}
 	}
 	var files []File
+	isProgram := false
 	for _, name := range slices.Sorted(maps.Keys(heads)) {
 		head := heads[name]
 		on := t.builds(head).and(reached)
@@ -156,7 +160,11 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 		}
 		if !on.empty() {
 			files = append(files, newFile(name, head))
+			isProgram = isProgram || head.Package == "main"
 		}
+	}
+	if isProgram && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == profileName }) {
+		files = append(files, File{Name: profileName})
 	}
 	return files, nil
 }

@@ -22,7 +22,8 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := &revfs.BoundedFS{FS: sub}
+	watched := &watchedFS{FS: sub}
+	dir := &revfs.BoundedFS{FS: watched}
 	for _, pattern := range patterns(src) {
 		glob, all := strings.CutPrefix(pattern, "all:")
 		if glob == "." || !fs.ValidPath(glob) {
@@ -51,7 +52,30 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 			return nil, text.Errorf("what %s embeds is %w", goFile, err)
 		}
 	}
-	return names, nil
+	return names, watched.err
+}
+
+// A watchedFS remembers that a submodule could not be read, which [fs.Glob] takes for no match.
+type watchedFS struct {
+	fs.FS
+	err error
+}
+
+func (w *watchedFS) Open(name string) (fs.File, error) {
+	f, err := w.FS.Open(name)
+	return f, w.note(err)
+}
+
+func (w *watchedFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(w.FS, name)
+	return entries, w.note(err)
+}
+
+func (w *watchedFS) note(err error) error {
+	if errors.Is(err, revfs.ErrSubmodule) {
+		w.err = err
+	}
+	return err
 }
 
 func isModule(fsys fs.FS, dir string) bool {

@@ -1,9 +1,11 @@
 package includes
 
 import (
+	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -93,21 +95,23 @@ func (f *finder) addFlags(from string, words []string) {
 			f.forced = append(f.forced, forcedInclude{from, include{name: strings.Replace(value, "${SRCDIR}", ".", 1)}})
 		case "-L":
 			if !path.IsAbs(value) {
-				f.addLibraries(name)
+				f.addLibraries(from, name)
 			}
 		case "-F", "--sysroot", "-isysroot", "-B":
 			if !path.IsAbs(value) && f.stat(name) != nil {
 				f.giveUp(from)
 			}
+		case "-l:": // a file of any name, in or below any directory of -L
+			f.giveUp(from)
 		default:
-			f.addNamedFile(word)
+			f.addNamedFile(from, word)
 		}
 	}
 }
 
 // cutFlag splits a word such as -Idir, if its flag takes a file or a directory.
 func cutFlag(word string) (flag, value string) {
-	for _, flag := range []string{"-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-L", "-F", "--sysroot", "-isysroot", "-B"} {
+	for _, flag := range []string{"-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-L", "-l:", "-F", "--sysroot", "-isysroot", "-B"} {
 		if value, ok := strings.CutPrefix(word, flag); ok {
 			return flag, strings.TrimPrefix(value, "=")
 		}
@@ -116,7 +120,7 @@ func cutFlag(word string) (flag, value string) {
 }
 
 // addLibraries adds what -l can find in a directory. Another package's flags may ask for any of it.
-func (f *finder) addLibraries(dir string) {
+func (f *finder) addLibraries(from, dir string) {
 	if info := f.stat(dir); info == nil || !info.IsDir() {
 		return
 	}
@@ -127,7 +131,7 @@ func (f *finder) addLibraries(dir string) {
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
 		if isLibrary(e.Name()) && f.isFile(name) {
-			f.Files = append(f.Files, name)
+			f.addLinked(from, name)
 		}
 	}
 }
@@ -141,13 +145,30 @@ func isLibrary(name string) bool {
 }
 
 // addNamedFile adds the file that a word ends in, such as an archive or a linker script, if there is one.
-func (f *finder) addNamedFile(word string) {
+func (f *finder) addNamedFile(from, word string) {
 	if _, below, ok := strings.Cut(word, "${SRCDIR}"); ok {
 		word = "." + below
 	} else if i := strings.LastIndexAny(word, "=:"); i >= 0 {
 		word = word[i+1:]
 	}
 	if name := path.Join(f.dir, word); !path.IsAbs(word) && f.isFile(name) {
-		f.Files = append(f.Files, name)
+		f.addLinked(from, name)
+	}
+}
+
+// addLinked adds a file that the linker reads. A thin archive or a linker script leads on to others.
+func (f *finder) addLinked(from, name string) {
+	f.Files = append(f.Files, name)
+	file, err := f.fsys.Open(name)
+	if err != nil {
+		f.err = err
+		return
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 512)) // comparing the file reports an error
+	isArchive, isThin := bytes.HasPrefix(start, []byte("!<arch>")), bytes.HasPrefix(start, []byte("!<thin>"))
+	isText := bytes.IndexByte(start, 0) < 0
+	if isThin || isText && !isArchive {
+		f.giveUp(from)
 	}
 }

@@ -69,7 +69,7 @@ func Find(fsys fs.FS, dir string, pkg imports.Package, all func() ([]string, err
 
 // isCompiled reports whether a package's file is one, other than Go, that a compiler or an assembler is run on.
 func isCompiled(name string) bool {
-	return !slices.Contains([]string{".go", ".syso", ".h", ".hh", ".hpp", ".hxx"}, path.Ext(name))
+	return !slices.Contains([]string{".go", ".syso", ".pgo", ".h", ".hh", ".hpp", ".hxx"}, path.Ext(name))
 }
 
 type finder struct {
@@ -104,6 +104,10 @@ func (f *finder) follow(from string, inc include) {
 		f.giveUp(from)
 		return
 	}
+	if strings.Contains(inc.name, "..") && f.isLinked(path.Dir(from)) { // its parent is that of the link's target
+		f.giveUp(from)
+		f.SearchPath = append(f.SearchPath, ".")
+	}
 	found := false
 	for _, dir := range append([]string{path.Dir(from)}, f.SearchPath...) {
 		if name := path.Join(dir, inc.name); !path.IsAbs(inc.name) && f.isFile(name) {
@@ -131,6 +135,18 @@ func (f *finder) giveUp(from string) {
 	if f.Unfollowed == "" {
 		f.Unfollowed = from
 	}
+}
+
+// isLinked reports whether a directory, or one above it, is a symbolic link.
+func (f *finder) isLinked(dir string) bool {
+	for ; dir != "."; dir = path.Dir(dir) {
+		siblings, _ := fs.ReadDir(f.fsys, path.Dir(dir)) // a file below it was read
+		isTheLink := func(e fs.DirEntry) bool { return e.Name() == path.Base(dir) && e.Type()&fs.ModeSymlink != 0 }
+		if slices.ContainsFunc(siblings, isTheLink) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *finder) isFile(name string) bool {

@@ -20,8 +20,8 @@ func scan(name, src string) (found []include) {
 		line = strings.TrimSpace(line)
 		if operand, ok := cutDirective(line, isFortran); ok {
 			found = append(found, parseOperand(operand))
-		} else if strings.Contains(line, ".incbin") || strings.Contains(line, ".include") && strings.Contains(line, `\"`) {
-			found = append(found, include{}) // in a string or a macro, on its way to the assembler
+		} else if strings.Contains(line, ".incbin") || hasAssemblerInclude(line) {
+			found = append(found, include{}) // after a label, or in a string or a macro, on its way to the assembler
 		}
 		for _, rest := range strings.Split(line, "__has_include")[1:] {
 			if _, operand, ok := strings.Cut(rest, "("); ok && parseOperand(operand).name != "" {
@@ -30,6 +30,11 @@ func scan(name, src string) (found []include) {
 		}
 	}
 	return found
+}
+
+func hasAssemblerInclude(line string) bool {
+	_, rest, ok := strings.Cut(line, ".include")
+	return ok && strings.HasPrefix(strings.TrimLeft(rest, " \t\\"), `"`)
 }
 
 // cutDirective returns what follows the word of a line such as `#include "a.h"`.
@@ -66,11 +71,7 @@ func parseOperand(s string) include {
 }
 
 // withoutComments puts a space in place of each /* */ comment, and drops each // comment.
-// A raw string of C++ may hold what looks like the start of one, so a file with any is left as it is.
 func withoutComments(src string) string {
-	if strings.Contains(src, `R"(`) {
-		return src
-	}
 	var b strings.Builder
 	for {
 		i := strings.IndexAny(src, `/"'`)
@@ -78,8 +79,12 @@ func withoutComments(src string) string {
 			return b.String() + src
 		}
 		b.WriteString(src[:i])
+		rawLength := rawStringLength(src[:i], src[i:])
 		src = src[i:]
 		switch {
+		case rawLength > 0: // in C it is none, so its lines are kept
+			b.WriteString(src[:rawLength])
+			src = src[rawLength:]
 		case strings.HasPrefix(src, "/*"):
 			_, src, _ = strings.Cut(src[2:], "*/")
 			b.WriteByte(' ')
@@ -92,6 +97,23 @@ func withoutComments(src string) string {
 			src = src[n:]
 		}
 	}
+}
+
+// rawStringLength returns the length of the string of C++, such as R"x(...)x", that s starts with, or 0.
+func rawStringLength(before, s string) int {
+	const longestDelimiter = 16
+	if s[0] != '"' || !strings.HasSuffix(before, "R") {
+		return 0
+	}
+	delimiter, _, ok := strings.Cut(s[1:min(len(s), longestDelimiter+2)], "(")
+	if !ok || strings.ContainsAny(delimiter, " )\\\"\n") {
+		return 0
+	}
+	closing := ")" + delimiter + `"`
+	if i := strings.Index(s, closing); i >= 0 {
+		return i + len(closing)
+	}
+	return 0
 }
 
 // literalLength returns the length of the string or character that s starts with, which ends with its line at the latest.
