@@ -11,7 +11,7 @@ import (
 )
 
 // touchedVersion must be raised when [modfind.Touched] gives other answers.
-const touchedVersion = 1
+const touchedVersion = 2
 
 // findTouched is findModules under [Options.Touched].
 func (r *Repository) findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
@@ -20,8 +20,9 @@ func (r *Repository) findTouched(ctx context.Context, from, to *Source, opts Opt
 		return nil, nearestErr
 	}
 	q := modfind.Query{
-		Edits:  modfind.GoMod | modfind.GoSum | modfind.Vendor | modfind.GoWork,
-		Except: coveredDirs(from, to, pairs),
+		Edits:         modfind.GoMod | modfind.GoSum | modfind.Vendor | modfind.GoWork,
+		Except:        coveredDirs(from, to, pairs),
+		UsersOfCopies: true,
 	}
 	if opts.Inspect { // one new import builds more of a dependency
 		q.Edits |= modfind.GoFile | modfind.OtherFile
@@ -82,7 +83,7 @@ func (r *Repository) touched(from, to modfind.End, q modfind.Query) (dirs []stri
 		return nil, nil
 	}
 	cache := store{r.engine, "touched"}
-	key := fmt.Sprintf("%d %s %s %d %q", touchedVersion, fromID, toID, q.Edits, q.Except)
+	key := fmt.Sprintf("%d %s %s %d %q %t", touchedVersion, fromID, toID, q.Edits, q.Except, q.UsersOfCopies)
 	if data, ok := cache.Get(key); ok && json.Unmarshal(data, &dirs) == nil {
 		return dirs, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
@@ -26,7 +25,8 @@ func (e *Engine) governingWorkspace(s *Source, place modfind.Place) (string, err
 	if dir == "" || e.goSetting("GOWORK") == "off" {
 		return "", nil
 	}
-	if members, ok := builds.Members(s.tree.FS, dir); ok && !slices.Contains(members, place.Dir) {
+	// One without members is faulty, which resolving it explains.
+	if members := modfind.Members(s.tree.FS, dir); len(members) > 0 && !slices.Contains(members, place.Dir) {
 		return "", nil
 	}
 	if tracked, err := s.history().tracks(path.Join(dir, "go.work")); !tracked {

@@ -35,9 +35,8 @@ func Of(graph *imports.Graph) Build {
 		return Build{}
 	}
 	b := Build{Modules: make(map[string]*Module, len(graph.Modules)+len(graph.Mains))}
-	project := newProject(graph)
 	for _, entry := range graph.List.Modules {
-		b.Modules[entry.Path] = &Module{Module: entry, Graph: graph, Place: graph.Modules[entry.Path], Own: project.owns(entry)}
+		b.Modules[entry.Path] = &Module{Module: entry, Graph: graph, Place: graph.Modules[entry.Path], Own: isOwn(graph, entry)}
 	}
 	for path, place := range graph.Mains {
 		b.Modules[path] = &Module{Module: moddiff.Module{Path: path}, Graph: graph, Place: place, Own: fs.ValidPath(place.Dir)}

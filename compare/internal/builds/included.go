@@ -67,17 +67,28 @@ func (m *Module) includedFiles(dependencies map[string]*Module) (names []string,
 		if err != nil {
 			return nil, err
 		}
-		names = append(names, found.Files...)
-		for _, dir := range found.SearchPath {
-			if found.Unfollowed == "" || !fs.ValidPath(dir) || moduleAround(dir, dependencies) == nil {
-				continue
-			}
-			below, err := includes.Below(fsys, dir)
-			if err != nil {
-				return nil, err
-			}
-			names = append(names, below...)
+		read, err := mayRead(fsys, found, func(dir string) bool { return moduleAround(dir, dependencies) != nil })
+		if err != nil {
+			return nil, err
 		}
+		names = append(names, read...)
+	}
+	return names, nil
+}
+
+// mayRead returns a package's included files and, if an include cannot be followed,
+// all those in the directories of its search path that matter.
+func mayRead(fsys fs.FS, found includes.Result, matters func(dir string) bool) ([]string, error) {
+	names := found.Files
+	for _, dir := range found.SearchPath {
+		if found.Unfollowed == "" || !fs.ValidPath(dir) || !matters(dir) {
+			continue
+		}
+		below, err := includes.Below(fsys, dir)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, below...)
 	}
 	return names, nil
 }
@@ -94,6 +105,7 @@ func (m *Module) outsideInputs() (outside []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	isOutside := func(name string) bool { return root != "." && !strings.HasPrefix(name+"/", root+"/") }
 	var dirs []string
 	for _, name := range names {
 		if path.Ext(name) == ".go" {
@@ -110,8 +122,12 @@ func (m *Module) outsideInputs() (outside []string, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range found.Files {
-			if root != "." && !strings.HasPrefix(name, root+"/") {
+		read, err := mayRead(fsys, found, isOutside)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range read {
+			if isOutside(name) {
 				outside = append(outside, name)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/compare/internal/modfind"
 )
 
 // A Pair is a module at TO, and what was in its place at FROM. Either may be nil.
@@ -124,19 +126,19 @@ func (p *Pair) add(m *Module, importPath string) {
 func pairMajorVersions(pairs map[string]*Pair, from, to Build) {
 	families := map[string][]*Module{}
 	for path, m := range from.Modules {
-		families[withoutMajor(path)] = append(families[withoutMajor(path)], m)
+		families[modfind.WithoutMajor(path)] = append(families[modfind.WithoutMajor(path)], m)
 	}
 	newestFirst := func(a, b *Module) int { return semver.Compare(b.Version, a.Version) }
 	var arrivals []*Module
 	for path, m := range to.Modules {
 		isNew := from.Modules[path] == nil || m.IsBuilt() && !from.Modules[path].IsBuilt()
-		if isNew && !m.Own && len(pairs[path].Before) == 0 && len(families[withoutMajor(path)]) > 0 {
+		if isNew && !m.Own && len(pairs[path].Before) == 0 && len(families[modfind.WithoutMajor(path)]) > 0 {
 			arrivals = append(arrivals, m)
 		}
 	}
 	slices.SortFunc(arrivals, newestFirst)
 	for _, m := range arrivals {
-		older := families[withoutMajor(m.Path)]
+		older := families[modfind.WithoutMajor(m.Path)]
 		slices.SortFunc(older, newestFirst)
 		old := predecessor(m, older, to, pairs)
 		if old == nil {

@@ -54,15 +54,17 @@ func (p *Pair) sameCode(ctx context.Context, asCommitted bool) (bool, error) {
 	return p.sameDirs(ctx, asCommitted)
 }
 
-// Edited reports whether a module's code differs in the repository, where no row shows it: in
+// Edited reports whether a module's code differs in the repository, or may, where no row shows it: in
 // a directory that replaces it, or in vendor/ at one version. To must not be nil.
 func (p *Pair) Edited(ctx context.Context) (bool, error) {
 	from, to := p.From.Origin(), p.To.Origin()
 	switch {
 	case p.From == nil:
 		return to.Dir != "", nil
-	case from.Dir == "" && to.Dir == "" && (from.Published() != to.Published() || !from.Vendored || !to.Vendored):
+	case from.Dir == "" && to.Dir == "" && p.Moves():
 		return false, nil
+	case from.Dir == "" && to.Dir == "" && from.Vendored != to.Vendored: // only the zip could tell
+		return p.From.Place.VendoredPackages, nil // the rule "vendor" compares a new vendor/ with it
 	case from.Dir == "" && to.Dir != "" && p.To.Version != "", from.Dir != "" && to.Dir == "" && p.From.Version != "":
 		return false, nil // a row shows the version that goes, or comes
 	}

@@ -53,11 +53,11 @@ func (m *modules) readDirectives(name string) (map[string][]string, error) {
 	if err != nil {
 		return nil, m.fileError(name, err)
 	}
-	return Directives(f), nil
+	return directives(f), nil
 }
 
-// Directives returns the arguments of the lines of a go.mod or go.work that have one, by directive.
-func Directives(f *modfile.File) map[string][]string {
+// directives returns the arguments of the lines of a go.mod or go.work that have one, by directive.
+func directives(f *modfile.File) map[string][]string {
 	lines := map[string][]string{}
 	add := func(tokens []string) {
 		if len(tokens) == 2 {

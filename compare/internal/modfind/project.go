@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 )
 
 // A project tells the modules that are developed at one end from mere copies of other projects.
@@ -67,6 +66,22 @@ func (p *project) usersOfCopy(dir string) ([]string, error) {
 	return p.ownUsers(uses)
 }
 
+// usersOfCopies returns the project's own modules that build any copy.
+func (p *project) usersOfCopies() (users []string, _ error) {
+	all, err := p.replacements()
+	if err != nil {
+		return nil, err
+	}
+	for dir := range all {
+		some, err := p.usersOfCopy(dir)
+		if err != nil {
+			return nil, err
+		}
+		users = append(users, some...)
+	}
+	return users, nil
+}
+
 // usersOfSubmodule returns the project's own modules that have a replacement at or below dir.
 func (p *project) usersOfSubmodule(dir string) ([]string, error) {
 	all, err := p.replacements()
@@ -99,36 +114,15 @@ func (p *project) ownUsers(uses []replacement) (users []string, _ error) {
 // The signs that need no search of the repository come first.
 func (p *project) usesOfCopy(dir string) ([]replacement, error) {
 	m := Module{dir, p.pathOf(dir)}
-	if dir == "." || m.isUnder(withoutMajor(p.pathOf("."))) {
-		return nil, nil
-	}
-	if work := Nearest(dir, "go.work", p.FS); work != "" && slices.Contains(Members(p.FS, work), dir) {
+	if dir == "." || IsOwn(p.FS, m, Module{}) {
 		return nil, nil
 	}
 	all, err := p.replacements()
-	isOwn := slices.ContainsFunc(all[dir], func(r replacement) bool { return r.placeholder || m.isUnder(r.user.repositoryPath()) })
+	isOwn := slices.ContainsFunc(all[dir], func(r replacement) bool { return r.placeholder || IsOwn(p.FS, m, r.user) })
 	if isOwn {
 		return nil, err
 	}
 	return all[dir], err
-}
-
-func (m Module) isUnder(root string) bool {
-	return root != "" && strings.HasPrefix(m.Path+"/", root+"/")
-}
-
-// repositoryPath returns the path that a module at the root would have, or "" if m's path does not end in its directory.
-func (m Module) repositoryPath() string {
-	root, ok := strings.CutSuffix(withoutMajor(m.Path), "/"+m.Dir)
-	if !ok {
-		return ""
-	}
-	return root
-}
-
-func withoutMajor(modulePath string) string {
-	prefix, _, _ := module.SplitPathVersion(modulePath)
-	return prefix
 }
 
 func (p *project) readReplacements() (map[string][]replacement, error) {
@@ -168,7 +162,7 @@ func (p *project) readReplacements() (map[string][]replacement, error) {
 
 func requiresPlaceholder(f *modfile.File, modulePath string) bool {
 	return slices.ContainsFunc(f.Require, func(r *modfile.Require) bool {
-		return r.Mod.Path == modulePath && (r.Mod.Version == "v0.0.0" || module.IsZeroPseudoVersion(r.Mod.Version))
+		return r.Mod.Path == modulePath && IsPlaceholder(r.Mod.Version)
 	})
 }
 

@@ -11,6 +11,9 @@ import (
 type Query struct {
 	Edits  Edits    // one of these files differs; OtherFile counts only in a copy of another project
 	Except []string // the directories of modules to leave out
+
+	// UsersOfCopies also takes each module that builds a copy of another project, which may be built from any file.
+	UsersOfCopies bool
 }
 
 // Touched returns the directories of the project's own modules that differ between two ends, or are at only one.
@@ -31,6 +34,13 @@ func Touched(from, to End, q Query) ([]string, error) {
 
 	var dirs []string
 	for _, p := range []*project{newProject(from), newProject(to)} {
+		if q.UsersOfCopies && p.FS != nil {
+			users, err := p.usersOfCopies()
+			if err != nil {
+				return nil, err
+			}
+			dirs = append(dirs, users...)
+		}
 		for _, e := range found {
 			touched, err := p.touchedBy(e)
 			if err != nil {

@@ -36,7 +36,7 @@ func In(module fs.FS, goFile string, src []byte) (names []string, err error) {
 					return err
 				}
 				hidden := name != match && !all && strings.ContainsAny(e.Name()[:1], "._")
-				if e.IsDir() && (hidden || isModule(dir, name)) {
+				if e.IsDir() && (hidden || isModule(sub, name)) {
 					return fs.SkipDir
 				}
 				if !hidden && e.Type().IsRegular() {
@@ -79,8 +79,8 @@ func (w *watchedFS) note(err error) error {
 }
 
 func isModule(fsys fs.FS, dir string) bool {
-	_, err := fs.Stat(fsys, path.Join(dir, "go.mod"))
-	return err == nil
+	info, err := fs.Stat(fsys, path.Join(dir, "go.mod"))
+	return err == nil && !info.IsDir()
 }
 
 func patterns(src []byte) (found []string) {

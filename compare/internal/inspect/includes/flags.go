@@ -80,10 +80,12 @@ func splitFlags(flags string) []string {
 
 // addFlags notes what the flags of the Go file from name: directories to search, libraries, and any other file.
 func (f *finder) addFlags(from string, words []string) {
-	for i, word := range words {
+	for len(words) > 0 {
+		word := words[0]
+		words = words[1:]
 		flag, value := cutFlag(word)
-		if value == "" && i+1 < len(words) {
-			value = words[i+1]
+		if flag != "" && value == "" && len(words) > 0 {
+			value, words = words[0], words[1:]
 		}
 		name := path.Join(f.dir, strings.Replace(value, "${SRCDIR}", ".", 1))
 		switch flag {
