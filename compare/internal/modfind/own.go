@@ -16,7 +16,7 @@ import (
 // no root module, the module that uses it stands for one. To be required at a placeholder is the third sign.
 func IsOwn(fsys fs.FS, m, user Module) bool {
 	root, _ := PathOf(fsys, ".")
-	if m.isUnder(root) || root == "" && (m.isUnder(user.Path) || m.isBeside(user)) {
+	if m.isUnder(root) || m.isBeside(user) || root == "" && m.isUnder(user.Path) {
 		return true
 	}
 	for _, dir := range []string{m.Dir, path.Clean(user.Dir)} {
