@@ -152,9 +152,12 @@ func (m *inliner) pieces(spans []span.Span) []piece {
 			value = clip(value)
 		}
 		value = text.Line(value)
-		if isCode(sp.Kind, value) {
+		switch {
+		case isCode(sp.Kind, value):
 			s.addCode(strings.TrimSpace(value))
-		} else {
+		case sp.Kind == span.KindPath || sp.Kind == span.KindVersion: // which would be code if it had a space
+			s.addToWord(value, m.staysBare(sp))
+		default:
 			s.addProse(value, m.staysBare(sp))
 		}
 	}
@@ -372,9 +375,22 @@ func clip(s string) string {
 
 // consistsOf reports whether s has only ASCII letters, digits and the given punctuation.
 func consistsOf(s, punctuation string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return !isAlphanumericOr(r, punctuation) })
+	for _, r := range s {
+		if !isAlphanumericOr(r, punctuation) {
+			return false
+		}
+	}
+	return true
 }
 
 func isAlphanumericOr(r rune, punctuation string) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune(punctuation, r)
+	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+		return true
+	}
+	for i := range len(punctuation) { // which is quicker than a call, for so few
+		if rune(punctuation[i]) == r {
+			return true
+		}
+	}
+	return false
 }

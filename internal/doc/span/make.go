@@ -49,21 +49,31 @@ func Repeat(words constant, n int) Text { return newText(KindWords, strings.Repe
 // Format returns our own words with the next of args in place of each "%s".
 // There is no other verb. A "%s" too many stays, and an argument too many follows the rest.
 func Format(format constant, args ...Text) Text {
-	var buffer [256]byte
-	b := buffer[:0]
+	size := len(format) + headerSize
+	for _, arg := range args {
+		size += len(arg.encoded) + headerSize
+	}
+	var b builder
+	b.Grow(size)
 	rest := string(format)
 	for _, arg := range args {
 		var words string
 		words, rest, _ = strings.Cut(rest, "%s")
-		if words != "" {
-			b = Span{Value: words}.appendTo(b)
-		}
-		b = append(b, arg.encoded...)
+		b.writeWords(words)
+		b.WriteString(arg.encoded)
 	}
-	if rest != "" {
-		b = Span{Value: rest}.appendTo(b)
+	b.writeWords(rest)
+	return Text{b.String()}
+}
+
+// A builder makes the encoding of a [Text] without copying it at the end.
+type builder struct{ strings.Builder }
+
+func (b *builder) writeWords(words string) {
+	if words != "" {
+		var buffer [128]byte
+		b.Write(Span{Value: words}.appendTo(buffer[:0]))
 	}
-	return Text{string(b)}
 }
 
 // Concat returns the texts one after the other.
