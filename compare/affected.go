@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,9 +10,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
-	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -38,7 +35,8 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 		return nil, err
 	}
 	if !slices.ContainsFunc(q.Paths(), func(path string) bool { return opts.keeps(path) }) {
-		return nil, fmt.Errorf("%s is about %s, which the module patterns leave out", what, text.Line(strings.Join(q.Paths(), ", ")))
+		paths := text.Line(strings.Join(q.Paths(), ", "))
+		return nil, fmt.Errorf("%s is about %s, which the module patterns leave out", what, paths)
 	}
 	targets, err := r.targets(ctx, revisions, opts)
 	if err != nil {
@@ -105,106 +103,11 @@ func (e *Engine) query(ctx context.Context, what string) (*vulndb.Query, error) 
 	return db.Find(ctx, what)
 }
 
-// A judgement is a revision's status for each of a query's modules, in each of its own.
-type judgement struct {
-	exposures []report.Exposure
-	warnings  []moddiff.Warning
-}
-
-func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts Options) (judgement, error) {
-	var j judgement
-	keep := func(path string) bool { return opts.keeps(path) }
-	paths := slices.DeleteFunc(q.Paths(), func(path string) bool { return !keep(path) })
-	search := ownSearch{wanted: func(path string) bool { return slices.Contains(paths, path) }, history: true}
-	subjectOf := func(s side) (vulndb.Subject, []moddiff.Warning, error) {
-		if !slices.ContainsFunc(paths, vulndb.IsGo) {
-			return s.subjectWithoutGo(ctx, search), nil, nil
-		}
-		return e.vulnSubject(ctx, s, search, opts)
-	}
-
-	isOwn := map[string]bool{}
-	var platforms []string
-	for _, whole := range at.sides {
-		for _, s := range whole.withTagged().parts() {
-			subject, warnings, err := subjectOf(s)
-			if err != nil {
-				return j, err
-			}
-			j.warnings, platforms = union(j.warnings, warnings), subject.Platforms
-			for _, own := range subject.Own {
-				isOwn[own.Path] = true
-			}
-			for _, found := range q.Judge(subject, keep) {
-				if len(s.list.Missing) == 0 || isOwn[found.Module] || isListed(s.list, found) {
-					j.exposures = append(j.exposures, s.notingTags(found))
-				}
-			}
-		}
-	}
-	if at.source == nil || at.source.repository() == nil || len(opts.Modules) > 0 {
-		return j, ctx.Err()
-	}
-	// A release of the repository is also one of its other modules.
-	for _, path := range paths {
-		if isOwn[path] || vulndb.IsGo(path) {
-			continue
-		}
-		if dir := at.source.locate(path); dir != "" {
-			own := at.source.repository().ownModule(ctx, at.source, path, dir, true)
-			j.exposures = append(j.exposures, q.JudgeOwn(own, platforms))
-		}
-	}
-	return j, ctx.Err()
-}
-
-// notingTags says in e which build tags it takes for s to be affected, if any.
-func (s side) notingTags(e report.Exposure) report.Exposure {
-	if tags := s.tagsThatBuild(e.Module); len(tags) > 0 && e.Status == report.StatusAffected {
-		e.Reason = span.Format("it is built %s", phrase.OnlyWith(tags)).String()
-	}
-	return e
-}
-
-// worst returns the worst status that a revision has in any of its modules.
-func (j judgement) worst(at resolution) report.Exposure {
-	all := slices.Clone(j.exposures)
-	if why := at.failure(); why != "" {
-		all = append(all, report.Exposure{Status: report.StatusUnknown, Reason: strings.TrimPrefix(why, at.Name+": ")})
-	}
-	all = append(all, report.Exposure{Status: report.StatusAbsent})
-	worstFirst := []report.Status{report.StatusAffected, report.StatusUnknown, report.StatusFixed, report.StatusAbsent}
-	e := slices.MinFunc(all, func(a, b report.Exposure) int {
-		byStatus := cmp.Compare(slices.Index(worstFirst, a.Status), slices.Index(worstFirst, b.Status))
-		return cmp.Or(byStatus, cmp.Compare(distance(a), distance(b)))
-	})
-	e.Release, e.Commit = at.Name, at.Commit
-	for _, other := range all { // also where a module decides, it matters by which Go the rest was fixed
-		e.BuiltWith = cmp.Or(e.BuiltWith, other.BuiltWith)
-	}
-	return e
-}
-
-// distance orders equal statuses: what is or may be built comes first, and last
-// Go itself, whose line is only a minimum.
-func distance(e report.Exposure) int {
-	nearestFirst := []moddiff.Use{moddiff.UseBuilt, "", moddiff.UseTest, moddiff.UseTool, moddiff.UseOther, moddiff.UseUnused}
-	if vulndb.IsGo(e.Module) {
-		return len(nearestFirst)
-	}
-	return slices.Index(nearestFirst, e.Use)
-}
-
-// isListed reports whether go.mod itself names the version, so that a missing file is unlikely to raise it.
-func isListed(l *moddiff.BuildList, e report.Exposure) bool {
-	return vulndb.IsGo(e.Module) ||
-		slices.ContainsFunc(l.Requires, func(r moddiff.Requirement) bool { return r.Path == e.Module && r.Version == e.Version })
-}
-
 // sumUp sets a line's Status, FirstFixed and FixedBy. targets begins with the line's own.
 func sumUp(line *report.ReleaseLine, targets []target) {
 	newest := slices.IndexFunc(targets[:len(line.Releases)], func(t target) bool { return semver.Prerelease(t.version) == "" })
-	line.Status, line.Newest = line.Releases[max(newest, 0)].Status, max(newest, 0)
+	line.Newest = max(newest, 0) // a line may have only pre-releases
+	line.Status = line.Releases[line.Newest].Status
 	lastAffected := slices.IndexFunc(line.Releases, func(e report.Exposure) bool { return e.Status == report.StatusAffected })
 	if lastAffected <= 0 {
 		return

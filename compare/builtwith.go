@@ -40,7 +40,8 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 		if err != nil {
 			warnings = append(warnings, moddiff.Warning{
 				Code: moddiff.WarnGoVersion,
-				What: span.Format("%s; the file is skipped in telling which Go builds the module", span.Foreign(summaryOf(err))),
+				What: span.Format("%s; the file is skipped in telling which Go builds the module",
+					span.Foreign(summaryOf(err))),
 			})
 		}
 		return release

@@ -82,7 +82,8 @@ func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (sta
 		return stated, nil
 	}
 	var err error
-	if stated.projectConfig, err = e.findConfig(ctx, opts.Check, ends); err != nil {
+	stated.projectConfig, err = e.findConfig(ctx, opts.Check, ends)
+	if err != nil {
 		return stated, err
 	}
 	config := stated.Config.Build()
@@ -104,7 +105,8 @@ func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (sta
 }
 
 func (s statedBuild) unmatchedWarning(pattern string) moddiff.Warning {
-	what := span.Format("in %s, the pattern %s matches no package that is built", span.Foreign(s.name), span.Code(strconv.Quote(pattern)))
+	what := span.Format("in %s, the pattern %s matches no package that is built",
+		span.Foreign(s.name), span.Code(strconv.Quote(pattern)))
 	if s.Packages == nil {
 		what = span.Format("%s, so all packages count", what)
 	}

@@ -18,7 +18,8 @@ func (s *Source) counterpart(ctx context.Context, modulePath string, opts Option
 		return modfind.Place{}, err
 	}
 	for _, p := range pairs {
-		if p.To.Workspace && len(pairs) == 1 || pathAt(s.tree.FS, p.To.Dir) == modulePath {
+		isTheWorkspace := p.To.Workspace && len(pairs) == 1
+		if isTheWorkspace || pathAt(s.tree.FS, p.To.Dir) == modulePath {
 			return p.To, nil
 		}
 	}

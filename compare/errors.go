@@ -3,6 +3,7 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
@@ -33,16 +34,41 @@ func (e *NoModuleError) Error() string {
 	return fmt.Sprintf("no %s, at %s", e.what, names)
 }
 
-// A NotDependencyError reports that neither build list has the module of [Options.Why].
+// A NotDependencyError reports that neither build list has the module of [Options.Why] or [Engine.Show].
 type NotDependencyError struct {
-	Near    []string // dependencies with similar paths
-	message string
+	Near []string // dependencies with similar paths
+
+	path       string
+	rng        Range
+	notBuilt   bool // a build list has it, but the scope is what is built
+	incomplete bool // the lists are
 }
 
-func (e *NotDependencyError) Error() string { return e.message }
+func newNotDependencyError(path string, rng Range, known []string) *NotDependencyError {
+	const mostNear = 5
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	return &NotDependencyError{Near: text.Nearest(path, known, mostNear), path: path, rng: rng}
+}
+
+func (e *NotDependencyError) Error() string {
+	what := "is not a dependency"
+	if e.notBuilt {
+		what = "is in the build list, but is not built"
+	}
+	message := fmt.Sprintf("%s %s at %s or at %s", e.path, what, e.rng.From.Name, e.rng.To.Name)
+	if e.incomplete {
+		message += "\nThe lists are incomplete, so it may be missing from them."
+	}
+	return message
+}
 
 // summaryOf returns an error without the details and the advice that follow its first line.
 func summaryOf(err error) string {
 	summary, _, _ := strings.Cut(text.Message(err), "\n")
 	return summary
+}
+
+func isNoModule(err error) bool {
+	_, ok := errors.AsType[*NoModuleError](err)
+	return ok
 }

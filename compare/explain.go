@@ -18,16 +18,26 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 			return err
 		}
 	}
+	if !r.opts.Commits {
+		return nil
+	}
+	return e.addCommits(ctx, r)
+}
+
+// addCommits finds the commits that moved each row, if the range starts at a commit and stays in its repository.
+func (e *Engine) addCommits(ctx context.Context, r *Result) error {
 	from, to := r.rng.From, r.rng.To
 	repo := sharedRepository(from, to)
-	if !r.opts.Commits || repo == nil || from.Commit == "" {
+	if repo == nil || from.Commit == "" {
 		return nil
 	}
 	head, err := to.history().head(ctx)
 	if err != nil {
 		return err
 	}
-	history, err := blame.Open(ctx, repo.git, blame.End{Name: from.Name, Commit: from.Commit}, blame.End{Name: to.Name, Commit: head})
+	older := blame.End{Name: from.Name, Commit: from.Commit}
+	newer := blame.End{Name: to.Name, Commit: head}
+	history, err := blame.Open(ctx, repo.git, older, newer)
 	if err != nil {
 		return text.Errorf("cannot find the commits from %s to %s: %w", from.Name, to.Name, err)
 	}
@@ -37,7 +47,14 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 		listAt := func(ctx context.Context, commit string) (*moddiff.BuildList, error) {
 			return e.listAt(ctx, r, m, commit)
 		}
-		if err := history.Attribute(ctx, blame.Module{Drift: m.drift, From: m.from.resolved, To: m.to.resolved, ListAt: listAt, Lines: isGoLine(r.opts.Why)}); err != nil {
+		subject := blame.Module{
+			Drift:  m.drift,
+			From:   m.from.resolved,
+			To:     m.to.resolved,
+			ListAt: listAt,
+			Lines:  isGoLine(r.opts.Why),
+		}
+		if err := history.Attribute(ctx, subject); err != nil {
 			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
 		}
 	}

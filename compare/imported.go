@@ -24,7 +24,8 @@ func (m comparedModule) annotateVulns(opts Options) {
 // annotate sets Imported and Tags of a vulnerability that s has. It answers as govulncheck -scan package
 // does on any chosen platform, except that a package which other tags would build counts too.
 func (s side) annotate(v *moddiff.Vuln, opts Options) {
-	if !opts.Imports && !opts.Inspect || s.graph == nil || v.Own { // a program records no packages
+	asked := opts.Imports || opts.Inspect
+	if !asked || s.graph == nil || v.Own { // a program records no packages
 		return
 	}
 	if v.Module == "stdlib" && len(v.Packages) == 0 {
@@ -88,7 +89,7 @@ func (s side) withTagged() side {
 		return s
 	}
 	list := *s.list
-	list.Modules = slices.DeleteFunc(slices.Clone(s.resolved.Modules), func(m moddiff.Module) bool { return !s.graph.MayBuildModule(m.Path) })
+	list.Modules = keepModules(s.resolved.Modules, func(m moddiff.Module) bool { return s.graph.MayBuildModule(m.Path) })
 	s.list = &list
 	return s
 }

@@ -19,7 +19,18 @@ type Build struct {
 	Platforms []string // GOOS/GOARCH
 	Tags      []string // nil leaves them to the config, and then to GOFLAGS
 	Cgo       *bool    // nil for both
-	GoVersion string   // such as "go1.22.3", for the go1.N tags; "" is the newest that is known, or that go.mod asks for
+	GoVersion string   // such as "go1.22.3", for the go1.N tags; "" is the newest known. A higher go line overrules it
+
+	isProgramsGo bool // GoVersion built a program, whatever the other side's go.mod asks for
+}
+
+// goForTags returns the Go whose go1.N tags hold, or "" for the default. One below the go line could not build the module.
+func (b Build) goForTags(goLine string) string {
+	isTooOld := b.GoVersion != "" && version.Compare(b.GoVersion, "go"+goLine) < 0
+	if isTooOld && !b.isProgramsGo {
+		return "go" + goLine
+	}
+	return b.GoVersion
 }
 
 // Errors about what is built, for [errors.Is].
@@ -35,8 +46,13 @@ func (o Options) readsImports() bool { return o.Imports || o.Inspect || o.Scope 
 func (o Options) importOptions() imports.Options {
 	b := o.Build
 	return imports.Options{
-		Packages: b.Packages, Platforms: b.Platforms, Tags: b.Tags, Cgo: b.Cgo, GoVersion: b.GoVersion,
-		BuiltOnly: o.Scope == moddiff.ScopeBuilt, AllowIncomplete: o.AllowIncomplete,
+		Packages:        b.Packages,
+		Platforms:       b.Platforms,
+		Tags:            b.Tags,
+		Cgo:             b.Cgo,
+		GoVersion:       b.GoVersion,
+		BuiltOnly:       o.Scope == moddiff.ScopeBuilt,
+		AllowIncomplete: o.AllowIncomplete,
 	}
 }
 
@@ -51,7 +67,9 @@ func (e *Engine) importGraph(ctx context.Context, s side, member string, opts Op
 		return nil, err
 	}
 	load := opts.importOptions()
-	load.Member, load.Vendor = member, e.forcesVendor()
+	load.Member = member
+	load.Vendor = e.forcesVendor()
+	load.GoVersion = opts.Build.goForTags(list.Go)
 	return s.source.graphs.Get(ctx, fmt.Sprint(s.place, list.Scope, load.Key()), func() (*imports.Graph, error) {
 		return e.imports.Load(ctx, tree, list, load)
 	})
@@ -103,10 +121,12 @@ func missingZip(graph *imports.Graph) error {
 
 // checkPatterns fails for a pattern that matches nothing in any of the sides.
 func checkPatterns(sides []side, opts Options, where string) error {
-	if unmatched := unmatchedPatterns(sides, opts.Build.Packages); opts.readsImports() && len(unmatched) > 0 {
-		return &imports.PatternError{Pattern: unmatched[0], Problem: "matches no package that is built on a chosen platform, at " + where}
+	unmatched := unmatchedPatterns(sides, opts.Build.Packages)
+	if !opts.readsImports() || len(unmatched) == 0 {
+		return nil
 	}
-	return nil
+	problem := "matches no package that is built on a chosen platform, at " + where
+	return &imports.PatternError{Pattern: unmatched[0], Problem: problem}
 }
 
 func unmatchedPatterns(sides []side, patterns []string) (unmatched []string) {

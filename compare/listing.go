@@ -21,29 +21,42 @@ func (e *Engine) Listing(ctx context.Context, s *Source, opts Options) (*report.
 	}
 	listing := &report.Listing{Revision: s.Revision, Scope: opts.scope(), Imports: opts.Imports, VulnsChecked: opts.Vulns}
 	for _, found := range sides {
-		l := found.list
-		narrowed, warnings := *l, slices.Clone(l.Warnings)
-		narrowed.Modules = slices.DeleteFunc(slices.Clone(l.Modules), func(m moddiff.Module) bool { return !opts.keeps(m.Path, m.Replace.Path) })
-		warnings = slices.DeleteFunc(warnings, func(w moddiff.Warning) bool { return w.Module != "" && !opts.keeps(w.Module) })
-		var m report.ListedModule
-		if opts.Vulns {
-			var unknown []moddiff.Warning
-			m, unknown, err = e.openVulns(ctx, found, opts)
-			if err != nil {
-				return nil, err
-			}
-			warnings = append(warnings, unknown...)
-			for _, w := range unknown {
-				if w.Code == moddiff.WarnVulnUnknown {
-					m.Unjudged = union(m.Unjudged, []string{w.Module})
-				}
-			}
+		listed, warnings, err := e.listedModule(ctx, found, opts)
+		if err != nil {
+			return nil, err
 		}
-		m.List = &narrowed
-		r := report.Report{Modules: []*moddiff.Drift{{Warnings: warnings, Missing: l.Missing, MissingCode: missingCode(l)}}}
-		listing.Modules, listing.Warnings = append(listing.Modules, m), append(listing.Warnings, r.AllWarnings()...)
+		listing.Modules = append(listing.Modules, listed)
+		listing.Warnings = slices.Concat(listing.Warnings, warnings, incompleteWarnings(found.list))
 	}
 	return listing, nil
+}
+
+// listedModule returns one module of a listing, and the warnings about it.
+func (e *Engine) listedModule(ctx context.Context, s side, opts Options) (report.ListedModule, []moddiff.Warning, error) {
+	narrowed := *s.list
+	narrowed.Modules = keepModules(narrowed.Modules, func(m moddiff.Module) bool { return opts.keeps(m.Path, m.Replace.Path) })
+	warnings := opts.keptWarnings(narrowed.Warnings)
+	if !opts.Vulns {
+		return report.ListedModule{List: &narrowed}, warnings, nil
+	}
+	listed, doubts, err := e.openVulns(ctx, s, opts)
+	if err != nil {
+		return report.ListedModule{}, nil, err
+	}
+	listed.List = &narrowed
+	for _, w := range doubts {
+		if w.Code == moddiff.WarnVulnUnknown {
+			listed.Unjudged = union(listed.Unjudged, []string{w.Module})
+		}
+	}
+	return listed, append(warnings, doubts...), nil
+}
+
+// incompleteWarnings returns one for each thing that a list lacks, as a report words them.
+func incompleteWarnings(l *moddiff.BuildList) []moddiff.Warning {
+	lacking := &moddiff.Drift{Missing: l.Missing, MissingCode: missingCode(l)}
+	r := report.Report{Modules: []*moddiff.Drift{lacking}}
+	return r.AllWarnings()
 }
 
 func missingCode(l *moddiff.BuildList) []moddiff.MissingCode {

@@ -51,8 +51,9 @@ func (s *Source) errRemoved(place modfind.Place) error {
 // A listKey has everything that one of a source's build lists depends on.
 type listKey struct {
 	modfind.Place
-	scope                  moddiff.Scope
-	allowIncomplete, graph bool
+	scope           moddiff.Scope
+	allowIncomplete bool
+	graph           bool // it is kept, to explain rows
 }
 
 // buildList resolves each list once. It is nil where there is no module.
@@ -60,7 +61,7 @@ func (e *Engine) buildList(ctx context.Context, s *Source, place modfind.Place, 
 	if place.Dir == "" {
 		return nil, nil
 	}
-	key := listKey{place, opts.resolvedScope(), opts.AllowIncomplete, opts.explains()}
+	key := listKey{Place: place, scope: opts.resolvedScope(), allowIncomplete: opts.AllowIncomplete, graph: opts.explains()}
 	return s.lists.Get(ctx, key, func() (*moddiff.BuildList, error) {
 		if repo := s.repository(); repo != nil {
 			repo.siblings.note(s.tree, place.Dir)

@@ -18,16 +18,21 @@ import (
 // merge makes the report's modules one, which has each distinct row once.
 func (e *Engine) merge(ctx context.Context, r *Result) error {
 	if r.opts.Inspect {
-		return errors.New("modules that are inspected cannot be merged, since each may build other packages of a dependency\nAsk for one of the two.")
+		return errors.New("modules that are inspected cannot be merged, " +
+			"since each may build other packages of a dependency\nAsk for one of the two.")
 	}
 	first := r.modules[0].drift
 	all := &moddiff.Drift{Path: first.Path, Dir: first.Dir}
 	rows := map[rowKey]*moddiff.Row{}
 	for _, m := range r.modules {
 		d := m.drift
-		all.Path, all.Dir = commonDir(all.Path, d.Path), commonDir(all.Dir, d.Dir)
-		all.Go, all.Toolchain = higher("go", all.Go, d.Go), higher("", all.Toolchain, d.Toolchain)
-		all.Warnings, all.Missing, all.MissingCode = append(all.Warnings, d.Warnings...), append(all.Missing, d.Missing...), append(all.MissingCode, d.MissingCode...)
+		all.Path = commonDir(all.Path, d.Path)
+		all.Dir = commonDir(all.Dir, d.Dir)
+		all.Go = higher("go", all.Go, d.Go)
+		all.Toolchain = higher("", all.Toolchain, d.Toolchain)
+		all.Warnings = append(all.Warnings, d.Warnings...)
+		all.Missing = append(all.Missing, d.Missing...)
+		all.MissingCode = append(all.MissingCode, d.MissingCode...)
 		for _, row := range d.Rows() {
 			mergeRow(all, rows, row, d.Dir)
 		}
@@ -49,7 +54,11 @@ func (e *Engine) merge(ctx context.Context, r *Result) error {
 // sortRows sorts as in one module's lists, and the rows of one path by their versions.
 func sortRows(rows []*moddiff.Row) {
 	slices.SortFunc(rows, func(a, b *moddiff.Row) int {
-		return cmp.Or(strings.Compare(a.Path+":", b.Path+":"), semver.Compare(a.From.Version, b.From.Version), semver.Compare(a.To.Version, b.To.Version))
+		return cmp.Or(
+			strings.Compare(a.Path+":", b.Path+":"),
+			semver.Compare(a.From.Version, b.From.Version),
+			semver.Compare(a.To.Version, b.To.Version),
+		)
 	})
 }
 
@@ -61,40 +70,74 @@ func keyOf(row *moddiff.Row) rowKey { return rowKey{row.Path, row.From.Version, 
 // mergeRow adds a row of the module in dir. A row that several modules have
 // takes the nearest of their relations and uses, and all their commits and programs.
 func mergeRow(all *moddiff.Drift, rows map[rowKey]*moddiff.Row, row *moddiff.Row, dir string) {
-	for _, programs := range []*[]string{&row.Programs.From, &row.Programs.To} {
-		*programs = slices.Clone(*programs)
-		for i, program := range *programs {
-			(*programs)[i] = path.Join(dir, program)
-		}
-	}
+	row.Programs.From = joinEach(dir, row.Programs.From)
+	row.Programs.To = joinEach(dir, row.Programs.To)
 	kept := rows[keyOf(row)]
 	if kept == nil {
 		rows[keyOf(row)] = row
-		list := map[report.List]*[]*moddiff.Row{report.Added: &all.Added, report.Changed: &all.Changed, report.Removed: &all.Removed}[report.ListOf(row)]
-		*list = append(*list, row)
+		addRow(all, row)
 		return
 	}
 	kept.Relation = min(kept.Relation, row.Relation) // their names sort from direct to transitive
 	kept.Uncertain = kept.Uncertain && row.Uncertain
-	kept.MovedFrom, kept.MovedTo = cmp.Or(kept.MovedFrom, row.MovedFrom), cmp.Or(kept.MovedTo, row.MovedTo)
-	kept.From.Use = slices.MinFunc([]moddiff.Use{kept.From.Use, row.From.Use}, moddiff.Use.Compare)
-	kept.To.Use = slices.MinFunc([]moddiff.Use{kept.To.Use, row.To.Use}, moddiff.Use.Compare)
+	kept.MovedFrom = cmp.Or(kept.MovedFrom, row.MovedFrom)
+	kept.MovedTo = cmp.Or(kept.MovedTo, row.MovedTo)
+	kept.From.Use = nearerUse(kept.From.Use, row.From.Use)
+	kept.To.Use = nearerUse(kept.To.Use, row.To.Use)
 	kept.Commits = union(kept.Commits, row.Commits)
-	kept.Programs.From, kept.Programs.To = sortedUnion(kept.Programs.From, row.Programs.From), sortedUnion(kept.Programs.To, row.Programs.To)
+	kept.Programs.From = sortedUnion(kept.Programs.From, row.Programs.From)
+	kept.Programs.To = sortedUnion(kept.Programs.To, row.Programs.To)
+}
+
+func joinEach(dir string, names []string) []string {
+	joined := slices.Clone(names)
+	for i, name := range names {
+		joined[i] = path.Join(dir, name)
+	}
+	return joined
+}
+
+func addRow(d *moddiff.Drift, row *moddiff.Row) {
+	switch report.ListOf(row) {
+	case report.Added:
+		d.Added = append(d.Added, row)
+	case report.Changed:
+		d.Changed = append(d.Changed, row)
+	case report.Removed:
+		d.Removed = append(d.Removed, row)
+	}
+}
+
+func nearerUse(a, b moddiff.Use) moddiff.Use {
+	if b.Compare(a) < 0 {
+		return b
+	}
+	return a
 }
 
 // mergeCauses puts each merged row under its cause in the first module that has it.
 func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*moddiff.Row) {
-	byEdit := map[string]*moddiff.Cause{}
+	type edit struct {
+		kind   moddiff.CauseKind
+		module string
+		change moddiff.Change
+	}
+	byEdit := map[edit]*moddiff.Cause{}
 	for _, d := range drifts {
 		for _, c := range d.Causes {
-			kept := byEdit[c.String()]
+			key := edit{c.Kind, c.Module, c.Change}
+			kept := byEdit[key]
 			if kept == nil {
 				kept = &moddiff.Cause{Kind: c.Kind, Module: c.Module, Change: c.Change, ForcedBy: c.ForcedBy}
-				byEdit[c.String()], all.Causes = kept, append(all.Causes, kept)
+				byEdit[key] = kept
+				all.Causes = append(all.Causes, kept)
 			}
 			kept.Commits = union(kept.Commits, c.Commits)
-			kept.Rows = append(kept.Rows, slices.DeleteFunc(slices.Clone(c.Rows), func(row *moddiff.Row) bool { return rows[keyOf(row)] != row })...)
+			for _, row := range c.Rows {
+				if rows[keyOf(row)] == row {
+					kept.Rows = append(kept.Rows, row)
+				}
+			}
 		}
 	}
 	for _, c := range all.Causes {
@@ -108,7 +151,8 @@ func mergedList(lists []*moddiff.BuildList) (all *moddiff.BuildList) {
 	for _, l := range lists {
 		if l != nil {
 			all = cmp.Or(all, &moddiff.BuildList{Scope: l.Scope})
-			all.Members, all.Modules = append(all.Members, l.Members...), append(all.Modules, l.Modules...)
+			all.Members = append(all.Members, l.Members...)
+			all.Modules = append(all.Modules, l.Modules...)
 			all.Files = union(all.Files, l.Files)
 		}
 	}
@@ -133,9 +177,3 @@ func commonDir(a, b string) string {
 	}
 	return a
 }
-
-func union[T comparable](a, b []T) []T {
-	return append(slices.Clip(a), slices.DeleteFunc(slices.Clone(b), func(x T) bool { return slices.Contains(a, x) })...)
-}
-
-func sortedUnion(a, b []string) []string { return slices.Sorted(slices.Values(union(a, b))) }

@@ -29,11 +29,6 @@ func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind
 	return l.find(ctx, from, to, opts)
 }
 
-func isNoModule(err error) bool {
-	_, ok := errors.AsType[*NoModuleError](err)
-	return ok
-}
-
 // matchPatterns reads the options' directories as one of the sources has them.
 func matchPatterns(ctx context.Context, from, to, reader *Source, opts Options) ([]modfind.Pair, error) {
 	sources := []*Source{to}

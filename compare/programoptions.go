@@ -14,7 +14,9 @@ import (
 
 // A ProgramError reports an option that cannot be answered with a compiled program as a side.
 type ProgramError struct {
-	Option string // a field of [Options] or of [Build], such as "Causes"; "Show"; or "NoPackages" or "NoPlatforms" for one that is needed
+	// Option is a field of [Options] or of [Build], such as "Causes"; or "Show";
+	// or "NoPackages" or "NoPlatforms" for one that is needed.
+	Option string
 	reason string
 }
 
@@ -65,14 +67,17 @@ func hasProgram(ends ...end) bool {
 }
 
 // withProgramsAmong is withPrograms for the names of sources.
-func (e *Engine) withProgramsAmong(names []string, opts Options) (_ Options, err error) {
+func (e *Engine) withProgramsAmong(names []string, opts Options) (Options, error) {
 	sources := make([]*Source, len(names)) // nil is no program
 	for i, name := range names {
-		if pathname.IsPath(name) {
-			if sources[i], err = e.File(name); err != nil {
-				return opts, err
-			}
+		if !pathname.IsPath(name) {
+			continue
 		}
+		s, err := e.File(name)
+		if err != nil {
+			return opts, err
+		}
+		sources[i] = s
 	}
 	return opts.withPrograms(sources...)
 }
@@ -88,7 +93,8 @@ func (o Options) unanswerable(p *program.Program, builds bool) (option, reason s
 	}
 	switch {
 	case o.Check != nil:
-		return "Check", "and the checklist needs a go.mod: a program has no go line, and does not tell which requirements are direct"
+		return "Check", "and the checklist needs a go.mod: " +
+			"a program has no go line, and does not tell which requirements are direct"
 	case o.Why != "":
 		return "Why", noGraph + " or imports them"
 	case o.Inspect:
@@ -142,7 +148,12 @@ func localPattern(p *program.Program) string {
 // buildLike returns how p was built. The options supply what it does not record.
 func (o Options) buildLike(p *program.Program) Build {
 	b := o.Build
-	b.Tags, b.Cgo, b.GoVersion = slices.Concat(b.Tags, p.Tags), cmp.Or(p.Cgo, b.Cgo), cmp.Or(p.Go, b.GoVersion)
+	b.Tags = slices.Concat(b.Tags, p.Tags)
+	b.Cgo = cmp.Or(p.Cgo, b.Cgo)
+	if p.Go != "" {
+		b.GoVersion = p.Go
+		b.isProgramsGo = true
+	}
 	if knowsPlatform(p) {
 		b.Platforms = p.Platforms()
 	}

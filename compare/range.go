@@ -179,10 +179,12 @@ func (r *Repository) rangeOfFiles(ctx context.Context, spec RangeSpec) (from, to
 	case spec.MergeBase:
 		return nil, nil, errors.New("a path has no history, and so no merge base\nWrite FROM TO.")
 	}
-	if from, err = r.Source(ctx, spec.From); err != nil {
+	from, err = r.Source(ctx, spec.From)
+	if err != nil {
 		return nil, nil, err
 	}
-	if to, err = r.Source(ctx, spec.To); err != nil {
+	to, err = r.Source(ctx, spec.To)
+	if err != nil {
 		return nil, nil, err
 	}
 	return from, to, nil

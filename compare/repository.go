@@ -49,9 +49,15 @@ func (r *Repository) Git(ctx context.Context) (*gitsrc.Repo, error) {
 	})
 }
 
-func (r *Repository) open(ctx context.Context) (err error) {
+func (r *Repository) gitOptions() gitsrc.Options {
 	c := r.engine.config
-	opts := gitsrc.Options{Environ: c.Environ, Offline: c.Offline, CacheDir: c.CacheDir, Log: c.Log, Interactive: c.Interactive}
+	opts := gitsrc.Options{
+		Environ:     c.Environ,
+		Offline:     c.Offline,
+		CacheDir:    c.CacheDir,
+		Log:         c.Log,
+		Interactive: c.Interactive,
+	}
 	if r.location != "" {
 		// In a git hook these name the hook's repository, and not the one that was asked for.
 		opts.Environ = slices.DeleteFunc(slices.Clone(c.Environ), func(entry string) bool {
@@ -59,6 +65,11 @@ func (r *Repository) open(ctx context.Context) (err error) {
 			return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
 		})
 	}
+	return opts
+}
+
+func (r *Repository) open(ctx context.Context) (err error) {
+	opts := r.gitOptions()
 	if gitsrc.IsURL(r.location) {
 		r.git, err = gitsrc.OpenURL(ctx, r.location, opts)
 		return err
@@ -70,11 +81,13 @@ func (r *Repository) open(ctx context.Context) (err error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is %w: there is no such directory", dir, gitsrc.ErrNotRepository)
 	}
-	if r.git, err = gitsrc.Open(ctx, dir, opts); err != nil {
+	r.git, err = gitsrc.Open(ctx, dir, opts)
+	if err != nil {
 		return err
 	}
 	if inside, ok := r.inWorkTree(dir); ok {
-		if r.start = inside; r.location == "" {
+		r.start = inside
+		if r.location == "" {
 			r.relativeTo = inside
 		}
 	}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,26 +11,26 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // Show returns how the built files and the licences of one dependency differ in a range, or
 // with all, how every file does. The notes say what was compared, a line each. Of the
 // options, only those count that choose the main modules and what is built.
-func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string, all bool) (files []moddiff.FileDiff, notes []string, err error) {
+func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string, all bool) ([]moddiff.FileDiff, []string, error) {
 	if err := refusePrograms(rng); err != nil {
 		return nil, nil, err
 	}
 	opts = Options{Modules: opts.Modules, Workspace: opts.Workspace, AllowIncomplete: opts.AllowIncomplete, Build: opts.Build}
 	if !all {
-		opts.Scope, opts.Inspect = moddiff.ScopeBuilt, true
+		opts.Scope = moddiff.ScopeBuilt
+		opts.Inspect = true
 	}
 	r, err := e.drifts(ctx, rng, opts)
 	if err != nil {
 		return nil, nil, err
 	}
-	var known []string
+	var known, notes []string
 	var shown [][]moddiff.FileDiff
 	for _, m := range r.modules {
 		pairs, err := e.pairsToShow(ctx, m, opts)
@@ -49,13 +50,12 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 			note += "; files may be missing, as code is unavailable"
 		}
 		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return slices.Equal(patch, other) }) {
-			shown, notes = append(shown, patch), append(notes, note)
+			shown = append(shown, patch)
+			notes = append(notes, note)
 		}
 	}
 	if len(shown) == 0 {
-		slices.Sort(known)
-		message := fmt.Sprintf("%s is not a dependency at %s or at %s", path, rng.From.Name, rng.To.Name)
-		return nil, nil, &NotDependencyError{text.Nearest(path, slices.Compact(known), 5), message}
+		return nil, nil, newNotDependencyError(path, rng, known)
 	}
 	return slices.Concat(shown...), notes, nil
 }
@@ -68,7 +68,8 @@ func (e *Engine) pairsToShow(ctx context.Context, m comparedModule, opts Options
 		if err != nil {
 			return nil, err
 		}
-		if both[i], err = e.locate(s); err != nil {
+		both[i], err = e.locate(s)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -79,16 +80,22 @@ func (e *Engine) pairsToShow(ctx context.Context, m comparedModule, opts Options
 
 // findPair returns the pair that is about a path, be that a fork's or another major version's, or nil.
 func findPair(pairs map[string]*builds.Pair, path string) *builds.Pair {
-	pair := pairs[path]
-	for _, required := range slices.Sorted(maps.Keys(pairs)) {
-		if p := pairs[required]; pair == nil && (p.From.Origin().Path == path || p.To.Origin().Path == path) {
-			pair = p
-		}
-	}
+	pair := cmp.Or(pairs[path], pairOfFork(pairs, path))
 	if pair != nil && pair.Successor != nil {
 		return pair.Successor
 	}
 	return pair
+}
+
+// pairOfFork returns the first pair of which a side builds the module with this path, or nil.
+func pairOfFork(pairs map[string]*builds.Pair, path string) *builds.Pair {
+	for _, required := range slices.Sorted(maps.Keys(pairs)) {
+		p := pairs[required]
+		if p.From.Origin().Path == path || p.To.Origin().Path == path {
+			return p
+		}
+	}
+	return nil
 }
 
 func (e *Engine) showPair(ctx context.Context, pair *builds.Pair, all bool) (patch []moddiff.FileDiff, note string, err error) {

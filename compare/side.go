@@ -69,11 +69,13 @@ func (e *Engine) sidesOf(ctx context.Context, opts Options, ends ...end) ([]side
 	unmatched := unmatchedPatterns(sides, stated.Packages)
 	if len(unmatched) == len(stated.Packages) {
 		stated.Packages = nil
-		if sides, err = load(stated.Build); err != nil {
+		sides, err = load(stated.Build)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if newest := &sides[len(sides)-1]; stated.besideModule && newest.graph != nil {
+	newest := &sides[len(sides)-1]
+	if stated.besideModule && newest.graph != nil {
 		for _, pattern := range unmatched {
 			newest.warn(stated.unmatchedWarning(pattern))
 		}
@@ -133,7 +135,7 @@ func (s side) withGraph(graph *imports.Graph, scope moddiff.Scope) side {
 	if scope == moddiff.ScopeBuilt {
 		// A module that unavailable code may build stays: to drop it would report it as removed.
 		list.Scope = moddiff.ScopeBuilt
-		list.Modules = slices.DeleteFunc(slices.Clone(list.Modules), func(m moddiff.Module) bool { return !graph.MayBeBuilt(m.Path) })
+		list.Modules = keepModules(list.Modules, func(m moddiff.Module) bool { return graph.MayBeBuilt(m.Path) })
 		list.Warnings = append(list.Warnings, leftOutByTags(graph, s.resolved, s.build.Tags)...)
 	}
 	for _, gap := range graph.Gaps {
@@ -167,7 +169,8 @@ func usageOf(graph *imports.Graph, list *moddiff.BuildList) *moddiff.Usage {
 	}
 	for _, gap := range graph.Gaps {
 		if gap.Built {
-			usage.Missing = append(usage.Missing, moddiff.MissingCode{Package: gap.Name, Message: gapWarning(graph, gap).String()})
+			missing := moddiff.MissingCode{Package: gap.Name, Message: gapWarning(graph, gap).String()}
+			usage.Missing = append(usage.Missing, missing)
 		}
 	}
 	return usage
@@ -192,10 +195,15 @@ func (s side) withUndecided(other side) side {
 		return s
 	}
 	list := *s.list
-	list.Modules = slices.DeleteFunc(slices.Clone(s.resolved.Modules), func(m moddiff.Module) bool {
+	list.Modules = keepModules(s.resolved.Modules, func(m moddiff.Module) bool {
 		undecided := other.graph.MayBeBuilt(m.Path) && len(other.graph.Reached[m.Path]) == 0
-		return !undecided && !s.graph.MayBeBuilt(m.Path)
+		return undecided || s.graph.MayBeBuilt(m.Path)
 	})
 	s.list = &list
 	return s
+}
+
+// keepModules returns a copy of the modules, with only those for which keep is true.
+func keepModules(modules []moddiff.Module, keep func(moddiff.Module) bool) []moddiff.Module {
+	return slices.DeleteFunc(slices.Clone(modules), func(m moddiff.Module) bool { return !keep(m) })
 }

@@ -101,7 +101,8 @@ func (onDisk) history() gitHistory { return noHistory{} }
 // outsideOf lets a replacement lead anywhere on disk, as the go command does.
 func outsideOf(root string) func(dir string) fs.FS {
 	return func(dir string) fs.FS {
-		if dir = filepath.FromSlash(dir); !filepath.IsAbs(dir) {
+		dir = filepath.FromSlash(dir)
+		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(root, dir)
 		}
 		return os.DirFS(dir)

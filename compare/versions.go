@@ -89,18 +89,21 @@ type versionTable struct {
 
 func (t *versionTable) addColumns(repository string, at resolution) {
 	t.Warnings = append(t.Warnings, at.warnings()...)
-	if at.noModule {
+	switch {
+	case at.noModule:
 		what := span.Format("%s is left out: %s", span.Name(at.Name), span.Foreign(at.failure()))
 		t.Warnings = append(t.Warnings, moddiff.Warning{Code: moddiff.WarnAbsent, What: what})
-	} else if at.err != nil {
-		t.Columns, t.lists = append(t.Columns, report.Column{Revision: at.Revision, Repository: repository, Failure: at.failure()}), append(t.lists, nil)
+	case at.err != nil:
+		t.lists = append(t.lists, nil)
+		t.Columns = append(t.Columns, report.Column{Revision: at.Revision, Repository: repository, Failure: at.failure()})
 	}
 	for _, l := range at.lists {
+		column := report.Column{Revision: at.Revision, Repository: repository, Path: l.Path, Dir: l.Dir, Go: l.Go}
+		if len(l.Missing) > 0 {
+			column.Failure = summaryOf(l.Missing[0])
+		}
 		t.lists = append(t.lists, l)
-		t.Columns = append(t.Columns, report.Column{
-			Revision: at.Revision, Repository: repository, Path: l.Path, Dir: l.Dir, Go: l.Go,
-			Failure: resolution{lists: []*moddiff.BuildList{l}}.failure(),
-		})
+		t.Columns = append(t.Columns, column)
 	}
 }
 
@@ -128,17 +131,21 @@ func (t *versionTable) addRows(opts Options) {
 			case m.Path:
 				row[i] = m.Replace.Version
 			default:
-				row[i], forks[m.Path] = strings.TrimPrefix(m.String(), m.Path+" "), append(forks[m.Path], m.Replace.Path)
+				row[i] = strings.TrimSpace(m.Version + " => " + m.Replace.Path + " " + m.Replace.Version)
+				forks[m.Path] = append(forks[m.Path], m.Replace.Path)
 			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(rows)) {
-		switch row := rows[path]; {
-		case !opts.keeps(append(slices.Compact(forks[path]), path)...):
-		case len(opts.Include) == 0 && !slices.ContainsFunc(row, func(v string) bool { return v != row[0] }):
-			t.Same++
-		default:
+		if !opts.keeps(append(slices.Compact(forks[path]), path)...) {
+			continue
+		}
+		row := rows[path]
+		differs := slices.ContainsFunc(row, func(v string) bool { return v != row[0] })
+		if differs || len(opts.Include) > 0 {
 			t.Modules = append(t.Modules, report.ModuleVersions{Path: path, Versions: row})
+		} else {
+			t.Same++
 		}
 	}
 }

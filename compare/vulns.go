@@ -52,7 +52,7 @@ func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []c
 		all.BuiltWith.From = olderGo(all.BuiltWith.From, builtWith.From)
 		all.BuiltWith.To = olderGo(all.BuiltWith.To, builtWith.To)
 		for _, v := range m.drift.Vulns {
-			i := slices.IndexFunc(all.Vulns, func(w moddiff.Vuln) bool { return w.ID == v.ID && w.Module == v.Module && w.Fixed == v.Fixed })
+			i := slices.IndexFunc(all.Vulns, sameVuln(v))
 			if i < 0 {
 				all.Vulns = append(all.Vulns, v)
 			} else if kept := &all.Vulns[i]; importRank(v) < importRank(*kept) {
@@ -60,21 +60,29 @@ func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []c
 			}
 		}
 	}
-	slices.SortStableFunc(all.Vulns, func(a, b moddiff.Vuln) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module)) })
+	slices.SortStableFunc(all.Vulns, func(a, b moddiff.Vuln) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module))
+	})
 	return db.MarkStillIn(ctx, all.Vulns, subjects)
 }
 
 // importRank orders what modules say of one entry: a yes in any wins, and then not knowing.
 func importRank(v moddiff.Vuln) int {
+	const (
+		imported = iota
+		importedWithTags
+		unknown
+		notImported
+	)
 	switch {
 	case v.Imported == nil:
-		return 2
+		return unknown
 	case !*v.Imported:
-		return 3
+		return notImported
 	case len(v.Tags) > 0:
-		return 1
+		return importedWithTags
 	}
-	return 0
+	return imported
 }
 
 // vulnSubject returns what the database needs to know of a side.
@@ -101,7 +109,9 @@ func (s side) subjectWithoutGo(ctx context.Context, search ownSearch) vulndb.Sub
 }
 
 // openVulns returns the entries that are open in a side, in any program of a universal file.
-func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (open report.ListedModule, warnings []moddiff.Warning, _ error) {
+func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (report.ListedModule, []moddiff.Warning, error) {
+	var open report.ListedModule
+	var warnings []moddiff.Warning
 	db, err := e.vulnDB()
 	if err != nil {
 		return open, nil, err
@@ -130,4 +140,10 @@ func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (open repo
 		s.annotate(&open.Vulns[i], opts)
 	}
 	return open, warnings, nil
+}
+
+func sameVuln(v moddiff.Vuln) func(moddiff.Vuln) bool {
+	return func(other moddiff.Vuln) bool {
+		return other.ID == v.ID && other.Module == v.Module && other.Fixed == v.Fixed
+	}
 }

@@ -2,103 +2,140 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"go/version"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
 
 // why narrows an explained report to one dependency, and adds how each side selects it.
 func (r *Result) why(asked string) error {
-	var known []string
 	for _, m := range r.modules {
 		if isGoLine(asked) {
 			r.Report.Why = append(r.Report.Why, whyGo(m, asked))
-			continue
+		} else {
+			r.Report.Why = append(r.Report.Why, whyModule(m, asked)...)
 		}
-		var paths []string // asked may be a fork that replaces several
+	}
+	if len(r.Report.Why) == 0 {
+		return r.notDependency(asked)
+	}
+	return nil
+}
+
+// whyModule narrows a drift to one dependency. A fork that replaces several has an answer for each.
+func whyModule(m comparedModule, asked string) []report.Why {
+	var paths []string
+	for _, dep := range m.dependencies() {
+		if isNamed(dep, asked) {
+			paths = append(paths, dep.Path)
+		}
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+
+	d := m.drift
+	var answers []report.Why
+	for _, path := range paths {
+		from, to := selection(m.from.list, d, path), selection(m.to.list, d, path)
+		answers = append(answers, report.Why{Drift: d, Module: path, From: from, To: to})
+	}
+	d.Filter(func(row *moddiff.Row) bool { return slices.ContainsFunc(paths, row.Concerns) })
+	d.Vulns = slices.DeleteFunc(d.Vulns, func(v moddiff.Vuln) bool {
+		return !slices.ContainsFunc(d.Rows(), func(row *moddiff.Row) bool { return row.Path == v.Module })
+	})
+	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool {
+		isOfAnother := w.Module != "" && !slices.Contains(paths, w.Module)
+		return isOfAnother || w.Code == moddiff.WarnGo
+	})
+	return answers
+}
+
+// isNamed reports whether path is a dependency's own, or that of its replacement.
+func isNamed(dep moddiff.Module, path string) bool {
+	return dep.Path == path || dep.Replace.Path == path
+}
+
+func (r *Result) notDependency(asked string) error {
+	var known []string
+	isListed := false
+	for _, m := range r.modules {
+		isListed = isListed || m.from.resolves(asked) || m.to.resolves(asked)
 		for _, dep := range m.dependencies() {
-			if dep.Path == asked || dep.Replace.Path == asked {
-				paths = append(paths, dep.Path)
-			}
-			if known = append(known, dep.Path); dep.Replace.Version != "" {
+			known = append(known, dep.Path)
+			if dep.Replace.Version != "" {
 				known = append(known, dep.Replace.Path)
 			}
 		}
-		slices.Sort(paths)
-		paths = slices.Compact(paths)
-		for _, path := range paths {
-			r.Report.Why = append(r.Report.Why, report.Why{Drift: m.drift, Module: path, From: selection(m.from.list, m.drift, path), To: selection(m.to.list, m.drift, path)})
-		}
-		m.drift.Filter(func(row *moddiff.Row) bool { return slices.ContainsFunc(paths, row.Concerns) })
-		m.drift.Vulns = slices.DeleteFunc(m.drift.Vulns, func(v moddiff.Vuln) bool {
-			return !slices.ContainsFunc(m.drift.Rows(), func(row *moddiff.Row) bool { return row.Path == v.Module })
-		})
-		m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
-			return w.Code == moddiff.WarnGo || w.Module != "" && !slices.Contains(paths, w.Module)
-		})
 	}
-	if len(r.Report.Why) > 0 {
-		return nil
-	}
-	what, near := "is not a dependency", text.Nearest(asked, known, 5)
-	if r.opts.Scope == moddiff.ScopeBuilt && slices.ContainsFunc(r.modules, func(m comparedModule) bool { return m.resolves(asked) }) {
-		what, near = "is in the build list, but is not built", nil
-	}
-	err := &NotDependencyError{near, fmt.Sprintf("%s %s at %s or at %s", asked, what, r.rng.From.Name, r.rng.To.Name)}
-	if !r.Report.Complete() {
-		err.message += "\nThe lists are incomplete, so it may be missing from them."
+	err := newNotDependencyError(asked, r.rng, known)
+	err.incomplete = !r.Report.Complete()
+	if isListed && r.opts.Scope == moddiff.ScopeBuilt {
+		err.notBuilt = true
+		err.Near = nil
 	}
 	return err
 }
 
-// resolves reports whether either build list has a module, built or not.
-func (m comparedModule) resolves(path string) bool {
-	return slices.ContainsFunc([]*moddiff.BuildList{m.from.resolved, m.to.resolved}, func(l *moddiff.BuildList) bool {
-		return l != nil && slices.ContainsFunc(l.Modules, func(dep moddiff.Module) bool { return dep.Path == path || dep.Replace.Path == path })
-	})
+// resolves reports whether the side's build list has a module, built or not.
+func (s side) resolves(path string) bool {
+	if s.resolved == nil {
+		return false
+	}
+	return slices.ContainsFunc(s.resolved.Modules, func(dep moddiff.Module) bool { return isNamed(dep, path) })
 }
 
-// selection prefers the chain of the module's row, which starts at its cause.
+// selection tells how a list, which may be nil, selects a module.
 func selection(l *moddiff.BuildList, d *moddiff.Drift, path string) report.Selection {
 	if l == nil {
 		return report.Selection{}
 	}
 	m, _ := l.Lookup(path)
+	s := report.Selection{Module: m, RequiredBy: l.RequiredBy(path), Usage: l.Usage.Of(path)}
+
+	// The chain of the module's row is the better one, as it starts at its cause.
 	for _, row := range d.Rows() {
-		if n := len(row.Chain); n > 0 && row.Chain[n-1].Path == m.Path && row.Chain[n-1].Version == m.Version && m.Replace.Path == "" {
-			return report.Selection{Module: m, Chain: row.Chain, RequiredBy: l.RequiredBy(path), Usage: l.Usage.Of(path)}
+		if len(row.Chain) == 0 || m.Replace.Path != "" {
+			continue
+		}
+		if last := row.Chain[len(row.Chain)-1]; last.Path == m.Path && last.Version == m.Version {
+			s.Chain = row.Chain
+			return s
 		}
 	}
-	return report.Selection{Module: m, Chain: l.Chain(path), RequiredBy: l.RequiredBy(path), Usage: l.Usage.Of(path)}
+	s.Chain = l.Chain(path)
+	return s
 }
 
 func isGoLine(name string) bool { return name == "go" || name == "toolchain" }
 
 // whyGo narrows a drift to its go or toolchain line.
 func whyGo(m comparedModule, line string) report.Why {
-	m.drift.Filter(func(*moddiff.Row) bool { return false })
-	m.drift.Vulns = slices.DeleteFunc(m.drift.Vulns, func(v moddiff.Vuln) bool { return !vulndb.IsGo(v.Module) })
-	m.drift.Warnings = slices.DeleteFunc(m.drift.Warnings, func(w moddiff.Warning) bool {
-		return w.Code == moddiff.WarnGo || w.Module != "" && !vulndb.IsGo(w.Module) && w.Pos != cmp.Or(m.to.list, m.from.list).GoPos
+	d := m.drift
+	d.Filter(func(*moddiff.Row) bool { return false })
+	d.Vulns = slices.DeleteFunc(d.Vulns, func(v moddiff.Vuln) bool { return !vulndb.IsGo(v.Module) })
+	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool {
+		isOfGo := w.Module == "" || vulndb.IsGo(w.Module) || w.Pos == cmp.Or(m.to.list, m.from.list).GoPos
+		return !isOfGo || w.Code == moddiff.WarnGo // the answer itself tells that the line changed
 	})
-	side := func(l *moddiff.BuildList) (s report.Selection) {
-		if l == nil {
-			return s
-		}
-		if s.Path, s.Version = line, l.Toolchain; line == "go" {
-			s.Version = l.Go
-			for _, need := range l.GoRequirements {
-				if version.Compare("go"+need.Go, "go"+l.Go) >= 0 {
-					s.RequiredBy = append(s.RequiredBy, need.Module)
-				}
-			}
-		}
-		return s
+	return report.Why{Drift: d, Module: line, From: goSelection(m.from.list, line), To: goSelection(m.to.list, line)}
+}
+
+// goSelection is selection for the go or toolchain line.
+func goSelection(l *moddiff.BuildList, line string) report.Selection {
+	if l == nil {
+		return report.Selection{}
 	}
-	return report.Why{Drift: m.drift, Module: line, From: side(m.from.list), To: side(m.to.list)}
+	if line == "toolchain" {
+		return report.Selection{Module: moddiff.Module{Path: line, Version: l.Toolchain}}
+	}
+	s := report.Selection{Module: moddiff.Module{Path: line, Version: l.Go}}
+	for _, need := range l.GoRequirements {
+		if version.Compare("go"+need.Go, "go"+l.Go) >= 0 {
+			s.RequiredBy = append(s.RequiredBy, need.Module)
+		}
+	}
+	return s
 }

@@ -90,7 +90,8 @@ func (s side) asBuilt() side {
 
 // compareWorkspace returns how the workspace that governs a module moved, or nil if there is none on either side.
 func (e *Engine) compareWorkspace(ctx context.Context, m comparedModule, opts Options) (*comparedModule, error) {
-	if m.from.workspace == nil && m.to.workspace == nil || m.from.list == nil || m.to.list == nil {
+	isGoverned := m.from.workspace != nil || m.to.workspace != nil
+	if !isGoverned || m.from.list == nil || m.to.list == nil {
 		return nil, nil
 	}
 	from, to := m.from.asBuilt(), m.to.asBuilt()
@@ -107,12 +108,6 @@ func (e *Engine) compareWorkspace(ctx context.Context, m comparedModule, opts Op
 		return v.Fixed && codeOf(now) != codeOf(own) && !slices.ContainsFunc(w.drift.Vulns, sameVuln(v))
 	})
 	return w, nil
-}
-
-func sameVuln(v moddiff.Vuln) func(moddiff.Vuln) bool {
-	return func(other moddiff.Vuln) bool {
-		return other.ID == v.ID && other.Module == v.Module && other.Fixed == v.Fixed
-	}
 }
 
 // workspaceDrifts returns, for each workspace, what moved in it and in none of the modules.

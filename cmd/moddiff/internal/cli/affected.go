@@ -41,9 +41,11 @@ With --imports, it also tells whether the module is built or merely listed.`,
 	a.addFormatFlag(cmd)
 	a.addHeaderLevelFlag(cmd)
 	a.addPatternFlags(cmd)
-	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "", "the database's `URL` or directory (default: GOVULNDB, else Go's)")
+	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "",
+		"the database's `URL` or directory (default: GOVULNDB, else Go's)")
 	a.addToolchainFlag(cmd)
-	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if a line's newest release is affected, else 2 if one is unknown")
+	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false,
+		"exit 1 if a line's newest release is affected, else 2 if one is unknown")
 	return cmd
 }
 
@@ -64,7 +66,8 @@ func (a *app) affected(ctx context.Context, what string, revisions []string) err
 	}
 	a.console.warn(answer.Warnings...)
 	if len(answer.Advisories) > 0 && goHidesModule(answer) {
-		a.console.notef("some releases are affected only through the Go that builds them; for the modules alone, add --exclude stdlib,toolchain")
+		a.console.notef("some releases are affected only through the Go that builds them; " +
+			"for the modules alone, add --exclude stdlib,toolchain")
 	}
 	err = printer[*report.Affected]{report.AffectedTable, report.AffectedMarkdown, report.AffectedJSON}.print(a, answer, a.printOptions(nil))
 	if err != nil || !a.flags.exitCode {
@@ -98,7 +101,12 @@ func goHidesModule(answer *report.Affected) bool {
 	for _, l := range answer.Lines {
 		for _, e := range l.Releases {
 			isGo := e.Module == "stdlib" || e.Module == "toolchain"
-			byGo, byModule = byGo || isGo && e.Status == report.StatusAffected, byModule || !isGo && e.Module != ""
+			switch {
+			case isGo && e.Status == report.StatusAffected:
+				byGo = true
+			case !isGo && e.Module != "":
+				byModule = true
+			}
 		}
 	}
 	return byGo && byModule

@@ -70,5 +70,6 @@ func nothingJudgedError(skipped []report.AuditedSection) error {
 		fmt.Fprintf(&b, "  and %d more\n", rest)
 	}
 	return fmt.Errorf("no section could be checked:\n%s%s", &b,
-		"An audit needs a Dependencies section below the heading of a release that has its tag. To check other notes, leave out --all.")
+		"An audit needs a Dependencies section below the heading of a release that has its tag. "+
+			"To check other notes, leave out --all.")
 }

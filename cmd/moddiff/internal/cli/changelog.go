@@ -231,7 +231,8 @@ func (a *app) readChangelog(file string) (name string, data []byte, err error) {
 		data, err = changelog.ReadFile(a.path(file))
 	}
 	if err != nil {
-		err = fmt.Errorf("cannot read %s: %w\nName the markdown file that has the release's notes: moddiff changelog FILE [RANGE].", name, err)
+		err = fmt.Errorf("cannot read %s: %w\n"+
+			"Name the markdown file that has the release's notes: moddiff changelog FILE [RANGE].", name, err)
 	}
 	return name, data, err
 }
@@ -246,10 +247,14 @@ func (a *app) printDiff(diff []byte, color bool) {
 		}
 		return
 	}
+	const red, green, reset = "\x1b[31m", "\x1b[32m", "\x1b[0m"
 	for line := range strings.Lines(string(diff)) {
 		line = text.Line(strings.TrimRight(line, "\r\n"))
-		if i := strings.IndexByte("-+", (line + " ")[0]); color && i >= 0 {
-			line = fmt.Sprintf("\x1b[%dm%s\x1b[0m", 31+i, line) // red, green
+		switch {
+		case color && strings.HasPrefix(line, "-"):
+			line = red + line + reset
+		case color && strings.HasPrefix(line, "+"):
+			line = green + line + reset
 		}
 		fmt.Fprintln(&a.out, line)
 	}

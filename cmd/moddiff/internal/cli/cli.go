@@ -82,7 +82,8 @@ func Run(ctx context.Context, p Process) int {
 		}
 		a.console.flushWarnings()
 		if a.engine != nil && a.engine.Unverified() {
-			a.console.notef("files that go.sum lacks were not verified: GOSUMDB is not set, and no Go installation gives its default")
+			a.console.notef("files that go.sum lacks were not verified: " +
+				"GOSUMDB is not set, and no Go installation gives its default")
 		}
 	}
 	switch {
@@ -157,13 +158,15 @@ func (a *app) start(cmd *cobra.Command, offline bool) error {
 	}
 	if a.Dir == "" {
 		var err error
-		if a.Dir, err = os.Getwd(); err != nil {
+		a.Dir, err = os.Getwd()
+		if err != nil {
 			return fmt.Errorf("cannot find the current directory: %w", err)
 		}
 	}
 	if name := a.flags.template; name != "" {
 		var err error
-		if a.template, err = doctemplate.Read(name, a.path(name)); err != nil {
+		a.template, err = doctemplate.Read(name, a.path(name))
+		if err != nil {
 			return err
 		}
 	}
@@ -198,10 +201,12 @@ func (a *app) start(cmd *cobra.Command, offline bool) error {
 func (a *app) location(name string) string {
 	_, err := os.Stat(a.path(name))
 	host, rest, _ := strings.Cut(name, "/")
+	isAbsent := err != nil
+	isHostOwnerRepo := strings.Contains(host, ".") && !strings.HasPrefix(host, ".") && strings.Contains(rest, "/")
 	switch {
-	case name == "" || err != nil && gitsrc.IsURL(name):
+	case name == "", isAbsent && gitsrc.IsURL(name):
 		return name
-	case err != nil && strings.Contains(host, ".") && !strings.HasPrefix(host, ".") && strings.Contains(rest, "/"):
+	case isAbsent && isHostOwnerRepo:
 		return "https://" + name
 	}
 	return a.path(name)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -102,26 +101,47 @@ func (a *app) comment(ctx context.Context, args []string, f commentFlags) error 
 		return err
 	}
 	if !f.dryRun && !job.Queued {
-		if err = job.Check(); err == nil && !job.TokenWithheld() {
-			err = job.CheckToken()
-		}
-		if err != nil {
+		if err := checkJob(job); err != nil {
 			return err
 		}
 	}
-	if !job.FollowsRun() || f.dryRun && a.namesRange(args) {
+	previewsRange := f.dryRun && a.namesRange(args)
+	if previewsRange || !job.FollowsRun() {
 		return a.commentOn(ctx, job, args, f)
 	}
-	jobs, err := job.Pulls(ctx, func() (*forge.Client, error) { return a.connect(job) })
-	if err == nil && len(jobs) == 0 {
+	return a.commentOnPullsOfRun(ctx, job, args, f)
+}
+
+// checkJob fails before any work is done if the job is sure not to post.
+func checkJob(job *forge.Job) error {
+	if err := job.Check(); err != nil {
+		return err
+	}
+	if job.TokenWithheld() {
+		return nil
+	}
+	return job.CheckToken()
+}
+
+// commentOnPullsOfRun comments on each pull request of the run that the job follows. A failed check stops none of them.
+func (a *app) commentOnPullsOfRun(ctx context.Context, job *forge.Job, args []string, f commentFlags) error {
+	pulls, err := job.Pulls(ctx, func() (*forge.Client, error) { return a.connect(job) })
+	if err != nil {
+		return err
+	}
+	if len(pulls) == 0 {
 		a.console.print("moddiff: no open pull request comes from the run's branch, so there is nothing to comment on")
 	}
-	for _, job := range jobs {
-		if err == nil || errors.Is(err, errCheckFailed) {
-			err = cmp.Or(a.commentOn(ctx, job, args, f), err)
+	var verdict error
+	for _, pull := range pulls {
+		err := a.commentOn(ctx, pull, args, f)
+		if errors.Is(err, errCheckFailed) {
+			verdict = err
+		} else if err != nil {
+			return err
 		}
 	}
-	return err
+	return verdict
 }
 
 func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f commentFlags) error {
@@ -148,8 +168,18 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 	if a.flags.link == "" {
 		links.Links = report.LinkAll
 	}
-	comment := forge.Comment{Marker: forge.Marker(f.key), Create: prcomment.HasNews(c.Report), Author: f.author, Head: job.Pull.Head}
-	comment.Body = prcomment.Body(c.Report, prcomment.Options{Marker: comment.Marker, Key: f.key, Limit: job.Kind.Limit(), Links: links})
+	comment := forge.Comment{
+		Marker: forge.Marker(f.key),
+		Create: prcomment.HasNews(c.Report),
+		Author: f.author,
+		Head:   job.Pull.Head,
+	}
+	comment.Body = prcomment.Body(c.Report, prcomment.Options{
+		Marker: comment.Marker,
+		Key:    f.key,
+		Limit:  job.Kind.Limit(),
+		Links:  links,
+	})
 	if f.dryRun {
 		a.out.WriteString(comment.Body)
 	} else if err := a.post(ctx, job, comment); err != nil {

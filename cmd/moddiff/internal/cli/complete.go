@@ -27,7 +27,11 @@ func completeChoices(cmd *cobra.Command, flags ...string) {
 }
 
 func offer(words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, typed) || text.Name(w) != w }), cobra.ShellCompDirectiveNoFileComp
+	words = slices.DeleteFunc(words, func(word string) bool {
+		needsQuotes := text.Name(word) != word
+		return needsQuotes || !strings.HasPrefix(word, typed)
+	})
+	return words, cobra.ShellCompDirectiveNoFileComp
 }
 
 // completing returns the working tree, or HEAD, for a completion.
@@ -86,7 +90,8 @@ func (a *app) completeDependencies(cmd *cobra.Command, typed string) ([]cobra.Co
 	if !ok {
 		return offer(nil, typed)
 	}
-	lists, _ := a.engine.Lists(cmd.Context(), here, compare.Options{Modules: a.flags.modules, Workspace: a.flags.workspace, AllowIncomplete: true})
+	opts := compare.Options{Modules: a.flags.modules, Workspace: a.flags.workspace, AllowIncomplete: true}
+	lists, _ := a.engine.Lists(cmd.Context(), here, opts)
 	var words []string
 	for _, list := range lists {
 		for _, m := range list.Modules {

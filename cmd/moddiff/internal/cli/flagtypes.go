@@ -45,9 +45,23 @@ func (r *repeated) Set(value string) (err error) {
 	values := []string{value}
 	if r.commas && value == "" {
 		return nil
-	} else if r.commas {
+	}
+	if r.commas {
 		values, err = csv.NewReader(strings.NewReader(value)).Read()
 	}
 	*r.values = append(*r.values, values...)
 	return err
+}
+
+// A repositoryFlag is --repository. Only versions takes more than the last value.
+type repositoryFlag struct{ *flags }
+
+func (f repositoryFlag) String() string { return f.repository }
+
+func (repositoryFlag) Type() string { return "string" }
+
+func (f repositoryFlag) Set(name string) error {
+	f.repository = name
+	f.repositories = append(f.repositories, name)
+	return nil
 }

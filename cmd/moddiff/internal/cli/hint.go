@@ -46,7 +46,7 @@ func (a *app) hint(ctx context.Context, err error) string {
 		}
 		return "Did you mean one of these?\n  " + strings.Join(e.Near, "\n  ")
 	}
-	if e, ok := errors.AsType[*gitsrc.UnknownRevisionError](err); ok && e.Error() == err.Error() { // a name that the user gave
+	if e, ok := err.(*gitsrc.UnknownRevisionError); ok { //nolint:errorlint // a wrapped one is no name that the user gave
 		return a.revisionHint(ctx, e)
 	}
 	switch {
@@ -57,7 +57,9 @@ func (a *app) hint(ctx context.Context, err error) string {
 	case errors.Is(err, gitsrc.ErrNotRepository) && a.flags.repository != "":
 		return "Give --repository a path, a URL or github.com/owner/repo."
 	case errors.Is(err, gitsrc.ErrNotRepository):
-		return "Run moddiff in a repository, name one with --repository, or compare published versions: moddiff PATH@VERSION VERSION.\nA file or a directory needs none if its name starts with ./ or ../."
+		return "Run moddiff in a repository, name one with --repository, " +
+			"or compare published versions: moddiff PATH@VERSION VERSION.\n" +
+			"A file or a directory needs none if its name starts with ./ or ../."
 	case errors.Is(err, gitsrc.ErrNoRelease):
 		return "Name the revision to compare with: moddiff FROM [TO], or --from."
 	case errors.Is(err, compare.ErrOutside):
@@ -65,7 +67,8 @@ func (a *app) hint(ctx context.Context, err error) string {
 	case errors.Is(err, compare.ErrOneModule):
 		return "Leave out --module and --workspace, or compare revisions of its repository."
 	case errors.Is(err, compare.ErrNoReleases):
-		return "A release is a tag such as v1.4.0. For tags such as sub/v1.4.0, add --module sub. If tags are missing, run git fetch --tags."
+		return "A release is a tag such as v1.4.0. For tags such as sub/v1.4.0, add --module sub. " +
+			"If tags are missing, run git fetch --tags."
 	case errors.Is(err, compare.ErrNoMatch):
 		return "For those of another module, add --module DIR."
 	case errors.Is(err, compare.ErrOffline):
@@ -131,51 +134,30 @@ func (a *app) modulesHint(sources []*compare.Source) string {
 	case len(dirs) > most:
 		dirs = append(dirs[:most], fmt.Sprintf("and %d more", len(dirs)-most))
 	}
-	return "These directories have one:\n  " + strings.Join(dirs, "\n  ") + "\nChoose with --module DIR, or take all with --module ./..."
+	return "These directories have one:\n  " + strings.Join(dirs, "\n  ") +
+		"\nChoose with --module DIR, or take all with --module ./..."
 }
 
-func isLinkStyle(word string) bool { return word == "github" || word == "all" || word == "none" }
-
-// linkHint is for "--link STYLE", whose style is parsed as an argument.
-func linkHint(style string) string { return "To choose a style of link, write --link=" + style + "." }
-
-// revisionHint guesses what was meant, or returns "" if the error says enough.
-func (a *app) revisionHint(ctx context.Context, unknown *gitsrc.UnknownRevisionError) string {
-	name := unknown.Revision
-	if a.flags.link == "all" && isLinkStyle(name) {
-		return linkHint(name)
+func (a *app) importsHint(err error) string {
+	_, inDirectory := errors.AsType[*moddiff.FileError](err)
+	switch {
+	case errors.Is(err, compare.ErrPlatform):
+		return "Give --platform a GOOS/GOARCH that go tool dist list prints, such as linux/amd64."
+	case errors.Is(err, compare.ErrPattern) && a.flags.workspace:
+		return "Give --packages a pattern from the directory of go.work, such as ./server/..."
+	case errors.Is(err, compare.ErrPattern):
+		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server. " +
+			"It names no files, and ... covers no dependency."
+	case errors.Is(err, compare.ErrNotProvided):
+		return "Run go mod tidy, and go mod vendor if there is a vendor/."
+	case errors.Is(err, compare.ErrNoCode) && inDirectory:
+		return incompleteHint
+	case errors.Is(err, compare.ErrNoCode) && a.flags.offline:
+		return "Run once without --offline, to fill the cache. " + incompleteHint
+	case errors.Is(err, compare.ErrNoCode) && errors.Is(err, modsource.ErrForbidden):
+		return forbiddenHint + " " + incompleteHint
+	case errors.Is(err, compare.ErrNoCode):
+		return "If the module is private, add it to GOPRIVATE. " + incompleteHint
 	}
-	if a.exists(name) && name != "" {
-		return "To compare the file or directory of that name, write ./" + name + "."
-	}
-	var commands []string
-	for _, cmd := range Command("").Commands() {
-		commands = append(commands, cmd.Name())
-	}
-	if near := text.Nearest(name, commands, 1); len(near) > 0 && len(name) > 2 && !strings.ContainsAny(name, "0123456789~^@") {
-		return fmt.Sprintf("Did you mean the command 'moddiff %s'?", near[0])
-	}
-	git, err := a.repo.Git(ctx)
-	if err != nil {
-		return ""
-	}
-	tags, err := git.Tags(ctx)
-	if err != nil {
-		tags, _ = git.LocalTags(ctx) // a suggestion is worth no second error
-	}
-	if near := text.Nearest(name, tags, 3); len(near) > 0 && !slices.Contains(tags, name) {
-		return "The nearest tags are " + strings.Join(near, ", ") + "."
-	}
-	if unknown.Err != nil {
-		return ""
-	}
-	hint := "Name a tag, a branch or a commit."
-	here, _ := a.repo.Range(ctx, compare.RangeSpec{From: "HEAD"}, a.flags.options())
-	if releases, _ := git.Releases(ctx, here.Dir); len(releases) > 0 {
-		hint += " The newest release is " + releases[len(releases)-1].Tag + "."
-	}
-	if !gitsrc.IsURL(a.location(a.flags.repository)) {
-		hint += " If it is new, run git fetch --tags."
-	}
-	return hint
+	return ""
 }

@@ -25,23 +25,42 @@ func (a *app) format() string {
 
 // printOptions returns how the flags and the terminal want a report printed.
 func (a *app) printOptions(pullRequestURL func(number int) string) report.Options {
-	opts := report.Options{HeaderLevel: a.flags.headerLevel, Omit: a.flags.options().Omit, Private: a.engine.Private, PullRequestURL: pullRequestURL}
-	if opts.Go, opts.Fold = a.flags.withGo, a.flags.fold; a.template != nil {
+	opts := report.Options{
+		HeaderLevel:    a.flags.headerLevel,
+		Omit:           a.flags.options().Omit,
+		Go:             a.flags.withGo,
+		Fold:           a.flags.fold,
+		Private:        a.engine.Private,
+		PullRequestURL: pullRequestURL,
+		Width:          a.width(),
+		Color:          a.usesColor(),
+	}
+	if a.template != nil {
 		opts.Encode = a.template.Execute
 	}
 	if a.flags.link != "none" {
 		opts.Links = report.LinkStyle(a.flags.link)
 	}
-	fd, terminal := descriptor(a.Stdout)
-	if terminal {
-		opts.Width, _, _ = term.GetSize(fd) // 0, which is no limit, if it fails
-	}
-	if opts.Width <= 0 {
-		opts.Width, _ = strconv.Atoi(environ.Get(a.Environ, "COLUMNS"))
-	}
-	opts.Color = a.flags.color == "always" ||
-		a.flags.color == "auto" && terminal && environ.Get(a.Environ, "NO_COLOR") == "" && environ.Get(a.Environ, "TERM") != "dumb"
 	return opts
+}
+
+// width returns the terminal's, or else COLUMNS, or else 0, which is no limit.
+func (a *app) width() int {
+	if fd, isTerminal := descriptor(a.Stdout); isTerminal {
+		if width, _, _ := term.GetSize(fd); width > 0 {
+			return width
+		}
+	}
+	width, _ := strconv.Atoi(environ.Get(a.Environ, "COLUMNS"))
+	return width
+}
+
+func (a *app) usesColor() bool {
+	if a.flags.color != "auto" {
+		return a.flags.color == "always"
+	}
+	isRefused := environ.Get(a.Environ, "NO_COLOR") != "" || environ.Get(a.Environ, "TERM") == "dumb"
+	return isTerminal(a.Stdout) && !isRefused
 }
 
 // A printer writes a T in each format.

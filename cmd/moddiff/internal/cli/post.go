@@ -52,13 +52,17 @@ func (a *app) post(ctx context.Context, job *forge.Job, comment forge.Comment) e
 		a.console.notef("warning: %s", warning)
 	}
 	if outcome.Action == forge.Outdated {
-		a.showInstead(job, comment.Body, "", fmt.Sprintf("the head of %s has moved since this job's push, so its comment is left to the newer job", job))
+		why := fmt.Sprintf("the head of %s has moved since this job's push, so its comment is left to the newer job", job)
+		a.showInstead(job, comment.Body, "", why)
 		return nil
 	}
-	a.console.notef("%s %s", map[forge.Action]string{
-		forge.Absent: "no drift, so no comment on", forge.Unchanged: "the comment is current:",
-		forge.Created: "posted a comment:", forge.Updated: "updated the comment:",
-	}[outcome.Action], cmp.Or(outcome.URL, job.String()))
+	done := map[forge.Action]string{
+		forge.Absent:    "no drift, so no comment on",
+		forge.Unchanged: "the comment is current:",
+		forge.Created:   "posted a comment:",
+		forge.Updated:   "updated the comment:",
+	}
+	a.console.notef("%s %s", done[outcome.Action], cmp.Or(outcome.URL, job.String()))
 	return nil
 }
 

@@ -16,47 +16,64 @@ import (
 
 // pullRange returns the range that the user gave, or else the pull request's,
 // and the revision whose config judges it. In the second case it sets the job's head.
-func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (rng compare.Range, base *compare.Source, err error) {
-	if a.namesRange(args) || job.Number == 0 && !job.Queued {
-		if rng, err = a.findRange(ctx, args); err != nil {
-			return rng, nil, err
-		}
-		// The author chooses the merge base, and with it could choose an old config.
-		if spec, _ := parseRange(args, a.flags.from, a.flags.to, a.exists); spec.MergeBase {
-			base, err = a.repo.Source(ctx, spec.From)
-			return rng, base, err
-		}
-		return rng, rng.From, nil
+func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (compare.Range, *compare.Source, error) {
+	hasPull := job.Number != 0 || job.Queued
+	if a.namesRange(args) || !hasPull {
+		return a.namedRange(ctx, args)
 	}
-
 	git, err := a.repo.Git(ctx)
 	if err != nil {
-		return rng, nil, err
+		return compare.Range{}, nil, err
 	}
 	commits, err := a.pullCommits(ctx, git, job)
 	if err != nil {
-		return rng, nil, err
+		return compare.Range{}, nil, err
 	}
 	job.Pull.Head = commits.Head
 	if commits.Doubt != "" {
 		a.console.warn(moddiff.Warning{Code: moddiff.WarnBase, What: span.Foreign(commits.Doubt)})
 	}
-	rng.From, rng.To, base = a.repo.Commit(ctx, commits.From), a.repo.Commit(ctx, commits.To), a.repo.Commit(ctx, commits.Base)
+	rng := compare.Range{From: a.repo.Commit(ctx, commits.From), To: a.repo.Commit(ctx, commits.To)}
 	if a.flags.to != "" {
-		if rng.To, err = a.repo.Source(ctx, a.flags.to); err != nil {
-			return rng, nil, err
-		}
-		if rng.To.Commit == "" {
-			return rng, nil, fmt.Errorf("%s is no commit, so it has no merge base with the base branch\nName both sides: moddiff comment FROM TO.", rng.To.Name)
-		}
-		from, err := git.MergeBase(ctx, commits.Base, rng.To.Commit)
+		rng, err = a.sinceLeaving(ctx, git, commits.Base, a.flags.to)
 		if err != nil {
-			return rng, nil, text.Errorf("cannot find where %s left the base branch: %w", rng.To.Name, err)
+			return compare.Range{}, nil, err
 		}
-		rng.From = a.repo.Commit(ctx, from)
 	}
 	a.console.notef("comparing %s..%s", rng.From.Name, rng.To.Name)
-	return rng, base, nil
+	return rng, a.repo.Commit(ctx, commits.Base), nil
+}
+
+// namedRange is pullRange for a range that the user gave.
+func (a *app) namedRange(ctx context.Context, args []string) (compare.Range, *compare.Source, error) {
+	rng, err := a.findRange(ctx, args)
+	if err != nil {
+		return rng, nil, err
+	}
+	spec, _ := a.rangeSpec(args) // findRange has checked it
+	if !spec.MergeBase {
+		return rng, rng.From, nil
+	}
+	// The author chooses the merge base, and with it could choose an old config.
+	base, err := a.repo.Source(ctx, spec.From)
+	return rng, base, err
+}
+
+// sinceLeaving returns the range from where a revision left the base branch to that revision.
+func (a *app) sinceLeaving(ctx context.Context, git *gitsrc.Repo, base, revision string) (compare.Range, error) {
+	to, err := a.repo.Source(ctx, revision)
+	if err != nil {
+		return compare.Range{}, err
+	}
+	if to.Commit == "" {
+		return compare.Range{}, fmt.Errorf("%s is no commit, so it has no merge base with the base branch\n"+
+			"Name both sides: moddiff comment FROM TO.", to.Name)
+	}
+	from, err := git.MergeBase(ctx, base, to.Commit)
+	if err != nil {
+		return compare.Range{}, text.Errorf("cannot find where %s left the base branch: %w", to.Name, err)
+	}
+	return compare.Range{From: a.repo.Commit(ctx, from), To: to}, nil
 }
 
 func (a *app) namesRange(args []string) bool { return len(args) > 0 || a.flags.from != "" }
@@ -66,13 +83,15 @@ func (a *app) pullCommits(ctx context.Context, git *gitsrc.Repo, job *forge.Job)
 	r, err := prrange.Find(ctx, git, job.Pull)
 	if errors.Is(err, prrange.ErrNoHead) && !a.flags.offline {
 		var pull forge.Pull
-		if pull, err = a.askForPull(ctx, job); err != nil {
+		pull, err = a.askForPull(ctx, job)
+		if err != nil {
 			return r, err
 		}
 		r, err = prrange.Find(ctx, git, pull)
 	}
 	if err != nil {
-		return r, fmt.Errorf("%w\nLet the checkout reach its remote, or fetch both branches and name the range: moddiff comment BASE...HEAD", err)
+		return r, fmt.Errorf("%w\n"+
+			"Let the checkout reach its remote, or fetch both branches and name the range: moddiff comment BASE...HEAD", err)
 	}
 	return r, nil
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +24,11 @@ built. A binary, huge or one-line file is counted and named, but not shown.
 		Args:              between(1, 3),
 		ValidArgsFunction: a.completeModuleAndRange,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path, _, _ := strings.Cut(args[0], "@")
-			return a.show(cmd.Context(), strings.TrimSuffix(path, "/"), args[1:], all, stat)
+			path, err := moduleArg(args[0])
+			if err != nil {
+				return err
+			}
+			return a.show(cmd.Context(), path, args[1:], all, stat)
 		},
 	}
 	a.addRangeFlags(cmd)
@@ -37,9 +38,6 @@ built. A binary, huge or one-line file is counted and named, but not shown.
 }
 
 func (a *app) show(ctx context.Context, path string, args []string, all, stat bool) error {
-	if path == "" {
-		return errors.New("MODULE is empty\nRun 'moddiff list' to see the modules.")
-	}
 	rng, err := a.findRange(ctx, args)
 	if err != nil {
 		return err

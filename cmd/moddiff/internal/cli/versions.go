@@ -81,15 +81,3 @@ func (a *app) repositories() ([]*compare.Repository, error) {
 	}
 	return repos, nil
 }
-
-// A repositoryFlag is --repository. Only versions takes more than the last value.
-type repositoryFlag struct{ *flags }
-
-func (f repositoryFlag) String() string { return f.repository }
-func (repositoryFlag) Type() string     { return "string" }
-
-func (f repositoryFlag) Set(name string) error {
-	f.repository = name
-	f.repositories = append(f.repositories, name)
-	return nil
-}

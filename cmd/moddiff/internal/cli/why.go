@@ -26,8 +26,11 @@ toolchain, for that line of go.mod.
 		Args:              between(1, 3),
 		ValidArgsFunction: a.completeModuleAndRange,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path, _, _ := strings.Cut(args[0], "@")
-			return a.why(cmd.Context(), strings.TrimSuffix(path, "/"), args[1:])
+			path, err := moduleArg(args[0])
+			if err != nil {
+				return err
+			}
+			return a.why(cmd.Context(), path, args[1:])
 		},
 	}
 	a.addRangeFlags(cmd)
@@ -37,9 +40,6 @@ toolchain, for that line of go.mod.
 }
 
 func (a *app) why(ctx context.Context, asked string, args []string) error {
-	if asked == "" {
-		return errors.New("MODULE is empty\nRun 'moddiff list' to see the modules.")
-	}
 	opts := a.flags.options()
 	opts.Why, opts.Commits = asked, true
 	c, err := a.compareArgs(ctx, args, opts)
@@ -48,4 +48,14 @@ func (a *app) why(ctx context.Context, asked string, args []string) error {
 	}
 	a.console.warn(c.Report.AllWarnings()...)
 	return printer[*report.Report]{report.WhyText, report.WhyMarkdown, report.JSON}.print(a, c.Report, a.printOptions(c.PullRequestURL))
+}
+
+// moduleArg returns the path in an argument MODULE, which may be pasted with a version or a slash.
+func moduleArg(arg string) (string, error) {
+	path, _, _ := strings.Cut(arg, "@")
+	path = strings.TrimSuffix(path, "/")
+	if path == "" {
+		return "", errors.New("MODULE is empty\nRun 'moddiff list' to see the modules.")
+	}
+	return path, nil
 }

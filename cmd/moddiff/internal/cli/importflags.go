@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
 // importFlags say whether to read imports, and what is built.
@@ -24,11 +22,13 @@ func (f *importFlags) add(root *cobra.Command) {
 	set := root.PersistentFlags()
 	set.BoolVar(&f.imports, "imports", false, "tell each module's use: built, test, tool, other or unused")
 	set.BoolVar(&f.inspect, "inspect", false, "as --imports, and tell what changes inside: code, licences, capabilities")
-	set.Var(&repeated{values: &f.packages}, "packages", "build this `pattern`, from the module's directory; repeatable (default: ./...)")
+	set.Var(&repeated{values: &f.packages}, "packages",
+		"build this `pattern`, from the module's directory; repeatable (default: ./...)")
 	set.Var(&repeated{values: &f.platforms}, "platform", "build for this `GOOS/GOARCH`; repeatable (default: every port)")
 	set.Var(&repeated{values: &f.tags}, "tags", "build with this `list` of tags (default: those of GOFLAGS)")
 	set.Var(&choice{&f.cgo, []string{"true", "false"}}, "cgo", "build only with cgo, or only without (default: both)")
-	complete(root, "platform", cobra.FixedCompletions([]string{"linux/amd64", "linux/arm64", "darwin/arm64", "windows/amd64"}, cobra.ShellCompDirectiveNoFileComp))
+	common := []string{"linux/amd64", "linux/arm64", "darwin/arm64", "windows/amd64"}
+	complete(root, "platform", cobra.FixedCompletions(common, cobra.ShellCompDirectiveNoFileComp))
 	completeChoices(root, "cgo")
 }
 
@@ -56,27 +56,4 @@ func (f *importFlags) apply(opts *compare.Options) {
 // splitLists splits at commas and at spaces, as the go command does for -tags.
 func splitLists(lists []string) []string {
 	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
-func (a *app) importsHint(err error) string {
-	_, inDirectory := errors.AsType[*moddiff.FileError](err)
-	switch {
-	case errors.Is(err, compare.ErrPlatform):
-		return "Give --platform a GOOS/GOARCH that go tool dist list prints, such as linux/amd64."
-	case errors.Is(err, compare.ErrPattern) && a.flags.workspace:
-		return "Give --packages a pattern from the directory of go.work, such as ./server/..."
-	case errors.Is(err, compare.ErrPattern):
-		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server. It names no files, and ... covers no dependency."
-	case errors.Is(err, compare.ErrNotProvided):
-		return "Run go mod tidy, and go mod vendor if there is a vendor/."
-	case errors.Is(err, compare.ErrNoCode) && inDirectory:
-		return incompleteHint
-	case errors.Is(err, compare.ErrNoCode) && a.flags.offline:
-		return "Run once without --offline, to fill the cache. " + incompleteHint
-	case errors.Is(err, compare.ErrNoCode) && errors.Is(err, modsource.ErrForbidden):
-		return forbiddenHint + " " + incompleteHint
-	case errors.Is(err, compare.ErrNoCode):
-		return "If the module is private, add it to GOPRIVATE. " + incompleteHint
-	}
-	return ""
 }

@@ -6,7 +6,8 @@ import "github.com/moddiff/moddiff/compare"
 func programHint(e *compare.ProgramError) string {
 	const sources = "or compare revisions, go.mod files or directories."
 	return map[string]string{
-		"Check":     "Run check on revisions, go.mod files or directories. For what two programs hold, run moddiff FROM TO --vulns.",
+		"Check": "Run check on revisions, go.mod files or directories. " +
+			"For what two programs hold, run moddiff FROM TO --vulns.",
 		"Why":       "Run why on revisions, go.mod files or directories.",
 		"Show":      "Run show on revisions, go.mod files or directories.",
 		"Causes":    "Leave out --explain, " + sources,
