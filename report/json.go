@@ -20,7 +20,12 @@ func JSON(w io.Writer, r *Report, opts Options) error {
 	return writeJSON(w, opts, newJSONReport(r, opts))
 }
 
-func writeJSON[T jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing | jsonAudit](w io.Writer, opts Options, document T) error {
+// A jsonDocument is all that one run writes.
+type jsonDocument interface {
+	jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing | jsonAudit
+}
+
+func writeJSON[T jsonDocument](w io.Writer, opts Options, document T) error {
 	if opts.Encode != nil {
 		return opts.Encode(w, document)
 	}
@@ -171,48 +176,57 @@ func each[S, T any](in []S, convert func(S) T) []T {
 }
 
 func newJSONReport(r *Report, opts Options) jsonReport {
-	doc := jsonReport{
-		Schema: 1, Scope: r.Scope, Complete: r.Complete(),
-		From: jsonRevision(r.From), To: jsonRevision(r.To),
+	j := jsonReport{
+		Schema:   1,
+		Scope:    r.Scope,
+		Complete: r.Complete(),
+		From:     jsonRevision(r.From),
+		To:       jsonRevision(r.To),
 		Modules:  each(r.Modules, func(d *moddiff.Drift) jsonModule { return newJSONModule(d, r, opts) }),
 		Warnings: jsonWarnings(r.AllWarnings()),
-		Why: each(r.Why, func(w Why) jsonWhy {
-			return jsonWhy{w.Drift.Dir, w.Module, newJSONSelection(w.From, r), newJSONSelection(w.To, r), each(w.commits(), newJSONCommit)}
-		}),
+		Why:      each(r.Why, func(why Why) jsonWhy { return newJSONWhy(why, r) }),
 	}
+	ofWorkspaces := &Report{Imports: r.Imports, VulnsChecked: r.VulnsChecked} // none is explained or inspected
 	for _, d := range r.Workspaces {
-		doc.Workspaces = append(doc.Workspaces, newJSONModule(d, &Report{Imports: r.Imports, VulnsChecked: r.VulnsChecked}, opts))
+		j.Workspaces = append(j.Workspaces, newJSONModule(d, ofWorkspaces, opts))
 	}
-	if c := r.Checklist; c != nil {
-		doc.Findings = each(c.Findings, func(f Finding) jsonFinding { return jsonFinding{f.Rule, f.Level, f.Module, f.Text().String()} })
-		doc.NotChecked = each(c.NotChecked, func(n NotChecked) jsonNotChecked { return jsonNotChecked{n.Rule, n.Text().String()} })
+	if r.Checklist != nil {
+		j.Findings = each(r.Checklist.Findings, newJSONFinding)
+		j.NotChecked = each(r.Checklist.NotChecked, newJSONNotChecked)
 	}
-	return doc
+	return j
+}
+
+func newJSONFinding(f Finding) jsonFinding {
+	return jsonFinding{Rule: f.Rule, Level: f.Level, Module: f.Module, Message: f.Text().String()}
+}
+
+func newJSONNotChecked(n NotChecked) jsonNotChecked {
+	return jsonNotChecked{Rule: n.Rule, Reason: n.Text().String()}
+}
+
+func newJSONWhy(why Why, r *Report) jsonWhy {
+	return jsonWhy{
+		Dir:     why.Drift.Dir,
+		Module:  why.Module,
+		From:    newJSONSelection(why.From, r),
+		To:      newJSONSelection(why.To, r),
+		Commits: each(why.commits(), newJSONCommit),
+	}
 }
 
 func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
-	newRow := func(row *moddiff.Row) jsonRow {
-		j := jsonRow{
-			Path: row.Path, From: newJSONSide(row.From), To: newJSONSide(row.To),
-			Kind: row.Kind, Relation: row.Relation, MovedFrom: row.MovedFrom, MovedTo: row.MovedTo,
-			Link: Link(row, opts), Chain: each(row.Chain, module.Version.String),
-		}
-		if r.Imports {
-			j.From.jsonUse, j.To.jsonUse = newJSONUse(row.From.Use, row.Programs.From), newJSONUse(row.To.Use, row.Programs.To)
-		}
-		if row.Kind != "" {
-			j.Downgrade = &row.Downgrade
-		}
-		j.addInspection(row)
-		if r.Explained {
-			j.Commits = each(row.Commits, newJSONCommit)
-		}
-		return j
-	}
+	newRow := func(row *moddiff.Row) jsonRow { return newJSONRow(row, r, opts) }
 	m := jsonModule{
-		Path: d.Path, Dir: d.Dir, Go: jsonChange(d.Go), Toolchain: jsonChange(d.Toolchain),
-		Added: each(d.Added, newRow), Changed: each(d.Changed, newRow), Removed: each(d.Removed, newRow),
-		NewlyBuilt: each(d.NewlyBuilt, newRow), Rebuilt: each(d.Rebuilt, newRow),
+		Path:       d.Path,
+		Dir:        d.Dir,
+		Go:         jsonChange(d.Go),
+		Toolchain:  jsonChange(d.Toolchain),
+		Added:      each(d.Added, newRow),
+		Changed:    each(d.Changed, newRow),
+		Removed:    each(d.Removed, newRow),
+		NewlyBuilt: each(d.NewlyBuilt, newRow),
+		Rebuilt:    each(d.Rebuilt, newRow),
 	}
 	if r.Inspected {
 		m.jsonVerdict = newJSONVerdict(d)
@@ -222,11 +236,45 @@ func newJSONModule(d *moddiff.Drift, r *Report, opts Options) jsonModule {
 		m.Vulns = each(d.Vulns, func(v moddiff.Vuln) jsonVuln { return newJSONVuln(v, vulnStatus(v)) })
 	}
 	if r.Explained {
-		m.Causes = each(d.Causes, func(c *moddiff.Cause) jsonCause {
-			return jsonCause{c.Kind, c.Module, jsonChange(c.Change), c.ForcedBy, each(c.Rows, func(row *moddiff.Row) string { return row.Path })}
-		})
+		m.Causes = each(d.Causes, newJSONCause)
 	}
 	return m
+}
+
+func newJSONRow(row *moddiff.Row, r *Report, opts Options) jsonRow {
+	j := jsonRow{
+		Path:      row.Path,
+		From:      newJSONSide(row.From),
+		To:        newJSONSide(row.To),
+		Kind:      row.Kind,
+		Relation:  row.Relation,
+		MovedFrom: row.MovedFrom,
+		MovedTo:   row.MovedTo,
+		Link:      Link(row, opts),
+		Chain:     each(row.Chain, module.Version.String),
+	}
+	if r.Imports {
+		j.From.jsonUse = newJSONUse(row.From.Use, row.Programs.From)
+		j.To.jsonUse = newJSONUse(row.To.Use, row.Programs.To)
+	}
+	if row.Kind != "" {
+		j.Downgrade = &row.Downgrade
+	}
+	if r.Explained {
+		j.Commits = each(row.Commits, newJSONCommit)
+	}
+	j.addInspection(row)
+	return j
+}
+
+func newJSONCause(c *moddiff.Cause) jsonCause {
+	return jsonCause{
+		Kind:       c.Kind,
+		Module:     c.Module,
+		jsonChange: jsonChange(c.Change),
+		ForcedBy:   c.ForcedBy,
+		Rows:       each(c.Rows, func(row *moddiff.Row) string { return row.Path }),
+	}
 }
 
 func newJSONCommit(c moddiff.Commit) jsonCommit { return jsonCommit(c) }
