@@ -81,29 +81,47 @@ func (t *Tree) modFile(name string) *treeFile {
 		entry, _ = t.files.LoadOrStore(name, new(treeFile))
 	}
 	f := entry.(*treeFile)
-	f.once.Do(func() {
-		if f.size, f.err = t.stat(name, modzip.MaxGoMod); f.err != nil {
-			return
-		}
-		defer t.admit(f)()
-		id := ""
-		if ids, ok := t.FS.(revfs.FS); ok && f.size > largefile.Size && !isOutside(name) {
-			id, _ = ids.FileID(name) // the read reports any error
-		}
-		if same, ok := t.blobs.Load(id); ok {
-			f.same = same.(*treeFile)
-			return
-		}
-		var data []byte
-		data, f.err = t.read(name, f.size)
-		if f.hash = sha256.Sum256(data); t.inMemory.Add(f.size) <= maxInMemory {
-			f.data = data
-		}
-		if id != "" && f.err == nil {
-			t.blobs.Store(id, f)
-		}
-	})
+	f.once.Do(func() { f.err = t.load(f, name) })
 	return cmp.Or(f.same, f)
+}
+
+// load fills in f, or points it to a large file with the same content that is loaded already.
+func (t *Tree) load(f *treeFile, name string) error {
+	size, err := t.stat(name, modzip.MaxGoMod)
+	if err != nil {
+		return err
+	}
+	f.size = size
+	release := t.admit(f)
+	defer release()
+
+	blob := t.largeBlob(name, size)
+	if same, ok := t.blobs.Load(blob); ok {
+		f.same = same.(*treeFile)
+		return nil
+	}
+	data, err := t.read(name, size)
+	f.hash = sha256.Sum256(data)
+	if t.inMemory.Add(size) <= maxInMemory {
+		f.data = data
+	}
+	if err != nil {
+		return err
+	}
+	if blob != "" {
+		t.blobs.Store(blob, f)
+	}
+	return nil
+}
+
+// largeBlob returns git's hash of a file if that is large and the hash is known, and else "".
+func (t *Tree) largeBlob(name string, size int64) string {
+	revision, ok := t.FS.(revfs.FS)
+	if !ok || size <= largefile.Size || isOutside(name) {
+		return ""
+	}
+	id, _ := revision.FileID(name) // the read reports any error
+	return id
 }
 
 // admit waits until no other large file is in use, if f is large.
@@ -121,7 +139,8 @@ func (t *Tree) withContent(name string, use func(data []byte) error) error {
 	if f.err != nil {
 		return f.err
 	}
-	defer t.admit(f)()
+	release := t.admit(f)
+	defer release()
 	if f.data != nil {
 		return use(f.data)
 	}
@@ -154,23 +173,23 @@ func (t *Tree) fileID(name string) (string, error) {
 	if isOutside(name) && t.Outside == nil {
 		return "outside", nil
 	}
-	id := ""
+	prefix := ""
 	if t.Leaves != nil && !isOutside(name) && t.Leaves(path.Dir(name)) {
-		id = "linked outside "
+		prefix = "linked outside "
 	}
 	if ids, ok := t.FS.(revfs.FS); ok && !isOutside(name) {
 		hash, err := ids.FileID(name)
-		return id + hash, err
+		return prefix + hash, err
 	}
 	if path.Ext(name) == ".sum" {
 		data, err := t.readSum(name)
-		return fmt.Sprintf("%s%x", id, sha256.Sum256(data)), err
+		return fmt.Sprintf("%s%x", prefix, sha256.Sum256(data)), err
 	}
 	f := t.modFile(name)
 	if errors.Is(f.err, fs.ErrNotExist) {
-		return id, nil
+		return prefix, nil
 	}
-	return fmt.Sprintf("%s%x", id, f.hash), f.err
+	return fmt.Sprintf("%s%x", prefix, f.hash), f.err
 }
 
 // readSum treats an absent go.sum as empty.
@@ -226,15 +245,27 @@ func (t *Tree) stat(name string, limit int64) (int64, error) {
 
 // read returns the cleaned text of a file, given its size from stat.
 func (t *Tree) read(name string, size int64) ([]byte, error) {
-	if _, again := t.counted.LoadOrStore(name, true); !again && t.total.Add(size) > maxTotalSize {
-		t.counted.Delete(name)
-		return nil, t.errorf(name, 0, "with this file, the revision's go.mod and go.sum files are over the limit of %d GiB together", maxTotalSize>>30)
+	if !t.count(name, size) {
+		return nil, t.errorf(name, 0, "with this file, the revision's go.mod and go.sum files "+
+			"are over the limit of %d GiB together", maxTotalSize>>30)
 	}
 	data, err := fs.ReadFile(t.locate(name))
 	if err != nil {
 		return nil, t.unreadable(name, err)
 	}
 	return t.clean(name, data)
+}
+
+// count adds a file to the total, once, and reports whether it is within the limit.
+func (t *Tree) count(name string, size int64) bool {
+	if _, counted := t.counted.LoadOrStore(name, true); counted {
+		return true
+	}
+	if t.total.Add(size) > maxTotalSize {
+		t.counted.Delete(name) // so that it is refused again
+		return false
+	}
+	return true
 }
 
 // clean removes a byte order mark and CR line ends. It rejects UTF-16, LFS pointers and conflict markers.
@@ -305,7 +336,8 @@ func join(base, dir string) string {
 
 // isAbsolute accepts the paths of every system, since a revision may come from any.
 func isAbsolute(name string) bool {
-	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
+	hasDrive := len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
+	return strings.HasPrefix(name, "/") || hasDrive
 }
 
 func isOutside(name string) bool {

@@ -89,12 +89,14 @@ func readHead(name string, open func() (io.ReadCloser, error)) (group, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return group{}, err
 		}
+		atEOF := err != nil
 		g, complete := parseHead(name, text.Bytes())
-		if complete || err != nil {
+		if complete || atEOF {
 			return g, nil
 		}
 		if size >= maxHead {
-			g.Broken = &syntax{name, 0, fmt.Sprintf("no end of the imports was found within the limit of %d MiB", maxHead>>20)}
+			message := fmt.Sprintf("no end of the imports was found within the limit of %d MiB", maxHead>>20)
+			g.Broken = &syntax{File: name, Message: message}
 			return g, nil
 		}
 	}
@@ -106,7 +108,7 @@ func parseHead(name string, text []byte) (g group, complete bool) {
 	g = group{Suffix: suffixConstraint(name), Test: strings.HasSuffix(name, "_test.go")}
 	fail := func(line int, message string) {
 		if g.Broken == nil {
-			g.Broken = &syntax{name, line, message}
+			g.Broken = &syntax{File: name, Line: line, Message: message}
 		}
 	}
 	g.Constraint, g.PlusBuild, complete = parseConstraint(text, fail)
@@ -122,7 +124,8 @@ func parseHead(name string, text []byte) (g group, complete bool) {
 	}
 	g.Package = f.Name.Name
 	for _, spec := range f.Imports {
-		switch path, err := strconv.Unquote(spec.Path.Value); {
+		path, err := strconv.Unquote(spec.Path.Value)
+		switch {
 		case err != nil || path == "" || strings.ContainsFunc(path, illegalInImport):
 			fail(lineOf(int(spec.Pos()-f.FileStart)), "invalid import path "+strconv.Quote(path))
 		case path == "C":
@@ -151,7 +154,9 @@ func endsBefore(f *ast.File, text []byte) bool {
 	file := token.NewFileSet().AddFile("", -1, len(rest))
 	s.Init(file, rest, nil, 0)
 	for {
-		if pos, kind, _ := s.Scan(); kind != token.SEMICOLON {
+		pos, kind, _ := s.Scan()
+		if kind != token.SEMICOLON {
+			// With less text than that, the token may be an "import" that was cut short.
 			return len(rest)-file.Offset(pos) > len("import")
 		}
 	}
@@ -160,26 +165,34 @@ func endsBefore(f *ast.File, text []byte) bool {
 // parseConstraint returns the build constraint in the comments that open a file,
 // whether it is of the older form, and whether it found where they end.
 func parseConstraint(text []byte, fail func(line int, message string)) (expr string, fromPlusBuild, ended bool) {
-	var goBuild, plusBuild, unconfirmed constraint.Expr // a blank line must confirm +build lines
-	inBlock, onlyLineComments, n := false, true, 0
+	var (
+		goBuild     constraint.Expr
+		plusBuild   constraint.Expr // of the +build lines that a blank line has confirmed
+		unconfirmed constraint.Expr // of those since then
+		inBlock     bool            // a /* is open
+	)
+	onlyLineComments := true // so far; +build lines count only while that holds
+	lineNumber := 0
 	for line := range bytes.Lines(text) {
-		n++
+		lineNumber++
 		whole := bytes.HasSuffix(line, []byte("\n"))
 		line = bytes.TrimSpace(line)
 		switch {
 		case len(line) == 0:
 			if onlyLineComments {
-				plusBuild, unconfirmed = both(plusBuild, unconfirmed), nil
+				plusBuild = both(plusBuild, unconfirmed)
+				unconfirmed = nil
 			}
 		case inBlock || !bytes.HasPrefix(line, []byte("//")):
 			onlyLineComments = false
 		case !bytes.Contains(line, []byte("build")):
+			// Most comments are no constraint, and need no copy as a string.
 		case constraint.IsGoBuild(string(line)):
 			x, err := constraint.Parse(string(line))
 			if err != nil {
-				fail(n, "//go:build line: "+err.Error())
+				fail(lineNumber, "//go:build line: "+err.Error())
 			} else if goBuild != nil {
-				fail(n, "a second //go:build line")
+				fail(lineNumber, "a second //go:build line")
 			}
 			goBuild = x
 		case onlyLineComments && constraint.IsPlusBuild(string(line)):
@@ -224,7 +237,8 @@ func hasCode(line []byte, inBlock *bool) bool {
 			_, line, closed = bytes.Cut(line, []byte("*/"))
 			*inBlock = !closed
 		case bytes.HasPrefix(line, []byte("/*")):
-			line, *inBlock = line[2:], true
+			line = line[len("/*"):]
+			*inBlock = true
 		default:
 			return !bytes.HasPrefix(line, []byte("//"))
 		}

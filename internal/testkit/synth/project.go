@@ -48,6 +48,7 @@ func NewProject(size Size) *Project {
 	total := size.Modules + size.Modules/10
 	p := &Project{Proxy: fstest.MapFS{}, Typical: dependency("lib", min(4, size.Modules-1), false).Path}
 
+	// Each has an element for From, and one for To.
 	var required [2][]module.Version
 	var sums [2]strings.Builder
 	for i := range total {
@@ -70,14 +71,20 @@ func NewProject(size Size) *Project {
 	p.From = g.own(total)
 	p.To = maps.Clone(p.From)
 	for side, files := range []map[string]string{p.From, p.To} {
-		files["go.mod"], files["go.sum"] = goMod(MainPath, "1.21", required[side]), sums[side].String()
+		files["go.mod"] = goMod(MainPath, "1.21", required[side])
+		files["go.sum"] = sums[side].String()
 	}
-	for i, name := range slices.Sorted(maps.Keys(p.To)) {
+	editSome(p.To)
+	return p
+}
+
+// editSome changes about a tenth of the Go files, as a release does.
+func editSome(files map[string]string) {
+	for i, name := range slices.Sorted(maps.Keys(files)) {
 		if i%10 == 0 && path.Ext(name) == ".go" {
-			p.To[name] += "// Changed.\n"
+			files[name] += "// Changed.\n"
 		}
 	}
-	return p
 }
 
 // History returns the project's two revisions as v1.0.0 and v1.0.1.
@@ -111,11 +118,13 @@ func (g *projectBuilder) module(i int, m module.Version) proxytest.Files {
 	built := g.packages(i)
 	for pkg := range built * (1 + unbuiltPerBuilt) {
 		imports := []string{"fmt", "strings"}
-		for child := 3*pkg + 1; child <= 3*pkg+3 && child < built; child++ {
+		for _, child := range treeChildren(pkg, 3, built) {
 			imports = append(imports, libPackage(i, child))
 		}
-		for child := 4*i + 1; pkg == 0 && child <= 4*i+4 && child < g.Modules; child++ {
-			imports = append(imports, libPackage(child, 0))
+		if pkg == 0 {
+			for _, child := range treeChildren(i, 4, g.Modules) {
+				imports = append(imports, libPackage(child, 0))
+			}
 		}
 		g.addPackage(files, fmt.Sprintf("p%d", pkg), "p", imports)
 	}
@@ -125,6 +134,16 @@ func (g *projectBuilder) module(i int, m module.Version) proxytest.Files {
 		files["testdata/corpus.bin"] = string(data)
 	}
 	return files
+}
+
+// treeChildren returns the children of a node, in a tree of size nodes that are numbered level by level.
+func treeChildren(node, fanOut, size int) []int {
+	var children []int
+	first := fanOut*node + 1
+	for child := first; child < min(first+fanOut, size); child++ {
+		children = append(children, child)
+	}
+	return children
 }
 
 // own returns the code of the main module, which imports the modules beyond the built ones from tests.
@@ -149,7 +168,8 @@ func (g *projectBuilder) own(modules int) map[string]string {
 }
 
 func (g *projectBuilder) addPackage(files map[string]string, dir, name string, imports []string) {
-	for f := range filesPerPackage - 3 {
+	const specialFiles = 3 // two for systems, and a test
+	for f := range filesPerPackage - specialFiles {
 		files[fmt.Sprintf("%s/f%d.go", dir, f)] = g.file("", name, imports)
 	}
 	files[dir+"/os_windows.go"] = g.file("", name, []string{"syscall"})
@@ -176,7 +196,8 @@ func (g *projectBuilder) code(n int) string {
 	word := func() string { return words[g.random.IntN(len(words))] }
 	var b strings.Builder
 	for b.Len() < n {
-		fmt.Fprintf(&b, "\tif err := %s.%s%d(%s, %s); err != nil {\n\t\treturn %s\n\t}\n", word(), word(), g.random.IntN(1e6), word(), word(), word())
+		fmt.Fprintf(&b, "\tif err := %s.%s%d(%s, %s); err != nil {\n\t\treturn %s\n\t}\n",
+			word(), word(), g.random.IntN(1e6), word(), word(), word())
 		fmt.Fprintf(&b, "\t%s = %#x\n", word(), g.random.Uint32())
 	}
 	return b.String()

@@ -43,14 +43,20 @@ type divider struct {
 // divide finds how far the notes go that begin at the heading start, which is zero in a
 // file without releases. They go no further than the line limit.
 func (n *Notes) divide(start heading, limit int, releases []heading) {
-	v := divider{Notes: n, version: versionOf(n.Release), previous: versionOf(n.Previous), top: start.level}
+	v := divider{
+		Notes:    n,
+		version:  versionOf(n.Release),
+		previous: versionOf(n.Previous),
+		own:      read(start.text),
+		top:      start.level,
+	}
 	v.known = map[string]bool{v.previous: true}
 	for _, t := range n.Tags {
 		v.known[versionOf(t)] = true
 	}
-	v.own = read(start.text)
 	n.level = start.level
-	n.start, n.reach = start.end, limit
+	n.start = start.end
+	n.reach = limit
 	previous := slices.IndexFunc(releases, func(h heading) bool {
 		return h.level == start.level && slices.Contains(read(h.text).versions, v.previous)
 	})
@@ -64,20 +70,31 @@ func (n *Notes) divide(start heading, limit int, releases []heading) {
 	}
 	titles := n.titles(lineRange{n.start, n.reach})
 	identified := start.end > 0
-	if i := slices.IndexFunc(titles, v.isOwn); !identified && i >= 0 {
-		v.own = read(titles[i].text)
-		n.start = titles[i].end
-		titles = titles[i+1:]
-		identified = true
+	if !identified {
+		titles, identified = v.afterOwnTitle(titles)
 	}
 	titles, narrowed := v.narrow(titles)
 	v.mark(titles)
 	if identified || narrowed {
 		return
 	}
-	if !v.divideByDates() && n.end < limit {
-		n.unplaced = &mark{heading: titles[slices.IndexFunc(titles, func(h heading) bool { return h.start == n.end })]}
+	dated := v.divideByDates()
+	if !dated && n.end < limit {
+		next := slices.IndexFunc(titles, func(h heading) bool { return h.start == n.end })
+		n.unplaced = &mark{heading: titles[next]}
 	}
+}
+
+// afterOwnTitle starts the notes below the title that is the release's own, if there is one.
+// It returns the titles that are left.
+func (v *divider) afterOwnTitle(titles []heading) (rest []heading, found bool) {
+	i := slices.IndexFunc(titles, v.isOwn)
+	if i < 0 {
+		return titles, false
+	}
+	v.own = read(titles[i].text)
+	v.start = titles[i].end
+	return titles[i+1:], true
 }
 
 func versionOf(name string) string {
@@ -108,13 +125,19 @@ func (v *divider) narrow(titles []heading) (kept []heading, narrowed bool) {
 	}
 	pattern := read(titles[first].text).pattern
 	isOther := func(h heading) bool {
-		return h.level == titles[first].level && isRange(h) && read(h.text).pattern == pattern && read(h.text).since != v.previous
+		if h.level != titles[first].level || !isRange(h) {
+			return false
+		}
+		r := read(h.text)
+		return r.pattern == pattern && r.since != v.previous
 	}
 	if i := slices.IndexFunc(titles[first:], isOther); i >= 0 {
-		v.reach, titles = titles[first+i].start, titles[:first+i]
+		v.reach = titles[first+i].start
+		titles = titles[:first+i]
 	}
 	if slices.ContainsFunc(titles[:first], isOther) {
-		v.start, titles = titles[first].start, titles[first:]
+		v.start = titles[first].start
+		titles = titles[first:]
 	}
 	return titles, true
 }
@@ -133,13 +156,15 @@ func (v *divider) mark(titles []heading) {
 		namesOurRange := r.since != "" && (r.since == v.previous || running.since == "" && v.mayFollow(r.since))
 		mayBeginRelease := (!v.previousIsTitled || v.ascends) && !h.isLabel() && !r.topical()
 		isOutermost := h.level <= v.top || v.level == 0 && seen[h.level]
+		namesFirstRange := r.since != "" && running.since == ""
+		namesAnotherRange := r.since != "" && running.since != "" && r.since != running.since
 		switch {
 		case namesOurRange && d < settled && running.doubt < likely:
 			d, running.doubt = none, none
 			v.top = min(v.top, h.level)
-		case r.since != "" && d == slight && running.since == "" && v.level > 0 && r.topical():
+		case namesFirstRange && d == slight && v.level > 0 && r.topical():
 			d = none
-		case r.since != "" && running.since != "" && r.since != running.since && seen[h.level] && r.topical():
+		case namesAnotherRange && seen[h.level] && r.topical():
 			d = max(d, grave)
 		case d == slight && v.isPrerelease(r):
 			parent = mark{heading: h, doubt: settled}
@@ -147,7 +172,8 @@ func (v *divider) mark(titles []heading) {
 			parent = mark{heading: h, doubt: grave}
 		}
 		if d == settled {
-			v.end, v.reach = min(v.end, h.start), h.start
+			v.end = min(v.end, h.start)
+			v.reach = h.start
 			break
 		}
 		if d >= likely {
@@ -179,25 +205,39 @@ func (v *divider) mayFollow(since string) bool {
 // faintDoubt looks above a section for what divides notes without being a title: a rule, or a line
 // that begins with the previous release's version.
 func (n *Notes) faintDoubt(s *section) (d doubt, cause heading) {
+	if n.previousIsTitled {
+		return none, heading{}
+	}
 	previous := versionOf(n.Previous)
-	for i := n.start; i < s.start && !n.previousIsTitled; i++ {
-		l, found := n.line(i), none
-		if l.kind == separator && !l.blank() && !strings.HasPrefix(l.text, "[") {
-			found = slight
-		} else if (l.outer() || strings.HasPrefix(l.text, ">")) && previous != "" && strings.Contains(l.text, previous[1:]) {
-			switch r := read(visible(l.text)); {
-			case r.lead > 0 || slices.Index(r.versions, previous) != 0:
-			case len(r.versions) == 1 && (r.bare() || r.has(beginnings)):
-				found = grave
-			default:
-				found = slight
-			}
-		}
-		if found > d {
-			d, cause = found, heading{lineRange{i, i + 1}, plainLevel, strings.TrimSpace(l.text)}
+	for i := n.start; i < s.start; i++ {
+		l := n.line(i)
+		if found := l.faintDoubt(previous); found > d {
+			d = found
+			cause = heading{lineRange: lineRange{i, i + 1}, level: plainLevel, text: strings.TrimSpace(l.text)}
 		}
 	}
 	return d, cause
+}
+
+// faintDoubt judges one line that is no title, given the previous release's version.
+func (l line) faintDoubt(previous string) doubt {
+	isRule := l.kind == separator && !l.blank() && !strings.HasPrefix(l.text, "[")
+	if isRule {
+		return slight
+	}
+	standsOut := l.outer() || strings.HasPrefix(l.text, ">")
+	if !standsOut || previous == "" || !strings.Contains(l.text, strings.TrimPrefix(previous, "v")) {
+		return none
+	}
+	r := read(visible(l.text))
+	beginsWithPrevious := r.lead <= 0 && slices.Index(r.versions, previous) == 0
+	switch {
+	case !beginsWithPrevious:
+		return none
+	case len(r.versions) == 1 && (r.bare() || r.has(beginnings)):
+		return grave
+	}
+	return slight
 }
 
 func (v *divider) isPrerelease(r reading) bool {
@@ -230,8 +270,7 @@ func (v *divider) doubt(h heading, r reading) doubt {
 		return grave
 	case r.date != 0 && r.bare() && v.level > 0:
 		return none // the release's own date
-	case r.has(bygones) && len(r.words) <= 2 && r.has(" releases versions archive history "),
-		r.has(beginnings+bygones) && len(r.words) <= 2 && (holdsWord(h.text, "release") || holdsWord(h.text, "version")):
+	case namesOtherReleases(h, r):
 		return grave
 	case r.topical() && r.since == "":
 		return none
@@ -239,6 +278,17 @@ func (v *divider) doubt(h heading, r reading) doubt {
 	return slight
 }
 
+// namesOtherReleases reports whether a title is such as "Older versions" or "Initial release".
+func namesOtherReleases(h heading, r reading) bool {
+	if len(r.words) > 2 {
+		return false
+	}
+	namesMany := r.has(bygones) && r.has(" releases versions archive history ")
+	namesOne := r.has(beginnings+bygones) && (holdsWord(h.text, "release") || holdsWord(h.text, "version"))
+	return namesMany || namesOne
+}
+
+// doubtVersion judges a title that has a version.
 func (v *divider) doubtVersion(h heading, r reading) doubt {
 	version := r.versions[0]
 	known := v.known[version]
@@ -249,7 +299,7 @@ func (v *divider) doubtVersion(h heading, r reading) doubt {
 	switch {
 	case h.level <= v.level && (announces || known && later):
 		return settled
-	case h.level <= v.level && r.refers() && h.level == v.level:
+	case h.level == v.level && r.refers():
 		return likely
 	case h.level <= v.level:
 		return outside
@@ -276,16 +326,7 @@ func (v *divider) doubtVersion(h heading, r reading) doubt {
 // divideByDates handles a file whose entries have dates and no versions. The
 // newest entry is presumed to be the release's, unless a later release has a tag.
 func (v *divider) divideByDates() bool {
-	level := plainLevel
-	var entries []int // in marks
-	for i, m := range v.marks {
-		if r := read(m.text); r.date != 0 && len(r.versions) == 0 && (r.bare() || !m.isLabel()) && m.level <= level {
-			if m.level < level {
-				level, entries = m.level, nil
-			}
-			entries = append(entries, i)
-		}
-	}
+	entries, level := v.datedEntries()
 	if len(entries) < 2 {
 		return false
 	}
@@ -293,10 +334,10 @@ func (v *divider) divideByDates() bool {
 		v.entryLevel = level
 	}
 	newest := slices.MaxFunc(entries, func(a, b int) int { return read(v.marks[a].text).date - read(v.marks[b].text).date })
-	presumed := !slices.ContainsFunc(v.marks, func(m mark) bool { return isUnreleased(m.text) }) &&
-		!slices.ContainsFunc(v.Tags, func(t string) bool { return v.version != "" && semver.Compare(t, v.version) > 0 })
+	presumed := !v.hasLaterNotes()
 	for k, first := range entries {
-		end, next := v.reach, len(v.marks)
+		end := v.reach
+		next := len(v.marks)
 		if k+1 < len(entries) {
 			next = entries[k+1]
 			end = v.marks[next].start
@@ -316,4 +357,29 @@ func (v *divider) divideByDates() bool {
 		v.unplaced = &v.marks[entries[1]]
 	}
 	return true
+}
+
+// datedEntries returns the outermost titles that have a date and no version, as indexes of marks, and their level.
+func (v *divider) datedEntries() (entries []int, level int) {
+	level = plainLevel
+	for i, m := range v.marks {
+		r := read(m.text)
+		isDated := r.date != 0 && len(r.versions) == 0 && (r.bare() || !m.isLabel())
+		if !isDated || m.level > level {
+			continue
+		}
+		if m.level < level {
+			level = m.level
+			entries = nil
+		}
+		entries = append(entries, i)
+	}
+	return entries, level
+}
+
+// hasLaterNotes reports whether the newest entry may be about something after the release.
+func (v *divider) hasLaterNotes() bool {
+	titlesUnreleased := func(m mark) bool { return isUnreleased(m.text) }
+	isLater := func(tag string) bool { return v.version != "" && semver.Compare(tag, v.version) > 0 }
+	return slices.ContainsFunc(v.marks, titlesUnreleased) || slices.ContainsFunc(v.Tags, isLater)
 }
