@@ -63,7 +63,8 @@ func (f *editFinder) inDirectory(ctx context.Context, dir string, id object.ID) 
 	}
 	var tree object.Tree
 	if id != "" {
-		tree, err = withFetch(ctx, f.repo, remote.Need{Kind: remote.Subtrees}, func() (object.Tree, error) { return f.repo.localTree(id) })
+		read := func() (object.Tree, error) { return f.repo.localTree(id) }
+		tree, err = withFetch(ctx, f.repo, remote.Need{Kind: remote.Subtrees}, read)
 		if err != nil {
 			return "", err
 		}

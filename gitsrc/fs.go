@@ -92,7 +92,8 @@ func withEntry[T any](c *commitFS, op, name string, use func(*node) (T, error)) 
 	need := remote.Need{Kind: remote.Objects, Commits: ids}
 	if op == "readdir" {
 		// A caller that lists one directory usually walks the whole tree.
-		need.Kind, need.IDs = remote.Subtrees, []object.ID{commit.Tree}
+		need.Kind = remote.Subtrees
+		need.IDs = []object.ID{commit.Tree}
 	}
 	return withFetch(c.ctx, c.repo, need, read)
 }

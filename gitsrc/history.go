@@ -59,10 +59,13 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 		return "", err
 	}
 	base, err := ancestry.MergeBase(ctx, &graph{repo: r}, ids[0], ids[1])
-	if err == nil && base == "" {
-		err = fmt.Errorf("%.12s and %.12s have no merge base: their histories are unrelated", a, b)
+	if err != nil {
+		return "", err
 	}
-	return base.String(), err
+	if base == "" {
+		return "", fmt.Errorf("%.12s and %.12s have no merge base: their histories are unrelated", a, b)
+	}
+	return base.String(), nil
 }
 
 // FirstParents returns the commits of "git rev-list --first-parent --reverse from..to".

@@ -25,10 +25,13 @@ func (r *Repo) local(id object.ID) (object.Object, error) { return r.objects.Rea
 // localAs is local for an object whose type is known.
 func (r *Repo) localAs(t object.Type, id object.ID) ([]byte, error) {
 	o, err := r.local(id)
-	if err == nil && o.Type != t {
-		err = fmt.Errorf("git object %s is a %s, not a %s", id, o.Type, t)
+	if err != nil {
+		return nil, err
 	}
-	return o.Data, err
+	if o.Type != t {
+		return nil, fmt.Errorf("git object %s is a %s, not a %s", id, o.Type, t)
+	}
+	return o.Data, nil
 }
 
 // withFetch calls read, which uses only the store, and retries after fetching each
@@ -48,7 +51,8 @@ func withFetch[T any](ctx context.Context, r *Repo, like remote.Need, read func(
 			return result, o.missingError(what, errors.New(`the repository is damaged, and "git fsck" tells how`), "")
 		}
 		need := like
-		need.IDs, last = append([]object.ID{missing.ID}, like.IDs...), missing.ID
+		need.IDs = append([]object.ID{missing.ID}, like.IDs...)
+		last = missing.ID
 		if err := o.fetch(ctx, need); err != nil {
 			return result, unfetchedError{o.missingError(what, err, o.objectHint(need))}
 		}

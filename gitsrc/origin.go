@@ -41,7 +41,8 @@ type origin struct {
 
 func (r *Repo) findOrigin() *origin {
 	o := &origin{repo: r, shallow: r.layout.Shallow()}
-	if o.config, o.configErr = r.config(); o.configErr != nil {
+	o.config, o.configErr = r.config()
+	if o.configErr != nil {
 		o.partial = true // unknown, so assume it: the error then appears when an object is missing
 		return o
 	}
@@ -140,12 +141,13 @@ func (o *origin) withRemote(f func(remote.Remote) error) error {
 	case o.repo.opts.Offline:
 		return errOffline
 	}
+	withURL := func(err error) error { return fmt.Errorf("%s: %w", remote.Redact(o.config.RewriteURL(o.url)), err) }
 	rem, err := o.connect()
-	if err == nil {
-		err = f(rem)
-	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", remote.Redact(o.config.RewriteURL(o.url)), err)
+		return withURL(err)
+	}
+	if err := f(rem); err != nil {
+		return withURL(err)
 	}
 	return nil
 }
@@ -153,7 +155,8 @@ func (o *origin) withRemote(f func(remote.Remote) error) error {
 // Lookup implements refs.Store.
 func (o *origin) Lookup(ctx context.Context, name string) (id object.ID, err error) {
 	err = o.withRemote(func(rem remote.Remote) (err error) {
-		if id, err = rem.Lookup(ctx, name); id != "" {
+		id, err = rem.Lookup(ctx, name)
+		if id != "" {
 			o.newer.Store(true)
 		}
 		return err

@@ -144,10 +144,11 @@ func (r *Repo) PreviousRelease(ctx context.Context, q ReleaseQuery) (Release, er
 	}
 	if r.versionNamed(ctx, line, q, ids[0]) == "" {
 		release, err := r.highestAncestor(ctx, stable, ids[0])
-		if err == nil && release.Tag == "" {
-			err = text.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, path.Join(dir, "v1.2.3"))
+		if err != nil || release.Tag != "" {
+			return release, err
 		}
-		return release, err
+		example := path.Join(dir, "v1.2.3")
+		return Release{}, text.Errorf("%w: no ancestor of %.12s has a tag such as %s", ErrNoRelease, q.Commit, example)
 	}
 	lower := line[:line.search(version)]
 	if semver.Prerelease(version) == "" {
@@ -223,7 +224,8 @@ func (r *Repo) highestAncestor(ctx context.Context, line releaseList, tip object
 			} else if err != nil {
 				return Release{}, err
 			}
-			batch, commits = append(batch, release), append(commits, id)
+			batch = append(batch, release)
+			commits = append(commits, id)
 		}
 		i, err := r.firstAncestor(ctx, tip, commits)
 		if err != nil {

@@ -30,7 +30,8 @@ func (r *Repo) releaseAt(ctx context.Context, q ReleaseQuery, withRemote bool) (
 	if err != nil {
 		return Release{}, err
 	}
-	commit, dir := ids[0], path.Clean(q.Dir)
+	commit := ids[0]
+	dir := path.Clean(q.Dir)
 	line, err := r.releaseList(ctx, releaseKey{dir: dir, withRemote: withRemote})
 	if err != nil {
 		return Release{}, err

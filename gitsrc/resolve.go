@@ -115,11 +115,11 @@ func (r *resolver) read(ctx context.Context, like remote.Need, read func() (obje
 func (r *resolver) peel(ctx context.Context, id object.ID) (object.ID, error) {
 	return r.read(ctx, remote.Need{Kind: remote.Snapshots}, func() (object.ID, error) {
 		id, t, err := r.localPeel(id)
-		if err == nil && t != object.TypeCommit {
-			err = r.unknown(fmt.Errorf("it names a %s, %w", t, errNotCommit))
-		}
 		if err != nil {
 			return "", err
+		}
+		if t != object.TypeCommit {
+			return "", r.unknown(fmt.Errorf("it names a %s, %w", t, errNotCommit))
 		}
 		return id, nil
 	})
@@ -232,7 +232,8 @@ func (r *resolver) shortHash(name string) (object.ID, error) {
 	var commits []string
 	for _, id := range ids {
 		if _, t, err := r.localPeel(id); err == nil && t == object.TypeCommit {
-			found, commits = id, append(commits, id.String()[:12])
+			found = id
+			commits = append(commits, id.String()[:12])
 		}
 	}
 	switch len(commits) {

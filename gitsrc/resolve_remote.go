@@ -24,10 +24,13 @@ func (r *resolver) remoteName(ctx context.Context, name string) (object.ID, erro
 		return id, nil
 	}
 	// Fewer digits are more likely a typing error, for which no history is fetched.
-	if digits, _ := revision.Abbreviation(name); len(digits) >= 7 {
-		if refspec = ""; err == nil {
-			err = r.fetchAllHistory(ctx)
-		}
+	digits, _ := revision.Abbreviation(name)
+	mayBeHash := len(digits) >= 7
+	if mayBeHash {
+		refspec = ""
+	}
+	if mayBeHash && err == nil {
+		err = r.fetchAllHistory(ctx)
 		if err == nil {
 			if id, err := r.shortHash(name); id != "" || err != nil {
 				return id, err
@@ -73,7 +76,8 @@ func (o *origin) refNames(name string) (names []string, refspec string) {
 	refspec = "tag " + name
 	full := "refs/" + strings.TrimPrefix(name, "refs/")
 	if isForgeRef(name) || strings.HasPrefix(full, "refs/tags/") || strings.HasPrefix(full, "refs/heads/") {
-		names, refspec = append([]string{full}, names...), full+":"+full
+		names = append([]string{full}, names...)
+		refspec = full + ":" + full
 	} else if !strings.ContainsAny(name, "0123456789") {
 		refspec = name + ":" + name
 	}

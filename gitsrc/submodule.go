@@ -57,17 +57,22 @@ func (n *node) submoduleEntries() (object.Tree, *Repo, error) {
 	return tree, sub, err
 }
 
+// gitmodules returns the .gitmodules file of the repository that has the submodule n.
+func (n *node) gitmodules() ([]byte, error) {
+	file, err := n.top().child(".gitmodules")
+	if err != nil {
+		return nil, err
+	}
+	return file.content()
+}
+
 // submoduleDirs returns where git may keep the repository of the submodule n.
 func (n *node) submoduleDirs() ([]string, error) {
 	layout := n.repo.layout
 	if layout == nil {
 		return nil, nil
 	}
-	var gitmodules []byte
-	file, err := n.top().child(".gitmodules")
-	if err == nil {
-		gitmodules, err = file.content()
-	}
+	gitmodules, err := n.gitmodules()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

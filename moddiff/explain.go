@@ -36,7 +36,8 @@ func Explain(d *Drift, from, to *BuildList) error {
 	e.from.chains, e.to.chains = newChains(e.from.BuildList, e.moved), newChains(e.to.BuildList, e.moved)
 	e.pruning = pruningEdit(e.from.BuildList, e.to.BuildList)
 
-	rows, links := d.Rows(), 0
+	rows := d.Rows()
+	links := 0
 	for _, row := range rows {
 		here, _, target := e.sides(row)
 		links += here.chains[target].length
@@ -153,7 +154,8 @@ func (e *explainer) cause(row *Row) edit {
 	end := here.chains[target]
 	c, ok := e.replaced(target.Path)
 	if !ok && e.unmoved(target.Path) {
-		c, ok = edit{kind: CauseImports}, true
+		c = edit{kind: CauseImports}
+		ok = true
 	}
 	if !ok {
 		c, ok = e.firstBreak(cmp.Or(end.head, target.Path), here.chains.backward(target), here, there)
@@ -191,7 +193,8 @@ func (e *explainer) unmoved(path string) bool {
 // firstBreak finds why a chain of one side does not hold on the other. It goes
 // from the end: the nearest break explains most.
 func (e *explainer) firstBreak(headPath string, backward iter.Seq[module.Version], here, there side) (edit, bool) {
-	head, atEnd := e.requirement(headPath), true
+	head := e.requirement(headPath)
+	atEnd := true
 	for m := range backward {
 		if !atEnd {
 			if c, ok := e.goModEdit(m); ok {

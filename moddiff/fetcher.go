@@ -139,7 +139,8 @@ func (job *fetch) run(ctx context.Context, source Source) {
 		return
 	}
 	job.size = int64(len(data))
-	if job.got = gosum.Hash(data); job.want != "" && job.got != job.want {
+	job.got = gosum.Hash(data)
+	if job.want != "" && job.got != job.want {
 		job.err = &ChecksumError{Module: job.module, Want: job.want, Got: job.got}
 		return
 	}

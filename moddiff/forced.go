@@ -24,7 +24,8 @@ func (l *BuildList) RequiredBy(path string) []module.Version {
 		}
 		return next
 	})
-	asks := walk([]module.Version{{Path: m.Path, Version: m.Version}}, func(to module.Version) []module.Version { return parents[to] })
+	parentsOf := func(to module.Version) []module.Version { return parents[to] }
+	asks := walk([]module.Version{{Path: m.Path, Version: m.Version}}, parentsOf)
 	return slices.DeleteFunc(lines, func(line module.Version) bool { return !asks[line] || line.Path == path })
 }
 
@@ -34,7 +35,8 @@ func (l *BuildList) lines() (lines []module.Version) {
 	for _, member := range l.Members {
 		for _, m := range l.graph.Requires(module.Version{Path: member}) {
 			if !seen[m] {
-				seen[m], lines = true, append(lines, m)
+				seen[m] = true
+				lines = append(lines, m)
 			}
 		}
 	}
@@ -84,7 +86,8 @@ func (e *explainer) setForcedBy(causes []*Cause) {
 					above = forcedBy[above]
 				}
 				// Of modules that require each other, one stays the cause.
-				if above == "" && (best.distance == 0 || a.distance == best.distance && len(askers[a.source]) < len(askers[best.source])) {
+				winsTie := a.distance == best.distance && len(askers[a.source]) < len(askers[best.source])
+				if above == "" && (best.distance == 0 || winsTie) {
 					best = a
 				}
 			}
@@ -110,8 +113,10 @@ func (s side) nearestAskers(sources []module.Version) map[module.Version][]asker
 	askers := map[module.Version][]asker{}
 	var queue []step
 	reach := func(at module.Version, a asker) {
-		if known := askers[at]; len(known) < most && !slices.ContainsFunc(known, func(b asker) bool { return b.source == a.source }) {
-			askers[at], queue = append(known, a), append(queue, step{at, a})
+		known := askers[at]
+		if len(known) < most && !slices.ContainsFunc(known, func(b asker) bool { return b.source == a.source }) {
+			askers[at] = append(known, a)
+			queue = append(queue, step{at, a})
 		}
 	}
 	for _, m := range sources {

@@ -49,7 +49,8 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	failure := func(err error) MissingError {
 		e := MissingError{Revision: l.tree.Name, Module: m, Replace: r.New, Chain: g.LoadedBy(m), Outside: r.Outside, Err: err}
 		if n := len(e.Chain); n > shortChain {
-			e.Chain, e.omitted = slices.Concat(e.Chain[:shortChain/2], e.Chain[n-shortChain/2:]), n-shortChain
+			e.Chain = slices.Concat(e.Chain[:shortChain/2], e.Chain[n-shortChain/2:])
+			e.omitted = n - shortChain
 		}
 		return e
 	}
@@ -78,7 +79,8 @@ func (l *loader) Load(g *mvs.Graph, m module.Version) (mvs.Summary, error) {
 	if err != nil {
 		return mvs.Summary{}, err
 	}
-	if l.bytesRead += f.size; l.bytesRead > maxTotalSize {
+	l.bytesRead += f.size
+	if l.bytesRead > maxTotalSize {
 		return mvs.Summary{}, errGraphSize
 	}
 	const requireAnother = "Require another version, or replace it."

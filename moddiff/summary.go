@@ -92,7 +92,8 @@ func scanPlainSummary(data string) (*summary, bool) {
 			return nil, false
 		}
 	}
-	s.goLine, s.Pruned = goLine, isPruned(goLine)
+	s.goLine = goLine
+	s.Pruned = isPruned(goLine)
 	return s, block == ""
 }
 

@@ -19,13 +19,16 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	mm.workspace = true
 	mm.override = replacements{}
 	mm.sumFiles = []string{name + ".sum"}
-	mm.list.Path, mm.list.Files, mm.list.Warnings = "go.work", []string{name}, warnings
+	mm.list.Path = "go.work"
+	mm.list.Files = []string{name}
+	mm.list.Warnings = warnings
 	mm.setGo(t, name, work.Go, work.Toolchain)
 	if err := mm.addReplacements(t, name, work.Replace, mm.override); err != nil {
 		return nil, err
 	}
 	if len(work.Use) == 0 {
-		return nil, t.errorf(name, 0, "%w\nAdd the modules with go work use.", classError{errors.New("no use line"), ErrBadWorkspace})
+		err := classError{errors.New("no use line"), ErrBadWorkspace}
+		return nil, t.errorf(name, 0, "%w\nAdd the modules with go work use.", err)
 	}
 	gomods := make([]string, len(work.Use))
 	for i, use := range work.Use {
@@ -48,7 +51,8 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	}
 	for _, r := range mm.override.inOrder() {
 		if _, member := mm.members[r.Old.Path]; member && r.Old.Version == "" {
-			return nil, t.errorf(name, r.Pos.Line, "%s is a member of the workspace, and is replaced at all versions\nRemove the replacement, or give it a version.", r.Old.Path)
+			return nil, t.errorf(name, r.Pos.Line, "%s is a member of the workspace, and is replaced at all versions\n"+
+				"Remove the replacement, or give it a version.", r.Old.Path)
 		}
 	}
 	mm.finish()
@@ -85,7 +89,8 @@ func relativeDirectory(base, dir string) string {
 	if err != nil {
 		return dir
 	}
-	if rel = filepath.ToSlash(rel); modfile.IsDirectoryPath(rel) {
+	rel = filepath.ToSlash(rel)
+	if modfile.IsDirectoryPath(rel) {
 		return rel
 	}
 	return "./" + rel

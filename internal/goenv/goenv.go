@@ -66,7 +66,9 @@ func (s *Settings) Private(key string) string {
 }
 
 func (s *Settings) userFile() string {
-	switch file, dir := environ.Get(s.env, "GOENV"), environ.ConfigDir(s.env); {
+	file := environ.Get(s.env, "GOENV")
+	dir := environ.ConfigDir(s.env)
+	switch {
 	case file == "off" || file == "" && dir == "":
 		return ""
 	case file != "":

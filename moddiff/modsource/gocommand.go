@@ -123,7 +123,9 @@ func (s *Source) runGo(ctx context.Context, settings []string, args ...string) (
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = dir, &stderr, 200*time.Millisecond
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = 200 * time.Millisecond
 	cmd.Env = slices.Concat(slices.DeleteFunc(slices.Clone(s.cfg.Environ), namesRepository), settings, []string{
 		"GOFLAGS=" + flags, "GO111MODULE=on", "GOWORK=off", "GOTOOLCHAIN=local", "PWD=" + dir,
 		"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",

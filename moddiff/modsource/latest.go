@@ -34,7 +34,8 @@ func (s *Source) Latest(ctx context.Context, path string) (version string, gomod
 		version, err := s.latestAt(ctx, p, path, escaped)
 		return reply{data: []byte(version)}, err
 	})
-	if version = string(got.data); version != "" {
+	version = string(got.data)
+	if version != "" {
 		gomod, err = s.GoMod(ctx, module.Version{Path: path, Version: version}, "")
 		return version, gomod, err
 	}

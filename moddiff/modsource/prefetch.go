@@ -62,7 +62,8 @@ func (s *Source) Prefetch(ctx context.Context, sums map[module.Version]string) {
 	for m, sum := range sums {
 		if _, ok := g.known[m]; !ok {
 			next := &prefetch{ctx: ctx, module: m, sum: sum}
-			g.known[m], g.queue = next, append(g.queue, next)
+			g.known[m] = next
+			g.queue = append(g.queue, next)
 		}
 	}
 	g.mu.Unlock()
@@ -88,7 +89,8 @@ func (s *Source) startPrefetches(enable bool) {
 				return
 			}
 			ctx, cancel := context.WithCancel(next.ctx)
-			next.done, g.running[next] = make(chan struct{}), cancel
+			next.done = make(chan struct{})
+			g.running[next] = cancel
 			g.wg.Go(func() {
 				defer cancel()
 				s.run(ctx, next)

@@ -148,8 +148,9 @@ func (p *proxy) read(ctx context.Context, req request) (reply, error) {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = &fs.PathError{Op: "read", Path: req.file, Err: e.Err}
 	}
-	if err == nil {
-		_, err = req.check(data)
+	if err != nil {
+		return reply{}, err
 	}
+	_, err = req.check(data)
 	return reply{data: data}, err
 }

@@ -48,7 +48,8 @@ func (s *Source) readRoute() (*route, error) {
 		list = s.askGoEnv("GOPROXY")
 	}
 	if list == "" {
-		return nil, errors.New("GOPROXY is not set, and there is no Go installation to take its default from: set GOPROXY to the URL of a module proxy")
+		return nil, errors.New("GOPROXY is not set, and there is no Go installation to take its default from: " +
+			"set GOPROXY to the URL of a module proxy")
 	}
 	r, err := parseRoute(list)
 	if err != nil {
@@ -81,7 +82,9 @@ func parseRoute(list string) (*route, error) {
 	for list != "" && r.end == endOfList {
 		entry, anyFailure := list, false
 		if i := strings.IndexAny(list, ",|"); i >= 0 {
-			entry, anyFailure, list = list[:i], list[i] == '|', list[i+1:]
+			entry = list[:i]
+			anyFailure = list[i] == '|'
+			list = list[i+1:]
 		} else {
 			list = ""
 		}

@@ -19,7 +19,9 @@ var ErrForbidden = errors.New("forbidden by the proxy")
 var errInsecure = errors.New("refusing to send credentials over insecure HTTP: use an https:// URL")
 
 // send requests a file through do, with the proxy's credentials. Any status but 200 is a [*statusError].
-func (p *proxy) send(ctx context.Context, file string, do func(*http.Request) (*web.Response, error)) (resp *web.Response, err error) {
+func (p *proxy) send(
+	ctx context.Context, file string, do func(*http.Request) (*web.Response, error),
+) (resp *web.Response, err error) {
 	ctx = web.WithSecretPath(ctx, p.secretPath)
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.JoinPath(file).String(), nil)
 	if err != nil {

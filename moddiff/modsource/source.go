@@ -144,9 +144,10 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 		return nil, err
 	}
 	if data, found, err := s.fromGoCache(ctx, want); found {
-		if err == nil {
-			err = s.verify(ctx, want, data, s.inGoCache(want))
+		if err != nil {
+			return nil, err
 		}
+		err = s.verify(ctx, want, data, s.inGoCache(want))
 		if isUnverified(err) {
 			s.doubted.Store(true)
 		} else if err != nil {
@@ -283,10 +284,7 @@ func (s *Source) download(ctx context.Context, want wanted) ([]byte, error) {
 	}
 	answers = append(answers, routeErr, err)
 	if exhausted && route.end != endOfList {
-		_, data, err := s.fromRouteEnd(ctx, route, want.Path, want.Version.Version)
-		if err == nil {
-			_, err = want.check(data, "the go command")
-		}
+		data, err := s.fromGoCommand(ctx, route, want)
 		if err == nil {
 			return s.accept(ctx, want, reply{data: data, origin: "the go command"})
 		}
@@ -330,4 +328,14 @@ func summary(answers []error) error {
 		}
 	}
 	return result
+}
+
+// fromGoCommand returns a go.mod from the end of a route, once it is checked.
+func (s *Source) fromGoCommand(ctx context.Context, r *route, want wanted) ([]byte, error) {
+	_, data, err := s.fromRouteEnd(ctx, r, want.Path, want.Version.Version)
+	if err != nil {
+		return nil, err
+	}
+	_, err = want.check(data, "the go command")
+	return data, err
 }

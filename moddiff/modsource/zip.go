@@ -92,7 +92,8 @@ func (s *Source) Zip(ctx context.Context, m module.Version, sum string) (*zip.Re
 	for vanished := 0; ctx.Err() == nil; {
 		search, mine := s.zips.join(want)
 		if mine {
-			if search.name, err = s.findZip(ctx, want); ctx.Err() == nil {
+			search.name, err = s.findZip(ctx, want)
+			if ctx.Err() == nil {
 				search.err = err
 			}
 			if err != nil {
@@ -134,7 +135,8 @@ func (s *Source) ZipBytes() int64 { return s.zips.received.Load() }
 func (z *zips) join(want wanted) (search *zipSearch, isNew bool) {
 	z.mu.Lock()
 	defer z.mu.Unlock()
-	if search = z.searches[want]; search != nil {
+	search = z.searches[want]
+	if search != nil {
 		return search, false
 	}
 	search = &zipSearch{done: make(chan struct{})}
@@ -194,10 +196,7 @@ func (s *Source) findZip(ctx context.Context, want wanted) (string, error) {
 	}
 	answers = append(answers, refusals...)
 	if exhausted && route.end != endOfList {
-		err := s.atRouteEnd(ctx, route, func(ctx context.Context) error { return s.goDownload(ctx, want.Version) })
-		if err == nil {
-			name, err = s.zipInGoCache(ctx, want)
-		}
+		name, err := s.zipFromGoCommand(ctx, route, want)
 		if name != "" {
 			return name, nil
 		}
@@ -232,4 +231,13 @@ func (s *Source) zipInGoCache(ctx context.Context, want wanted) (string, error) 
 		return "", err
 	}
 	return name, nil
+}
+
+// zipFromGoCommand has the go command download a zip at the end of a route, and returns its name or "".
+func (s *Source) zipFromGoCommand(ctx context.Context, r *route, want wanted) (string, error) {
+	err := s.atRouteEnd(ctx, r, func(ctx context.Context) error { return s.goDownload(ctx, want.Version) })
+	if err != nil {
+		return "", err
+	}
+	return s.zipInGoCache(ctx, want)
 }

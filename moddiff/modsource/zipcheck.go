@@ -32,14 +32,7 @@ func (s *Source) checkZip(ctx context.Context, want wanted, name, origin, hash s
 	}
 	defer s.zips.checks.Release(1)
 
-	// The names and sizes come first, as they bound what hashing has to inflate.
-	err := checkNames(want.Version, name)
-	if err == nil && hash == "" {
-		hash, err = hashZip(ctx, name)
-	}
-	if err == nil && want.sum != "" && hash != want.sum {
-		err = want.mismatch(hash, origin)
-	}
+	err := checkContent(ctx, want, name, origin, hash)
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Op == "open" {
 		return unreadable.Err
 	}
@@ -54,6 +47,24 @@ func (s *Source) checkZip(ctx context.Context, want wanted, name, origin, hash s
 	return &BadZipError{origin, err}
 }
 
+// checkContent checks the names and sizes first, as they bound what hashing has to inflate.
+func checkContent(ctx context.Context, want wanted, name, origin, hash string) error {
+	if err := checkNames(want.Version, name); err != nil {
+		return err
+	}
+	if hash == "" {
+		var err error
+		hash, err = hashZip(ctx, name)
+		if err != nil {
+			return err
+		}
+	}
+	if want.sum != "" && hash != want.sum {
+		return want.mismatch(hash, origin)
+	}
+	return nil
+}
+
 func checkNames(m module.Version, name string) error {
 	files, err := modzip.CheckZip(m, name)
 	switch {
@@ -61,7 +72,8 @@ func checkNames(m module.Version, name string) error {
 		return errZipTooLarge
 	case len(files.Invalid) > 0:
 		first := files.Invalid[0]
-		return fmt.Errorf("the zip has a file that a module may not have, %.200q: %.300s", first.Path, text.Line(first.Err.Error()))
+		return fmt.Errorf("the zip has a file that a module may not have, %.200q: %.300s",
+			first.Path, text.Line(first.Err.Error()))
 	case errors.Is(err, zip.ErrFormat), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errZipCut
 	}

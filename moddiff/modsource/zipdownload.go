@@ -113,14 +113,19 @@ func download[F spool](ctx context.Context, s *Source, p *proxy, want wanted, cr
 		file, discard = created, created.Discard
 		return file, nil
 	}
-	for attempt := 1; ; attempt++ {
-		unframed, err := s.receiveZip(ctx, p, want, restart)
-		if err == nil {
-			err = s.checkZip(ctx, want, file.Name(), p.name, "")
-			if errors.Is(err, fs.ErrNotExist) { // the cache was cleaned meanwhile
-				err = diskError{err}
-			}
+	receiveChecked := func() (unframed bool, err error) {
+		unframed, err = s.receiveZip(ctx, p, want, restart)
+		if err != nil {
+			return unframed, err
 		}
+		err = s.checkZip(ctx, want, file.Name(), p.name, "")
+		if errors.Is(err, fs.ErrNotExist) { // the cache was cleaned meanwhile
+			return unframed, diskError{err}
+		}
+		return unframed, err
+	}
+	for attempt := 1; ; attempt++ {
+		unframed, err := receiveChecked()
 		if err == nil {
 			return file, nil
 		}
@@ -133,7 +138,9 @@ func download[F spool](ctx context.Context, s *Source, p *proxy, want wanted, cr
 }
 
 // receiveZip makes one HTTP request, with its retries. For each reply it calls restart for an empty file.
-func (s *Source) receiveZip(ctx context.Context, p *proxy, want wanted, restart func() (io.Writer, error)) (unframed bool, err error) {
+func (s *Source) receiveZip(
+	ctx context.Context, p *proxy, want wanted, restart func() (io.Writer, error),
+) (unframed bool, err error) {
 	w, err := restart() // before the request, which an unwritable cache would waste
 	if err != nil {
 		return false, err

@@ -51,7 +51,8 @@ func (c *classifier) run() error {
 		all := c.load(paths)
 		for _, p := range all {
 			if len(p.groups) > 0 && slices.Contains(c.chosenMains, p.provider) {
-				own, tests = append(own, p), append(tests, c.testsOf(p))
+				own = append(own, p)
+				tests = append(tests, c.testsOf(p))
 			}
 		}
 		everything = c.everywhere(slices.Concat(all, tests, c.load(c.tools)))
@@ -160,7 +161,8 @@ func (c *classifier) matchedPackages(w *walker) ([]*pkg, error) {
 // record gives a use to the modules that a walk is the first to reach, and reports what the walk lacked.
 func (c *classifier) record(use moddiff.Use, w *walker, found *walk) error {
 	decides := use == Built || !c.gap
-	shortest, usedOn := map[*provider]step{}, map[*provider]mask{}
+	shortest := map[*provider]step{}
+	usedOn := map[*provider]mask{}
 	for _, s := range found.steps {
 		if err := c.check(use, w, found, s); err != nil {
 			return err
@@ -178,7 +180,11 @@ func (c *classifier) record(use moddiff.Use, w *walker, found *walk) error {
 		c.met[p] = true
 		if m := c.Modules[p.Path]; decides && m.Use == "" {
 			m.Use = use
-			m.Chain = moddiff.ImportChain{Packages: found.chain(s), Limits: c.target.limits(s.holds), Module: c.target.limits(usedOn[p])}
+			m.Chain = moddiff.ImportChain{
+				Packages: found.chain(s),
+				Limits:   c.target.limits(s.holds),
+				Module:   c.target.limits(usedOn[p]),
+			}
 		}
 	}
 	return nil
@@ -186,7 +192,8 @@ func (c *classifier) record(use moddiff.Use, w *walker, found *walk) error {
 
 // recordBuilt notes the built packages, and the programs that link each module.
 func (c *classifier) recordBuilt(w *walker, built *walk, chosen []*pkg) {
-	c.Partial, c.Reached = c.gap, map[string]map[string]mask{}
+	c.Partial = c.gap
+	c.Reached = map[string]map[string]mask{}
 	for _, s := range built.steps {
 		p := s.pkg
 		if p.missing() || p.err != nil {
@@ -206,7 +213,8 @@ func (c *classifier) recordBuilt(w *walker, built *walk, chosen []*pkg) {
 			continue
 		}
 		w.search([]edge{{p, isMain}}, &linked)
-		name, seen := c.programName(p), map[*provider]bool{}
+		name := c.programName(p)
+		seen := map[*provider]bool{}
 		for _, s := range linked.steps {
 			if from := s.pkg.provider; from != nil && !from.main && s.pkg.err == nil && !seen[from] {
 				seen[from] = true

@@ -129,7 +129,8 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 	if err != nil {
 		return nil, err
 	}
-	heads, hasCgoFiles := map[string]*group{}, mask{}
+	heads := map[string]*group{}
+	hasCgoFiles := mask{}
 	for _, e := range entries {
 		name := e.Name()
 		if e.IsDir() || !needsHead(name, false) || !IsSource(name) {
@@ -141,7 +142,8 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 				return nil, err
 			}
 		}
-		if heads[name] = &head; head.Cgo {
+		heads[name] = &head
+		if head.Cgo {
 			hasCgoFiles = hasCgoFiles.or(t.builds(&head))
 		}
 	}

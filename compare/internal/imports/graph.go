@@ -123,7 +123,8 @@ func (g *Graph) locate(mods *modules) {
 		m := &Module{Code: p.zip.module, Sum: p.zip.sum, Dir: mods.place(p), Vendored: g.Vendored}
 		if g.Vendored && mods.vendor.modules[p.Path] != nil {
 			listed := mods.vendor.modules[p.Path]
-			m.VendoredGo, m.VendoredPackages = listed.Go, len(listed.Packages) > 0
+			m.VendoredGo = listed.Go
+			m.VendoredPackages = len(listed.Packages) > 0
 		}
 		g.Modules[p.Path] = m
 	}

@@ -75,7 +75,8 @@ func (o Options) Check() error {
 func (o Options) Key() string {
 	chosen, _ := o.configurations()
 	tags := sortedSet(slices.Clone(o.Tags))
-	return fmt.Sprintf("%q %x %q %q %q %t %t %t", o.Packages, chosen, tags, version.Lang(o.GoVersion), o.Member, o.Vendor, o.BuiltOnly, o.AllowIncomplete)
+	return fmt.Sprintf("%q %x %q %q %q %t %t %t",
+		o.Packages, chosen, tags, version.Lang(o.GoVersion), o.Member, o.Vendor, o.BuiltOnly, o.AllowIncomplete)
 }
 
 // A Loader finds what is built. Its loads share what any of them has read,
@@ -111,7 +112,8 @@ func (l *Loader) Load(ctx context.Context, t *moddiff.Tree, list *moddiff.BuildL
 		return nil, err
 	}
 	chosen, _ := opts.configurations()
-	g := &Graph{Tree: t, List: list, target: target{chosen: chosen, tags: opts.Tags, goVersion: cmp.Or(version.Lang(opts.GoVersion), goVersion(list))}}
+	g := &Graph{Tree: t, List: list}
+	g.target = target{chosen: chosen, tags: opts.Tags, goVersion: cmp.Or(version.Lang(opts.GoVersion), goVersion(list))}
 	key := resultKey(t.FS, list, opts)
 	if data, ok := l.get(key); ok && json.Unmarshal(data, &g.Result) == nil {
 		for i := range g.Warnings {
@@ -156,7 +158,8 @@ func resultKey(fsys fs.FS, list *moddiff.BuildList, opts Options) string {
 	if err != nil || root == "" {
 		return ""
 	}
-	return fmt.Sprintf("result %s %q %q %s %x %s", root, list.Dir, list.Path, list.Scope, sha256.Sum256([]byte(list.String())), opts.Key())
+	listHash := sha256.Sum256([]byte(list.String()))
+	return fmt.Sprintf("result %s %q %q %s %x %s", root, list.Dir, list.Path, list.Scope, listHash, opts.Key())
 }
 
 func (l *Loader) get(key string) ([]byte, bool) {

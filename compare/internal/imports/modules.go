@@ -64,13 +64,15 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList, opts Optio
 		byPath: map[string]*provider{}, zips: map[*provider]*zipIndex{}, outside: map[*provider]*treeIndex{},
 		pruned: atLeast(list.Go, "1.17"), base: cmp.Or(opts.Member, list.Dir),
 	}
-	dirs, sumFiles := []string{list.Dir}, []string(nil)
+	dirs := []string{list.Dir}
+	var sumFiles []string
 	if m.workspace() {
 		work, err := m.readDirectives(path.Join(list.Dir, "go.work"))
 		if err != nil {
 			return nil, err
 		}
-		dirs, sumFiles = nil, []string{path.Join(list.Dir, "go.work.sum")}
+		dirs = nil
+		sumFiles = []string{path.Join(list.Dir, "go.work.sum")}
 		for _, use := range work["use"] {
 			dirs = append(dirs, join(list.Dir, use))
 		}
@@ -84,7 +86,8 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList, opts Optio
 		}
 		p := &provider{main: true, likely: true, dir: dir, ignores: lines["ignore"]}
 		p.Path = strings.Join(lines["module"], "")
-		m.mains, m.byPath[p.Path] = append(m.mains, p), p
+		m.mains = append(m.mains, p)
+		m.byPath[p.Path] = p
 		if opts.Member == "" || opts.Member == dir {
 			m.chosenMains = append(m.chosenMains, p)
 			m.tools = append(m.tools, lines["tool"]...)
@@ -119,12 +122,14 @@ func atLeast(goLine, least string) bool {
 // goVersion returns the Go that is taken to build a module: the one that the
 // tables describe, or a later one that the module asks for.
 func goVersion(list *moddiff.BuildList) string {
-	return slices.MaxFunc([]string{ports().goVersion, version.Lang("go" + list.Go), version.Lang(list.Toolchain)}, version.Compare)
+	versions := []string{ports().goVersion, version.Lang("go" + list.Go), version.Lang(list.Toolchain)}
+	return slices.MaxFunc(versions, version.Compare)
 }
 
 // join returns the name in the tree of a directory that a file in base refers to.
 func join(base, dir string) string {
-	if dir = filepath.ToSlash(dir); isAbsolute(dir) {
+	dir = filepath.ToSlash(dir)
+	if isAbsolute(dir) {
 		return path.Clean(dir)
 	}
 	return path.Join(base, dir)

@@ -127,10 +127,11 @@ func (ps *packages) locate(p *pkg) {
 		return
 	}
 	for _, candidate := range ps.candidates(p.path) {
-		d, err := directory{}, ps.ctx.Err()
-		if err == nil {
-			d, err = ps.directory(ps.ctx, candidate, p.path)
+		if err := ps.ctx.Err(); err != nil {
+			p.provider, p.err = candidate, err
+			return
 		}
+		d, err := ps.directory(ps.ctx, candidate, p.path)
 		if err != nil {
 			p.provider, p.err = candidate, err
 			return

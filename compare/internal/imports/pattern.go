@@ -31,7 +31,8 @@ func checkPattern(pattern string) error {
 	case isAbsolute(slashed(pattern)):
 		return &PatternError{pattern, "is absolute; write it from the module's directory, as in ./cmd/..."}
 	case slices.Contains([]string{"all", "std", "cmd"}, pattern):
-		return &PatternError{pattern, "has a meaning of its own to the go command, which is not supported; for a directory, write ./" + pattern + "/..."}
+		return &PatternError{pattern, "has a meaning of its own to the go command, which is not supported; " +
+			"for a directory, write ./" + pattern + "/..."}
 	}
 	return nil
 }
@@ -77,7 +78,8 @@ func (m *modules) packagesOf(mains []*provider) (paths []string, _ error) {
 
 // matchDirs takes a pattern that is written from the root of the tree.
 func (m *modules) matchDirs(pattern string) (paths []string, _ error) {
-	start, matches := pattern, matcher(pattern)
+	start := pattern
+	matches := matcher(pattern)
 	literal, _, wild := strings.Cut(pattern, wildcard)
 	if wild {
 		start = path.Dir(literal)
@@ -136,7 +138,8 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 	var budget revfs.Budget
 	for pending := []string{start}; len(pending) > 0; pending = pending[1:] {
 		dir := pending[0]
-		name, full := path.Base(dir), path.Join(root, dir)
+		name := path.Base(dir)
+		full := path.Join(root, dir)
 		if dir != "." && (hidden(name) || name == "testdata" || ignored(p.ignores, dir)) {
 			continue
 		}
@@ -152,16 +155,19 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 			continue
 		}
 		if err := budget.Spend(full, len(l.goFiles)+len(l.subdirs)); err != nil {
-			return nil, m.fileError(path.Join(p.dir, "go.mod"), fmt.Errorf("the module is %w\nLeave out what holds no package, with an ignore line.", err))
+			err = fmt.Errorf("the module is %w\nLeave out what holds no package, with an ignore line.", err)
+			return nil, m.fileError(path.Join(p.dir, "go.mod"), err)
 		}
 		if ok, _ := index.holds(root, full); ok && keep(dir) {
 			importPath := path.Join(p.Path, dir)
 			if err := module.CheckImportPath(importPath); err != nil {
 				m.warn(path.Join(p.dir, dir), moddiff.Warning{
-					What: span.Format("the go command refuses this directory, so its imports are left out: %s", span.Foreign(err.Error())),
+					What: span.Format("the go command refuses this directory, so its imports are left out: %s",
+						span.Foreign(err.Error())),
 				})
 			} else {
-				paths, dirs = append(paths, importPath), append(dirs, full)
+				paths = append(paths, importPath)
+				dirs = append(dirs, full)
 			}
 		}
 		if name != "vendor" {

@@ -110,7 +110,8 @@ type target struct {
 
 // with returns a copy in which more tags hold.
 func (t target) with(tags ...string) *target {
-	t.tags, t.known = slices.Concat(t.tags, tags), map[string]mask{}
+	t.tags = slices.Concat(t.tags, tags)
+	t.known = map[string]mask{}
 	return &t
 }
 
@@ -207,7 +208,8 @@ func (t *target) limits(on mask) moddiff.Limits {
 
 // The names that count at the end of a file's name. They include ports that are gone or never came.
 const (
-	knownOS   = " aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos "
+	knownOS = " aix android darwin dragonfly freebsd hurd illumos ios js linux nacl" +
+		" netbsd openbsd plan9 solaris wasip1 windows zos "
 	knownArch = " 386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 mips64p32le" +
 		" ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm "
 )

@@ -37,7 +37,8 @@ func stdClosure(direct map[string]mask) map[string]mask {
 	reached := map[string]mask{}
 	var visit func(path string, on mask)
 	visit = func(path string, on mask) {
-		if on = on.andNot(reached[path]); on.empty() {
+		on = on.andNot(reached[path])
+		if on.empty() {
 			return
 		}
 		reached[path] = reached[path].or(on)

@@ -36,7 +36,8 @@ func newVendorDir(dir string, list *vendorlist.List) *vendorDir {
 // readVendor decides whether code comes from vendor/. Where the go command
 // would refuse a stale one, the zips still tell what go.mod builds.
 func (m *modules) readVendor(forced bool) error {
-	dir, least := path.Join(m.list.Dir, "vendor"), "1.14"
+	dir := path.Join(m.list.Dir, "vendor")
+	least := "1.14"
 	if m.workspace() {
 		least = "1.22"
 	}
@@ -94,7 +95,8 @@ func (v *vendorDir) disagrees(list *moddiff.BuildList) (string, bool) {
 		if got == nil || got.Version != want.Version && !slices.Contains(versions, got.Version) {
 			return want.Path, true
 		}
-		sameReplacement := got.Replacement.Version == want.Replace.Version && path.Clean(got.Replacement.Path) == path.Clean(want.Replace.Path)
+		sameReplacement := got.Replacement.Version == want.Replace.Version &&
+			path.Clean(got.Replacement.Path) == path.Clean(want.Replace.Path)
 		if got.Version == want.Version && !sameReplacement {
 			return want.Path, true
 		}

@@ -59,7 +59,8 @@ func (w *walker) imports(p *pkg) []edge {
 		edges = append(edges, edge{w.named(path), on})
 	}
 	slices.SortFunc(edges, func(a, b edge) int { return strings.Compare(a.to.path, b.to.path) })
-	if w.target.anyTag && p.provider.main && p.testsOf == nil { // go mod vendor covers the tests of any package of ours that it meets
+	// go mod vendor covers the tests of any package of ours that it meets.
+	if w.target.anyTag && p.provider.main && p.testsOf == nil {
 		edges = append(edges, edge{w.testsOf(p), w.target.chosen})
 	}
 	w.edges[p] = edges
@@ -87,7 +88,8 @@ func (w *walker) explore(roots []edge) {
 			return
 		}
 		reached[p] = reached[p].or(on)
-		if w.start(p); p.loaded {
+		w.start(p)
+		if p.loaded {
 			ready = append(ready, p)
 		}
 	}

@@ -53,7 +53,8 @@ func (z *zipIndex) release() {
 	l := z.loader
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if z.users--; z.users > 0 {
+	z.users--
+	if z.users > 0 {
 		return
 	}
 	if z.changed && z.id.sum != "" {
@@ -62,7 +63,10 @@ func (z *zipIndex) release() {
 	if z.zip != nil {
 		z.zip.Close()
 	}
-	z.changed, z.zip, z.goFiles, z.err = false, nil, nil, nil
+	z.changed = false
+	z.zip = nil
+	z.goFiles = nil
+	z.err = nil
 }
 
 func (z *zipIndex) key() string { return "zip " + z.id.module.String() + " " + z.id.sum }
@@ -112,7 +116,8 @@ func (z *zipIndex) open(ctx context.Context) error {
 		}
 		return err
 	}
-	z.zip, z.goFiles = r, map[string][]*zip.File{}
+	z.zip = r
+	z.goFiles = map[string][]*zip.File{}
 	root := z.id.module.String() + "/"
 	for _, f := range r.File {
 		if name, ok := strings.CutPrefix(f.Name, root); ok && strings.HasSuffix(name, ".go") {

@@ -51,7 +51,8 @@ func splitEntries(lines []string, plain bool) (entries []entry) {
 			// Some give patches a deeper heading than minor releases, but "### Update x to v1.2.0" is none.
 			version, leads := versionIn(line)
 			if version != "" && (leads || level < plainLevel && (open == 0 || level <= open)) {
-				entries, open = append(entries, entry{version: version}), level
+				entries = append(entries, entry{version: version})
+				open = level
 			} else if level <= open && open < plainLevel && !isCategory(line) {
 				open = 0
 			}
@@ -70,7 +71,12 @@ func headingLevel(lines []string, plain bool) int {
 	if marks := strings.TrimLeft(line, " "); len(line)-len(marks) <= 3 && strings.HasPrefix(marks, "##") { // as Markdown allows
 		line = marks
 	}
-	if line == "" || strings.ContainsAny(line[:1], " \t") || len(line) > 1 && strings.ContainsAny(line[:1], "-*+") && line[1] == ' ' || isRule(line) {
+	if line == "" || isRule(line) {
+		return 0
+	}
+	isIndented := strings.ContainsAny(line[:1], " \t")
+	isListItem := len(line) > 1 && strings.ContainsAny(line[:1], "-*+") && line[1] == ' '
+	if isIndented || isListItem {
 		return 0
 	}
 	if level := len(line) - len(strings.TrimLeft(line, "#=")); level > 0 {
@@ -99,10 +105,13 @@ func isProse(line string) bool { return line != "" && line[0] != '#' && !isRule(
 // isCategory reports whether a heading groups changes, which some put at the level of the versions.
 func isCategory(heading string) bool {
 	heading = strings.ToLower(heading)
-	return slices.ContainsFunc([]string{"added", "change", "fix", "removed", "deprecat", "security", "feature", "enhancement", "improvement", "breaking"},
-		func(word string) bool {
-			return strings.Contains(heading, word) && !strings.Contains(heading, "changelog")
-		})
+	if strings.Contains(heading, "changelog") {
+		return false
+	}
+	categories := []string{
+		"added", "change", "fix", "removed", "deprecat", "security", "feature", "enhancement", "improvement", "breaking",
+	}
+	return slices.ContainsFunc(categories, func(word string) bool { return strings.Contains(heading, word) })
 }
 
 // versionIn returns the version among a heading's first words, if any,
@@ -121,7 +130,9 @@ func versionIn(heading string) (version string, leads bool) {
 		if v := asVersion(w); v != "" {
 			return v, leads
 		}
-		leads = leads && (strings.Trim(w, "0123456789.-") == "" || slices.Contains([]string{"version", "release", "changes", "in", "v"}, w))
+		isDate := strings.Trim(w, "0123456789.-") == ""
+		isPreamble := slices.Contains([]string{"version", "release", "changes", "in", "v"}, w)
+		leads = leads && (isDate || isPreamble)
 	}
 	return "", false
 }
@@ -133,7 +144,8 @@ func asVersion(word string) string {
 		return ""
 	}
 	// A date may follow with no space, as in "1.2.0-2024-01-31".
-	if date := len(v) - len("-2006-01-02"); date > 0 && strings.Count(v[date:], "-") == 3 && strings.Trim(v[date:], "0123456789-") == "" {
+	date := len(v) - len("-2006-01-02")
+	if date > 0 && strings.Count(v[date:], "-") == 3 && strings.Trim(v[date:], "0123456789-") == "" {
 		v = v[:date]
 	}
 	return semver.Canonical(v)

@@ -61,7 +61,8 @@ func diffFiles(ctx context.Context, before, after fileSet, room int) (diffs []mo
 			d.Omitted = "binary"
 		default:
 			lines := linediff.Compare(a.head.Bytes(), b.head.Bytes())
-			if d.Added, d.Removed = lines.Added, lines.Removed; room > 0 {
+			d.Added, d.Removed = lines.Added, lines.Removed
+			if room > 0 {
 				d.Hunks, d.Omitted = readable(lines.Unified())
 				room -= len(d.Hunks)
 			} else {
@@ -155,7 +156,8 @@ func countHuge(d *moddiff.FileDiff, before, after *content) (differs bool, err e
 			return false, err
 		}
 	}
-	if d.Omitted = "binary"; !before.binary() && !after.binary() {
+	d.Omitted = "binary"
+	if !before.binary() && !after.binary() {
 		d.Omitted = "the file is too large, and lines that only moved are not counted"
 		for _, n := range tally {
 			d.Added, d.Removed = d.Added+int(max(n, 0)), d.Removed+int(max(-n, 0))
@@ -166,10 +168,12 @@ func countHuge(d *moddiff.FileDiff, before, after *content) (differs bool, err e
 
 func hashLines(r io.Reader, use func(hash uint32)) error {
 	lines := bufio.NewReader(r)
-	hash, length := uint32(0), 0
+	var hash uint32
+	length := 0
 	for {
 		part, err := lines.ReadSlice('\n')
-		hash, length = crc32.Update(hash, crc32.IEEETable, part), length+len(part)
+		hash = crc32.Update(hash, crc32.IEEETable, part)
+		length += len(part)
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}

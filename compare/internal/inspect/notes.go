@@ -40,7 +40,8 @@ func notes(from, to Side) (text, file string, err error) {
 				return "", "", err
 			}
 		}
-		if text = between(before, now, from.Version, to.Version); text != "" {
+		text = between(before, now, from.Version, to.Version)
+		if text != "" {
 			return bounded(text, name), name, nil
 		}
 	}

@@ -19,7 +19,8 @@ type zipFS struct {
 // ZipFS returns the files of a module's zip, from the module's root.
 func ZipFS(z *zip.Reader, m module.Version) (fs.FS, error) {
 	files, err := fs.Sub(z, m.String())
-	entries, prefix := make(map[string]*zip.File, len(z.File)), m.String()+"/"
+	entries := make(map[string]*zip.File, len(z.File))
+	prefix := m.String() + "/"
 	for _, f := range z.File {
 		entries[strings.TrimPrefix(f.Name, prefix)] = f
 	}
@@ -41,9 +42,11 @@ func samePacked(from, to file) bool {
 			return false
 		}
 		r, err := f.OpenRaw()
-		if first, packed[i] = f, make([]byte, f.CompressedSize64); err != nil {
+		if err != nil {
 			return false
 		}
+		first = f
+		packed[i] = make([]byte, f.CompressedSize64)
 		if _, err := io.ReadFull(r, packed[i]); err != nil {
 			return false
 		}

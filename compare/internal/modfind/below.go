@@ -46,7 +46,8 @@ func Below(fsys fs.FS, dir string) ([]Module, error) {
 		prefetch(fsys, wave)
 		for _, dir := range wave {
 			data, readErr := ReadGoMod(fsys, dir)
-			if size += len(data); size > maxTotalSize {
+			size += len(data)
+			if size > maxTotalSize {
 				return nil, overLimit(dir, "1 GiB of go.mod files")
 			}
 			if readErr != nil || !isFence(data) {
@@ -61,7 +62,8 @@ func Below(fsys fs.FS, dir string) ([]Module, error) {
 }
 
 func overLimit(dir, limit string) error {
-	return text.Errorf("at %.100s, the search is over the limit of %s\nName the modules' directories, or a smaller part of the tree.", dir, limit)
+	return text.Errorf("at %.100s, the search is over the limit of %s\n"+
+		"Name the modules' directories, or a smaller part of the tree.", dir, limit)
 }
 
 type walker struct {
@@ -94,12 +96,14 @@ func (w *walker) walk(dir string, entry fs.DirEntry, ignored *ignores, itself bo
 		return err
 	}
 	if itself && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" && !e.IsDir() }) {
-		if w.dirs = append(w.dirs, dir); len(w.dirs) > maxModules {
+		w.dirs = append(w.dirs, dir)
+		if len(w.dirs) > maxModules {
 			return overLimit(dir, "5,000 modules")
 		}
 		return nil
 	}
-	if w.entries += len(entries); w.entries > maxEntries {
+	w.entries += len(entries)
+	if w.entries > maxEntries {
 		return overLimit(dir, "2,000,000 files and directories")
 	}
 	for _, e := range entries {
@@ -139,7 +143,8 @@ func prefetch(fsys fs.FS, dirs []string) {
 // a file to keep a directory out of their module.
 func isFence(gomod []byte) bool {
 	for line := range bytes.Lines(gomod) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && !bytes.HasPrefix(line, []byte("//")) {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && !bytes.HasPrefix(line, []byte("//")) {
 			return false
 		}
 	}
@@ -164,7 +169,8 @@ func parseIgnores(dir string, gomod []byte) *ignores {
 	ig := &ignores{dir: dir, anywhere: map[string]bool{}}
 	for _, p := range f.Ignore {
 		name := path.Clean(p.Path)
-		ig.anywhere[name], ig.longest = ig.anywhere[name] || !strings.HasPrefix(p.Path, "./"), max(ig.longest, len(name))
+		ig.anywhere[name] = ig.anywhere[name] || !strings.HasPrefix(p.Path, "./")
+		ig.longest = max(ig.longest, len(name))
 	}
 	return ig
 }

@@ -99,7 +99,8 @@ func (d *differ) walk(dir entryPair, module *editedDir) error {
 			}
 			continue
 		}
-		owner, kind := here, here.kindOf(name)
+		owner := here
+		kind := here.kindOf(name)
 		if kind == OtherFile && p.isSubmodule() { // it is not entered, so any file of it may differ
 			d.found = append(d.found, &editedDir{dir: p.name, isSubmodule: true, edits: GoMod})
 			kind = GoFile

@@ -60,7 +60,8 @@ func Modules(from, to End, patterns []Pattern) ([]Pair, error) {
 		if len(b)+len(a) == 0 {
 			return nil, &NoMatchError{p}
 		}
-		before, after = append(before, b...), append(after, a...)
+		before = append(before, b...)
+		after = append(after, a...)
 	}
 	before, after = distinct(before), distinct(after)
 

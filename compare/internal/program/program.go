@@ -24,7 +24,8 @@ import (
 // Errors of [Read].
 var (
 	ErrNotGo     = errors.New("not a Go program")
-	ErrNoModules = errors.New("a Go program that records no modules: it is part of Go, or was built in GOPATH mode or not by the go command")
+	ErrNoModules = errors.New("a Go program that records no modules: " +
+		"it is part of Go, or was built in GOPATH mode or not by the go command")
 )
 
 // The go command's words for a module without a version, and for a package that was named by its files.
@@ -77,7 +78,8 @@ func readOne(file io.ReaderAt) (*Program, error) {
 func fromInfo(info *debug.BuildInfo) (*Program, error) {
 	p := &Program{Go: release(info.GoVersion), Sums: map[string]string{}}
 	if info.Main.Path != "" && info.Main.Path != fromFiles {
-		p.Main.Path, p.Members = info.Main.Path, []string{info.Main.Path}
+		p.Main.Path = info.Main.Path
+		p.Members = []string{info.Main.Path}
 		if info.Main.Sum != "" || info.Main.Replace != nil {
 			p.Main, p.Sums[info.Main.Path] = entry(&info.Main)
 		}
@@ -95,7 +97,8 @@ func fromInfo(info *debug.BuildInfo) (*Program, error) {
 		if err := check(m); err != nil {
 			return nil, err
 		}
-		p.Modules, p.Sums[m.Path] = append(p.Modules, m), sum
+		p.Modules = append(p.Modules, m)
+		p.Sums[m.Path] = sum
 	}
 	for _, path := range p.Members {
 		if module.CheckImportPath(path) != nil {
@@ -126,20 +129,22 @@ func releaseOf(main *debug.Module) module.Version {
 
 // entry returns a module as a build list has it, and the hash of its code.
 func entry(dep *debug.Module) (m moddiff.Module, sum string) {
-	m, sum = moddiff.Module{Path: dep.Path, Version: dep.Version}, dep.Sum
+	m = moddiff.Module{Path: dep.Path, Version: dep.Version}
+	sum = dep.Sum
 	if r := dep.Replace; r != nil {
-		m.Replace, sum = module.Version{Path: r.Path, Version: strings.TrimSuffix(r.Version, devel)}, r.Sum
+		m.Replace = module.Version{Path: r.Path, Version: strings.TrimSuffix(r.Version, devel)}
+		sum = r.Sum
 	}
 	return m, sum
 }
 
 // check refuses what the go command would not have written.
 func check(m moddiff.Module) error {
-	err := module.CheckImportPath(m.Path)
-	if err == nil && m.Replace.Version != "" {
-		err = module.CheckImportPath(m.Replace.Path)
+	valid := module.CheckImportPath(m.Path) == nil && semver.IsValid(m.Version)
+	if m.Replace.Version != "" {
+		valid = valid && module.CheckImportPath(m.Replace.Path) == nil && semver.IsValid(m.Replace.Version)
 	}
-	if err != nil || !semver.IsValid(m.Version) || m.Replace.Version != "" && !semver.IsValid(m.Replace.Version) {
+	if !valid {
 		return fmt.Errorf("a Go program whose build information is damaged: %.200q is no module version", m.String())
 	}
 	return nil
@@ -148,7 +153,8 @@ func check(m moddiff.Module) error {
 // release cuts "go1.22.3 X:boringcrypto" and "devel go1.23-0a1b2c3 Mon…" down to a version, or to "".
 func release(recorded string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(recorded, "devel "), " ")
-	if name, _, _ = strings.Cut(name, "-"); version.IsValid(name) {
+	name, _, _ = strings.Cut(name, "-")
+	if version.IsValid(name) {
 		return name
 	}
 	return ""

@@ -40,7 +40,8 @@ func readUniversal(file io.ReaderAt, fat *macho.FatFile) (*Program, error) {
 // join returns a program with the modules of all parts. Where they disagree, it has the oldest version, and the oldest Go.
 func join(parts []*Program) *Program {
 	whole := *parts[0]
-	whole.Parts, whole.Sums = parts, map[string]string{}
+	whole.Parts = parts
+	whole.Sums = map[string]string{}
 	modules := map[string]moddiff.Module{}
 	for _, p := range parts {
 		if version.Compare(p.Go, whole.Go) < 0 {

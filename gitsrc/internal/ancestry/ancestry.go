@@ -116,14 +116,16 @@ func FirstParents(ctx context.Context, g Graph, from, to object.ID) ([]object.ID
 	var line []object.ID
 	at := to
 	for w.marks[at] == fromB {
-		if line = append(line, at); len(line) > len(w.marks) {
+		line = append(line, at)
+		if len(line) > len(w.marks) {
 			return nil, errors.New("replaced or grafted commits make the history a loop")
 		}
 		commit, err := g.Load(ctx, at, nil)
 		if err != nil {
 			return nil, err
 		}
-		if at = ""; len(commit.Parents) > 0 {
+		at = ""
+		if len(commit.Parents) > 0 {
 			at = commit.Parents[0]
 		}
 	}

@@ -48,7 +48,9 @@ func (c *Cache[K, V]) Put(key K, value V, size int) {
 
 func (c *Cache[K, V]) add(key K, e entry[V]) {
 	if c.used+e.size > c.half {
-		c.old, c.young, c.used = c.young, map[K]entry[V]{}, 0
+		c.old = c.young
+		c.young = map[K]entry[V]{}
+		c.used = 0
 	}
 	c.young[key] = e
 	c.used += e.size

@@ -73,7 +73,8 @@ func (c *Config) RewriteURL(url string) string {
 	result, longest := url, -1
 	for base, prefix := range c.Subsections("url", "insteadof") {
 		if rest, ok := strings.CutPrefix(url, prefix); ok && len(prefix) > longest {
-			result, longest = base+rest, len(prefix)
+			result = base + rest
+			longest = len(prefix)
 		}
 	}
 	return result

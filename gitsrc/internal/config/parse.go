@@ -27,7 +27,8 @@ func parse(text string) ([]entry, error) {
 		if p.rest == "" {
 			return entries, nil
 		}
-		start, ok := len(text)-len(p.rest), true
+		start := len(text) - len(p.rest)
+		ok := true
 		switch {
 		case p.take("#") || p.take(";"):
 			p.skipLine()
@@ -78,7 +79,8 @@ func (p *parser) section() (string, bool) {
 	if p.take("]") {
 		return name + ".", name != ""
 	}
-	if p.skip(" \t"); !p.take(`"`) {
+	p.skip(" \t")
+	if !p.take(`"`) {
 		return "", false
 	}
 	var sub []byte
@@ -127,7 +129,8 @@ func (p *parser) value() (string, bool) {
 		case c == '"':
 			quoted = !quoted
 		case c == '\\':
-			if c = p.next(); c != '\n' {
+			c = p.next()
+			if c != '\n' {
 				i := strings.IndexByte(`ntb"\`, c)
 				if i < 0 {
 					return "", false
@@ -146,10 +149,13 @@ func (p *parser) value() (string, bool) {
 func parseParameters(text string) []entry {
 	var entries []entry
 	for p := (parser{text}); ; {
-		if p.skip(" "); !strings.HasPrefix(p.rest, "'") {
+		p.skip(" ")
+		if !strings.HasPrefix(p.rest, "'") {
 			return entries
 		}
-		key, value, hasValue := p.shellWord(), "", false
+		key := p.shellWord()
+		value := ""
+		hasValue := false
 		if p.take("=") {
 			hasValue = strings.HasPrefix(p.rest, "'")
 			value = p.shellWord()
@@ -180,7 +186,8 @@ func (p *parser) shellWord() string {
 }
 
 func canonicalKey(key string) string {
-	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+	first := strings.IndexByte(key, '.')
+	last := strings.LastIndexByte(key, '.')
 	if first < 0 {
 		return strings.ToLower(key)
 	}

@@ -14,7 +14,8 @@ func (c *Config) HTTP(name string, u *url.URL) []string {
 	var best closeness
 	for _, e := range c.entries {
 		if how, ok := applies(e.key, "http", name, u); ok && slices.Compare(how[:], best[:]) >= 0 {
-			values, best = append(values, e.value), how
+			values = append(values, e.value)
+			best = how
 		}
 	}
 	return values
@@ -65,7 +66,8 @@ func applies(key, section, name string, u *url.URL) (closeness, bool) {
 	if err != nil {
 		return closeness{}, false
 	}
-	path, user := strings.TrimSuffix(pattern.Path, "/")+"/", pattern.User.Username()
+	path := strings.TrimSuffix(pattern.Path, "/") + "/"
+	user := pattern.User.Username()
 	sameLabel := func(want, got string) bool { return want == "*" || strings.EqualFold(want, got) }
 	return closeness{len(pattern.Hostname()), len(path), len(user)},
 		pattern.Scheme == u.Scheme && port(pattern) == port(u) &&

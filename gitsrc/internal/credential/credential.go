@@ -43,7 +43,8 @@ func (s *Source) Next(ctx context.Context) (Login, error) {
 	places := []func(context.Context) Login{s.fromURL, s.fromNetrc, s.fromHelpers, s.fromAskPass, s.fromTerminal}
 	for s.place < len(places) {
 		login := places[s.place](ctx)
-		if s.place++; login != (Login{}) {
+		s.place++
+		if login != (Login{}) {
 			s.offered = true
 			return login, nil
 		}
@@ -77,9 +78,10 @@ func (s *Source) fromHelpers(ctx context.Context) Login {
 		if !isShell && !filepath.IsAbs(helper) {
 			line = "git credential-" + helper
 		}
-		out := s.run(ctx, "a credential helper", helperTimeout, s.query(login.User), func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
-			return env.Shell(ctx, line, "get")
-		})
+		out := s.run(ctx, "a credential helper", helperTimeout, s.query(login.User),
+			func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
+				return env.Shell(ctx, line, "get")
+			})
 		if quit := login.read(out); quit {
 			break
 		} else if login.Password != "" {
@@ -96,15 +98,17 @@ func (s *Source) fromAskPass(ctx context.Context) Login {
 	}
 	ask := func(what string) string {
 		prompt := fmt.Sprintf("%s for '%s://%s': ", what, s.URL.Scheme, s.URL.Host)
-		out := s.run(ctx, "the askpass program", askPassTimeout, "", func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
-			return env.Command(ctx, program, prompt)
-		})
+		out := s.run(ctx, "the askpass program", askPassTimeout, "",
+			func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
+				return env.Command(ctx, program, prompt)
+			})
 		answer, _, _ := strings.Cut(out, "\n")
 		return strings.TrimSuffix(answer, "\r")
 	}
 	user := s.user()
 	if user == "" {
-		if user = ask("Username"); user == "" {
+		user = ask("Username")
+		if user == "" {
 			return Login{}
 		}
 	}
@@ -117,9 +121,10 @@ func (s *Source) fromAskPass(ctx context.Context) Login {
 // fromTerminal lets git ask, which knows how to on every system.
 func (s *Source) fromTerminal(ctx context.Context) (login Login) {
 	if s.Interactive && s.Env.LookPath("git") != "" {
-		login.read(s.run(ctx, "git's prompt", 0, s.query(s.user()), func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
-			return env.With("GIT_ASKPASS=").Command(ctx, "git", "-c", "credential.helper=", "credential", "fill")
-		}))
+		login.read(s.run(ctx, "git's prompt", 0, s.query(s.user()),
+			func(ctx context.Context, env process.Env) (*exec.Cmd, error) {
+				return env.With("GIT_ASKPASS=").Command(ctx, "git", "-c", "credential.helper=", "credential", "fill")
+			}))
 	}
 	return login
 }
@@ -160,9 +165,7 @@ func (l *Login) read(answer string) (quit bool) {
 
 // run returns what a program prints, or "" if it fails. What it says
 // on stderr is dropped, like its command line: either may hold a secret.
-func (s *Source) run(ctx context.Context, what string, timeout time.Duration, input string,
-	prepare func(context.Context, process.Env) (*exec.Cmd, error),
-) string {
+func (s *Source) run(ctx context.Context, what string, timeout time.Duration, input string, prepare preparer) string {
 	env := s.Env
 	if !s.Interactive {
 		var cancel func()
@@ -170,19 +173,33 @@ func (s *Source) run(ctx context.Context, what string, timeout time.Duration, in
 		defer cancel()
 		env = env.With("GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 	}
-	cmd, err := prepare(ctx, env)
-	if err == nil {
-		if cmd.Stdin = strings.NewReader(input); !s.Interactive {
-			process.Detach(cmd)
-		}
-		var out []byte
-		// A helper may leave a daemon behind that holds its output open.
-		if out, err = cmd.Output(); err == nil || errors.Is(err, exec.ErrWaitDelay) {
-			return string(out)
-		}
-	}
-	if s.lastErr = fmt.Errorf("%s failed: %w", what, err); ctx.Err() != nil {
+	out, err := s.output(ctx, env, input, prepare)
+	switch {
+	case err == nil:
+		return out
+	case ctx.Err() != nil:
 		s.lastErr = fmt.Errorf("%s gave no answer in %v, and there is no terminal", what, timeout)
+	default:
+		s.lastErr = fmt.Errorf("%s failed: %w", what, err)
 	}
 	return ""
+}
+
+// A preparer makes the command of a program that gives credentials.
+type preparer func(context.Context, process.Env) (*exec.Cmd, error)
+
+func (s *Source) output(ctx context.Context, env process.Env, input string, prepare preparer) (string, error) {
+	cmd, err := prepare(ctx, env)
+	if err != nil {
+		return "", err
+	}
+	cmd.Stdin = strings.NewReader(input)
+	if !s.Interactive {
+		process.Detach(cmd)
+	}
+	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrWaitDelay) { // a helper may leave a daemon behind that holds its output open
+		return string(out), nil
+	}
+	return string(out), err
 }

@@ -127,7 +127,8 @@ func follow(file, workTree, start string, env process.Env) (*Layout, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s: %w: the file does not begin with \"gitdir: \"", file, ErrNotRepository)
 	}
-	if target = from(filepath.Dir(file), target); isDir(target) {
+	target = from(filepath.Dir(file), target)
+	if isDir(target) {
 		if l, err := open(target, workTree, start, env); l != nil || err != nil {
 			return l, err
 		}

@@ -23,7 +23,8 @@ func Backend(tb testing.TB, dir string) http.Handler {
 	gittest.Check(tb, err)
 	return &cgi.Handler{
 		Path: git, Args: []string{"http-backend"}, Root: "/repo", Dir: dir,
-		Env:    append(gittest.Env(), "GIT_PROJECT_ROOT="+filepath.ToSlash(dir), "GIT_HTTP_EXPORT_ALL=1", "PATH="+os.Getenv("PATH")),
+		Env: append(gittest.Env(),
+			"GIT_PROJECT_ROOT="+filepath.ToSlash(dir), "GIT_HTTP_EXPORT_ALL=1", "PATH="+os.Getenv("PATH")),
 		Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 	}
 }

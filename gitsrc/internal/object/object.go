@@ -99,12 +99,14 @@ type Commit struct {
 // ParseCommit decodes a commit, and returns its message beside it.
 func ParseCommit(data []byte) (c Commit, message []byte, err error) {
 	header, message, _ := bytes.Cut(data, []byte("\n\n"))
-	if c.Tree, header = cutID(header, "tree "); c.Tree == "" {
+	c.Tree, header = cutID(header, "tree ")
+	if c.Tree == "" {
 		return Commit{}, nil, errors.New("it names no tree")
 	}
 	for bytes.HasPrefix(header, []byte("parent ")) {
 		var parent ID
-		if parent, header = cutID(header, "parent "); len(parent) != len(c.Tree) {
+		parent, header = cutID(header, "parent ")
+		if len(parent) != len(c.Tree) {
 			return Commit{}, nil, errors.New("it has a malformed parent")
 		}
 		c.Parents = append(c.Parents, parent)

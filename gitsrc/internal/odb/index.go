@@ -40,23 +40,28 @@ func openIndex(file io.ReaderAt, size int64, f object.Format) (*fileIndex, error
 		return nil, errBadIndex
 	}
 	x := &fileIndex{file: file, idSize: int64(f)}
-	table, version2 := head[:], string(head[:len(magic)]) == magic
+	table := head[:]
+	version2 := string(head[:len(magic)]) == magic
 	if version2 {
 		table = head[len(magic):]
 	}
 	for b := range 256 {
-		if x.fanout[b+1] = binary.BigEndian.Uint32(table[4*b:]); x.fanout[b+1] < x.fanout[b] {
+		x.fanout[b+1] = binary.BigEndian.Uint32(table[4*b:])
+		if x.fanout[b+1] < x.fanout[b] {
 			return nil, errBadIndex
 		}
 	}
 	count := int64(x.fanout[256])
 	if version2 {
-		x.ids, x.idStep = int64(len(head)), x.idSize
-		x.offsets, x.offsetStep = x.ids+count*(x.idSize+4), 4
+		x.ids = int64(len(head))
+		x.idStep = x.idSize
+		x.offsets = x.ids + count*(x.idSize+4)
+		x.offsetStep = 4
 		x.largeOffsets = x.offsets + count*4
 	} else {
 		x.ids, x.idStep = fanoutSize+4, x.idSize+4
-		x.offsets, x.offsetStep = fanoutSize, x.idSize+4
+		x.offsets = fanoutSize
+		x.offsetStep = x.idSize + 4
 	}
 	if size < x.offsets+count*x.offsetStep+2*x.idSize {
 		return nil, errBadIndex
@@ -132,7 +137,8 @@ func (x *fileIndex) withPrefix(digits string) ([]object.ID, error) {
 	i, id, err := x.search(string(lowest))
 	for err == nil && strings.HasPrefix(id.String(), digits) {
 		ids = append(ids, id)
-		if i++; i == int64(x.fanout[256]) {
+		i++
+		if i == int64(x.fanout[256]) {
 			break
 		}
 		id, err = x.id(i)

@@ -44,11 +44,13 @@ func openPack(indexName string, f object.Format, bases *bounded.Cache[position, 
 	if err != nil {
 		return nil, errors.Join(err, data.Close())
 	}
-	p.data, p.close = data, func() error { return errors.Join(data.Close(), idx.Close()) }
+	p.data = data
+	p.close = func() error { return errors.Join(data.Close(), idx.Close()) }
 	info, err := idx.Stat()
-	if err == nil {
-		p.index, err = openIndex(idx, info.Size(), f)
+	if err != nil {
+		return nil, errors.Join(err, p.close())
 	}
+	p.index, err = openIndex(idx, info.Size(), f)
 	if err != nil {
 		return nil, errors.Join(err, p.close())
 	}
@@ -75,12 +77,14 @@ func (at position) read() (object.Object, error) {
 			if o.Data, err = c.content(h); err != nil {
 				return o, err
 			}
-			if o.Type = h.kind; len(deltas) > 0 {
+			o.Type = h.kind
+			if len(deltas) > 0 {
 				at.pack.bases.Put(at, o, cap(o.Data))
 			}
 			break
 		}
-		if deltas = append(deltas, at); len(deltas) > maxChain {
+		deltas = append(deltas, at)
+		if len(deltas) > maxChain {
 			return o, ErrBadPack
 		}
 		if at.offset, err = at.pack.base(h); err != nil {
@@ -119,10 +123,13 @@ func (p *pack) base(h header) (int64, error) {
 		return h.baseOffset, nil
 	}
 	offset, ok, err := p.index.find(h.baseID)
-	if err == nil && !ok {
-		err = errNoBase
+	if err != nil {
+		return 0, err
 	}
-	return offset, err
+	if !ok {
+		return 0, errNoBase
+	}
+	return offset, nil
 }
 
 // resultSize returns the size of the object that a delta makes, from the delta's start.

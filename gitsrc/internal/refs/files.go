@@ -83,18 +83,23 @@ func (f Files) path(name string) string {
 // readLoose returns the start of a file, if there is a regular file of that name.
 func readLoose(name string) (content string, ok bool, err error) {
 	info, err := os.Stat(name)
-	if err == nil && info.Mode().IsRegular() {
-		var file *os.File
-		if file, err = os.Open(name); err == nil {
-			defer file.Close()
-			data, err := io.ReadAll(io.LimitReader(file, 4096))
-			return string(data), true, err
-		}
+	if err != nil || !info.Mode().IsRegular() {
+		return "", false, unlessAbsent(err)
 	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", false, unlessAbsent(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, 4096))
+	return string(data), true, err
+}
+
+func unlessAbsent(err error) error {
 	if absent(err) {
-		err = nil
+		return nil
 	}
-	return "", false, err
+	return err
 }
 
 func absent(err error) bool {

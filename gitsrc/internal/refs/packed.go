@@ -83,7 +83,8 @@ func (p *packedReader) seek(offset int64) {
 
 // bisect moves to a line shortly before the first name that is not below key.
 func (p *packedReader) bisect(key string) error {
-	lo, hi := int64(0), p.size
+	lo := int64(0)
+	hi := p.size
 	for hi-lo > window {
 		mid := lo + (hi-lo)/2
 		p.seek(mid)

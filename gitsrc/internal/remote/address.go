@@ -52,7 +52,8 @@ func LocalPath(address, dir string) (string, bool) {
 			name = name[1:]
 		}
 	}
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if !filepath.IsAbs(name) {
 		name = filepath.Join(dir, name)
 	}
 	return name, true
@@ -92,11 +93,13 @@ func parseSCP(address string) *url.URL {
 		return &url.URL{Scheme: host + "::"} // a remote helper
 	}
 	if before, after, ok := strings.Cut(address, "]:"); ok && strings.Contains(host, "[") {
-		host, path = before+"]", after
+		host = before + "]"
+		path = after
 	}
 	u := &url.URL{Scheme: "ssh", Host: host, Path: path}
 	if at := strings.LastIndexByte(host, '@'); at >= 0 {
-		u.User, u.Host = url.User(host[:at]), host[at+1:]
+		u.User = url.User(host[:at])
+		u.Host = host[at+1:]
 	}
 	return u
 }

@@ -39,7 +39,8 @@ func cookieJar(u *url.URL, s Settings) http.CookieJar {
 // host, whether its subdomains match, path, secure, expiry, name and value.
 func parseCookie(line string) (host string, cookie *http.Cookie) {
 	if name, value, _ := strings.Cut(line, ":"); strings.EqualFold(name, "Set-Cookie") {
-		if cookie, _ = http.ParseSetCookie(value); cookie != nil {
+		cookie, _ = http.ParseSetCookie(value)
+		if cookie != nil {
 			host = cookie.Domain
 		}
 		return host, cookie
@@ -48,10 +49,12 @@ func parseCookie(line string) (host string, cookie *http.Cookie) {
 	if len(f) < 7 || strings.HasPrefix(f[0], "#") {
 		return "", nil
 	}
-	if cookie, _ = http.ParseSetCookie(f[5] + "=" + f[6]); cookie == nil {
+	cookie, _ = http.ParseSetCookie(f[5] + "=" + f[6])
+	if cookie == nil {
 		return "", nil
 	}
-	cookie.Path, cookie.Secure = cmp.Or(f[2], "/"), strings.EqualFold(f[3], "TRUE")
+	cookie.Path = cmp.Or(f[2], "/")
+	cookie.Secure = strings.EqualFold(f[3], "TRUE")
 	if strings.EqualFold(f[1], "TRUE") {
 		cookie.Domain = f[0]
 	}

@@ -144,7 +144,8 @@ func (s *server) fetch(ctx context.Context, w want) error {
 		} else if err != nil {
 			return err
 		}
-		s.settings.Log.Debug("git fetch", "wants", len(w.ids), "depth", w.depth, "filter", w.filter, "objects", objects, "bytes", size)
+		s.settings.Log.Debug("git fetch",
+			"wants", len(w.ids), "depth", w.depth, "filter", w.filter, "objects", objects, "bytes", size)
 		return nil
 	})
 }

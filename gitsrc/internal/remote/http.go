@@ -56,7 +56,8 @@ func (t *httpTransport) configure(u *url.URL) error {
 	t.client.HTTP().Jar = cookieJar(u, s)
 	t.client.HTTP().CheckRedirect = t.checkRedirect(t.client.HTTP().CheckRedirect)
 	t.base = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}
-	t.logins, t.login = &credential.Source{URL: u, Config: s.Config, Env: s.Env, Interactive: s.Interactive}, credential.Login{}
+	t.logins = &credential.Source{URL: u, Config: s.Config, Env: s.Env, Interactive: s.Interactive}
+	t.login = credential.Login{}
 	lines := config.List(s.Config.HTTP("extraheader", u))
 	for _, line := range lines {
 		if name, value, ok := strings.Cut(line, ":"); ok && !slices.Contains(t.given, line) {
@@ -89,7 +90,8 @@ func (t *httpTransport) checkRedirect(allowed redirectRule) redirectRule {
 // move sends all later requests to t.movedTo. Credentials stay with their host: another gets its own.
 func (t *httpTransport) move() error {
 	to := t.movedTo
-	if t.moves++; t.moves > maxMoves {
+	t.moves++
+	if t.moves > maxMoves {
 		return fmt.Errorf("redirect loop: stopped after %d redirects", maxMoves)
 	}
 	switch {
@@ -123,7 +125,8 @@ func (t *httpTransport) send(ctx context.Context, request string, read func(io.R
 				return err
 			}
 		case resp.Status/100 == 3:
-			return faultError{errors.New(web.StatusText(resp.Status) + ": a redirect, as to a login page or in a loop, in place of an answer")}
+			return faultError{errors.New(web.StatusText(resp.Status) + ": a redirect, " +
+				"as to a login page or in a loop, in place of an answer")}
 		case resp.Status == http.StatusUnauthorized:
 			if t.login, err = t.logins.Next(ctx); err != nil {
 				return t.unauthorized(err)
@@ -143,13 +146,15 @@ func (t *httpTransport) send(ctx context.Context, request string, read func(io.R
 func readReply(resp *http.Response, read func(io.Reader) error) error {
 	body := bufio.NewReader(resp.Body)
 	start, _ := body.Peek(4)
-	if strings.HasPrefix(strings.TrimSpace(string(start)), "<") || strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+	startsAsHTML := strings.HasPrefix(strings.TrimSpace(string(start)), "<")
+	if startsAsHTML || strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
 		return faultError{errors.New("the reply is a web page, such as a login page, and not git's protocol")}
 	}
 	start, _ = body.Peek(2*int(object.SHA256) + 1)
 	if hash, _, ok := strings.Cut(string(start), "\t"); ok {
 		if _, ok := object.ParseID(hash); ok {
-			return errors.New("the server speaks only git's dumb protocol, which is not supported: clone the repository, and run moddiff there")
+			return errors.New("the server speaks only git's dumb protocol, which is not supported: " +
+				"clone the repository, and run moddiff there")
 		}
 	}
 	if err := read(body); err != nil {
@@ -170,9 +175,11 @@ func (t *httpTransport) unauthorized(why error) error {
 }
 
 func (t *httpTransport) newRequest(ctx context.Context, request string) (*http.Request, error) {
-	method, target := http.MethodPost, t.base.JoinPath("git-upload-pack")
+	method := http.MethodPost
+	target := t.base.JoinPath("git-upload-pack")
 	if request == "" {
-		method, target = http.MethodGet, t.base.JoinPath("info", "refs")
+		method = http.MethodGet
+		target = t.base.JoinPath("info", "refs")
 		target.RawQuery = strings.TrimPrefix(target.RawQuery+"&service=git-upload-pack", "&")
 	}
 	req, err := http.NewRequestWithContext(ctx, method, target.String(), strings.NewReader(request))

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -57,14 +58,18 @@ func (p *packets) next() ([]byte, error) {
 		return nil, nil
 	}
 	data, err := p.fill(int(size) - 4)
-	if err == nil && len(data) >= 4 && string(data[:4]) == "ERR " {
-		err = refusalError(data[4:])
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	if refusal, ok := bytes.CutPrefix(data, []byte("ERR ")); ok {
+		return nil, refusalError(refusal)
+	}
+	return data, nil
 }
 
 func (p *packets) fill(n int) ([]byte, error) {
-	if p.read += int64(n); p.read > p.limit {
+	p.read += int64(n)
+	if p.read > p.limit {
 		return nil, &web.TooLargeError{Limit: p.limit}
 	}
 	if n > cap(p.buf) {
@@ -93,10 +98,10 @@ func (p *packets) each(f func(line string) error) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil {
-			err = f(line)
-		}
 		if err != nil {
+			return err
+		}
+		if err := f(line); err != nil {
 			return err
 		}
 	}

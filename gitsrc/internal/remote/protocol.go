@@ -134,7 +134,8 @@ type want struct {
 }
 
 func (a *advertisement) fetchRequest(w want) string {
-	m, options := &message{}, ""
+	m := &message{}
+	options := ""
 	if a.version2 {
 		m = a.command("fetch")
 		m.linef("ofs-delta")

@@ -52,7 +52,8 @@ func sshDialer(u *url.URL, s Settings) func(context.Context) (*conn, error) {
 }
 
 func firstWord(line string) string {
-	line, end := strings.TrimSpace(line), " "
+	line = strings.TrimSpace(line)
+	end := " "
 	if strings.HasPrefix(line, `"`) || strings.HasPrefix(line, "'") {
 		line, end = line[1:], line[:1]
 	}
@@ -107,7 +108,8 @@ func homeArgs(env process.Env) []string {
 	if err == nil {
 		args = append(args, "-F", filepath.Join(dir, "config"))
 	}
-	if name := filepath.Join(dir, "known_hosts"); exists(name) && !strings.Contains(strings.ToLower(string(settings)), "userknownhostsfile") {
+	name := filepath.Join(dir, "known_hosts")
+	if exists(name) && !strings.Contains(strings.ToLower(string(settings)), "userknownhostsfile") {
 		args = append(args, "-o", `UserKnownHostsFile="`+name+`" ~/.ssh/known_hosts`)
 	}
 	for _, name := range defaultKeys(dir) {
@@ -127,7 +129,8 @@ func account() user.User {
 func defaultKeys(dir string) []string {
 	var names []string
 	for _, name := range []string{"id_rsa", "id_ecdsa", "id_ed25519"} {
-		if name = filepath.Join(dir, name); exists(name) {
+		name = filepath.Join(dir, name)
+		if exists(name) {
 			names = append(names, name)
 		}
 	}
@@ -144,11 +147,11 @@ func startSSH(cmd *exec.Cmd, kill func()) (*conn, error) {
 	cmd.Stderr = stderr
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
-	err := errors.Join(inErr, outErr)
-	if err == nil {
-		err = cmd.Start()
+	if err := errors.Join(inErr, outErr); err != nil {
+		kill()
+		return nil, err
 	}
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		kill()
 		return nil, err
 	}

@@ -53,7 +53,8 @@ func (t *streamTransport) send(ctx context.Context, request string, read func(io
 		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
-		t.conn, t.replies = c, bufio.NewReader(t)
+		t.conn = c
+		t.replies = bufio.NewReader(t)
 	}
 	c := t.conn
 	stop := context.AfterFunc(ctx, func() { _ = c.end() })
@@ -69,12 +70,17 @@ func (t *streamTransport) send(ctx context.Context, request string, read func(io
 		return err
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case said != nil && request == "" && !strings.Contains(said.Error(), "reset by") && !strings.Contains(said.Error(), "closed by"):
+	case said != nil && request == "" && !isHangUp(said):
 		return said // a host key, a login or a path that is wrong stays so
 	case said != nil:
 		return faultError{said}
 	}
 	return err
+}
+
+// isHangUp reports whether ssh says that the connection was cut, and not that it was refused.
+func isHangUp(said error) bool {
+	return strings.Contains(said.Error(), "reset by") || strings.Contains(said.Error(), "closed by")
 }
 
 func (t *streamTransport) exchange(request string, fresh bool, read func(io.Reader) error) error {

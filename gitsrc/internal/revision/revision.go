@@ -61,7 +61,8 @@ func Parse(s string) (Revision, error) {
 		if !ok {
 			return Revision{}, ErrSyntax
 		}
-		r.Steps, rest = append(r.Steps, step), after
+		r.Steps = append(r.Steps, step)
+		rest = after
 	}
 	return r, nil
 }
@@ -84,7 +85,8 @@ func cutStep(s string) (step Step, rest string, ok bool) {
 	default:
 		return step, "", false
 	}
-	step.N, rest = 1, strings.TrimLeft(s[1:], "0123456789")
+	step.N = 1
+	rest = strings.TrimLeft(s[1:], "0123456789")
 	if digits := s[1 : len(s)-len(rest)]; digits != "" {
 		n, err := strconv.ParseInt(digits, 10, 32)
 		step.N = int(n)

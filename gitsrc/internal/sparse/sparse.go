@@ -21,13 +21,15 @@ type pattern struct {
 func Parse(text string) Patterns {
 	var patterns Patterns
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		var p pattern
 		line, p.negated = strings.CutPrefix(line, "!")
 		line, p.dirOnly = strings.CutSuffix(line, "/")
-		if p.glob = strings.TrimPrefix(line, "/"); !strings.Contains(line, "/") {
+		p.glob = strings.TrimPrefix(line, "/")
+		if !strings.Contains(line, "/") {
 			p.glob = "**/" + line
 		}
 		patterns = append(patterns, p)

@@ -10,7 +10,11 @@ import (
 // Match is doublestar's match in git's dialect: braces are literal, a negated
 // class matches no slash, and a final "/**" needs one more element.
 func Match(pattern, name string) bool {
-	pattern = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, "{", `\{`, "}", `\}`, "[!", "[!/-/", "[^", "[^/-/").Replace(pattern)
+	pattern = strings.NewReplacer(
+		`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, // what is escaped stays so
+		"{", `\{`, "}", `\}`,
+		"[!", "[!/-/", "[^", "[^/-/",
+	).Replace(pattern)
 	if strings.HasSuffix(pattern, "/**") {
 		pattern += "/*"
 	}

@@ -116,7 +116,8 @@ func (a *Auth) Err() error {
 
 // ask runs the programs, about u if it is not nil, unless needless says so when their turn has come.
 func (a *Auth) ask(ctx context.Context, u *url.URL, refusal *web.Response, needless func() bool) error {
-	since, host := time.Now(), ""
+	since := time.Now()
+	host := ""
 	if u != nil {
 		host = u.Host
 	}
@@ -139,7 +140,8 @@ func (a *Auth) ask(ctx context.Context, u *url.URL, refusal *web.Response, needl
 			return ctx.Err()
 		}
 		a.mu.Lock()
-		if m.err = err; err != nil {
+		m.err = err
+		if err != nil {
 			m.failed[host] = time.Now()
 		}
 		for prefix, header := range headers {

@@ -30,12 +30,15 @@ var (
 )
 
 // run returns the headers that the method's program gives, by URL prefix.
-func (m *method) run(ctx context.Context, env []string, u *url.URL, refusal *web.Response) (headers map[string]http.Header, err error) {
+func (m *method) run(
+	ctx context.Context, env []string, u *url.URL, refusal *web.Response,
+) (headers map[string]http.Header, err error) {
 	switch {
 	case m.command != nil:
 		args, input := m.command, ""
 		if u != nil {
-			args, input = append(slices.Clip(args), u.String()), describe(refusal)
+			args = append(slices.Clip(args), u.String())
+			input = describe(refusal)
 		}
 		var out string
 		if out, err = output(ctx, env, "", args, input); err == nil {
@@ -85,7 +88,10 @@ func output(ctx context.Context, env []string, dir string, args []string, input 
 	var out limitedBuffer
 	cmd := exec.CommandContext(ctx, program, args[1:]...)
 	cmd.Env = append(slices.Clip(env), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.WaitDelay = dir, strings.NewReader(input), &out, time.Second
+	cmd.Dir = dir
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdout = &out
+	cmd.WaitDelay = time.Second
 	// A helper may leave a daemon behind that holds its output open.
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return "", cmp.Or(out.err, context.Cause(ctx), err)

@@ -37,7 +37,8 @@ func newGraph(mains []module.Version) *Graph {
 
 // setRequirements gives n its edges. Each counts for selection, even if n loses.
 func (g *Graph) setRequirements(n *node, s Summary) error {
-	if g.edges += len(s.Requires); g.edges > MaxRequirements {
+	g.edges += len(s.Requires)
+	if g.edges > MaxRequirements {
 		return fmt.Errorf("%w of 2,000,000 requirements", ErrTooLarge)
 	}
 	n.loaded, n.pruned = true, s.Pruned

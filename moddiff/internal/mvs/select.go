@@ -172,13 +172,16 @@ func (w *walk) visit(n, by *node, how mode) bool {
 }
 
 func (w *walk) finish() error {
-	for expected := 0; len(w.queue) > 0; w.queue, expected = w.queue[1:], expected-1 {
+	expected := 0 // how many at the front of the queue the loader has been told of
+	for len(w.queue) > 0 {
 		for ; expected < min(len(w.queue), lookahead); expected++ {
 			if s := w.queue[expected]; !s.loaded {
 				w.loader.Expect(s.Version)
 			}
 		}
 		s := w.queue[0]
+		w.queue = w.queue[1:]
+		expected--
 		if !s.loaded {
 			summary, err := w.loader.Load(w.Graph, s.Version)
 			if err != nil {

@@ -48,7 +48,12 @@ func claimsOf(file Changelog, release changelog.Release, r *releases) []*claim {
 	base := claim{
 		file:    file,
 		release: release,
-		result:  report.AuditedSection{Release: release.Names[0], File: file.Name, Line: release.Line, Verdict: report.VerdictSkipped},
+		result: report.AuditedSection{
+			Release: release.Names[0],
+			File:    file.Name,
+			Line:    release.Line,
+			Verdict: report.VerdictSkipped,
+		},
 	}
 	tagged := slices.IndexFunc(release.Names, func(name string) bool { return r.tag(name) != "" })
 	if tagged < 0 {

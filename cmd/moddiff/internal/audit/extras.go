@@ -23,7 +23,9 @@ func (e *ExtrasError) Unwrap() error { return e.Err }
 
 // WithExtras returns c, the comparison of rng, with all else that moddiff wrote into the notes.
 // If c lacks any of that, it compares again, and a failure is an [*ExtrasError].
-func (a *Auditor) WithExtras(ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result) (*compare.Result, error) {
+func (a *Auditor) WithExtras(
+	ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result,
+) (*compare.Result, error) {
 	written, err := notes.Extras(Evidence(c))
 	if err != nil {
 		return nil, err

@@ -40,7 +40,9 @@ func (a *Auditor) TrueFor(ctx context.Context, notes *changelog.Notes, rng compa
 }
 
 // trueForOtherEnds tries each end alone. Only those whose versions the rows have are then tried in pairs.
-func (a *Auditor) trueForOtherEnds(ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result) report.TrueFor {
+func (a *Auditor) trueForOtherEnds(
+	ctx context.Context, notes *changelog.Notes, rng compare.Range, c *compare.Result,
+) report.TrueFor {
 	scope := c.Report.Scope
 	fromNames, toNames := a.nearEnds(ctx, rng, c)
 	var fittingFrom, fittingTo []*compare.Source

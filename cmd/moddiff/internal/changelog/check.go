@@ -92,7 +92,8 @@ func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool
 func (v *Verdict) checkRows(s *section, f *facts, asked filter, withGo bool) {
 	rows := where(slices.Concat(s.rows, s.loose), asked.keeps)
 	v.Written = len(rows)
-	written, due := rows, dueRows(f.drift)
+	written := rows
+	due := dueRows(f.drift)
 	if withGo || s.has(goLines) {
 		written = slices.Concat(rows, s.goRows)
 		due = append(due, dueGoRows(f.drift)...)

@@ -60,7 +60,8 @@ type candidate struct {
 	titled   bool   // it has a heading Dependencies, and not just something of the kind
 }
 
-// awaitsLists reports whether a heading such as "Dependency Changes" has only sentences below it, and so is no group of pull requests.
+// awaitsLists reports whether a heading such as "Dependency Changes" has
+// only sentences below it, and so is no group of pull requests.
 func (n *Notes) awaitsLists(s *section) bool {
 	for i := s.end; i < s.stop; i++ {
 		if _, bulleted := cutBullet(n.line(i).text); bulleted || n.kinds[i] == title {
@@ -110,7 +111,8 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 		for _, c := range found {
 			if slices.Contains(f.merged, c.module) && !strings.Contains(c.text, f.drift.Path) {
 				return nil, fmt.Errorf("%s: this section is of one module, and the rows are those of several together\n%s",
-					n.place(c.start), "Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
+					n.place(c.start),
+					"Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
 			}
 		}
 		module := undecorated(f.drift.Path)
@@ -165,9 +167,11 @@ func (n *Notes) whoseError(s *section) error {
 	if since := read(s.cause.text).since; since != "" {
 		return fmt.Errorf("%s: this section stands below %s, and its rows do not start at FROM\n%s",
 			n.place(s.start), n.quote(s.cause),
-			"To keep to that range, give --from "+since+". To write this one there, delete the lists and keep their Dependencies heading.")
+			"To keep to that range, give --from "+since+". "+
+				"To write this one there, delete the lists and keep their Dependencies heading.")
 	}
-	return fmt.Errorf("%s: cannot tell whether this section is the release's: %s may begin another's notes, and the rows do not settle it\n%s",
+	return fmt.Errorf("%s: cannot tell whether this section is the release's: "+
+		"%s may begin another's notes, and the rows do not settle it\n%s",
 		n.place(s.start), n.quote(s.cause), "If it is, delete its lists and keep its heading. If not, "+settleWithHeading)
 }
 

@@ -119,13 +119,15 @@ func (d *document) apply(edits []edit) []byte {
 		size += len(strings.Join(e.lines, "\r\n")) + len("\r\n\r\n")
 	}
 	b := bytes.NewBuffer(make([]byte, 0, size))
-	eol, next := d.usualEOL(), 0
+	eol := d.usualEOL()
+	next := 0
 	open, spaced := false, false // the last line written has no end; it is a blank one of ours
 	for _, e := range append(edits, edit{lineRange: lineRange{d.length(), d.length()}}) {
 		if next < e.start {
 			kept := d.raw(lineRange{next, e.start})
 			b.WriteString(kept)
-			open, spaced = !strings.ContainsAny(kept[len(kept)-1:], "\r\n"), false
+			open = !strings.ContainsAny(kept[len(kept)-1:], "\r\n")
+			spaced = false
 		}
 		for _, text := range e.lines {
 			if open {
@@ -134,7 +136,8 @@ func (d *document) apply(edits []edit) []byte {
 			if text != "" || !spaced {
 				b.WriteString(text + eol)
 			}
-			open, spaced = false, text == ""
+			open = false
+			spaced = text == ""
 		}
 		next = max(next, e.end)
 	}

@@ -34,10 +34,12 @@ func (f *File) Releases(repoTags []string) []Release {
 		known[versionOf(t)] = true
 	}
 	headings := f.releaseHeadings("Unreleased")
-	top, patterns := plainLevel, map[string]bool{}
+	top := plainLevel
+	patterns := map[string]bool{}
 	for _, h := range headings {
 		if r := read(h.text); len(r.versions) > 0 && (r.lead == 0 || known[r.versions[0]] && !r.refers()) {
-			top, patterns[r.pattern] = min(top, h.level), true
+			top = min(top, h.level)
+			patterns[r.pattern] = true
 		}
 	}
 	var all []Release
@@ -92,7 +94,8 @@ func tagNames(title string, r reading) (names []string) {
 
 // Notes returns the notes that begin at r. The range's Release is one of r's names.
 func (f *File) Notes(r Release, rng Range) *Notes {
-	n, title := &Notes{document: f.document, Range: rng}, r.title
+	n := &Notes{document: f.document, Range: rng}
+	title := r.title
 	if title.isLabel() {
 		title.level = 0
 	}

@@ -128,7 +128,8 @@ func (f *facts) weigh(r row) int {
 
 // tells reports whether an item that stands under no list is about a move in this range.
 func (f *facts) tells(r row) bool {
-	return f.weigh(r) > 0 || slices.ContainsFunc(f.due[r.path], func(due row) bool { return len(due.versions) == len(r.versions) })
+	hasAsManyVersions := func(due row) bool { return len(due.versions) == len(r.versions) }
+	return f.weigh(r) > 0 || slices.ContainsFunc(f.due[r.path], hasAsManyVersions)
 }
 
 func (f *facts) weighAll(rows []row) (sum int) {

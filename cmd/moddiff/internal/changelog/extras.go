@@ -175,7 +175,8 @@ func startsWithShare(s, noun string) bool {
 
 // isNotice reports whether a line is one of the sentences in italics.
 func isNotice(s string) bool {
-	return hasAnyPrefix(undecorated(s), "No module moves", "None is fixed or introduced", "A match is by version", "This report is incomplete")
+	return hasAnyPrefix(undecorated(s),
+		"No module moves", "None is fixed or introduced", "A match is by version", "This report is incomplete")
 }
 
 // A vulnItem is what an item of the part Vulnerabilities states.

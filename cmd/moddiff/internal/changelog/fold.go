@@ -15,7 +15,8 @@ func (d *document) ownFold(p part, ours []int) (lines []int, ok bool) {
 	if len(runs) != 1 {
 		return nil, false
 	}
-	summary, closer := runs[0].start-1, runs[0].end
+	summary := runs[0].start - 1
+	closer := runs[0].end
 	for summary > p.heading.end && d.line(summary).blank() {
 		summary--
 	}
@@ -84,7 +85,8 @@ func (d *document) recount(p part, ours []int, lines []string) (edits []edit) {
 	if len(ours) == 0 || !holdsRows(p.name) {
 		return nil
 	}
-	was, now := 0, countRows(lines)
+	was := 0
+	now := countRows(lines)
 	for _, i := range ours {
 		if _, isRow := parseRow(d.line(i).text); isRow && d.line(i).outer() {
 			was++

@@ -28,7 +28,8 @@ func (d *document) titles(s lineRange) []heading {
 	all := slices.Clone(d.headingsIn(s))
 	for i := s.start; i < s.end; i++ {
 		if h, ok := d.label(i, s); ok {
-			all, i = append(all, h), h.end-1
+			all = append(all, h)
+			i = h.end - 1
 		}
 	}
 	slices.SortFunc(all, func(a, b heading) int { return a.start - b.start })
@@ -51,7 +52,8 @@ func (d *document) label(i int, within lineRange) (heading, bool) {
 		for h.end < min(within.end, i+mostLines) && !strings.Contains(d.line(h.end-1).text, "</summary") {
 			h.end++
 		}
-		h.level, h.text = foldLevel, visible(d.raw(h.lineRange))
+		h.level = foldLevel
+		h.text = visible(d.raw(h.lineRange))
 		if i > within.start && d.folds(i) == 0 && d.folds(i-1) > 0 && visible(d.line(i-1).text) == "" {
 			h.start--
 		}
@@ -60,12 +62,14 @@ func (d *document) label(i int, within lineRange) (heading, bool) {
 		return heading{}, false
 	case starts("**", "__", "<b>", "<strong", "<h1", "<h2", "<h3", "<h4", "<h5", "<h6"):
 		_, isRow := parseRow(text)
-		h.level, h.text = strongLevel, visible(text)
+		h.level = strongLevel
+		h.text = visible(text)
 		return h, !isRow && !isPlaceholder(text)
 	case strings.Count(text, " ") > 8:
 		return heading{}, false
 	}
-	h.level, h.text = plainLevel, visible(text)
+	h.level = plainLevel
+	h.text = visible(text)
 	_, isSection := sectionTitle(h.text)
 	name, _ := partName(h.text)
 	startsBlock := i == 0 || d.line(i-1).blank() || d.kinds[i-1] != prose

@@ -43,7 +43,8 @@ func (d *document) outline() {
 		for block := root.FirstChild(); block != nil; block = block.NextSibling() {
 			d.note(block, e)
 		}
-		open, start = d.reopen(root.LastChild(), e), e.end
+		open = d.reopen(root.LastChild(), e)
+		start = e.end
 	}
 }
 
@@ -82,7 +83,8 @@ func (d *document) reopen(block ast.Node, e *excerpt) (lines []int) {
 	}
 	for _, i := range []int{written, e.end - 1} {
 		if i > last {
-			lines, last = append(lines, i), i
+			lines = append(lines, i)
+			last = i
 		}
 	}
 	return lines
@@ -135,7 +137,8 @@ func (d *document) excerpt(open []int, start int) *excerpt {
 	e := &excerpt{lineRange: lineRange{start, start}}
 	add := func(i int) {
 		if i != gap {
-			e.offsets, e.numbers = append(e.offsets, len(e.source)), append(e.numbers, i)
+			e.offsets = append(e.offsets, len(e.source))
+			e.numbers = append(e.numbers, i)
 			e.source = append(e.source, d.line(i).forParser()...)
 		}
 		e.source = append(e.source, '\n')
@@ -149,7 +152,8 @@ func (d *document) excerpt(open []int, start int) *excerpt {
 		}
 		return d.line(i).shape()
 	}
-	before, this := unusual, shapeAt(start)
+	before := unusual
+	this := shapeAt(start)
 	for ; e.end < d.length() && len(e.numbers) < len(open)+excerptSize; e.end++ {
 		after := shapeAt(e.end + 1)
 		if this == unusual || this != before || this != after {
@@ -206,7 +210,8 @@ func (l line) forParser() string {
 func (d *document) note(block ast.Node, e *excerpt) {
 	switch block := block.(type) {
 	case *ast.Heading:
-		first, text := e.lineAt(block.Pos()), block.Lines()
+		first := e.lineAt(block.Pos())
+		text := block.Lines()
 		h := heading{lineRange{first, first + 1}, block.Level, visible(string(text.Value(e.source)))}
 		if text.Len() > 0 && text.At(0).Start == block.Pos() {
 			h.end = e.lineAt(text.At(text.Len()-1).Start) + 2 // underlined
@@ -252,7 +257,8 @@ func (d *document) noteItems(list ast.Node, e *excerpt) {
 
 // noteMarkup marks the lines of a run of tags that are neither code nor a comment.
 func (d *document) noteMarkup(block ast.Node, e *excerpt) {
-	s, closer := e.extent(block), ""
+	s := e.extent(block)
+	closer := ""
 	first, _ := slices.BinarySearch(e.numbers, e.lineAt(block.Pos()))
 	for k := first; k < len(e.numbers) && e.numbers[k] < s.start; k++ {
 		closer = awaited(closer, d.line(e.numbers[k]).text)

@@ -103,7 +103,8 @@ func (d *document) drop(p part, ours []int) (edits []edit) {
 		lines = append(lines, i)
 	}
 	lines = append(lines, ours...)
-	closed := p.heading.level == foldLevel && strings.TrimSpace(d.line(p.end-1).text) == "</details>" && d.folds(p.heading.start) > 0
+	closed := p.heading.level == foldLevel && strings.TrimSpace(d.line(p.end-1).text) == "</details>" &&
+		d.folds(p.heading.start) > 0
 	if closed {
 		lines = append(lines, p.end-1)
 	}

@@ -115,7 +115,8 @@ func isMention(h heading, version string, tops []heading) bool {
 }
 
 func (r Range) matching(releases []heading) []heading {
-	release, tops := r.Release, outermost(releases)
+	release := r.Release
+	tops := outermost(releases)
 	want, isVersion := parseTag(release)
 	if !isVersion {
 		// "Next" means "## Next" rather than "## Next steps".

@@ -101,7 +101,8 @@ func (w *rewriter) needsFold(name string, start int) bool {
 
 // firstPlace returns where a section's first part goes, and a title of the sort that it should have.
 func (n *Notes) firstPlace(s *section, unlisted []int) (int, heading) {
-	like, intro := heading{level: min(s.level+1, 6)}, lineRange{s.end, s.stop}
+	like := heading{level: min(s.level+1, 6)}
+	intro := lineRange{s.end, s.stop}
 	if s.isLabel() {
 		like.level = strongLevel
 	}

@@ -145,7 +145,8 @@ func parseOddRow(s string) (r row, ok bool) {
 // cutBullet returns what follows the marker of a list item, or else all of s.
 func cutBullet(s string) (rest string, found bool) {
 	s = strings.TrimLeftFunc(s, unicode.IsSpace)
-	markers, after := []string{"-", "*", "+", "•", "–", "—"}, strings.TrimLeft(s, "0123456789")
+	markers := []string{"-", "*", "+", "•", "–", "—"}
+	after := strings.TrimLeft(s, "0123456789")
 	if after != s {
 		markers = []string{".", ")"}
 	}
@@ -182,7 +183,8 @@ func looksLikeVersion(s string) bool {
 // hash, and with or without its "+incompatible".
 func spells(written, v string) bool {
 	if short, ok := strings.CutSuffix(v, incompatible); ok {
-		written, v = strings.TrimSuffix(written, incompatible), short
+		written = strings.TrimSuffix(written, incompatible)
+		v = short
 	}
 	return written == v || text.IsHash(written) && text.NamesCommit(written, v)
 }

@@ -115,7 +115,8 @@ func setsOffRemark(gap, next string) bool {
 func (sc *scanner) version() string {
 	word := sc.word()
 	if token, rest, _ := strings.Cut(sc.rest, " "); word == "" && token != "" && strings.ContainsAny(token[:1], "<(?%") {
-		word, sc.rest = token, strings.TrimRight(" "+rest, " ")
+		word = token
+		sc.rest = strings.TrimRight(" "+rest, " ")
 	}
 	return word
 }

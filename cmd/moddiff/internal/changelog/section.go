@@ -276,7 +276,12 @@ func (n *Notes) nameByRows(parts []part, f *facts) {
 		if len(list) == 0 || slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
 			continue
 		}
-		holders, holder, held, mixed := 0, 0, 0, false
+		var (
+			holders int  // how many parts without a name have rows of this list
+			holder  int  // the last of them
+			held    int  // how many such rows it has
+			mixed   bool // it also has rows of other lists
+		)
 		for k, p := range parts {
 			if p.name != "" {
 				continue
@@ -290,7 +295,10 @@ func (n *Notes) nameByRows(parts []part, f *facts) {
 				}
 			}
 			if fit > 0 {
-				holders, holder, held, mixed = holders+1, k, fit, other > 0
+				holders++
+				holder = k
+				held = fit
+				mixed = other > 0
 			}
 		}
 		if holders == 1 && !mixed && 2*held >= len(list) && !read(parts[holder].heading.text).topical() {

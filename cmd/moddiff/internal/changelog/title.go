@@ -56,7 +56,8 @@ func read(title string) (r reading) {
 	}
 	r.short = len(tags(before)) == 0
 	var dateWords []string
-	for _, field := range strings.FieldsFunc(before, func(c rune) bool { return !isWordRune(c) && !strings.ContainsRune("./+-", c) }) {
+	separates := func(c rune) bool { return !isWordRune(c) && !strings.ContainsRune("./+-", c) }
+	for _, field := range strings.FieldsFunc(before, separates) {
 		found := tags(field)
 		if v := twoParts(field); r.short && v != "" {
 			found = []tag{{version: v}}
@@ -163,17 +164,20 @@ func parseTag(word string) (tag, bool) {
 
 // tags returns the versions that s holds as whole words.
 func tags(s string) (all []tag) {
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("./+-", r) }) {
+	separates := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("./+-", r) }
+	for word := range strings.FieldsFuncSeq(s, separates) {
 		for word := range strings.SplitSeq(word, "..") {
 			word = strings.Trim(word, "./+-")
 			// One heading may be for the versions of several modules, as in "1.2.3/0.9.1".
 			for first, rest, ok := strings.Cut(word, "/"); ok && IsVersion(first); first, rest, ok = strings.Cut(word, "/") {
 				t, _ := parseTag(first)
-				all, word = append(all, t), rest
+				all = append(all, t)
+				word = rest
 			}
 			t, ok := parseTag(word)
 			// A name may be joined on in front, as in "server-v1.2.3".
-			if name, _, _ := strings.Cut(word, "."); !ok {
+			if !ok {
+				name, _, _ := strings.Cut(word, ".")
 				t, ok = parseTag(word[strings.LastIndexByte(name, '-')+1:])
 			}
 			if ok {

@@ -49,7 +49,8 @@ func (n *Notes) Update(e Evidence, opts Options) ([]byte, error) {
 func (n *Notes) edits(sections []*section, modules []*facts, r *report.Report, opts Options) ([]edit, error) {
 	first := slices.IndexFunc(sections, func(s *section) bool { return s != nil })
 	if first < 0 && n.unplaced != nil {
-		return nil, fmt.Errorf("%s: cannot tell where the release's notes are: no heading has its version, and %s begins an entry\n%s",
+		return nil, fmt.Errorf("%s: cannot tell where the release's notes are: "+
+			"no heading has its version, and %s begins an entry\n%s",
 			n.place(n.unplaced.start), n.quote(n.unplaced.heading),
 			"Add the version to the heading of its entry, or "+settleWithHeading)
 	}

@@ -27,12 +27,14 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 func (n *Notes) checkInside(s *section, f *facts) error {
 	if s != nil && len(s.loose) > 0 {
 		r := s.loose[0]
-		return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice\n%s",
+		return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, "+
+			"so the notes would name the module twice\n%s",
 			n.place(r.line), text.Line(r.path),
 			`Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
 	}
 	if line := n.foreignGroup(s, f); line >= 0 {
-		return fmt.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM\n%s",
+		return fmt.Errorf("%s: cannot tell whether these rows are the release's: "+
+			"they stand apart in the section, and do not start at FROM\n%s",
 			n.place(line), "If they are, delete them. If not, put a heading of the section's level above them.")
 	}
 	return nil
@@ -178,7 +180,8 @@ func (n *Notes) unreadableError() error {
 
 // lost returns the first line that after lacks although it is not moddiff's to remove, or -1.
 func (n *Notes) lost(after *document, sections []*section, modules []*facts) int {
-	same, endBefore, endAfter := 0, n.length(), after.length()
+	same := 0
+	endBefore, endAfter := n.length(), after.length()
 	for same < min(endBefore, endAfter) && n.line(same).text == after.line(same).text {
 		same++
 	}

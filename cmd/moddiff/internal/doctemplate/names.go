@@ -38,10 +38,12 @@ func checkNames(t *template.Template, document reflect.Type) error {
 }
 
 func (c *checker) collect(t reflect.Type, seen map[reflect.Type]bool) {
-	if t = indirect(t); seen[t] {
+	t = indirect(t)
+	if seen[t] {
 		return
 	}
-	switch seen[t] = true; t.Kind() {
+	seen[t] = true
+	switch t.Kind() {
 	case reflect.Slice:
 		c.collect(t.Elem(), seen)
 	case reflect.Struct:
@@ -108,7 +110,8 @@ func (c *checker) pipe(p *parse.PipeNode, s scope) (result reflect.Type) {
 		}
 	}
 	for _, v := range p.Decl {
-		if s[v.Ident[0]] = result; p.IsAssign {
+		s[v.Ident[0]] = result
+		if p.IsAssign {
 			s[v.Ident[0]] = nil
 		}
 	}
@@ -125,7 +128,8 @@ func (c *checker) branch(b *parse.BranchNode, outer scope) {
 	case parse.NodeRange:
 		s["."] = element(value)
 		for i, v := range b.Pipe.Decl {
-			if s[v.Ident[0]] = nil; i == len(b.Pipe.Decl)-1 {
+			s[v.Ident[0]] = nil
+			if i == len(b.Pipe.Decl)-1 {
 				s[v.Ident[0]] = s["."]
 			}
 		}
@@ -163,7 +167,8 @@ func (c *checker) lookUp(at parse.Node, t reflect.Type, names []string) reflect.
 			choices = slices.Sorted(maps.Keys(named))
 		}
 		place, _ := c.set.ErrorContext(at)
-		c.err = cmp.Or(c.err, fmt.Errorf("%s: the document has no field %q here\n%s", text.Line(place), name, advice(name, t, choices)))
+		err := fmt.Errorf("%s: the document has no field %q here\n%s", text.Line(place), name, advice(name, t, choices))
+		c.err = cmp.Or(c.err, err)
 		return nil
 	}
 	return t

@@ -28,7 +28,8 @@ func Read(name, path string) (*Template, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the template %s: %w", text.Name(name), text.WithoutPath(err))
 	}
-	t, err := template.New(name).Option("missingkey=zero").Funcs(template.FuncMap{"short": text.Version, "join": join}).Parse(source)
+	funcs := template.FuncMap{"short": text.Version, "join": join}
+	t, err := template.New(name).Option("missingkey=zero").Funcs(funcs).Parse(source)
 	if err != nil {
 		return nil, located(err)
 	}
@@ -104,7 +105,9 @@ func data(v reflect.Value) any {
 		object := map[string]any{}
 		for name, f := range fields(v.Type()) {
 			value := v.FieldByIndex(f.Index)
-			if object[name] = data(value); value.IsZero() && indirect(f.Type).Kind() == reflect.Struct && strings.Contains(f.Tag.Get("json"), ",omit") {
+			object[name] = data(value)
+			omitted := value.IsZero() && strings.Contains(f.Tag.Get("json"), ",omit")
+			if omitted && indirect(f.Type).Kind() == reflect.Struct {
 				object[name] = absent(nil)
 			}
 		}

@@ -53,7 +53,12 @@ func (j *Job) Connect(transport http.RoundTripper, onWait func(time.Duration)) (
 		return nil, err
 	}
 	hc := (&guard{next: transport, kind: j.Kind, origin: origin(root), secret: j.token().secret}).client()
-	rest, err := github.NewClient(github.WithHTTPClient(hc), github.WithURLs(&j.API, nil), github.WithUserAgent("moddiff"), github.WithDisableRateLimitCheck())
+	rest, err := github.NewClient(
+		github.WithHTTPClient(hc),
+		github.WithURLs(&j.API, nil),
+		github.WithUserAgent("moddiff"),
+		github.WithDisableRateLimitCheck(),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -60,10 +60,15 @@ func Detect(env []string, flags Target) (*Job, error) {
 
 func (j *Job) override(flags Target) {
 	if flags.Kind != "" && flags.Kind != j.Kind && (flags.Kind == GitLab || j.Kind == GitLab) {
-		j.Target, j.Pull, j.run = Target{}, Pull{}, nil // one forge's CI, commenting on another
+		// One forge's CI is commenting on another.
+		j.Target = Target{}
+		j.Pull = Pull{}
+		j.run = nil
 	}
 	if flags.Number != 0 && flags.Number != j.Number {
-		j.Pull, j.run, j.Queued = Pull{}, nil, false
+		j.Pull = Pull{}
+		j.run = nil
+		j.Queued = false
 	}
 	j.API = strings.TrimRight(cmp.Or(flags.API, j.API), "/")
 	j.Kind = cmp.Or(flags.Kind, j.Kind, kindOfAPI(j.API))
@@ -86,7 +91,8 @@ func kindOfAPI(api string) Kind {
 
 func (j *Job) readGitLab() error {
 	get := j.env.get
-	j.Kind, j.API = GitLab, get("CI_API_V4_URL")
+	j.Kind = GitLab
+	j.API = get("CI_API_V4_URL")
 	if server := get("CI_SERVER_URL"); j.API == "" && server != "" {
 		j.API = strings.TrimRight(server, "/") + "/api/v4"
 	}
@@ -123,7 +129,9 @@ func (j *Job) readGitLab() error {
 // Gitea and Forgejo set as well.
 func (j *Job) readActions() error {
 	get := j.env.actions
-	j.Kind, j.API, j.Project = GitHub, get("API_URL"), get("REPOSITORY")
+	j.Kind = GitHub
+	j.API = get("API_URL")
+	j.Project = get("REPOSITORY")
 	if j.env.get("GITEA_ACTIONS", "FORGEJO_ACTIONS", "FORGEJO_EVENT_PATH") != "" || kindOfAPI(j.API) == Gitea {
 		j.Kind = Gitea
 	}

@@ -67,13 +67,19 @@ func (j *Job) readEvent(name string) error {
 	}
 	switch {
 	case event.PullRequest != nil:
-		j.Number, j.Pull = cmp.Or(event.PullRequest.Number, event.Number), event.PullRequest.pull()
-		j.noSecrets = event.PullRequest.User.Login == dependabot || j.Pull.Fork != "" && j.env.actions("EVENT_NAME") != "pull_request_target"
+		j.Number = cmp.Or(event.PullRequest.Number, event.Number)
+		j.Pull = event.PullRequest.pull()
+		runsAsFork := j.Pull.Fork != "" && j.env.actions("EVENT_NAME") != "pull_request_target"
+		j.noSecrets = event.PullRequest.User.Login == dependabot || runsAsFork
 	case event.Issue.PullRequest != nil:
 		j.Number = event.Issue.Number
 	case event.Group != nil:
 		j.Queued = true
-		j.Pull = Pull{Head: cmp.Or(event.Group.Head, "HEAD"), MergeBase: event.Group.Base, Branch: strings.TrimPrefix(event.Group.Branch, "refs/heads/")}
+		j.Pull = Pull{
+			Head:      cmp.Or(event.Group.Head, "HEAD"),
+			MergeBase: event.Group.Base,
+			Branch:    strings.TrimPrefix(event.Group.Branch, "refs/heads/"),
+		}
 	case event.Run != nil:
 		j.run = event.Run
 		j.run.project = repoJSON{event.Repository.ID, j.Project}

@@ -20,7 +20,8 @@ func (g gitea) list(ctx context.Context, number int) (page, error) {
 // fallbackUser reacts to the comment and takes that back: without the scope
 // read:user, only the reply to a write names the user.
 func (g gitea) fallbackUser(ctx context.Context, c comment) (string, error) {
-	url, eyes := fmt.Sprintf("repos/%s/issues/comments/%d/reactions", g.Project, c.id), fields{"content": "eyes"}
+	url := fmt.Sprintf("repos/%s/issues/comments/%d/reactions", g.Project, c.id)
+	eyes := fields{"content": "eyes"}
 	reaction, reply, err := call[github.Reaction](ctx, g.rest, http.MethodPost, url, eyes)
 	if err == nil && reply.StatusCode == http.StatusCreated { // else the user had reacted so before
 		_, _, _ = call[struct{}](ctx, g.rest, http.MethodDelete, url, eyes) // one that stays does no harm

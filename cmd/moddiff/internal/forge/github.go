@@ -33,11 +33,16 @@ func (g *gitHub) user(ctx context.Context) (string, error) {
 // it is /api/graphql, beside /api/v3.
 func (g *gitHub) fallbackUser(ctx context.Context, _ comment) (string, error) {
 	url := strings.TrimSuffix(g.API, "/v3") + "/graphql"
-	reply, _, err := call[struct{ Data struct{ Viewer github.User } }](ctx, g.rest, http.MethodPost, url, fields{"query": "{viewer{login}}"})
-	if err == nil && reply.Data.Viewer.GetLogin() == "" {
-		err = fmt.Errorf("POST %s: the reply names no user", url)
+	type viewerReply struct{ Data struct{ Viewer github.User } }
+	reply, _, err := call[viewerReply](ctx, g.rest, http.MethodPost, url, fields{"query": "{viewer{login}}"})
+	if err != nil {
+		return "", err
 	}
-	return reply.Data.Viewer.GetLogin(), err
+	login := reply.Data.Viewer.GetLogin()
+	if login == "" {
+		return "", fmt.Errorf("POST %s: the reply names no user", url)
+	}
+	return login, nil
 }
 
 // pull decodes only the fields that Gitea's pull requests share with GitHub's.

@@ -59,7 +59,8 @@ func (g *gitLab) pull(ctx context.Context) (Pull, error) {
 
 // list asks for the oldest first, so that a new note does not shift the pages.
 func (g *gitLab) list(ctx context.Context, number int) (page, error) {
-	notes, reply, err := call[[]gitLabNote](ctx, g.rest, http.MethodGet, fmt.Sprintf("%s/notes?order_by=created_at&sort=asc&per_page=100&page=%d", g.request, number), nil)
+	url := fmt.Sprintf("%s/notes?order_by=created_at&sort=asc&per_page=100&page=%d", g.request, number)
+	notes, reply, err := call[[]gitLabNote](ctx, g.rest, http.MethodGet, url, nil)
 	return newPage(notes, gitLabNote.comment, 100, reply), err
 }
 

@@ -13,11 +13,13 @@ import (
 type fields map[string]string
 
 // call makes a request for which go-github has no method: its client speaks to any JSON API.
-func call[Reply any](ctx context.Context, c *github.Client, method, url string, sent any) (reply Reply, resp *github.Response, err error) {
+func call[Reply any](ctx context.Context, c *github.Client, method, url string, sent any) (Reply, *github.Response, error) {
+	var reply Reply
 	req, err := c.NewRequest(ctx, method, url, sent)
-	if err == nil {
-		resp, err = c.Do(req, &reply)
+	if err != nil {
+		return reply, nil, err
 	}
+	resp, err := c.Do(req, &reply)
 	return reply, resp, err
 }
 
@@ -40,7 +42,8 @@ func newPage[T any](listed []T, convert func(T) comment, asked int, reply *githu
 // last. It takes only the number from a link: behind a proxy, a forge may not
 // know its own address.
 func (p page) next() (number int, told bool) {
-	links, next := p.reply.Header.Values("Link"), p.reply.Header.Get("X-Next-Page")
+	links := p.reply.Header.Values("Link")
+	next := p.reply.Header.Get("X-Next-Page")
 	for link := range strings.SplitSeq(strings.Join(links, ","), ",") {
 		target, params, _ := strings.Cut(link, ";")
 		if u, err := url.Parse(strings.Trim(target, " <>")); err == nil && next == "" && strings.Contains(params, `rel="next"`) {

@@ -90,7 +90,8 @@ func (t Target) Check() error {
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("cannot tell which pull request is meant\n"+
-			"Run this in a CI job for a pull request or merge request, or give %s. To only print a comment, run moddiff comment --dry-run BASE...HEAD",
+			"Run this in a CI job for a pull request or merge request, or give %s. "+
+			"To only print a comment, run moddiff comment --dry-run BASE...HEAD",
 			strings.Join(missing, ", "))
 	}
 	if _, err := parseAPI(t.API); err != nil {

@@ -62,9 +62,11 @@ func (j *Job) CheckToken() error {
 func (k Kind) tokenAdvice() string {
 	switch k {
 	case GitHub:
-		return `In a workflow, grant "pull-requests: write" and set GITHUB_TOKEN to ${{ github.token }}; on a pull request from a fork, that token can only read.`
+		return `In a workflow, grant "pull-requests: write" and set GITHUB_TOKEN to ${{ github.token }}; ` +
+			"on a pull request from a fork, that token can only read."
 	case GitLab:
-		return "GitLab's job token (CI_JOB_TOKEN) cannot post. Put a project access token or a personal access token with the scope api and the role Reporter into GITLAB_TOKEN."
+		return "GitLab's job token (CI_JOB_TOKEN) cannot post. Put a project access token " +
+			"or a personal access token with the scope api and the role Reporter into GITLAB_TOKEN."
 	}
 	return "Set GITEA_TOKEN to the job's token, or to an access token with the scopes write:issue, read:repository and read:user."
 }

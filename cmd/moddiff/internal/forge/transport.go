@@ -37,7 +37,8 @@ func (g *guard) client() *http.Client {
 }
 
 func (g *guard) redirected(req *http.Request, to *url.URL) *failure {
-	return g.fail(req, 0, fmt.Sprintf("a redirect to %s was not followed; if the API or the project has moved, give --api-url or --project",
+	return g.fail(req, 0, fmt.Sprintf("a redirect to %s was not followed; "+
+		"if the API or the project has moved, give --api-url or --project",
 		web.Redact(to.String())))
 }
 
@@ -79,7 +80,8 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, f
 	}
 	whole := *resp
-	whole.Body, whole.Request = io.NopCloser(bytes.NewReader(body)), req
+	whole.Body = io.NopCloser(bytes.NewReader(body))
+	whole.Request = req
 	return &whole, nil
 }
 
@@ -114,7 +116,8 @@ func (g *guard) lost(req *http.Request, err error) *failure {
 }
 
 func (g *guard) rejected(req *http.Request, resp *http.Response, body []byte) *failure {
-	status, message := resp.StatusCode, errorMessage(body)
+	status := resp.StatusCode
+	message := errorMessage(body)
 	detail := web.StatusText(status)
 	if !strings.HasSuffix(detail, message) {
 		detail += ": " + message
@@ -124,7 +127,9 @@ func (g *guard) rejected(req *http.Request, resp *http.Response, body []byte) *f
 	f.wait = wait
 	// GitHub answers 403 both to a token without the right and to one that asked too often.
 	lower := strings.ToLower(message)
-	said := strings.Contains(lower, "rate limit") || strings.Contains(lower, "abuse detection") || strings.Contains(lower, "too quickly")
+	said := strings.Contains(lower, "rate limit") ||
+		strings.Contains(lower, "abuse detection") ||
+		strings.Contains(lower, "too quickly")
 	f.limited = status == http.StatusTooManyRequests || status == http.StatusForbidden && (told || said)
 	if f.limited && !told && (said || g.kind == GitHub) {
 		f.wait = time.Minute // GitHub may ban a client that is back sooner

@@ -70,11 +70,7 @@ type RefusedError struct{ error }
 // posts; if the reply shows that an older comment is its own, it updates that and deletes the new one.
 func (c *Client) Upsert(ctx context.Context, want Comment) (Outcome, error) {
 	u := &upsert{Client: c, want: want, author: want.Author}
-	err := web.Retry(ctx, c.sleep, func() error { return u.identify(ctx) })
-	if err == nil {
-		// Every try looks first, so a write whose reply was lost is not repeated.
-		err = web.Retry(ctx, c.sleep, func() error { return u.reconcile(ctx) })
-	}
+	err := u.run(ctx)
 	if err == nil {
 		return u.outcome, nil
 	}
@@ -82,6 +78,14 @@ func (c *Client) Upsert(ctx context.Context, want Comment) (Outcome, error) {
 		return Outcome{}, &RefusedError{c.explain(ctx, "the token may not comment on", err)}
 	}
 	return Outcome{}, c.explain(ctx, "cannot comment on", err)
+}
+
+func (u *upsert) run(ctx context.Context) error {
+	if err := web.Retry(ctx, u.sleep, func() error { return u.identify(ctx) }); err != nil {
+		return err
+	}
+	// Every try looks first, so a write whose reply was lost is not repeated.
+	return web.Retry(ctx, u.sleep, func() error { return u.reconcile(ctx) })
 }
 
 func forbidden(err error) bool {
@@ -136,11 +140,14 @@ func (u *upsert) reconcile(ctx context.Context) error {
 			return err
 		}
 		// The reply has the token's name, if nothing else had.
-		u.author, u.outcome.URL = cmp.Or(u.author, posted.author), posted.url
-		if own = by(marked, u.author); len(own) == 0 {
+		u.author = cmp.Or(u.author, posted.author)
+		u.outcome.URL = posted.url
+		own = by(marked, u.author)
+		if len(own) == 0 {
 			return nil
 		}
-		own, u.outcome.Action = append(own, posted), Absent
+		own = append(own, posted)
+		u.outcome.Action = Absent
 	}
 	first := own[0]
 	u.outcome.URL = first.url
@@ -195,7 +202,8 @@ func (u *upsert) own(ctx context.Context, marked []comment) ([]comment, error) {
 		if f, ok := errors.AsType[*failure](err); ok && f.retryable {
 			return nil, err
 		}
-		u.warn("cannot tell whether the token is that of %s, whose comment has the marker; name the token's user with --author (%v)",
+		u.warn("cannot tell whether the token is that of %s, whose comment has the marker; "+
+			"name the token's user with --author (%v)",
 			text.Line(marked[0].author), cause(err))
 	}
 	return by(marked, u.author), nil

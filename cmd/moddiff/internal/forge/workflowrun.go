@@ -25,7 +25,8 @@ type workflowRun struct {
 // isFor reports whether p comes from the run's branch. The name alone would not
 // do, since forks share names, and nor would the commit, which anyone may push.
 func (r *workflowRun) isFor(p pullJSON) bool {
-	if p.Base.Repo.differs(r.project) || p.Head.Repo.differs(r.Repo) || p.Head.Ref != "" && r.Branch != "" && p.Head.Ref != r.Branch {
+	otherBranch := p.Head.Ref != "" && r.Branch != "" && p.Head.Ref != r.Branch
+	if p.Base.Repo.differs(r.project) || p.Head.Repo.differs(r.Repo) || otherBranch {
 		return false
 	}
 	return p.Head.SHA == r.SHA || p.Head.Ref == r.Branch && p.Head.Repo != repoJSON{} && r.Repo != repoJSON{}
@@ -52,7 +53,9 @@ func (j *Job) Pulls(ctx context.Context, connect func() (*Client, error)) ([]*Jo
 	jobs := make([]*Job, len(pulls))
 	for i, p := range pulls {
 		job := *j
-		job.run, job.Number, job.Pull = nil, p.Number, p.pull()
+		job.run = nil
+		job.Number = p.Number
+		job.Pull = p.pull()
 		job.Pull.Head = j.run.SHA // the pull request may have moved on
 		jobs[i] = &job
 	}
@@ -75,7 +78,8 @@ func (c *Client) openPulls(ctx context.Context, run *workflowRun) (pulls []pullJ
 			if err := checkNextPage(number, reply.NextPage); err != nil {
 				return err
 			}
-			pulls, number = append(pulls, listed...), reply.NextPage
+			pulls = append(pulls, listed...)
+			number = reply.NextPage
 			return nil
 		})
 	}

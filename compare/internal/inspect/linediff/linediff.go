@@ -38,7 +38,8 @@ func Compare(before, after []byte) *Diff {
 func split(data []byte, ids map[string]int32) text {
 	n := bytes.Count(data, []byte("\n")) + 1
 	t := text{lines: slices.AppendSeq(make([][]byte, 0, n), bytes.Lines(data))}
-	t.ids, t.changed = make([]int32, len(t.lines)), make([]bool, len(t.lines))
+	t.ids = make([]int32, len(t.lines))
+	t.changed = make([]bool, len(t.lines))
 	for i, line := range t.lines {
 		id, ok := ids[string(line)]
 		if !ok {
@@ -71,7 +72,8 @@ func (d *Diff) edits() (edits []edit) {
 		for j < len(d.new.lines) && d.new.changed[j] {
 			j++
 		}
-		if e.i1, e.j1 = i, j; i > e.i0 || j > e.j0 {
+		e.i1, e.j1 = i, j
+		if i > e.i0 || j > e.j0 {
 			edits = append(edits, e)
 		}
 	}
@@ -107,7 +109,9 @@ func (d *Diff) Unified() string {
 				heading = line
 			}
 		}
-		header := fmt.Sprintf("@@ -%s +%s @@ %.80s", lineRange(first.i0-lead, last.i1+trail), lineRange(first.j0-lead, last.j1+trail), heading)
+		oldLines := lineRange(first.i0-lead, last.i1+trail)
+		newLines := lineRange(first.j0-lead, last.j1+trail)
+		header := fmt.Sprintf("@@ -%s +%s @@ %.80s", oldLines, newLines, heading)
 		b.WriteString(strings.TrimSpace(header) + "\n")
 		at := first.i0 - lead
 		for _, e := range edits[:n] {

@@ -35,7 +35,9 @@ func markChanges(a, b *text, distinct int) {
 	s.a, aLines = a.candidates(head, tail, b.frequencies(distinct))
 	s.b, bLines = b.candidates(head, tail, a.frequencies(distinct))
 	diagonals := len(s.a) + len(s.b) + 3
-	s.forward, s.backward, s.zero = make([]int, diagonals), make([]int, diagonals), len(s.b)+1
+	s.forward = make([]int, diagonals)
+	s.backward = make([]int, diagonals)
+	s.zero = len(s.b) + 1
 	s.maxEdits = max(roughRoot(diagonals), cheapSearch)
 
 	for todo := []box{{x1: len(s.a), y1: len(s.b)}}; len(todo) > 0; {
@@ -94,7 +96,8 @@ func (t *text) candidates(head, tail int, inOther []int32) (ids []int32, places 
 		if n := inOther[id]; n == 0 || n >= often && amongNew(i) {
 			t.changed[head+i] = true
 		} else {
-			ids, places = append(ids, id), append(places, head+i)
+			ids = append(ids, id)
+			places = append(places, head+i)
 		}
 	}
 	return ids, places
@@ -137,12 +140,14 @@ func (f front) has(k int) bool { return f.lo <= k && k <= f.hi }
 
 // widen takes the front one edit further within limits, and fences it in with never.
 func (f front) widen(limits front, reach []int, never int) front {
-	if f.lo--; f.lo < limits.lo {
+	f.lo--
+	if f.lo < limits.lo {
 		f.lo += 2
 	} else {
 		reach[f.lo-1] = never
 	}
-	if f.hi++; f.hi > limits.hi {
+	f.hi++
+	if f.hi > limits.hi {
 		f.hi -= 2
 	} else {
 		reach[f.hi+1] = never
@@ -155,18 +160,22 @@ func (f front) widen(limits front, reach []int, never int) front {
 func (s *search) divide(r box) (first, second box) {
 	limits := front{s.zero + r.x0 - r.y1, s.zero + r.x1 - r.y0}
 	start, end := s.zero+r.x0-r.y0, s.zero+r.x1-r.y1
-	down, up, odd := front{start, start}, front{end, end}, (start-end)%2 != 0
+	down, up := front{start, start}, front{end, end}
+	odd := (start-end)%2 != 0
 	s.forward[start], s.backward[end] = r.x0, r.x1
 	for edits := 1; ; edits++ {
 		sawLong := false
 		down = down.widen(limits, s.forward, -1)
 		for k := down.hi; k >= down.lo; k -= 2 {
 			from := max(s.forward[k-1]+1, s.forward[k+1])
-			x, y := from, from-k+s.zero
+			x := from
+			y := from - k + s.zero
 			for x < r.x1 && y < r.y1 && s.a[x] == s.b[y] {
 				x, y = x+1, y+1
 			}
-			s.forward[k], s.steps, sawLong = x, s.steps+1+x-from, sawLong || x-from > longMatch
+			s.forward[k] = x
+			s.steps += 1 + x - from
+			sawLong = sawLong || x-from > longMatch
 			if odd && up.has(k) && s.backward[k] <= x {
 				return r.cut(x, y, true, true)
 			}
@@ -174,11 +183,14 @@ func (s *search) divide(r box) (first, second box) {
 		up = up.widen(limits, s.backward, math.MaxInt)
 		for k := up.hi; k >= up.lo; k -= 2 {
 			from := min(s.backward[k-1], s.backward[k+1]-1)
-			x, y := from, from-k+s.zero
+			x := from
+			y := from - k + s.zero
 			for x > r.x0 && y > r.y0 && s.a[x-1] == s.b[y-1] {
 				x, y = x-1, y-1
 			}
-			s.backward[k], s.steps, sawLong = x, s.steps+1+from-x, sawLong || from-x > longMatch
+			s.backward[k] = x
+			s.steps += 1 + from - x
+			sawLong = sawLong || from-x > longMatch
 			if !odd && down.has(k) && x <= s.forward[k] {
 				return r.cut(x, y, true, true)
 			}
@@ -210,14 +222,20 @@ func (s *search) atLongMatch(r box, f front, home, edits int, forward bool) (bes
 			x = s.forward[k]
 		}
 		y := x - k + s.zero
-		progress, inside, mx, my := r.x1-x+r.y1-y, x > r.x0 && y > r.y0, x, y
+		progress := r.x1 - x + r.y1 - y
+		inside := x > r.x0 && y > r.y0
+		mx, my := x, y // where the match starts
 		if forward {
-			progress, inside, mx, my = x-r.x0+y-r.y0, x < r.x1 && y < r.y1, x-longMatch, y-longMatch
+			progress = x - r.x0 + y - r.y0
+			inside = x < r.x1 && y < r.y1
+			mx, my = x-longMatch, y-longMatch
 		}
 		progress -= max(k-home, home-k)
 		inside = inside && mx >= r.x0 && my >= r.y0 && mx+longMatch <= r.x1 && my+longMatch <= r.y1
 		if progress > best && inside && [longMatch]int32(s.a[mx:]) == [longMatch]int32(s.b[my:]) {
-			best, bestX, bestY, ok = progress, x, y, true
+			best = progress
+			bestX, bestY = x, y
+			ok = true
 		}
 	}
 	return bestX, bestY, ok
@@ -225,17 +243,21 @@ func (s *search) atLongMatch(r box, f front, home, edits int, forward bool) (bes
 
 // cutFurthest cuts at the point of either front that is furthest from its corner.
 func (s *search) cutFurthest(r box, down, up front) (first, second box) {
-	fx, fy, bx, by := -1, 0, r.x1+1, r.y1
+	fx, fy := -1, 0 // the best of the forward search
+	bx := r.x1 + 1  // and of the backward one
+	by := r.y1
 	for k := down.hi; k >= down.lo; k -= 2 {
 		diagonal := k - s.zero
 		if x := min(s.forward[k], r.x1, r.y1+diagonal); 2*x-diagonal > fx+fy {
-			fx, fy = x, x-diagonal
+			fx = x
+			fy = x - diagonal
 		}
 	}
 	for k := up.hi; k >= up.lo; k -= 2 {
 		diagonal := k - s.zero
 		if x := max(s.backward[k], r.x0, r.y0+diagonal); 2*x-diagonal < bx+by {
-			bx, by = x, x-diagonal
+			bx = x
+			by = x - diagonal
 		}
 	}
 	if fx+fy-r.x0-r.y0 > r.x1+r.y1-bx-by {

@@ -11,7 +11,8 @@ const maxSlide = 100
 func (d *Diff) tidy(edits []edit) []edit {
 	var tidied []edit
 	for n, e := range edits {
-		top, bottom := 0, len(d.old.lines) // the old lines that no other edit has
+		top := 0
+		bottom := len(d.old.lines) // the old lines that no other edit has
 		if len(tidied) > 0 {
 			top = tidied[len(tidied)-1].i1
 		}
@@ -66,7 +67,8 @@ func (t *text) cutCost(line int) int {
 	case blank(line - 1):
 		cost = 0
 	case blank(line) && line+1 < len(t.lines):
-		cost, line = 1, line+1
+		cost = 1
+		line++
 	}
 	head := t.lines[line][:min(len(t.lines[line]), 80)]
 	return cost + 2*(len(head)-len(bytes.TrimLeft(head, " \t")))

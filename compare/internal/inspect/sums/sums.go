@@ -70,7 +70,8 @@ type Change struct {
 func Changes(from, to Sums) (changes []Change) {
 	for k, lines := range to {
 		for _, line := range lines {
-			if before := from[k]; len(before) > 0 && !slices.ContainsFunc(before, func(l Line) bool { return l.Hash == line.Hash }) {
+			before := from[k]
+			if len(before) > 0 && !slices.ContainsFunc(before, func(l Line) bool { return l.Hash == line.Hash }) {
 				changes = append(changes, Change{line, before[0].Hash})
 			}
 		}
