@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
 )
 
 // A codec writes an entry as fields that each end in NUL, or reads one.
@@ -25,7 +27,8 @@ func encodeEntry(e *entry) ([]byte, bool) {
 }
 
 func decodeEntry(data []byte, revision string) (*entry, bool) {
-	c, e := codec{reading: true, in: string(data), revision: revision}, new(entry)
+	c := codec{reading: true, in: string(data), revision: revision}
+	e := new(entry)
 	c.entry(e)
 	return e, !c.failed && c.in == ""
 }
@@ -69,8 +72,9 @@ func (c *codec) entry(e *entry) {
 	each(c, &l.Warnings, func(w *Warning) {
 		c.text((*string)(&w.Code))
 		c.text(&w.Module)
-		c.text(&w.Message)
 		c.position(&w.Pos)
+		c.spans(&w.What)
+		c.spans(&w.Advice)
 	})
 }
 
@@ -79,14 +83,34 @@ func (c *codec) text(s *string) {
 	if c.reading {
 		*s, c.in, ok = strings.Cut(c.in, "\x00")
 	} else {
-		c.out, ok = append(append(c.out, *s...), 0), !strings.Contains(*s, "\x00")
+		ok = !strings.Contains(*s, "\x00")
+		c.out = append(append(c.out, *s...), 0)
 	}
 	c.failed = c.failed || !ok
 }
 
+// spans puts a length before a text, as it has NULs of its own.
+func (c *codec) spans(t *span.Text) {
+	if !c.reading {
+		data, _ := t.AppendBinary(nil) // which cannot fail
+		size := len(data)
+		c.number(&size)
+		c.out = append(c.out, data...)
+		return
+	}
+	var size int
+	c.number(&size)
+	if size < 0 || size > len(c.in) || t.UnmarshalBinary([]byte(c.in[:size])) != nil {
+		c.failed = true
+		return
+	}
+	c.in = c.in[size:]
+}
+
 func (c *codec) number(n *int) {
 	s := strconv.Itoa(*n)
-	if c.text(&s); c.reading {
+	c.text(&s)
+	if c.reading {
 		var err error
 		*n, err = strconv.Atoi(s)
 		c.failed = c.failed || err != nil
@@ -95,7 +119,8 @@ func (c *codec) number(n *int) {
 
 func (c *codec) flag(b *bool) {
 	s := strconv.FormatBool(*b)
-	if c.text(&s); c.reading {
+	c.text(&s)
+	if c.reading {
 		*b = s == "true"
 	}
 }
@@ -107,15 +132,18 @@ func (c *codec) version(m *module.Version) {
 
 func (c *codec) position(p *Position) {
 	c.text(&p.File)
-	if c.number(&p.Line); c.reading {
+	c.number(&p.Line)
+	if c.reading {
 		p.Revision = c.revision
 	}
 }
 
 func each[T any](c *codec, items *[]T, item func(*T)) {
 	n := len(*items)
-	if c.number(&n); c.reading && n != 0 {
-		if c.failed = c.failed || n < 0 || n > len(c.in); c.failed {
+	c.number(&n)
+	if c.reading && n != 0 {
+		if c.failed || n < 0 || n > len(c.in) {
+			c.failed = true
 			return
 		}
 		*items = make([]T, n)

@@ -7,10 +7,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
 )
 
 // fill sets every exported field that a cached list has, so that one which the codec lacks is noticed.
 func fill(v reflect.Value, s string, n int) {
+	if v.Type() == reflect.TypeFor[span.Text]() {
+		v.Set(reflect.ValueOf(span.Format("about %s", span.File(s))))
+		return
+	}
 	switch v.Kind() {
 	case reflect.String:
 		v.SetString(s)
@@ -27,6 +33,7 @@ func fill(v reflect.Value, s string, n int) {
 			switch {
 			case field.Name == "Revision":
 				value.SetString("rev")
+			case field.Name == "Failure" || field.Name == "Message": // only an incomplete list has one
 			case field.IsExported() && field.Name != "Missing" && field.Name != "Usage": // a list with those is not cached
 				fill(value, s+field.Name, n)
 			}

@@ -56,7 +56,9 @@ func (d *Drift) HasNews() bool {
 // Filter drops the rows for which keep is false, and the causes that are then left without any.
 func (d *Drift) Filter(keep func(*Row) bool) {
 	drop := func(row *Row) bool { return !keep(row) }
-	d.Added, d.Changed, d.Removed = slices.DeleteFunc(d.Added, drop), slices.DeleteFunc(d.Changed, drop), slices.DeleteFunc(d.Removed, drop)
+	d.Added = slices.DeleteFunc(d.Added, drop)
+	d.Changed = slices.DeleteFunc(d.Changed, drop)
+	d.Removed = slices.DeleteFunc(d.Removed, drop)
 	d.Causes = slices.DeleteFunc(d.Causes, func(c *Cause) bool {
 		c.Rows = slices.DeleteFunc(c.Rows, drop)
 		return len(c.Rows) == 0

@@ -2,12 +2,13 @@ package moddiff
 
 import (
 	"cmp"
-	"fmt"
 	"go/version"
 	"slices"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
 )
 
 // A GoRequirement is the go line of a dependency. From 1.21 on, the go command
@@ -34,14 +35,19 @@ func (l *BuildList) setGoRequirements(lines map[module.Version]string) {
 
 // warnGoTooLow warns once for each module that needs a newer Go than the main module states.
 func (l *BuildList) warnGoTooLow() {
+	stated := cmp.Or(span.Version(l.Go), span.Words("missing"))
 	warned := map[string]bool{}
 	for _, r := range l.GoRequirements {
-		if version.Compare("go"+r.Go, "go"+l.Go) > 0 && !warned[r.Module.Path] {
-			warned[r.Module.Path] = true
-			l.Warnings = append(l.Warnings, Warning{
-				Code: WarnUntidy, Module: r.Module.Path, Pos: l.GoPos,
-				Message: fmt.Sprintf("%s %s needs go %s, but the go line is %s; run go mod tidy", r.Module.Path, r.Module.Version, r.Go, cmp.Or(l.Go, "missing")),
-			})
+		if version.Compare("go"+r.Go, "go"+l.Go) <= 0 || warned[r.Module.Path] {
+			continue
 		}
+		warned[r.Module.Path] = true
+		l.Warnings = append(l.Warnings, Warning{
+			Code:   WarnUntidy,
+			Module: r.Module.Path,
+			Pos:    l.GoPos,
+			What:   span.Format("%s needs go %s, but the go line is %s", moduleText(r.Module), span.Version(r.Go), stated),
+			Advice: span.Words("run go mod tidy"),
+		})
 	}
 }

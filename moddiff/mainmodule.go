@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
@@ -130,8 +131,11 @@ func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Re
 			}
 		case t.Published:
 			mm.list.Warnings = append(mm.list.Warnings, Warning{
-				Code: WarnReplace, Module: r.Old.Path, Pos: r.Pos,
-				Message: "a published version lacks the directory " + formatModule(r.New) + ", so " + r.Old.Path + " counts as it does for importers: unreplaced",
+				Code:   WarnReplace,
+				Module: r.Old.Path,
+				Pos:    r.Pos,
+				What: span.Format("a published version lacks the directory %s, so %s counts as it does for importers: unreplaced",
+					span.File(r.New.Path), span.Path(r.Old.Path)),
 			})
 			continue
 		default:

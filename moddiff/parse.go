@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 )
 
@@ -86,8 +87,10 @@ func (t *Tree) dropNewDirectives(name string, data []byte, parseErr error, fix m
 			}
 		}
 		warnings = append(warnings, Warning{
-			Code: WarnUnknown, Pos: t.position(name, start.Line),
-			Message: fmt.Sprintf("%s; skipped, since go %s is newer than this moddiff knows", text.Line(problem), lax.Go.Version),
+			Code: WarnUnknown,
+			Pos:  t.position(name, start.Line),
+			What: span.Format("%s; skipped, since go %s is newer than this moddiff knows",
+				span.Foreign(problem), span.Version(lax.Go.Version)),
 		})
 	}
 	return data, warnings

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
@@ -233,8 +234,12 @@ func (l *BuildList) warnUntidy() {
 	for _, r := range l.Requires {
 		if m, ok := l.Lookup(r.Path); ok && semver.Compare(r.Version, m.Version) < 0 {
 			l.Warnings = append(l.Warnings, Warning{
-				Code: WarnUntidy, Module: r.Path, Pos: r.Pos,
-				Message: fmt.Sprintf("%s is listed at %s, but %s is selected; run go mod tidy", r.Path, r.Version, m.Version),
+				Code:   WarnUntidy,
+				Module: r.Path,
+				Pos:    r.Pos,
+				What: span.Format("%s is listed at %s, but %s is selected",
+					span.Path(r.Path), span.Version(r.Version), span.Version(m.Version)),
+				Advice: span.Words("run go mod tidy"),
 			})
 		}
 	}

@@ -2,48 +2,63 @@ package moddiff
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
 )
+
+// moduleText returns either side of a replace line: a path with any version, or a directory.
+func moduleText(m module.Version) span.Text {
+	if modfile.IsDirectoryPath(m.Path) {
+		return span.File(m.Path)
+	}
+	return span.Join(" ", span.Path(m.Path), span.Version(m.Version))
+}
 
 func goWarnings(from, to *BuildList) []Warning {
 	var warnings []Warning
-	add := func(directive, from, to string, pos Position) {
+	orNone := func(version string) span.Text { return cmp.Or(span.Version(version), span.Words("none")) }
+	add := func(directive span.Text, from, to string, pos Position) {
 		if from != to {
-			warnings = append(warnings, Warning{
-				Code: WarnGo, Pos: pos,
-				Message: fmt.Sprintf("the %s line changed: %s → %s", directive, cmp.Or(from, "none"), cmp.Or(to, "none")),
-			})
+			what := span.Format("the %s line changed: %s → %s", directive, orNone(from), orNone(to))
+			warnings = append(warnings, Warning{Code: WarnGo, Pos: pos, What: what})
 		}
 	}
-	add("go", from.Go, to.Go, to.GoPos)
-	add("toolchain", from.Toolchain, to.Toolchain, to.ToolchainPos)
+	add(span.Words("go"), from.Go, to.Go, to.GoPos)
+	add(span.Words("toolchain"), from.Toolchain, to.Toolchain, to.ToolchainPos)
 	return warnings
 }
 
 func replaceWarnings(from, to *BuildList) []Warning {
 	before, after := byOld(from.Replaces), byOld(to.Replaces)
 	var warnings []Warning
-	add := func(r Replacement, what string) {
+	add := func(r Replacement, change span.Text) {
 		warnings = append(warnings, Warning{
-			Code: WarnReplace, Module: r.Old.Path, Pos: r.Pos,
-			Message: "the replacement of " + formatModule(r.Old) + " " + what,
+			Code:   WarnReplace,
+			Module: r.Old.Path,
+			Pos:    r.Pos,
+			What:   span.Format("the replacement of %s %s", moduleText(r.Old), change),
 		})
 	}
 	for _, r := range to.Replaces {
-		switch old, ok := before[r.Old]; {
-		case after[r.Old] != r:
-		case !ok:
-			add(r, "by "+formatModule(r.New)+" was added")
+		if after[r.Old] != r {
+			continue // another line overrides it
+		}
+		old, existed := before[r.Old]
+		switch {
+		case !existed:
+			add(r, span.Format("by %s was added", moduleText(r.New)))
 		case !sameTarget(old.New, r.New):
-			add(r, "changed: "+formatModule(old.New)+" → "+formatModule(r.New))
+			add(r, span.Format("changed: %s → %s", moduleText(old.New), moduleText(r.New)))
 		}
 	}
 	for _, r := range from.Replaces {
-		if _, ok := after[r.Old]; !ok && before[r.Old] == r {
-			add(r, "by "+formatModule(r.New)+" was removed")
+		_, remains := after[r.Old]
+		if !remains && before[r.Old] == r {
+			add(r, span.Format("by %s was removed", moduleText(r.New)))
 		}
 	}
 	return warnings
@@ -75,13 +90,21 @@ func maskedWarnings(from, to *BuildList) []Warning {
 			continue
 		}
 		old, ok := from.Lookup(m.Path)
-		if was := (built{&old}); !ok || sameCode(old.Version, m.Version) || was.path() != m.Replace.Path || !sameCode(was.version(), m.Replace.Version) {
+		if !ok || sameCode(old.Version, m.Version) {
+			continue
+		}
+		was := built{&old}
+		buildsTheSame := was.path() == m.Replace.Path && sameCode(was.version(), m.Replace.Version)
+		if !buildsTheSame {
 			continue
 		}
 		line := cmp.Or(replaces[module.Version{Path: m.Path, Version: m.Version}], replaces[module.Version{Path: m.Path}])
 		warnings = append(warnings, Warning{
-			Code: WarnMasked, Module: m.Path, Pos: line.Pos,
-			Message: fmt.Sprintf("%s moved from %s to %s, but a replacement keeps building %s", m.Path, old.Version, m.Version, formatModule(m.Replace)),
+			Code:   WarnMasked,
+			Module: m.Path,
+			Pos:    line.Pos,
+			What: span.Format("%s moved from %s to %s, but a replacement keeps building %s",
+				span.Path(m.Path), span.Version(old.Version), span.Version(m.Version), moduleText(m.Replace)),
 		})
 	}
 	return warnings

@@ -3,12 +3,9 @@ package blame
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/gitsrc"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -46,20 +43,8 @@ func Open(ctx context.Context, repo *gitsrc.Repo, from, to End) (*History, error
 	if err != nil {
 		return nil, err
 	}
-	relation := "is not an ancestor of"
-	if merged {
-		relation = "is not an ancestor along first parents, only through a merge, of"
-	}
-	attributed := "no row is attributed to a commit"
-	if len(commits) > 0 {
-		attributed = fmt.Sprintf("rows are attributed only to the %s on the side of %s", text.Count(len(commits), "commit"), to.Name)
-	}
-	h.Warnings = []moddiff.Warning{warningf("%s %s %s: %s; what moved on the way to %s cannot be attributed", from.Name, relation, to.Name, attributed, from.Name)}
+	h.Warnings = []moddiff.Warning{noAncestorWarning(from, to, merged, len(commits))}
 	return h, nil
-}
-
-func warningf(format string, args ...any) moddiff.Warning {
-	return moddiff.Warning{Code: moddiff.WarnHistory, Message: fmt.Sprintf(format, args...)}
 }
 
 // A Lister returns a module's build list at a commit, or nil if it is not there.
@@ -96,7 +81,7 @@ func (h *History) Attribute(ctx context.Context, m Module) error {
 		case o == nil:
 			continue
 		case o.err != nil:
-			d.Warnings = append(d.Warnings, warningf("commit %s is skipped, and what it moved counts for the next that can be resolved: %s", text.Hash(h.steps[i].ID), cause(o.err)))
+			d.Warnings = append(d.Warnings, skippedWarning(h.steps[i].ID, o.err))
 			continue
 		case last != nil:
 			commit := describe(h.steps[i])
@@ -115,22 +100,11 @@ func (h *History) Attribute(ctx context.Context, m Module) error {
 	}
 	if last != nil {
 		if uncommitted := moddiff.Compare(last.list, m.To).Rows(); len(uncommitted) > 0 {
-			d.Warnings = append(d.Warnings, warningf("uncommitted edits moved %s, among them %s; no commit stands for those edits", text.Count(len(uncommitted), "row"), uncommitted[0].Path))
+			d.Warnings = append(d.Warnings, uncommittedWarning(uncommitted))
 		}
 	}
 	h.creditCauses(d)
 	return nil
-}
-
-// cause puts an error on one line, without its hint: the commit is history.
-func cause(err error) string {
-	lines := strings.Split(err.Error(), "\n")
-	for _, line := range lines[1:] {
-		if detail, ok := strings.CutPrefix(line, "  "); ok {
-			lines[0] += "; " + detail
-		}
-	}
-	return lines[0]
 }
 
 // credit adds a commit to the rows that stand under the path of one it moved.

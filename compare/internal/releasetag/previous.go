@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -28,7 +29,9 @@ const (
 // [gitsrc.Repo.PreviousRelease] to q, is doubtful, and the likelier tag if there is one.
 // files are those of the later side.
 // History that is unavailable raises no doubt.
-func CheckPrevious(ctx context.Context, repo *gitsrc.Repo, q gitsrc.ReleaseQuery, files fs.FS, previous gitsrc.Release) (_ []moddiff.Warning, likelier string) {
+func CheckPrevious(
+	ctx context.Context, repo *gitsrc.Repo, q gitsrc.ReleaseQuery, files fs.FS, previous gitsrc.Release,
+) (_ []moddiff.Warning, likelier string) {
 	all, err := repo.Releases(ctx, q.Dir)
 	i := slices.Index(all, previous)
 	if err != nil || i < 0 {
@@ -39,10 +42,14 @@ func CheckPrevious(ctx context.Context, repo *gitsrc.Repo, q gitsrc.ReleaseQuery
 	c.retracts = append(retractions(files, q.Dir), retractions(files, path.Join(q.Dir, semver.Major(previous.Version)))...)
 	candidates := append([]gitsrc.Release{previous}, finalsNewestFirst(all[:i])...)
 	why := c.doubt(ctx, candidates)
-	if why == "" {
+	if why.IsZero() {
 		return nil, ""
 	}
-	return []moddiff.Warning{{Code: moddiff.WarnPrevious, Message: "the previous release, " + previous.Tag + ", " + why}}, c.likelier(ctx, candidates[1:])
+	warning := moddiff.Warning{
+		Code: moddiff.WarnPrevious,
+		What: span.Format("the previous release, %s, %s", span.Name(previous.Tag), why),
+	}
+	return []moddiff.Warning{warning}, c.likelier(ctx, candidates[1:])
 }
 
 type checker struct {
@@ -52,30 +59,53 @@ type checker struct {
 	retracts []*modfile.Retract
 }
 
-// doubt says what speaks against the first of releases, which descend, or returns "".
-func (c checker) doubt(ctx context.Context, releases []gitsrc.Release) string {
+// doubt says what speaks against the first of releases, which descend. It is empty if nothing does.
+func (c checker) doubt(ctx context.Context, releases []gitsrc.Release) span.Text {
 	r := releases[0]
-	if slices.ContainsFunc(c.retracts, func(x *modfile.Retract) bool {
-		return semver.Compare(x.Low, r.Version) <= 0 && semver.Compare(r.Version, x.High) <= 0
-	}) {
-		return "is retracted"
+	if c.isRetracted(r.Version) {
+		return span.Words("is retracted")
 	}
 	commit, err := tagCommit(ctx, c.repo, r.Tag)
 	if err != nil {
-		return ""
+		return span.Text{}
 	}
-	sameLine := semver.MajorMinor(r.Version) == semver.MajorMinor(c.version)
-	if sameLine {
-		if ok, err := c.repo.IsAncestor(ctx, commit.ID, c.commit); err == nil && !ok {
-			return "is no ancestor of " + c.version
+	if c.continues(r) {
+		isAncestor, err := c.repo.IsAncestor(ctx, commit.ID, c.commit)
+		if err == nil && !isAncestor {
+			return span.Format("is no ancestor of %s", span.Version(c.version))
 		}
 	}
+	if lower := c.lowerFollower(ctx, commit, releases); lower != "" {
+		return span.Format("looks like a stray tag, since the lower %s follows it", span.Name(lower))
+	}
+	return span.Text{}
+}
+
+func (c checker) isRetracted(version string) bool {
+	return slices.ContainsFunc(c.retracts, func(x *modfile.Retract) bool {
+		return semver.Compare(x.Low, version) <= 0 && semver.Compare(version, x.High) <= 0
+	})
+}
+
+// continues reports whether the later side is of the same minor line as r.
+func (c checker) continues(r gitsrc.Release) bool {
+	return semver.MajorMinor(r.Version) == semver.MajorMinor(c.version)
+}
+
+// lowerFollower returns the tag of a lower release that descends from the first of releases, which is at commit.
+// It returns "" if it finds none.
+func (c checker) lowerFollower(ctx context.Context, commit gitsrc.Commit, releases []gitsrc.Release) string {
+	r := releases[0]
+	sameLine := c.continues(r)
 	for i, lower := range releases[1:min(len(releases), 1+maxLower)] {
 		if i >= maxFetched && c.repo.WorkTree() == "" {
 			break // it may be a URL, where nothing is local
 		}
 		// Another line's highest release stands for it, and a line that the later side continues is no stray one.
-		if line := semver.MajorMinor(lower.Version); line != semver.MajorMinor(r.Version) && (sameLine || line == semver.MajorMinor(releases[i].Version)) {
+		line := semver.MajorMinor(lower.Version)
+		ofAnotherLine := line != semver.MajorMinor(r.Version)
+		isHighestOfLine := line != semver.MajorMinor(releases[i].Version)
+		if ofAnotherLine && (sameLine || !isHighestOfLine) {
 			continue
 		}
 		if sameLine || i >= maxFetched {
@@ -88,7 +118,7 @@ func (c checker) doubt(ctx context.Context, releases []gitsrc.Release) string {
 			continue
 		}
 		if follows, _ := c.repo.IsAncestor(ctx, commit.ID, other.ID); follows {
-			return "looks like a stray tag, since the lower " + lower.Tag + " follows it"
+			return lower.Tag
 		}
 	}
 	return ""
@@ -104,13 +134,14 @@ func (c checker) likelier(ctx context.Context, releases []gitsrc.Release) (tag s
 			return last.Tag
 		}
 		commit, err := tagCommit(ctx, c.repo, r.Tag)
-		if err != nil || c.doubt(ctx, releases[i:]) != "" {
+		if err != nil || !c.doubt(ctx, releases[i:]).IsZero() {
 			continue
 		}
 		if ok, _ := c.repo.IsAncestor(ctx, commit.ID, c.commit); ok {
 			return r.Tag
 		}
-		tag, last = cmp.Or(tag, r.Tag), r
+		tag = cmp.Or(tag, r.Tag)
+		last = r
 	}
 	return tag
 }

@@ -3,15 +3,13 @@ package vulndb
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -39,25 +37,25 @@ func (db *DB) Compare(ctx context.Context, d *moddiff.Drift, from, to Subject, k
 	}
 
 	d.Vulns = []moddiff.Vuln{}
-	unknown := map[doubt][]string{} // IDs
-	var doubts []doubt              // in the order of their first entry
+	unknown := map[doubt][]span.Text{} // IDs
+	var doubts []doubt                 // in the order of their first entry
 	for _, m := range matches {
 		switch v, why := c.judge(m); {
 		case why != doubt{}:
 			if unknown[why] == nil {
 				doubts = append(doubts, why)
 			}
-			unknown[why] = append(unknown[why], m.ID)
+			unknown[why] = append(unknown[why], span.Name(m.ID))
 		case v != nil:
 			d.Vulns = append(d.Vulns, *v)
 		}
 	}
 	for _, why := range doubts {
-		ids := strings.Join(unknown[why], ", ")
 		d.Warnings = append(d.Warnings, moddiff.Warning{
-			Code:    why.code,
-			Module:  why.module,
-			Message: fmt.Sprintf("cannot tell whether %s %s %s: %s", why.module, why.verb, ids, why.reason),
+			Code:   why.code,
+			Module: why.module,
+			What: span.Format("cannot tell whether %s %s %s: %s",
+				span.Path(why.module), why.verb, span.Join(", ", unknown[why]...), why.reason),
 		})
 	}
 	d.Warnings = append(d.Warnings, c.goWarning(d.Vulns, matches)...)
@@ -86,8 +84,9 @@ type comparison struct {
 
 // A doubt is why an entry that covers a module on one side only is neither fixed nor introduced.
 type doubt struct {
-	code                 moddiff.WarningCode
-	module, verb, reason string
+	code         moddiff.WarningCode
+	module       string
+	verb, reason span.Text
 }
 
 // judge returns what the move did to an entry in one module, or why that is
@@ -99,28 +98,35 @@ func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
 		return nil, doubt{}
 	}
 	// The two directions mirror each other: one side has the entry, and the other seems not to.
-	required, with, without, verb := after, c.to, c.from, "brings in"
+	with, without := c.to, c.from
+	required, verb := after, span.Words("brings in")
 	if fixed {
-		required, with, without, verb = before, c.from, c.to, "no longer has"
+		with, without = c.from, c.to
+		required, verb = before, span.Words("no longer has")
 	}
-	if m.movesToOtherPath(with, without) || slices.ContainsFunc(required, func(r string) bool { return m.covers(without.built[r]) }) {
+	onBothSides := slices.ContainsFunc(required, func(r string) bool { return m.covers(without.built[r]) })
+	if onBothSides || m.movesToOtherPath(with, without) {
 		return nil, doubt{}
 	}
 	if c.uncertain[m.path] {
-		return nil, doubt{moddiff.WarnVulnUnknown, m.path, verb, "its row may be due to a go.mod that is unavailable"}
+		reason := span.Words("its row may be due to a go.mod that is unavailable")
+		return nil, doubt{moddiff.WarnVulnUnknown, m.path, verb, reason}
 	}
 	for _, r := range required {
 		switch other, ok := without.built[r]; {
 		case !ok || other.Path == m.path || other.Path == r:
 		case fixed:
-			return nil, doubt{moddiff.WarnVulnUnknown, r, verb, "it is now replaced by " + describe(other)}
+			return nil, doubt{moddiff.WarnVulnUnknown, r, verb, span.Format("it is now replaced by %s", describe(other))}
 		default:
-			return nil, doubt{moddiff.WarnVulnPossible, r, verb, "it is affected now, and was replaced by " + describe(other)}
+			reason := span.Format("it is affected now, and was replaced by %s", describe(other))
+			return nil, doubt{moddiff.WarnVulnPossible, r, verb, reason}
 		}
 	}
 
 	v := m.vuln()
-	v.Fixed, v.Via, v.Packages = fixed, c.via(m.path, required[0]), m.packages(with.built[required[0]])
+	v.Fixed = fixed
+	v.Via = c.via(m.path, required[0])
+	v.Packages = m.packages(with.built[required[0]])
 	if IsGo(m.path) {
 		v.GoSource = c.goSource()
 	}
@@ -164,9 +170,9 @@ func (c comparison) via(path, required string) moddiff.Move {
 	return moddiff.MoveUpgrade
 }
 
-func describe(replacement module.Version) string {
+func describe(replacement module.Version) span.Text {
 	if replacement.Version == "" {
-		return "the directory " + text.Line(replacement.Path)
+		return span.Format("the directory %s", span.File(replacement.Path))
 	}
-	return "the fork " + replacement.Path + " " + replacement.Version
+	return span.Format("the fork %s %s", span.Path(replacement.Path), span.Version(replacement.Version))
 }

@@ -2,7 +2,6 @@ package vulndb
 
 import (
 	"cmp"
-	"fmt"
 	"go/version"
 	"slices"
 	"strings"
@@ -10,8 +9,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/internal/vulntext"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -88,24 +87,24 @@ func (c comparison) goWarning(vulns []moddiff.Vuln, matches []match) []moddiff.W
 		w.Module = stdlib
 	}
 	vulns = slices.CompactFunc(vulns, func(a, b moddiff.Vuln) bool { return a.ID == b.ID })
-	ids := vulns[0].ID
-	if len(vulns) > 1 {
-		ids += fmt.Sprintf(" and %d more", len(vulns)-1)
+	var ids []span.Text
+	for _, v := range vulns {
+		ids = append(ids, span.Name(v.ID))
 	}
+	source, release, entries := phrase.GoSource(now.Source), span.Version(now.Version), span.Some(1, ids...)
 	advice := c.adviseGo(matches)
 	if now.Source.IsMinimum() {
-		w.Message = fmt.Sprintf("%s now allows Go %s, which brings in %s; the line is only a minimum: %s",
-			vulntext.GoSource(now.Source), now.Version, ids, advice)
+		w.What = span.Format("%s now allows Go %s, which brings in %s", source, release, entries)
+		w.Advice = span.Format("the line is only a minimum: %s", advice)
 	} else {
-		w.Message = fmt.Sprintf("the build now has Go %s, by %s, which brings in %s: %s",
-			now.Version, vulntext.GoSource(now.Source), ids, advice)
+		w.What = span.Format("the build now has Go %s, by %s, which brings in %s: %s", release, source, entries, advice)
 	}
 	return []moddiff.Warning{w}
 }
 
 // adviseGo names the first Go from the newer side's on that has no open entry.
 // If there is none yet, it names the first that has only those of the older side.
-func (c comparison) adviseGo(matches []match) string {
+func (c comparison) adviseGo(matches []match) span.Text {
 	var all, added []match
 	for _, m := range matches {
 		if !IsGo(m.path) {
@@ -119,11 +118,11 @@ func (c comparison) adviseGo(matches []match) string {
 	}
 	now := goSemver(c.to.Go.Version)
 	if clean := firstWithout(all, now); clean != "" {
-		return fmt.Sprintf("build with Go %s or later in its series, which has no open entry", goName(clean))
+		return span.Format("build with Go %s or later in its series, which has no open entry", span.Version(goName(clean)))
 	}
 	better := firstWithout(added, now)
 	if better == "" {
-		return "no later release is without them yet"
+		return span.Words("no later release is without them yet")
 	}
 	open := map[string]bool{}
 	for _, m := range all {
@@ -131,8 +130,8 @@ func (c comparison) adviseGo(matches []match) string {
 			open[m.ID] = true
 		}
 	}
-	return fmt.Sprintf("build with Go %s, which brings in none, but keeps %s open",
-		goName(better), text.Count(len(open), "older report"))
+	return span.Format("build with Go %s, which brings in none, but keeps %s open",
+		span.Version(goName(better)), span.Count(len(open), "older report"))
 }
 
 // firstWithout returns the lowest version, from v on, that none of the entries covers, or "".

@@ -1,12 +1,12 @@
 package vulndb
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -45,11 +45,11 @@ func (db *DB) OpenIn(ctx context.Context, s Subject, keep func(paths ...string) 
 		case isOwn:
 			if verdict := m.judgeOwn(own); verdict.affected {
 				vulns = append(vulns, m.ownVuln(verdict))
-			} else if verdict.doubt != "" {
+			} else if !verdict.doubt.IsZero() {
 				unknown.add(m, verdict.doubt)
 			}
 		case inv.hidesAffectedVersion(m):
-			unknown.add(m, "it is replaced by "+describe(inv.built[m.path]))
+			unknown.add(m, span.Format("it is replaced by %s", describe(inv.built[m.path])))
 		}
 	}
 	return vulns, unknown.warnings(), nil
@@ -61,25 +61,31 @@ func (inv inventory) hidesAffectedVersion(m match) bool {
 	return ok && inv.built[m.path].Path != m.path && m.affects(m.path, asked.Version)
 }
 
-// unknowns holds the IDs of the entries that a module may have, by its path and then by the reason.
-type unknowns map[string]map[string][]string
+// An unknown is a module that may have some entries, and why that is not known.
+type unknown struct {
+	path   string
+	reason span.Text
+}
 
-func (u unknowns) add(m match, reason string) {
-	if u[m.path] == nil {
-		u[m.path] = map[string][]string{}
-	}
-	u[m.path][reason] = append(u[m.path][reason], m.ID)
+// unknowns holds the IDs of those entries.
+type unknowns map[unknown][]span.Text
+
+func (u unknowns) add(m match, reason span.Text) {
+	key := unknown{m.path, reason}
+	u[key] = append(u[key], span.Name(m.ID))
 }
 
 func (u unknowns) warnings() (all []moddiff.Warning) {
-	for _, path := range slices.Sorted(maps.Keys(u)) {
-		for _, reason := range slices.Sorted(maps.Keys(u[path])) {
-			all = append(all, moddiff.Warning{
-				Code:    moddiff.WarnVulnUnknown,
-				Module:  path,
-				Message: fmt.Sprintf("cannot tell whether %s has %s: %s", path, strings.Join(u[path][reason], ", "), reason),
-			})
-		}
+	order := func(a, b unknown) int {
+		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.reason.String(), b.reason.String()))
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(u), order) {
+		ids := span.Join(", ", u[key]...)
+		all = append(all, moddiff.Warning{
+			Code:   moddiff.WarnVulnUnknown,
+			Module: key.path,
+			What:   span.Format("cannot tell whether %s has %s: %s", span.Path(key.path), ids, key.reason),
+		})
 	}
 	return all
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -37,7 +38,7 @@ type verdict struct {
 	affected bool
 	fixedIn  string                // if affected: the next version without it, or ""
 	packages []moddiff.VulnPackage // if affected
-	doubt    string                // why it is not known, if it is not
+	doubt    span.Text             // why it is not known, if it is not
 }
 
 func (e *entry) judgeOwn(m OwnModule) verdict {
@@ -45,12 +46,13 @@ func (e *entry) judgeOwn(m OwnModule) verdict {
 		return verdict{}
 	}
 	if m.Version == "" {
-		return verdict{doubt: m.Problem}
+		return verdict{doubt: span.Foreign(m.Problem)}
 	}
 	released := module.Version{Path: m.Path, Version: m.Version}
 	v := e.judgeRelease(released)
 	if m.Unreleased && (v.affected || e.mayFollow(released)) {
-		return verdict{doubt: "only a release has a version to judge, and this comes after " + m.Version}
+		doubt := span.Format("only a release has a version to judge, and this comes after %s", span.Version(m.Version))
+		return verdict{doubt: doubt}
 	}
 	return v
 }
@@ -111,7 +113,7 @@ func (db *DB) compareOwn(ctx context.Context, from, to Subject, keep func(path s
 			was, is := m.on(from.Platforms).judgeOwn(before), m.on(to.Platforms).judgeOwn(after)
 			switch {
 			case was.affected == is.affected:
-			case was.doubt != "" || is.doubt != "":
+			case !was.doubt.IsZero() || !is.doubt.IsZero():
 				unknown.add(m, cmp.Or(was.doubt, is.doubt))
 			case was.affected:
 				v := match{m.entry, before.Path}.ownVuln(was)

@@ -158,7 +158,7 @@ func (q *Query) Judge(s Subject, keep func(path string) bool) (all []report.Expo
 				Dir:    l.Dir,
 				Module: path,
 				Use:    l.Usage.Of(path).Use,
-				Reason: path + " is replaced by " + describe(other),
+				Reason: path + " is replaced by " + describe(other).String(),
 			})
 		}
 	}
@@ -188,9 +188,9 @@ func (q *Query) JudgeOwn(m OwnModule, platforms []string) report.Exposure {
 	switch {
 	case v.affected:
 		e.Status = report.StatusAffected
-	case v.doubt != "":
+	case !v.doubt.IsZero():
 		e.Status, e.Version = report.StatusUnknown, ""
-		e.Reason = "cannot tell for " + m.Path + ": " + v.doubt
+		e.Reason = "cannot tell for " + m.Path + ": " + v.doubt.String()
 	case q.entry.judgeOwn(m).affected:
 		e.Reason = otherPlatforms
 	}
