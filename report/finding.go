@@ -96,6 +96,23 @@ const (
 	NeedGraph      Need = "graph"      // the whole build list
 )
 
+// Text says that a rule has the need.
+func (n Need) Text() span.Text {
+	switch n {
+	case NeedNetwork:
+		return span.Words("needs the network")
+	case NeedVulns:
+		return span.Words("needs the vulnerabilities")
+	case NeedModules:
+		return span.Words("needs several modules")
+	case NeedInspection:
+		return span.Words("needs the modules to be inspected")
+	case NeedGraph:
+		return span.Words("needs the whole build list")
+	}
+	return span.Format("needs %s", span.Name(string(n)))
+}
+
 // The reasons of a rule that the run was not allowed or asked to check.
 const (
 	NeedsNetwork = "needs the network"

@@ -2,13 +2,10 @@ package policy
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
-
-const ruleBackport = "backport"
 
 // A lineBefore is what [Module.LineBefore] returned.
 type lineBefore struct {
@@ -19,20 +16,30 @@ type lineBefore struct {
 	outranks bool // the rule has a higher level than "downgrade", so it repeats that one's findings
 }
 
-// loadLinesBefore asks only where the rule is on. It fails only if ctx ends.
-func loadLinesBefore(ctx context.Context, subjects []*subject, opts Options) error {
-	all := rules()
-	named := func(name string) rule { return all[slices.IndexFunc(all, func(r rule) bool { return r.name == name })] }
-	backport, downgrade := named(ruleBackport), named("downgrade")
+// loadLinesBefore fails only if ctx ends.
+func (c *checker) loadLinesBefore(ctx context.Context, subjects []*subject) error {
+	backport, downgrade := ruleNamed(ruleBackport), ruleNamed(ruleDowngrade)
 	for _, s := range subjects {
-		if b := &s.before; s.To != nil && s.LineBefore != nil && s.Config.level(backport, opts) != levelOff {
-			b.outranks = s.Config.level(backport, opts).rank() < s.Config.level(downgrade, opts).rank()
-			if b.release, b.list, b.err = s.LineBefore(ctx); b.list != nil && len(b.list.Missing) > 0 {
-				b.err = b.list.Missing[0]
-			}
+		if s.To == nil || s.LineBefore == nil {
+			continue
+		}
+		b := &s.before
+		b.outranks = s.Config.level(backport, c.opts).outranks(s.Config.level(downgrade, c.opts))
+		b.release, b.list, b.err = s.LineBefore(ctx)
+		if b.list != nil && len(b.list.Missing) > 0 {
+			b.err = b.list.Missing[0]
 		}
 	}
 	return ctx.Err()
+}
+
+func (*checker) lineBeforeGaps(subjects []*subject) (gaps []gap) {
+	for _, s := range subjects {
+		if err := s.before.err; err != nil {
+			gaps = append(gaps, gap{reason: span.Format("cannot resolve the release of the line before: %s", brief(err.Error()))})
+		}
+	}
+	return gaps
 }
 
 func lostBackports(s *subject) (hits []hit) {
@@ -48,15 +55,24 @@ func lostBackports(s *subject) (hits []hit) {
 	for _, row := range moddiff.Compare(s.before.list, s.To).Changed {
 		isLost := row.Downgrade && !row.Uncertain && row.Relation != moddiff.Transitive
 		isReported := downgradedFrom[row.Path] == row.From.Version
-		if !isLost || isReported || !s.keep(row.Path) && !s.keep(row.Required()) {
-			continue
+		isKept := s.keep(row.Path) || s.keep(row.Required())
+		if isLost && isKept && !isReported {
+			hits = append(hits, s.lostBackport(row))
 		}
-		advice := "To keep the backport, " + s.adviseVersion(row.Required(), row.From.Version) + "."
-		if fixes := s.fixedBy(row.Path); fixes != "" {
-			advice = "The move to it is a security fix, of " + fixes + ". To keep the backport, choose a higher version that has that fix."
-		}
-		hits = append(hits, rowHit(row, fmt.Sprintf("%s is at %s, but %s has %s, so whoever upgrades from there gets a downgrade. %s",
-			row.Path, row.To.Version, s.before.release, row.From.Version, advice)))
 	}
 	return hits
+}
+
+// lostBackport is about a row from the release of the line before to TO.
+func (s *subject) lostBackport(row *moddiff.Row) hit {
+	h := rowHit(row)
+	h.what = span.Format("%s is at %s, but %s has %s, so whoever upgrades from there gets a downgrade",
+		span.Path(row.Path), span.Version(row.To.Version), span.Name(s.before.release), span.Version(row.From.Version))
+	if fixes := s.fixedBy(row.Path); len(fixes) > 0 {
+		h.advise(span.Format("The move to it is a security fix, of %s.", fixes.text()))
+		h.advise(span.Words("To keep the backport, choose a higher version that has that fix."))
+		return h
+	}
+	h.advise(span.Format("To keep the backport, %s.", s.adviseVersion(row.Required(), row.From.Version)))
+	return h
 }

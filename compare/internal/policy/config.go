@@ -46,20 +46,36 @@ func (c *Config) level(r rule, opts Options) level {
 
 // finding gives a hit its level.
 func (c *Config) finding(r rule, opts Options, h hit) report.Finding {
-	f := report.Finding{Rule: r.name, Level: string(c.level(r, opts)), Module: h.module, Message: h.message, Pos: h.pos}
-	if h.unproven {
-		f.Level = string(levelWarning)
+	f := report.Finding{
+		Rule:   r.name,
+		Level:  string(c.level(r, opts)),
+		Module: h.module,
+		ID:     h.id,
+		Pos:    h.pos,
+		What:   h.what,
+		Advice: h.advice,
 	}
+	if h.unproven {
+		f.Level = report.LevelWarning
+	}
+	if a, ok := c.allowanceFor(r, h); ok {
+		f.Level = report.LevelAllowed
+		f.AllowedFor = a.reason
+	}
+	return f
+}
+
+// allowanceFor returns the first allowance that lets a hit pass.
+func (c *Config) allowanceFor(r rule, h hit) (allowance, bool) {
 	if c == nil {
-		return f
+		return allowance{}, false
 	}
 	for _, a := range c.allow {
 		if a.rule == r.name && a.covers(h) {
-			f.Level, f.Message = string(levelAllowed), f.Message+" Allowed: "+a.reason
-			break
+			return a, true
 		}
 	}
-	return f
+	return allowance{}, false
 }
 
 func (a allowance) covers(h hit) bool {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +13,13 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/textfile"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// ruleConsumers is about those who use a module from outside its repository,
+// The rule "consumers" is about those who use a module from outside its repository,
 // and so get its go.mod without the replace and exclude lines, and no go.work.
-const ruleConsumers = "consumers"
 
 // consumerFaults is what the rule found for a subject.
 type consumerFaults struct {
@@ -48,40 +48,73 @@ func (m mainModule) at(line *modfile.Line) moddiff.Position {
 	return moddiff.Position{Revision: m.list.GoPos.Revision, File: path.Join(m.dir, "go.mod"), Line: line.Start.Line}
 }
 
-// checkConsumers judges each main module that both ends have, at the same path or in the same directory.
-func (s *subject) checkConsumers(ctx context.Context, opts Options) (faults consumerFaults) {
-	if !s.onBothSides() {
-		return faults
-	}
-	before, fromErr := end{s.From, s.FromFS, s.FromPublished}.mainModules(ctx, opts)
-	after, toErr := end{s.To, s.ToFS, s.ToPublished}.mainModules(ctx, opts)
-	switch err := errors.Join(fromErr, toErr); {
-	case errors.Is(err, errNoGoMod):
-		faults.gaps = []gap{{reason: "needs the go.mod of both sides", byChoice: true}}
-		return faults
-	case err != nil:
-		faults.gaps = []gap{{reason: brief(err.Error())}}
-		return faults
-	}
-	for _, to := range after {
-		i := slices.IndexFunc(before, func(from mainModule) bool { return from.path() == to.path() })
-		if i < 0 {
-			i = slices.IndexFunc(before, func(from mainModule) bool { return from.dir == to.dir })
-		}
-		if i < 0 && !isWorkspace(s.To) && len(before) == 1 {
-			i = 0
-		}
-		fetchable := module.CheckPath(to.path()) == nil
-		if i >= 0 && fetchable {
-			faults.checkInstall(ctx, before[i], to, opts)
-			faults.checkImport(ctx, before[i], to, opts)
+func (c *checker) loadConsumers(ctx context.Context, subjects []*subject) error {
+	for _, s := range subjects {
+		if err := s.consumers.check(ctx, s, c.opts); err != nil {
+			return err
 		}
 	}
-	return faults
+	return ctx.Err()
 }
 
 func brokenConsumers(s *subject) []hit {
-	return slices.DeleteFunc(slices.Clone(s.files.consumers.hits), func(h hit) bool { return !s.keep(h.module) })
+	return slices.DeleteFunc(slices.Clone(s.consumers.hits), func(h hit) bool { return !s.keep(h.module) })
+}
+
+func (*checker) consumerGaps(subjects []*subject) (gaps []gap) {
+	for _, s := range subjects {
+		gaps = append(gaps, s.consumers.gaps...)
+	}
+	return gaps
+}
+
+// check judges each main module that both ends have. It fails only if a download has the wrong checksum.
+func (f *consumerFaults) check(ctx context.Context, s *subject, opts Options) error {
+	if !s.onBothSides() {
+		return nil
+	}
+	before, fromErr := end{s.From, s.FromFS, s.FromPublished}.mainModules(ctx, opts)
+	after, toErr := end{s.To, s.ToFS, s.ToPublished}.mainModules(ctx, opts)
+	err := errors.Join(fromErr, toErr)
+	switch {
+	case isMismatch(err):
+		return err
+	case errors.Is(err, errNoGoMod):
+		f.gaps = []gap{{reason: span.Words("needs the go.mod of both sides"), byChoice: true}}
+		return nil
+	case err != nil:
+		f.gaps = []gap{{reason: brief(err.Error())}}
+		return nil
+	}
+	for _, to := range after {
+		from, existed := to.counterpart(before)
+		fetchable := module.CheckPath(to.path()) == nil
+		if !existed || !fetchable {
+			continue
+		}
+		if err := f.checkInstall(ctx, from, to, opts); err != nil {
+			return err
+		}
+		if err := f.checkImport(ctx, from, to, opts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// counterpart returns what m was at the other end: the module of the same path, or
+// in the same directory, or else the only one, unless m is a member of a workspace.
+func (m mainModule) counterpart(others []mainModule) (mainModule, bool) {
+	if i := slices.IndexFunc(others, func(other mainModule) bool { return other.path() == m.path() }); i >= 0 {
+		return others[i], true
+	}
+	if i := slices.IndexFunc(others, func(other mainModule) bool { return other.dir == m.dir }); i >= 0 {
+		return others[i], true
+	}
+	if !isWorkspace(m.list) && len(others) == 1 {
+		return others[0], true
+	}
+	return mainModule{}, false
 }
 
 func isWorkspace(list *moddiff.BuildList) bool { return list.Path == "go.work" }
@@ -151,7 +184,7 @@ func (e end) read(ctx context.Context, name string, opts Options) ([]byte, error
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errNoGoMod
 	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), err
+	return textfile.Decode(data), err
 }
 
 // open returns all files of the end, which for a published version takes a download.

@@ -1,9 +1,9 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -22,7 +23,7 @@ type hiddenVersion struct {
 	pos      moddiff.Position // its require line, or else its replace
 	listed   bool             // go.mod requires it, and not only a dependency
 	inPlace  bool             // a directory stands in for it
-	fault    string           // why outsiders cannot get it, such as "is not published"; "" if they can
+	fault    span.Text        // why outsiders cannot get it, such as "is not published"; empty if they can
 	err      error            // why that is not known
 	answered bool             // it needs no lookup
 }
@@ -31,12 +32,12 @@ type hiddenVersion struct {
 //
 // The go command never asks a proxy for a version that is replaced, and its path may be private.
 // So nothing is looked up unless the range brought in a hidden version, and it is in doubt.
-func (f *consumerFaults) checkImport(ctx context.Context, from, to mainModule, opts Options) {
+func (f *consumerFaults) checkImport(ctx context.Context, from, to mainModule, opts Options) error {
 	old := from.hiddenVersions(ctx, opts)
 	excused := func(v *hiddenVersion) bool { // importers failed at FROM, too
-		return slices.ContainsFunc(old, func(o *hiddenVersion) bool { return o.fault != "" && (o.listed || !v.listed) })
+		return slices.ContainsFunc(old, func(o *hiddenVersion) bool { return o.isFaulty() && (o.listed || !v.listed) })
 	}
-	if !excused(&hiddenVersion{}) {
+	if !slices.ContainsFunc(old, (*hiddenVersion).isFaulty) {
 		f.gaps = append(f.gaps, to.unlistedGaps()...)
 	}
 	required := from.requirements()
@@ -44,48 +45,80 @@ func (f *consumerFaults) checkImport(ctx context.Context, from, to mainModule, o
 		wasUnlisted := !v.listed && from.selected(v.Path) == v.Version.Version
 		return required[v.Version] || wasUnlisted || excused(v)
 	})
-	lookUpVersions(ctx, fresh, opts)
-	fresh = slices.DeleteFunc(fresh, func(v *hiddenVersion) bool { return v.fault == "" && v.err == nil })
-	if len(fresh) == 0 {
-		return
+	if err := lookUpVersions(ctx, fresh, opts); err != nil {
+		return err
 	}
-	lookUpVersions(ctx, old, opts)
+	fresh = slices.DeleteFunc(fresh, func(v *hiddenVersion) bool { return !v.isFaulty() && !v.isUnknown() })
+	if len(fresh) == 0 {
+		return nil
+	}
+	if err := lookUpVersions(ctx, old, opts); err != nil {
+		return err
+	}
 	fresh = slices.DeleteFunc(fresh, excused)
 	if len(fresh) == 0 {
-		return
+		return nil
 	}
-	doubtAtFrom := slices.ContainsFunc(old, func(o *hiddenVersion) bool { return o.err != nil })
+	doubtAtFrom := slices.ContainsFunc(old, (*hiddenVersion).isUnknown)
 	for _, v := range fresh {
-		if v.fault != "" {
+		if v.isFaulty() {
 			h := v.hit(ctx, from, to, opts)
 			h.unproven = h.unproven || doubtAtFrom
 			f.hits = append(f.hits, h)
 		}
 	}
-	unknown := slices.DeleteFunc(slices.Concat(fresh, old), func(v *hiddenVersion) bool { return v.err == nil })
-	if len(unknown) > 0 {
-		var names []string
-		for _, v := range unknown {
-			names = append(names, v.Path+" "+v.Version.Version)
+	f.gaps = append(f.gaps, unknownGaps(slices.Concat(fresh, old), opts)...)
+	return nil
+}
+
+func (v *hiddenVersion) isFaulty() bool  { return !v.fault.IsZero() }
+func (v *hiddenVersion) isUnknown() bool { return v.err != nil }
+
+// unknownGaps names those of the versions that were not looked up, and those whose lookup failed.
+func unknownGaps(versions []*hiddenVersion, opts Options) (gaps []gap) {
+	var private, failed []string
+	var firstErr error
+	for _, v := range versions {
+		name := v.Path + " " + v.Version.Version
+		switch {
+		case errors.Is(v.err, errPrivate):
+			private = append(private, name)
+		case v.err != nil:
+			failed = append(failed, name)
+			firstErr = cmp.Or(firstErr, v.err)
 		}
-		f.gaps = append(f.gaps, lookupGap(opts.Latest == nil, "cannot tell whether importers can fetch "+nameSome(names), unknown[0].err))
 	}
+	doubt := func(names []string) span.Text {
+		return span.Format("cannot tell whether importers can fetch %s", nameSome(names, span.Foreign))
+	}
+	if len(private) > 0 {
+		reason := span.Format("%s: no proxy is asked about a private module", doubt(private))
+		gaps = append(gaps, gap{reason: reason, byChoice: true})
+	}
+	if len(failed) > 0 {
+		gaps = append(gaps, opts.lookupGap(doubt(failed), firstErr))
+	}
+	return gaps
 }
 
 func (v *hiddenVersion) hit(ctx context.Context, from, to mainModule, opts Options) hit {
 	h := hit{module: v.Path, version: v.Version.Version, aliases: []string{to.path()}, pos: v.pos}
 	if !v.listed {
-		h.message = fmt.Sprintf("A dependency requires %s %s, which %s. Importers of %s get no replace, so go list -m all "+
-			"fails for those who build that dependency. Require a published version of it.", v.Path, h.version, v.fault, to.path())
+		h.what = span.Format("A dependency requires %s, which %s", moduleText(v.Version), v.fault)
+		h.advise(span.Format("Importers of %s get no replace, so go list -m all fails for those who build that dependency.",
+			span.Path(to.path())))
+		h.advise(span.Words("Require a published version of it."))
 		return h
 	}
-	advice := "Require a published version."
-	if tag, sibling := to.tagOf(v.Version); sibling && !isPlaceholder(h.version) {
-		advice = fmt.Sprintf("Tag %s with this release, or require a published version.", tag)
-		h.unproven = isNext(from.selected(v.Path), h.version) && !to.isTagged(ctx, opts)
+	h.what = span.Format("%s %s, and importers of %s get nothing in its place, so their go list -m all fails",
+		moduleText(v.Version), v.fault, span.Path(to.path()))
+	tag, sibling := to.tagOf(v.Version)
+	if !sibling || isPlaceholder(h.version) {
+		h.advise(span.Words("Require a published version."))
+		return h
 	}
-	h.message = fmt.Sprintf("%s %s %s, and importers of %s get nothing in its place, so their go list -m all fails. %s",
-		v.Path, h.version, v.fault, to.path(), advice)
+	h.advise(span.Format("Tag %s with this release, or require a published version.", span.Name(tag)))
+	h.unproven = isNext(from.selected(v.Path), h.version) && !to.isTagged(ctx, opts)
 	return h
 }
 
@@ -125,10 +158,10 @@ func (m mainModule) unlistedGaps() []gap {
 	switch {
 	case len(m.unlistedReplaces()) == 0:
 		return nil
-	case m.list.Scope != moddiff.ScopeAll && m.list.Scope != moddiff.ScopeBuilt:
-		return []gap{{reason: report.NeedsGraph, byChoice: true}}
+	case !hasGraph(m.list):
+		return []gap{needGap(report.NeedGraph)}
 	case len(m.list.Missing) > 0:
-		return []gap{{reason: "the build list is incomplete without the go.mod of " + m.list.Missing[0].Module.Path}}
+		return []gap{incompleteGap(m.list.Missing[0].Module.Path)}
 	}
 	return nil
 }
@@ -169,9 +202,9 @@ func (m mainModule) hiddenVersions(ctx context.Context, opts Options) (all []*hi
 		switch {
 		case m.isReleasedWith(ctx, v.Version, opts):
 		case module.IsZeroPseudoVersion(v.Version.Version), isPlaceholder(v.Version.Version) && v.inPlace:
-			v.fault = faultPlaceholder
+			v.fault = span.Words(faultPlaceholder)
 		case module.CheckPath(v.Path) != nil:
-			v.fault = "has a path that cannot be fetched"
+			v.fault = span.Words("has a path that cannot be fetched")
 		default:
 			continue
 		}
@@ -186,36 +219,47 @@ func isPlaceholder(version string) bool {
 	return version == "v0.0.0" || module.IsZeroPseudoVersion(version)
 }
 
-// lookUpVersions answers for each version whether it is published.
-func lookUpVersions(ctx context.Context, versions []*hiddenVersion, opts Options) {
-	const inFlight = 64 // bounds memory; the source has its own limit on requests
+// lookUpVersions answers for each version whether it is published. It fails only if a go.mod has the wrong checksum.
+func lookUpVersions(ctx context.Context, versions []*hiddenVersion, opts Options) error {
 	var group errgroup.Group
-	group.SetLimit(inFlight)
+	group.SetLimit(maxLookups)
 	for _, v := range versions {
-		if !v.answered {
-			group.Go(func() error {
-				v.fault, v.err = lookUpVersion(ctx, v.Version, opts)
-				return nil
-			})
+		if v.answered {
+			continue
 		}
+		group.Go(func() error {
+			v.fault, v.err = lookUpVersion(ctx, v.Version, opts)
+			if isMismatch(v.err) {
+				return v.err
+			}
+			return nil
+		})
 	}
-	_ = group.Wait() // each version keeps its own error
+	return group.Wait()
 }
 
-func lookUpVersion(ctx context.Context, m module.Version, opts Options) (fault string, err error) {
+// errPrivate is the error of a version that is not looked up, as that would give its path away.
+var errPrivate = errors.New("the module is private")
+
+func lookUpVersion(ctx context.Context, m module.Version, opts Options) (fault span.Text, err error) {
+	if opts.Exposes != nil && opts.Exposes(m.Path) {
+		return span.Text{}, errPrivate
+	}
 	gomod, err := opts.GoMod(ctx, m, "")
 	switch {
+	case isMismatch(err):
+		return span.Text{}, err
 	case err != nil && isPlaceholder(m.Version): // only a go.mod shows that it is a real release
-		return faultPlaceholder, nil
+		return span.Words(faultPlaceholder), nil
 	case err != nil && isUnpublished(err):
-		return "is not published", nil
+		return span.Words("is not published"), nil
 	case err != nil:
-		return "", err
+		return span.Text{}, err
 	}
 	if declared := modfile.ModulePath(gomod); declared != m.Path {
-		return "is published as " + brief(declared), nil
+		return span.Format("is published as %s", brief(declared)), nil
 	}
-	return "", nil
+	return span.Text{}, nil
 }
 
 // isUnpublished reports whether every place that was asked for a version said that there is none.

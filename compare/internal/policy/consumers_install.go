@@ -3,7 +3,6 @@ package policy
 import (
 	"context"
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/build/constraint"
 	goparser "go/parser"
@@ -15,48 +14,47 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
 )
 
 // checkInstall finds the lines for which go install PKG@VERSION refuses a program that it took at FROM.
 // It refuses any replace or exclude, also one that has no effect.
-func (f *consumerFaults) checkInstall(ctx context.Context, from, to mainModule, opts Options) {
+func (f *consumerFaults) checkInstall(ctx context.Context, from, to mainModule, opts Options) error {
 	if !installable(from.gomod) || installable(to.gomod) {
-		return
+		return nil
 	}
 	var program string
 	for _, m := range []mainModule{from, to} {
 		var err error
 		program, err = m.program(ctx, opts)
 		switch {
+		case isMismatch(err):
+			return err
 		case errors.Is(err, errNoCode):
-			f.gaps = append(f.gaps, gap{reason: "needs the code of both sides", byChoice: true})
+			f.gaps = append(f.gaps, gap{reason: span.Words("needs the code of both sides"), byChoice: true})
 		case err != nil:
-			f.gaps = append(f.gaps, lookupGap(opts.Latest == nil, "cannot tell whether "+m.path()+" has a program", err))
+			what := span.Format("cannot tell whether %s has a program", span.Path(m.path()))
+			f.gaps = append(f.gaps, opts.lookupGap(what, err))
 		}
 		if program == "" {
-			return
+			return nil
 		}
 	}
-	refusal := fmt.Sprintf("so go install %s@%s now fails.", program, to.version(opts))
+	refusal := span.Format("so go install %s now fails", query(program, to.version(opts)))
 	for _, r := range to.gomod.Replace {
-		f.hits = append(f.hits, hit{
-			module:  r.Old.Path,
-			version: r.New.Version,
-			aliases: []string{to.path()},
-			pos:     to.at(r.Syntax),
-			message: fmt.Sprintf("go.mod replaces %s, %s Remove the replace, and require a published version.", r.Old.Path, refusal),
-		})
+		h := hit{module: r.Old.Path, version: r.New.Version, aliases: []string{to.path()}, pos: to.at(r.Syntax)}
+		h.what = span.Format("go.mod replaces %s, %s", span.Path(r.Old.Path), refusal)
+		h.advise(span.Words("Remove the replace, and require a published version."))
+		f.hits = append(f.hits, h)
 	}
 	for _, x := range to.gomod.Exclude {
-		f.hits = append(f.hits, hit{
-			module:  x.Mod.Path,
-			version: x.Mod.Version,
-			aliases: []string{to.path()},
-			pos:     to.at(x.Syntax),
-			message: fmt.Sprintf("go.mod excludes %s %s, %s Remove the exclude, and require a later version.", x.Mod.Path, x.Mod.Version, refusal),
-		})
+		h := hit{module: x.Mod.Path, version: x.Mod.Version, aliases: []string{to.path()}, pos: to.at(x.Syntax)}
+		h.what = span.Format("go.mod excludes %s, %s", moduleText(x.Mod), refusal)
+		h.advise(span.Words("Remove the exclude, and require a later version."))
+		f.hits = append(f.hits, h)
 	}
+	return nil
 }
 
 func installable(gomod *modfile.File) bool { return len(gomod.Replace) == 0 && len(gomod.Exclude) == 0 }

@@ -1,27 +1,54 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // No advice may undo a fix that is known. These tell a rule whether the move that it reports is one.
 
-// fixedBy names the entries that the moves of these modules fix, or returns "".
-func (s *subject) fixedBy(paths ...string) string {
-	return s.nameFixes(func(v moddiff.Vuln) bool { return slices.Contains(paths, v.Module) })
+// fixes are the IDs of entries that a range fixes, sorted.
+type fixes []string
+
+func (f fixes) text() span.Text {
+	const most = 3
+	if len(f) > most {
+		return span.Some(1, texts(f, span.Name)...)
+	}
+	return span.Join(", ", texts(f, span.Name)...)
+}
+
+// sentence says that a move is a security fix. It is empty if there are no fixes.
+func (f fixes) sentence() span.Text {
+	if len(f) == 0 {
+		return span.Text{}
+	}
+	return span.Format("The move is a security fix, of %s.", f.text())
+}
+
+// adviseByFixes adds the usual advice or, if the move is a security fix, says so and adds the advice that keeps it.
+func (h *hit) adviseByFixes(f fixes, usual, keepingFix span.Text) {
+	if len(f) == 0 {
+		h.advise(usual)
+		return
+	}
+	h.advise(f.sentence(), keepingFix)
+}
+
+// fixedBy returns the entries that the moves of these modules fix.
+func (s *subject) fixedBy(paths ...string) fixes {
+	return s.fixed(func(v moddiff.Vuln) bool { return slices.Contains(paths, v.Module) })
 }
 
 // fixedByGoLines is fixedBy for the go and toolchain lines.
-func (s *subject) fixedByGoLines() string {
-	return s.nameFixes(func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() })
+func (s *subject) fixedByGoLines() fixes {
+	return s.fixed(func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() })
 }
 
 // fixedByNewerGo is fixedBy for the modules that need a newer language than the given go line.
-func (s *subject) fixedByNewerGo(line string) string {
+func (s *subject) fixedByNewerGo(line string) fixes {
 	var forcing []string
 	for _, r := range s.To.GoRequirements {
 		if languageRises(line, r.Go) {
@@ -31,18 +58,29 @@ func (s *subject) fixedByNewerGo(line string) string {
 	return s.fixedBy(forcing...)
 }
 
-// keepGoFixes is a sentence for advice to restore the go line, if its rise fixes entries of Go itself.
-func (s *subject) keepGoFixes() string {
-	fixes := s.nameFixes(func(v moddiff.Vuln) bool { return v.GoSource == moddiff.GoFromGoLine })
-	if fixes == "" {
-		return ""
+func (s *subject) fixed(counts func(moddiff.Vuln) bool) fixes {
+	var ids fixes
+	for _, v := range s.Drift.Vulns { // sorted by ID
+		if v.Fixed && !v.Own && counts(v) {
+			ids = append(ids, v.ID)
+		}
 	}
-	return " The newer Go is a security fix, of " + fixes + ": if you restore the line, keep that Go with a toolchain line."
+	return slices.Compact(ids)
+}
+
+// keepGoFixes is a sentence for advice to restore the go line, if its rise fixes entries of Go itself.
+func (s *subject) keepGoFixes() span.Text {
+	fixes := s.fixed(func(v moddiff.Vuln) bool { return v.GoSource == moddiff.GoFromGoLine })
+	if len(fixes) == 0 {
+		return span.Text{}
+	}
+	return span.Format("The newer Go is a security fix, of %s: if you restore the line, keep that Go with a toolchain line.",
+		fixes.text())
 }
 
 // unlessAFixNeedsIt is a clause for advice to undo a move that fixes nothing itself. An
 // upgrade that does may require it, and the go command would then take both back.
-func (s *subject) unlessAFixNeedsIt() string {
+func (s *subject) unlessAFixNeedsIt() span.Text {
 	var paths []string
 	for _, v := range s.Drift.Vulns {
 		if v.Fixed && !v.Own && v.Via == moddiff.MoveUpgrade {
@@ -50,22 +88,7 @@ func (s *subject) unlessAFixNeedsIt() string {
 		}
 	}
 	if len(paths) == 0 {
-		return ""
+		return span.Text{}
 	}
-	return " (unless the security fix in " + nameSome(paths) + " requires the move)"
-}
-
-func (s *subject) nameFixes(counts func(moddiff.Vuln) bool) string {
-	const most = 3
-	var ids []string
-	for _, v := range s.Drift.Vulns { // sorted by ID
-		if v.Fixed && !v.Own && counts(v) {
-			ids = append(ids, v.ID)
-		}
-	}
-	ids = slices.Compact(ids)
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", ids[0], len(ids)-1)
-	}
-	return strings.Join(ids, ", ")
+	return span.Format(" (unless the security fix in %s requires the move)", nameSome(paths, span.Path))
 }

@@ -2,11 +2,10 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"go/version"
 	"slices"
-	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -26,68 +25,92 @@ func languageRises(from, to string) bool {
 }
 
 func raisedGo(s *subject) []hit {
-	if !s.onBothSides() {
-		return nil
-	}
-	from, to, needed := goLine(s.From), goLine(s.To), neededGo(s.To)
-	h := hit{module: s.Drift.Path, version: to, aliases: []string{"go"}, pos: s.To.GoPos}
-	const orAnnounce = ", or announce it in the notes of a minor release."
-	forcing := forcedBy(s.To, from)
-	advise := func(usual, afterFix string) string {
-		if fixes := s.fixedByNewerGo(from); fixes != "" {
-			return "The move is a security fix, of " + fixes + ". " + afterFix
-		}
-		return usual + s.keepGoFixes()
-	}
-	const announce = "Announce the newer Go in the release notes."
 	switch {
-	case languageRises(from, to) && forcing == "":
-		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. ", from, to) +
-			"Restore it" + orAnnounce + s.keepGoFixes()
-	case languageRises(from, to):
-		forced := "It is forced"
-		if highest := s.To.GoRequirements[0].Go; languageRises(highest, to) {
-			forced = "It is forced only up to " + highest
-		}
-		h.message = fmt.Sprintf("The go line rises from %s to %s, so every user needs a newer Go. %s: %s. ", from, to, forced, forcing) +
-			advise("Go back to versions that need no newer Go and restore the line"+s.unlessAFixNeedsIt()+orAnnounce, announce)
-	case languageRises(neededGo(s.From), needed):
-		h.version = needed
-		goBack := "Go back to versions that need no newer Go and keep the line" + s.unlessAFixNeedsIt()
-		h.message = fmt.Sprintf("The go line is %s, but %s, so the go command refuses this go.mod. ", to, forcing) +
-			advise(goBack+", or run go mod tidy and announce it in the notes of a minor release.", "Run go mod tidy. "+announce)
-	default:
+	case !s.onBothSides():
 		return nil
+	case languageRises(goLine(s.From), goLine(s.To)):
+		return []hit{s.goLineRises()}
+	case languageRises(neededGo(s.From), neededGo(s.To)):
+		return []hit{s.goLineTooLow()}
 	}
-	return []hit{h}
+	return nil
+}
+
+func (s *subject) goHit(version string) hit {
+	return hit{module: s.Drift.Path, version: version, aliases: []string{"go"}, pos: s.To.GoPos}
+}
+
+func (s *subject) goLineRises() hit {
+	from, to := goLine(s.From), goLine(s.To)
+	h := s.goHit(to)
+	h.what = span.Format("The go line rises from %s to %s, so every user needs a newer Go",
+		span.Version(from), span.Version(to))
+
+	forcing := forcedBy(s.To, from)
+	if forcing.IsZero() {
+		h.advise(span.Words("Restore it, or announce it in the notes of a minor release."), s.keepGoFixes())
+		return h
+	}
+	if highest := s.To.GoRequirements[0].Go; languageRises(highest, to) {
+		h.advise(span.Format("It is forced only up to %s: %s.", span.Version(highest), forcing))
+	} else {
+		h.advise(span.Format("It is forced: %s.", forcing))
+	}
+	if fixes := s.fixedByNewerGo(from); len(fixes) > 0 {
+		h.advise(fixes.sentence(), span.Words(announceGo))
+		return h
+	}
+	goBack := span.Format("Go back to versions that need no newer Go and restore the line%s", s.unlessAFixNeedsIt())
+	h.advise(span.Format("%s, or announce it in the notes of a minor release.", goBack), s.keepGoFixes())
+	return h
+}
+
+const announceGo = "Announce the newer Go in the release notes."
+
+// goLineTooLow is about a go line that does not rise, although dependencies need it to.
+func (s *subject) goLineTooLow() hit {
+	from := goLine(s.From)
+	h := s.goHit(neededGo(s.To))
+	h.what = span.Format("The go line is %s, but %s, so the go command refuses this go.mod",
+		span.Version(goLine(s.To)), forcedBy(s.To, from))
+	if fixes := s.fixedByNewerGo(from); len(fixes) > 0 {
+		h.advise(fixes.sentence(), span.Words("Run go mod tidy."), span.Words(announceGo))
+		return h
+	}
+	goBack := span.Format("Go back to versions that need no newer Go and keep the line%s", s.unlessAFixNeedsIt())
+	h.advise(span.Format("%s, or run go mod tidy and announce it in the notes of a minor release.", goBack), s.keepGoFixes())
+	return h
 }
 
 // forcedBy names the dependencies that need a newer language than the given go line,
-// with a clause for each Go, or returns "".
-func forcedBy(l *moddiff.BuildList, line string) string {
+// with a clause for each Go. It is empty if there are none.
+func forcedBy(l *moddiff.BuildList, line string) span.Text {
 	const most = 10
-	var needed, clauses []string
-	modules, seen := map[string][]string{}, map[string]bool{}
+	var needed []string
+	modules := map[string][]span.Text{} // by the Go that they need
+	seen := map[string]bool{}
 	for _, r := range l.GoRequirements {
 		if !languageRises(line, r.Go) || seen[r.Module.Path] {
 			continue
 		}
 		seen[r.Module.Path] = true
 		if len(seen) <= most {
-			needed, modules[r.Go] = append(needed, r.Go), append(modules[r.Go], r.Module.Path+" "+r.Module.Version)
+			needed = append(needed, r.Go)
+			modules[r.Go] = append(modules[r.Go], moduleText(r.Module))
 		}
 	}
+	var clauses []span.Text
 	for _, v := range slices.Compact(needed) {
-		verb := " needs go "
+		verb := span.Words("needs")
 		if len(modules[v]) > 1 {
-			verb = " need go "
+			verb = span.Words("need")
 		}
-		clauses = append(clauses, strings.Join(modules[v], ", ")+verb+v)
+		clauses = append(clauses, span.Format("%s %s go %s", span.Join(", ", modules[v]...), verb, span.Version(v)))
 	}
 	if len(seen) > most {
-		clauses = append(clauses, fmt.Sprintf("and %d more", len(seen)-most))
+		clauses = append(clauses, span.Format("and %s more", span.Int(len(seen)-most)))
 	}
-	return strings.Join(clauses, "; ")
+	return span.Join("; ", clauses...)
 }
 
 func changedToolchain(s *subject) []hit {
@@ -95,22 +118,18 @@ func changedToolchain(s *subject) []hit {
 	if !s.onBothSides() || !change.Changed() {
 		return nil
 	}
-	what := fmt.Sprintf("changes from %s to %s", change.From, change.To)
+	h := hit{module: s.Drift.Path, version: change.To, aliases: []string{"toolchain"}, pos: s.To.ToolchainPos}
+	from, to := span.Version(change.From), span.Version(change.To)
 	switch {
 	case change.From == "":
-		what = "is new: " + change.To
+		h.what = span.Format("The toolchain line is new: %s", to)
 	case change.To == "":
-		what = "is gone: it was " + change.From
+		h.what = span.Format("The toolchain line is gone: it was %s", from)
+	default:
+		h.what = span.Format("The toolchain line changes from %s to %s", from, to)
 	}
-	advice := "Make sure that the release is built with the Go you intend, or undo it."
-	if fixes := s.fixedByGoLines(); fixes != "" {
-		advice = "The move is a security fix, of " + fixes + ". Make sure that the release is built with the Go you intend."
-	}
-	return []hit{{
-		module:  s.Drift.Path,
-		version: change.To,
-		aliases: []string{"toolchain"},
-		pos:     s.To.ToolchainPos,
-		message: "The toolchain line " + what + ". " + advice,
-	}}
+	h.adviseByFixes(s.fixedByGoLines(),
+		span.Words("Make sure that the release is built with the Go you intend, or undo it."),
+		span.Words("Make sure that the release is built with the Go you intend."))
+	return []hit{h}
 }

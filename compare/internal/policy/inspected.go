@@ -2,15 +2,10 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/moddiff/moddiff/compare/internal/inspect/license"
-	"github.com/moddiff/moddiff/internal/inspecttext"
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -19,85 +14,74 @@ func (s *subject) builtAtTo() []*moddiff.Row {
 	return slices.DeleteFunc(s.Drift.Inspected(), func(row *moddiff.Row) bool { return row.Inspection.Packages == 0 })
 }
 
-// movedHit is about what a row builds at TO. An allowance may also name what that takes the place of.
-func movedHit(row *moddiff.Row, message string) hit {
+// movedHit says something of what a row builds at TO. An allowance may also name what that takes the place of.
+func movedHit(row *moddiff.Row, predicate span.Text) hit {
 	in := row.Inspection
-	h := rowHit(row, in.To.Published().String()+" "+message)
-	h.module, h.aliases = in.To.Path, []string{in.From.Path}
+	h := rowHit(row)
+	h.module = in.To.Path
 	h.version = cmp.Or(in.To.Version, h.version)
+	h.aliases = []string{in.From.Path}
+	h.what = span.Join(" ", span.Foreign(in.To.Published().String()), predicate)
 	return h
+}
+
+// fixedByInspected returns the entries that the move of an inspected row fixes.
+func (s *subject) fixedByInspected(row *moddiff.Row) fixes {
+	return s.fixedBy(row.Path, row.Inspection.From.Path, row.Inspection.To.Path)
 }
 
 func licenseProblems(s *subject) (hits []hit) {
 	for _, row := range s.builtAtTo() {
 		in := row.Inspection
-		from, to := inspecttext.Licenses(in.FromLicenses), inspecttext.Licenses(in.ToLicenses)
-		advice := ". Read them with moddiff show " + in.To.Path + "."
-		switch outside := s.Config.unlisted(in.ToLicenses); {
-		case len(in.ToLicenses) == 0:
-			hits = append(hits, movedHit(row, "is built, but has no licence file. Ask its authors for one, or do without it."))
-		case in.LicenseChanged && from == to:
-			hits = append(hits, movedHit(row, "has other terms in the text of its licence ("+to+")"+advice))
-		case in.LicenseChanged:
-			hits = append(hits, movedHit(row, fmt.Sprintf("has other licence terms: %s → %s%s", from, to, advice)))
-		case !in.BuiltBefore && len(outside) > 0:
-			hits = append(hits, movedHit(row, "is newly built, under terms that the config's licenses do not list: "+strings.Join(outside, ", ")+advice))
+		if len(in.ToLicenses) == 0 {
+			h := movedHit(row, span.Words("is built, but has no licence file"))
+			h.adviseByFixes(s.fixedByInspected(row),
+				span.Format("Ask its authors for one, or do without it%s.", s.unlessAFixNeedsIt()),
+				span.Words("Ask its authors for one."))
+			hits = append(hits, h)
+		} else if terms := s.newTerms(in); !terms.IsZero() {
+			h := movedHit(row, terms)
+			h.advise(s.fixedByInspected(row).sentence(), span.Format("Read them with moddiff show %s.", span.Path(in.To.Path)))
+			hits = append(hits, h)
 		}
 	}
 	return hits
+}
+
+// newTerms says which terms of a module's licences need reading. It is empty if none do.
+func (s *subject) newTerms(in *moddiff.Inspection) span.Text {
+	from, to := phrase.Licenses(in.FromLicenses), phrase.Licenses(in.ToLicenses)
+	unlisted := s.Config.unlisted(in.ToLicenses)
+	switch {
+	case in.LicenseChanged && slices.Equal(in.FromLicenses, in.ToLicenses):
+		return span.Format("has other terms in the text of its licence (%s)", to)
+	case in.LicenseChanged:
+		return span.Format("has other licence terms: %s → %s", from, to)
+	case !in.BuiltBefore && len(unlisted) > 0:
+		return span.Format("is newly built, under terms that the config's licenses do not list: %s", phrase.Licenses(unlisted))
+	}
+	return span.Text{}
 }
 
 func gainedCapabilities(s *subject) (hits []hit) {
 	for _, row := range s.builtAtTo() {
-		if in := row.Inspection; in.BuiltBefore && len(in.Gains) > 0 {
-			gains := inspecttext.Gains(in.Gains, text.Name)
-			hits = append(hits, movedHit(row, fmt.Sprintf("gains %s. See what for with moddiff show %s.", gains, in.To.Path)))
+		in := row.Inspection
+		if !in.BuiltBefore || len(in.Gains) == 0 {
+			continue
 		}
+		h := movedHit(row, span.Format("gains %s", phrase.Gains(in.Gains, span.File)))
+		h.advise(s.fixedByInspected(row).sentence(), span.Format("See what for with moddiff show %s.", span.Path(in.To.Path)))
+		hits = append(hits, h)
 	}
 	return hits
 }
 
-// uninspected says what keeps the inspections from covering all that is built.
-func (s *subject) uninspected() (reasons []string) {
-	const most = 3
-	for _, gap := range s.Drift.Gaps[:min(len(s.Drift.Gaps), most)] {
-		reasons = append(reasons, gap.Reason)
-	}
-	if rest := len(s.Drift.Gaps) - most; rest > 0 {
-		reasons = append(reasons, fmt.Sprintf("and %d more", rest))
-	}
-	return reasons
-}
-
-// unlisted returns the names that the config's list of licences lacks. Without a list, there are none.
-func (c *Config) unlisted(names []string) []string {
-	if c == nil || c.licenses == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(c.licenses, func(listed string) bool { return license.Matches(listed, name) })
-	})
-}
-
-// licenses parses the list of licences that a newly built module may have.
-func (p parser) licenses(node *yaml.Node) ([]string, error) {
-	if isEmpty(node) {
-		return nil, nil
-	}
-	if node.Kind != yaml.SequenceNode {
-		return nil, p.errorf(node, "licenses must be a list\nWrite it as \"licenses: [MIT, Apache-2.0]\".")
-	}
-	names, known := []string{}, license.Known()
-	for _, entry := range node.Content {
-		entry = resolved(entry)
-		if entry.Kind != yaml.ScalarNode || !slices.ContainsFunc(known, func(name string) bool { return license.Matches(entry.Value, name) }) {
-			advice := "Give each licence an entry with its SPDX name, such as MIT or BSD-3-Clause."
-			if near := text.Nearest(entry.Value, known, 1); len(near) > 0 && entry.Value != "" {
-				advice = fmt.Sprintf("Did you mean %q?", near[0])
-			}
-			return nil, p.errorf(entry, "%q is not a licence that moddiff can name\n%s", entry.Value, advice)
+// inspectionGaps says what keeps the inspections from covering all that is built.
+func (*checker) inspectionGaps(subjects []*subject) (gaps []gap) {
+	for _, s := range subjects {
+		for _, g := range s.Drift.Gaps {
+			gaps = append(gaps, gap{reason: span.Foreign(g.Reason)})
 		}
-		names = append(names, entry.Value)
 	}
-	return names, nil
+	return gaps
 }

@@ -1,18 +1,18 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -91,83 +91,96 @@ func newlyRequired(s *subject) (all []candidate) {
 	return slices.CompactFunc(all, func(a, b candidate) bool { return a.Path == b.Path })
 }
 
-func (c candidate) hit(message string) hit {
-	return hit{module: c.Path, version: c.Version.Version, required: c.required, message: message}
+func (c candidate) hit() hit {
+	return hit{module: c.Path, version: c.Version.Version, required: c.required}
 }
 
 func retractions(s *subject) (hits []hit) {
 	for _, c := range newlySelected(s) {
-		v := c.Version.Version
-		retracted, why := false, ""
-		for _, r := range s.latest[c.Path].retract {
-			if semver.Compare(r.Low, v) <= 0 && semver.Compare(v, r.High) <= 0 && why == "" {
-				retracted, why = true, r.Rationale
-			}
+		why, retracted := s.latest[c.Path].retraction(c.Version.Version)
+		if !retracted {
+			continue
 		}
-		if retracted {
-			hits = append(hits, c.hit(fmt.Sprintf("%s %s is retracted by its authors%s. Move to a version that is not.", c.Path, v, quoted(why))))
-		}
+		h := c.hit()
+		h.what = span.Format("%s is retracted by its authors%s", moduleText(c.Version), quoted(why))
+		h.advise(span.Words("Move to a version that is not."))
+		hits = append(hits, h)
 	}
 	return hits
+}
+
+// retraction reports whether a version is retracted, with the first rationale that is given.
+func (f *latestFile) retraction(version string) (why string, retracted bool) {
+	for _, r := range f.retract {
+		if semver.Compare(r.Low, version) <= 0 && semver.Compare(version, r.High) <= 0 {
+			retracted = true
+			why = cmp.Or(why, r.Rationale)
+		}
+	}
+	return why, retracted
 }
 
 func deprecations(s *subject) (hits []hit) {
 	for _, c := range newlyRequired(s) {
-		if why := s.latest[c.Path].deprecated; why != "" {
-			hits = append(hits, c.hit(fmt.Sprintf("%s is deprecated by its authors%s. Plan a move away from it.", c.Path, quoted(why))))
+		why := s.latest[c.Path].deprecated
+		if why == "" {
+			continue
 		}
+		h := c.hit()
+		h.what = span.Format("%s is deprecated by its authors%s", span.Path(c.Path), quoted(why))
+		h.advise(span.Words("Plan a move away from it."))
+		hits = append(hits, h)
 	}
 	return hits
 }
 
-// quoted quotes untrusted text, on one line of bounded length.
-func quoted(words string) string {
-	if words = brief(words); words == "" {
-		return ""
-	}
-	return ` ("` + strings.TrimSuffix(words, ".") + `")`
-}
+// maxLookups bounds the memory of lookups in flight. The source has its own limit on requests.
+const maxLookups = 64
 
-func brief(s string) string {
-	const most = 300
-	runes := []rune(text.Line(strings.Join(strings.Fields(s), " ")))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
+// loadLatest reads the latest go.mod of every module that a rule asks about, each once and all at the same time.
+func (c *checker) loadLatest(ctx context.Context) error {
+	if c.opts.isOffline() {
+		return nil
 	}
-	return string(runes)
-}
-
-// lookUp reads the latest go.mod of every module that an active rule asks about, each once.
-func lookUp(ctx context.Context, subjects []*subject, opts Options) (latestFiles, error) {
-	const inFlight = 64 // bounds memory; the source has its own limit on requests
-	files := latestFiles{}
 	var group errgroup.Group
-	group.SetLimit(inFlight)
+	group.SetLimit(maxLookups)
 	for _, r := range rules() {
-		for _, s := range subjects {
-			if r.asks == nil || opts.Latest == nil || s.Config.level(r, opts) == levelOff {
+		for _, path := range askedPaths(r, c.subjectsOf(r)) {
+			if c.latest[path] != nil || ctx.Err() != nil {
 				continue
 			}
-			for _, c := range r.asks(s) {
-				if files[c.Path] != nil || ctx.Err() != nil {
-					continue
+			file := &latestFile{}
+			c.latest[path] = file
+			group.Go(func() error {
+				file.err = file.read(ctx, path, c.opts)
+				if isMismatch(file.err) {
+					return fmt.Errorf("cannot use the latest go.mod of %s: %w", path, file.err)
 				}
-				file := &latestFile{}
-				files[c.Path] = file
-				group.Go(func() error {
-					file.err = file.read(ctx, c.Path, opts)
-					if _, forged := errors.AsType[*moddiff.ChecksumError](file.err); forged {
-						return fmt.Errorf("cannot use the latest go.mod of %s: %w", c.Path, file.err)
-					}
-					return ctx.Err()
-				})
-			}
+				return ctx.Err()
+			})
 		}
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+// isMismatch reports whether a download is not what was published. That is never a mere gap.
+func isMismatch(err error) bool {
+	_, ok := errors.AsType[*moddiff.ChecksumError](err)
+	return ok
+}
+
+// askedPaths returns the modules whose latest go.mod a rule needs, sorted.
+func askedPaths(r rule, subjects []*subject) (paths []string) {
+	if r.asks == nil {
+		return nil
 	}
-	return files, ctx.Err()
+	for _, s := range subjects {
+		for _, c := range r.asks(s) {
+			paths = append(paths, c.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func (f *latestFile) read(ctx context.Context, path string, opts Options) error {
@@ -187,15 +200,15 @@ func (f *latestFile) read(ctx context.Context, path string, opts Options) error 
 	return nil
 }
 
-// failure says which of paths could not be looked up and why, or is "".
-func (files latestFiles) failure(paths []string) string {
-	failed := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool { return files[path].err == nil })
+// latestGaps says which of the modules that a rule asks about could not be looked up, and why.
+func (c *checker) latestGaps(r rule, subjects []*subject) []gap {
+	failed := slices.DeleteFunc(askedPaths(r, subjects), func(path string) bool { return c.latest[path].err == nil })
 	if len(failed) == 0 {
-		return ""
+		return nil
 	}
-	why := brief(files[failed[0]].err.Error())
+	why := brief(c.latest[failed[0]].err.Error())
 	if len(failed) > 1 {
-		why = "the first: " + why
+		why = span.Format("the first: %s", why)
 	}
-	return fmt.Sprintf("cannot get the latest go.mod of %s (%s)", nameSome(failed), why)
+	return []gap{{reason: span.Format("cannot get the latest go.mod of %s (%s)", nameSome(failed, span.Path), why)}}
 }

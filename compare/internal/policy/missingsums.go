@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	goparser "go/parser"
 	"go/token"
 	"io"
@@ -13,10 +12,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -26,7 +27,7 @@ const maxMissingSums = 10
 // missingSums finds the lines that go.sum lacks, and without which the go command stops.
 // In a workspace it does not stop: it adds them to go.work.sum.
 func missingSums(s *subject) (hits []hit) {
-	if s.ToFS == nil || s.To.Path == "go.work" {
+	if s.ToFS == nil || isWorkspace(s.To) {
 		return nil
 	}
 	if _, err := fs.Stat(s.ToFS, path.Join(s.To.Dir, "go.mod")); errors.Is(err, fs.ErrNotExist) {
@@ -35,7 +36,7 @@ func missingSums(s *subject) (hits []hit) {
 	pos := s.at(path.Join(s.To.Dir, "go.sum"), 0)
 	zips, err := s.missingZipSums()
 	if err != nil {
-		return []hit{{pos: pos, message: fmt.Sprintf("Cannot tell whether go.sum is whole: %s.", brief(err.Error()))}}
+		return []hit{{pos: pos, what: span.Format("Cannot tell whether go.sum is whole: %s", brief(err.Error()))}}
 	}
 
 	lines := map[string][]string{} // by path, each as go.sum would have it
@@ -54,19 +55,23 @@ func missingSums(s *subject) (hits []hit) {
 	paths := slices.Sorted(maps.Keys(lines))
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !s.keep(path) })
 
-	const format = "go.sum lacks %s, which the go command needs. Run go mod tidy."
 	if len(paths) > maxMissingSums {
-		return []hit{{pos: pos, message: fmt.Sprintf(format, "lines for "+nameSome(paths))}}
+		return []hit{missingSumHit(pos, span.Format("lines for %s", nameSome(paths, span.Path)))}
 	}
 	for _, path := range paths {
-		hits = append(hits, hit{
-			module:  path,
-			version: s.selected(path).Version,
-			pos:     pos,
-			message: fmt.Sprintf(format, path+" "+strings.Join(lines[path], " and ")),
-		})
+		versions := span.Join(" and ", texts(lines[path], span.Foreign)...)
+		h := missingSumHit(pos, span.Join(" ", span.Path(path), versions))
+		h.module = path
+		h.version = s.selected(path).Version
+		hits = append(hits, h)
 	}
 	return hits
+}
+
+func missingSumHit(pos moddiff.Position, lines span.Text) hit {
+	h := hit{pos: pos, what: span.Format("go.sum lacks %s, which the go command needs", lines)}
+	h.advise(span.Words("Run go mod tidy."))
+	return h
 }
 
 // missingZipSums returns the versions that certainly provide a package, and whose code has no hash in go.sum.
@@ -75,8 +80,7 @@ func (s *subject) missingZipSums() (missing []module.Version, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var imports []string
-	scanned := false
+	scanImports := sync.OnceValues(func() ([]string, error) { return ownImports(s.ToFS, s.To.Dir) })
 	for _, m := range s.To.Modules {
 		code := cmp.Or(m.Replace, module.Version{Path: m.Path, Version: m.Version})
 		inDirectory := code.Version == ""
@@ -86,11 +90,9 @@ func (s *subject) missingZipSums() (missing []module.Version, err error) {
 		use := s.To.Usage.Of(m.Path).Use
 		needed := use != "" && use != moddiff.UseUnused
 		if use == "" && m.Relation == moddiff.Direct {
-			if !scanned {
-				if imports, err = ownImports(s.ToFS, s.To.Dir); err != nil {
-					return nil, err
-				}
-				scanned = true
+			imports, err := scanImports()
+			if err != nil {
+				return nil, err
 			}
 			needed = slices.ContainsFunc(imports, func(imported string) bool {
 				return imported == m.Path || strings.HasPrefix(imported, m.Path+"/")

@@ -1,50 +1,66 @@
 package policy
 
 import (
-	"fmt"
-
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 func downgrades(s *subject) (hits []hit) {
 	for _, row := range s.Drift.Changed {
-		if !row.Downgrade {
-			continue
+		if row.Downgrade {
+			hits = append(hits, s.downgrade(row))
 		}
-		message := fmt.Sprintf("%s goes down from %s to %s", row.Path, row.From.Version, row.To.Version)
-		switch fixes := s.fixedBy(row.Path); {
-		case fixes != "":
-			message += ". The move is a security fix, of " + fixes + ". Keep it until a higher version has that fix."
-		case row.To.Replaces.Path != "":
-			message += fmt.Sprintf(" through a replace. Remove the replace, or raise it to %s.", row.From.Version)
-		case row.From.Replaces.Path != "" && row.Relation != moddiff.Transitive:
-			message += fmt.Sprintf(" now that no replace holds it. Restore the replace, or require %s.", row.From.Version)
-		default:
-			message += ". To keep the higher version, " + s.adviseVersion(row.Path, row.From.Version) + "."
-		}
-		hits = append(hits, rowHit(row, message))
 	}
 	return hits
 }
 
+func (s *subject) downgrade(row *moddiff.Row) hit {
+	h := rowHit(row)
+	h.what = span.Format("%s goes down %s", span.Path(row.Path), fromTo(row))
+	higher := span.Version(row.From.Version)
+	fixes := s.fixedBy(row.Path)
+	switch {
+	case len(fixes) > 0:
+		h.advise(fixes.sentence(), span.Words("Keep it until a higher version has that fix."))
+	case row.To.Replaces.Path != "":
+		h.what = span.Format("%s through a replace", h.what)
+		h.advise(span.Format("Remove the replace, or raise it to %s.", higher))
+	case row.From.Replaces.Path != "" && row.Relation != moddiff.Transitive:
+		h.what = span.Format("%s now that no replace holds it", h.what)
+		h.advise(span.Format("Restore the replace, or require %s.", higher))
+	default:
+		h.advise(span.Format("To keep the higher version, %s.", s.adviseVersion(row.Path, row.From.Version)))
+	}
+	return h
+}
+
+// fromTo returns "from v1.0.0 to v1.1.0".
+func fromTo(row *moddiff.Row) span.Text {
+	return span.Format("from %s to %s", span.Version(row.From.Version), span.Version(row.To.Version))
+}
+
 func majorMoves(s *subject) (hits []hit) {
 	for _, row := range s.arrivals() {
-		advice := " Undo the move" + s.unlessAFixNeedsIt() + ", or make sure that it breaks nothing for your users."
-		if fixes := s.fixedBy(row.Path, row.MovedFrom); fixes != "" {
-			advice = " The move is a security fix, of " + fixes + ". Make sure that it breaks nothing for your users."
-		}
+		h := rowHit(row)
 		switch {
 		case s.uncertainMoves[row.Path]:
+			continue
 		case row.MovedFrom != "":
-			h := rowHit(row, fmt.Sprintf("%s gives way to another major version, %s %s.", row.MovedFrom, row.Path, row.To.Version)+advice)
 			h.aliases = []string{row.MovedFrom}
-			hits = append(hits, h)
+			h.what = span.Format("%s gives way to another major version, %s",
+				span.Path(row.MovedFrom), versioned(row.Path, row.To.Version))
 		case crosses(row, semver.Major):
-			hits = append(hits, rowHit(row, fmt.Sprintf("%s moves by a major version, from %s to %s.", row.Path, row.From.Version, row.To.Version)+advice))
+			h.what = span.Format("%s moves by a major version, %s", span.Path(row.Path), fromTo(row))
+		default:
+			continue
 		}
+		h.adviseByFixes(s.fixedBy(row.Path, row.MovedFrom),
+			span.Format("Undo the move%s, or make sure that it breaks nothing for your users.", s.unlessAFixNeedsIt()),
+			span.Words("Make sure that it breaks nothing for your users."))
+		hits = append(hits, h)
 	}
 	return hits
 }
@@ -56,12 +72,13 @@ func minorMoves(s *subject) (hits []hit) {
 		if row.Relation != moddiff.Direct || module.IsPseudoVersion(row.To.Version) || !isMinor {
 			continue
 		}
-		advice := fmt.Sprintf("Read its release notes, or stay on %s.x%s.", semver.MajorMinor(row.From.Version), s.unlessAFixNeedsIt())
-		if fixes := s.fixedBy(row.Path); fixes != "" {
-			advice = "The move is a security fix, of " + fixes + ". Read its release notes."
-		}
-		message := fmt.Sprintf("%s moves by a minor version, from %s to %s. %s", row.Path, row.From.Version, row.To.Version, advice)
-		hits = append(hits, rowHit(row, message))
+		h := rowHit(row)
+		h.what = span.Format("%s moves by a minor version, %s", span.Path(row.Path), fromTo(row))
+		line := span.Version(semver.MajorMinor(row.From.Version) + ".x")
+		h.adviseByFixes(s.fixedBy(row.Path),
+			span.Format("Read its release notes, or stay on %s%s.", line, s.unlessAFixNeedsIt()),
+			span.Words("Read its release notes."))
+		hits = append(hits, h)
 	}
 	return hits
 }
@@ -83,15 +100,16 @@ func unreleased(s *subject) (hits []hit) {
 		if row.Relation != moddiff.Direct || semver.Prerelease(row.To.Version) == "" {
 			continue
 		}
-		kind := "pre-release"
+		kind := span.Words("pre-release")
 		if module.IsPseudoVersion(row.To.Version) {
-			kind = "pseudo-version"
+			kind = span.Words("pseudo-version")
 		}
-		advice := "Use a release of it, if there is one."
-		if fixes := s.fixedBy(row.Path); fixes != "" {
-			advice = "The move is a security fix, of " + fixes + ". Use a later release of it, if there is one."
-		}
-		hits = append(hits, rowHit(row, fmt.Sprintf("%s is now at the %s %s. %s", row.Path, kind, row.To.Version, advice)))
+		h := rowHit(row)
+		h.what = span.Format("%s is now at the %s %s", span.Path(row.Path), kind, span.Version(row.To.Version))
+		h.adviseByFixes(s.fixedBy(row.Path),
+			span.Words("Use a release of it, if there is one."),
+			span.Words("Use a later release of it, if there is one."))
+		hits = append(hits, h)
 	}
 	return hits
 }
@@ -114,19 +132,16 @@ func newDirect(s *subject) (hits []hit) {
 		movedFrom[row.Required()] = row.MovedFrom
 	}
 	for _, m := range s.To.Modules {
-		if m.Relation == moddiff.Direct && s.keep(m.Path) && !listed[m.Path] && !listed[movedFrom[m.Path]] {
-			advice := "Review it and its licence, or leave it for a minor release."
-			if fixes := s.fixedBy(m.Path); fixes != "" {
-				advice = "The move is a security fix, of " + fixes + ". Review it and its licence."
-			}
-			hits = append(hits, hit{
-				module:   m.Path,
-				version:  m.Version,
-				required: m.Path,
-				pos:      s.requires[m.Path],
-				message:  fmt.Sprintf("%s %s is a new direct requirement. %s", m.Path, m.Version, advice),
-			})
+		wasListed := listed[m.Path] || listed[movedFrom[m.Path]]
+		if m.Relation != moddiff.Direct || wasListed || !s.keep(m.Path) {
+			continue
 		}
+		h := hit{module: m.Path, version: m.Version, required: m.Path, pos: s.requires[m.Path]}
+		h.what = span.Format("%s is a new direct requirement", versioned(m.Path, m.Version))
+		h.adviseByFixes(s.fixedBy(m.Path),
+			span.Words("Review it and its licence, or leave it for a minor release."),
+			span.Words("Review it and its licence."))
+		hits = append(hits, h)
 	}
 	return hits
 }

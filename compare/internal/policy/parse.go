@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/text"
 )
 
@@ -168,7 +169,7 @@ func (p parser) allowance(node *yaml.Node) (a allowance, err error) {
 	if err := p.oneOf(values["rule"], "rule", ruleNames()); err != nil {
 		return a, err
 	}
-	if a.module == "" && (a.rule == ruleGoVersion || a.rule == ruleToolchain) {
+	if a.module == "" && ruleNamed(a.rule).ownLine {
 		a.module = "*"
 	}
 	a.module = strings.ReplaceAll(a.module, ", ", ",")
@@ -217,13 +218,6 @@ func (p parser) oneOf(node *yaml.Node, noun string, known []string) error {
 		return p.errorf(node, "unknown %s %q\nDid you mean %q?", noun, node.Value, near[0])
 	}
 	return p.errorf(node, "unknown %s %q\nThe %ss are %s.", noun, node.Value, noun, strings.Join(known, ", "))
-}
-
-func ruleNames() (names []string) {
-	for _, r := range rules() {
-		names = append(names, r.name)
-	}
-	return names
 }
 
 func resolved(node *yaml.Node) *yaml.Node {

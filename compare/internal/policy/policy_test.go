@@ -179,7 +179,7 @@ func TestRules(t *testing.T) {
 			var got []string
 			for _, f := range check(t, Options{Preset: Patch, Latest: latest}, compare(t, c.from, c.to, moddiff.ScopeAll)).Findings {
 				got = append(got, fmt.Sprintf("%s:%d", f.Rule, f.Pos.Line))
-				if f.Pos.Revision != "to" || f.Pos.File != "app/go.mod" || f.Module == "" || strings.ContainsAny(f.Message, "\n\x1b") {
+				if f.Pos.Revision != "to" || f.Pos.File != "app/go.mod" || f.Module == "" || strings.ContainsAny(f.Text().String(), "\n\x1b") {
 					t.Errorf("malformed: %#v", f)
 				}
 			}
@@ -249,8 +249,8 @@ func TestNotChecked(t *testing.T) {
 			result := check(t, c.opts, m)
 			var got []string
 			for _, n := range result.NotChecked {
-				if got = append(got, n.Rule); !strings.Contains(n.Reason, c.reason) {
-					t.Errorf("%s: the reason %q lacks %q", n.Rule, n.Reason, c.reason)
+				if got = append(got, n.Rule); !strings.Contains(n.Why.String(), c.reason) {
+					t.Errorf("%s: the reason %q lacks %q", n.Rule, n.Why.String(), c.reason)
 				}
 			}
 			if !slices.Equal(got, strings.Fields(c.want)) || len(result.Findings) > 0 || result.Failed(false) || result.Failed(true) != c.failsStrictly {
@@ -314,8 +314,8 @@ func TestLevelsAndAllowances(t *testing.T) {
 		m.Config = mustParse(t, config)
 		result, got := check(t, Options{Preset: Patch}, m), ""
 		for _, f := range result.Findings {
-			if got += f.Level; strings.HasSuffix(f.Message, "Agreed") != (f.Level == "allowed") {
-				t.Errorf("%s: the message is %q", config, f.Message)
+			if got += f.Level; strings.HasSuffix(f.Text().String(), "Agreed") != (f.Level == "allowed") {
+				t.Errorf("%s: the message is %q", config, f.Text().String())
 			}
 		}
 		if got != want || result.Failed(false) != (want == "error") || result.Failed(true) != (want == "error" || want == "warning") {

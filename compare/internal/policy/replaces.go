@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"fmt"
-	"strings"
-
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -12,40 +10,59 @@ func localReplaces(s *subject) (hits []hit) {
 		return nil
 	}
 	for _, r := range s.To.Replaces {
-		if r.Outside && s.keep(r.Old.Path) {
-			hits = append(hits, hit{
-				module: r.Old.Path, version: s.selected(r.Old.Path).Version, required: r.Old.Path, pos: r.Pos,
-				message: fmt.Sprintf("%s is replaced by %s, a directory outside the repository that nobody else has. "+
-					"Remove the replace, and require a published version.", r.Old.Path, r.New.Path),
-			})
-		}
-	}
-	return hits
-}
-
-func masked(s *subject) []hit {
-	return s.warned(s.Drift.Warnings, moddiff.WarnMasked, "Move or remove the replace, so that the change takes effect.")
-}
-
-func replaced(s *subject) []hit {
-	return s.warned(s.Drift.Warnings, moddiff.WarnReplace, "Make sure that it is meant: those who import this module build without its replacements.")
-}
-
-func (s *subject) warned(warnings []moddiff.Warning, code moddiff.WarningCode, advice string) (hits []hit) {
-	for _, w := range warnings {
-		if w.Code != code || !s.keep(w.Module) {
+		if !r.Outside || !s.keep(r.Old.Path) {
 			continue
 		}
-		m := s.selected(w.Module)
-		h := hit{module: w.Module, version: m.Version, required: w.Module, message: strings.TrimSpace(w.Message + ". " + advice)}
-		if code == moddiff.WarnReplace && m.Replace.Version != "" {
-			h.version = m.Replace.Version
-		}
-		// The line of a replace that was removed is one of FROM.
-		if code != moddiff.WarnReplace || s.replaceLines[w.Pos] {
-			h.pos = w.Pos
-		}
+		h := hit{module: r.Old.Path, version: s.selected(r.Old.Path).Version, required: r.Old.Path, pos: r.Pos}
+		h.what = span.Format("%s is replaced by %s, a directory outside the repository that nobody else has",
+			span.Path(r.Old.Path), span.File(r.New.Path))
+		h.advise(span.Words("Remove the replace, and require a published version."))
 		hits = append(hits, h)
 	}
 	return hits
+}
+
+func masked(s *subject) (hits []hit) {
+	for _, w := range s.kept(s.Drift.Warnings, moddiff.WarnMasked) {
+		h := s.warningHit(w)
+		h.advise(span.Words("Move or remove the replace, so that the change takes effect."))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+func replaced(s *subject) (hits []hit) {
+	for _, w := range s.kept(s.Drift.Warnings, moddiff.WarnReplace) {
+		h := s.warningHit(w)
+		if fork := s.selected(w.Module).Replace; fork.Version != "" {
+			h.version = fork.Version
+		}
+		if !s.replaceLines[w.Pos] { // the line of a replace that was removed is one of FROM
+			h.pos = moddiff.Position{}
+		}
+		h.advise(span.Words("Make sure that it is meant: those who import this module build without its replacements."))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+// kept returns the warnings of one code, less those about modules that are filtered out.
+func (s *subject) kept(warnings []moddiff.Warning, code moddiff.WarningCode) (kept []moddiff.Warning) {
+	for _, w := range warnings {
+		if w.Code == code && s.keep(w.Module) {
+			kept = append(kept, w)
+		}
+	}
+	return kept
+}
+
+// warningHit says what a warning does.
+func (s *subject) warningHit(w moddiff.Warning) hit {
+	return hit{
+		module:   w.Module,
+		version:  s.selected(w.Module).Version,
+		required: w.Module,
+		what:     w.Text(),
+		pos:      w.Pos,
+	}
 }

@@ -2,36 +2,45 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
+	"github.com/moddiff/moddiff/compare/internal/inspect/vendored"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // A subject is a Module, indexed for the rules.
 type subject struct {
 	Module
-	keep           func(path string) bool
-	latest         latestFiles
-	before         lineBefore
-	files          fileChanges
-	uncertain      map[string]bool                        // the required paths whose rows may be due to a missing go.mod
-	skews          []hit                                  // set by findSkews
-	uncertainMoves map[string]bool                        // the new paths of major moves that may be due to one
-	requires       map[string]moddiff.Position            // at TO
-	replaces       map[module.Version]moddiff.Replacement // at TO, by their left side
-	replaceLines   map[moddiff.Position]bool              // at TO
+	keep   func(path string) bool
+	latest latestFiles // shared by all subjects
 
-	listsAllProviders func() bool // at TO
+	uncertain      map[string]bool // the required paths whose rows may be due to a missing go.mod
+	uncertainMoves map[string]bool // the new paths of major moves that may be due to one
+
+	// At TO:
+	requires          map[string]moddiff.Position
+	replaces          map[module.Version]moddiff.Replacement // by their left side
+	replaceLines      map[moddiff.Position]bool
+	listsAllProviders func() bool
+
+	// Each of these is set by the load of one rule.
+	before      lineBefore
+	changedSums []sums.Change
+	vendor      vendored.Result
+	consumers   consumerFaults
+	skews       []hit
 }
 
-func newSubject(m Module, opts Options) *subject {
+func newSubject(m Module, latest latestFiles, opts Options) *subject {
 	s := &subject{
 		Module:         m,
 		keep:           opts.Keep,
+		latest:         latest,
 		uncertain:      map[string]bool{},
 		uncertainMoves: map[string]bool{},
 		requires:       map[string]moddiff.Position{},
@@ -55,25 +64,11 @@ func newSubject(m Module, opts Options) *subject {
 			s.requires[r.Path] = r.Pos
 		}
 		for _, r := range m.To.Replaces {
-			s.replaces[r.Old], s.replaceLines[r.Pos] = r, true
+			s.replaces[r.Old] = r
+			s.replaceLines[r.Pos] = true
 		}
 	}
 	return s
-}
-
-// A hit is a finding before the config is applied.
-type hit struct {
-	module   string
-	version  string   // at TO, for an allowance to match
-	required string   // the path that go.mod has for module; "" if that is no dependency
-	aliases  []string // further names that an allowance may use
-	message  string
-	unproven bool             // it is a warning even if the rule is an error
-	pos      moddiff.Position // by default, the line that decides on required
-}
-
-func rowHit(row *moddiff.Row, message string) hit {
-	return hit{module: row.Path, version: row.To.Version, required: row.Required(), message: message}
 }
 
 // arrivals returns the rows that have a new version at TO.
@@ -81,6 +76,17 @@ func (s *subject) arrivals() []*moddiff.Row { return slices.Concat(s.Drift.Added
 
 // onBothSides reports whether the module's own lines can be compared.
 func (s *subject) onBothSides() bool { return s.From != nil && s.To != nil }
+
+// hasFiles reports whether both ends are more than a build list.
+func (s *subject) hasFiles() bool { return s.FromFS != nil && s.ToFS != nil }
+
+// filesDiffer is [Result.FilesDiffer] for one subject.
+func (s *subject) filesDiffer() bool { return len(s.changedSums) > 0 || s.vendor.Touched }
+
+// at returns a place in one of TO's files.
+func (s *subject) at(file string, line int) moddiff.Position {
+	return moddiff.Position{Revision: s.To.GoPos.Revision, File: file, Line: line}
+}
 
 // selected returns the entry for a path at TO, or the zero Module.
 func (s *subject) selected(required string) moddiff.Module {
@@ -93,16 +99,17 @@ func (s *subject) selected(required string) moddiff.Module {
 
 // adviseVersion says how to get a version of a required path built. It never advises
 // a new replace, with which go install refuses the module.
-func (s *subject) adviseVersion(required, version string) string {
-	switch m := s.selected(required); {
+func (s *subject) adviseVersion(required, version string) span.Text {
+	m := s.selected(required)
+	switch {
 	case m.Replace.Path != "":
-		return fmt.Sprintf("run go mod edit -replace=%s=%s@%s", required, m.Replace.Path, version)
+		return span.Format("run go mod edit -replace=%s=%s", span.Path(required), query(m.Replace.Path, version))
 	case s.providesNothing(required): // go mod tidy would undo a go get
-		return "upgrade the module that requires it"
+		return span.Words("upgrade the module that requires it")
 	case m.Relation == moddiff.Transitive:
-		return fmt.Sprintf("upgrade the module that requires it, or run go get %s@%s", required, version)
+		return span.Format("upgrade the module that requires it, or run go get %s", query(required, version))
 	}
-	return fmt.Sprintf("run go get %s@%s", required, version)
+	return span.Format("run go get %s", query(required, version))
 }
 
 // position returns the line that decides what is built for a path: its replace,

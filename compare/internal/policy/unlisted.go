@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -26,8 +27,7 @@ func (s *subject) providesNothing(required string) bool {
 // Where imports were read, they have told that already.
 func (s *subject) discountUnlisted(h hit) hit {
 	if s.providesNothing(h.required) && s.To.Usage.Of(h.required).Use == "" {
-		h.unproven = true
-		h.message += " It is at most a warning, as it provides no package: from go 1.17 on, go.mod lists each module that does."
+		h.discount(span.Words("it provides no package: from go 1.17 on, go.mod lists each module that does"))
 	}
 	return h
 }

@@ -3,10 +3,12 @@ package policy
 import "github.com/moddiff/moddiff/moddiff"
 
 // untidy looks at TO alone: the last release can no longer be changed.
-func untidy(s *subject) []hit {
+func untidy(s *subject) (hits []hit) {
 	if s.To == nil {
 		return nil
 	}
-	hits := s.warned(s.To.Warnings, moddiff.WarnUntidy, "") // the warning has the advice
+	for _, w := range s.kept(s.To.Warnings, moddiff.WarnUntidy) {
+		hits = append(hits, s.warningHit(w)) // the warning has the advice
+	}
 	return append(hits, missingSums(s)...)
 }

@@ -3,13 +3,14 @@ package policy
 import (
 	"cmp"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // discountUnused makes a hit at most a warning, and says why, if the imports show that nothing uses its module.
 // That does not excuse an edit of go.sum or vendor/: even an unused module's go.mod selects versions.
 func (s *subject) discountUnused(r rule, h hit) hit {
-	if r.ignoresUse() {
+	if r.ignoresUse {
 		return h
 	}
 	path, list := cmp.Or(h.required, h.module), s.To
@@ -17,8 +18,7 @@ func (s *subject) discountUnused(r rule, h hit) hit {
 		list = s.From
 	}
 	if list != nil && list.Usage.Of(path).Use == moddiff.UseUnused {
-		h.unproven = true
-		h.message += " It is at most a warning, as the module is unused: no package, test or tool imports it."
+		h.discount(span.Words("the module is unused: no package, test or tool imports it"))
 	}
 	return s.discountUnlisted(h)
 }
@@ -26,8 +26,7 @@ func (s *subject) discountUnused(r rule, h hit) hit {
 // discountUnimported does the same for a vulnerability, in a module that has some use.
 func (s *subject) discountUnimported(h hit, v moddiff.Vuln) hit {
 	if v.Imported != nil && !*v.Imported && s.To.Usage.Of(h.required).Use != moddiff.UseUnused {
-		h.unproven = true
-		h.message += " It is at most a warning, as it is not imported: no package that the entry names is built."
+		h.discount(span.Words("it is not imported: no package that the entry names is built"))
 	}
 	return h
 }

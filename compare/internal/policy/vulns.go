@@ -1,9 +1,8 @@
 package policy
 
 import (
-	"fmt"
-	"strings"
-
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -16,60 +15,73 @@ func vulnerabilities(s *subject) (hits []hit) {
 		rows[row.Path] = row
 	}
 	for _, v := range s.Drift.Vulns {
-		if v.Fixed || v.Via == moddiff.MoveGo { // one warning stands for all of Go's
-			continue
-		}
-		if v.Own {
-			hits = append(hits, s.ownVulnerability(v))
-			continue
-		}
-		// Under ScopeDirect, a requirement that also became indirect has no new version in its row.
-		m := s.selected(v.Module)
-		h := hit{module: v.Module, version: m.Version, required: v.Module}
-		if row := rows[v.Module]; row != nil {
-			h = rowHit(row, "")
-		}
-		var advice string
-		switch fixes := s.fixedBy(v.Module); {
-		case v.FixedIn != "":
-			advice = "Move to " + v.FixedIn + ", which fixes it: " + s.adviseVersion(h.required, v.FixedIn)
-		case fixes != "":
-			advice = "No version fixes it yet, and the move is a security fix, of " + fixes + ": weigh the two"
+		switch {
+		case v.Fixed:
+		case v.Via == moddiff.MoveGo: // one warning stands for all of Go's
+		case v.Own:
+			hits = append(hits, ownVulnerability(v))
 		default:
-			advice = "No version fixes it yet: undo the move" + s.unlessAFixNeedsIt()
+			hits = append(hits, s.introducedVulnerability(v, rows[v.Module]))
 		}
-		h.message = fmt.Sprintf("%s brings in %s%s. %s, or show with govulncheck that the code is not reached.",
-			strings.TrimSpace(v.Module+" "+h.version), v.ID, quoted(v.Summary), advice)
-		hits = append(hits, s.discountUnimported(h, v))
 	}
 	for _, w := range s.Drift.Warnings {
-		if w.Code != moddiff.WarnVulnPossible {
-			continue
+		if w.Code == moddiff.WarnVulnPossible {
+			hits = append(hits, s.possibleVulnerability(w))
 		}
-		h := hit{module: w.Module, unproven: true, pos: w.Pos, message: strings.ToUpper(w.Message[:1]) + w.Message[1:] + "."}
-		switch {
-		case !isGo(w.Module):
-			h.required, h.version = w.Module, s.selected(w.Module).Version
-		case w.Pos == s.To.GoPos:
-			h.version, h.aliases = s.To.Go, []string{"toolchain"}
-		case w.Pos == s.To.ToolchainPos && w.Pos.File != "":
-			h.version, h.aliases = s.To.Toolchain, []string{"toolchain"}
-		default: // the project names its Go elsewhere
-			h.aliases = []string{"toolchain"}
-		}
-		hits = append(hits, h)
 	}
 	return hits
 }
 
-func isGo(module string) bool { return module == "stdlib" || module == "toolchain" }
+// introducedVulnerability is about an entry of a dependency. row may be nil: under
+// ScopeDirect, a requirement that also became indirect has no new version in its row.
+func (s *subject) introducedVulnerability(v moddiff.Vuln, row *moddiff.Row) hit {
+	h := hit{module: v.Module, version: s.selected(v.Module).Version, required: v.Module}
+	if row != nil {
+		h = rowHit(row)
+	}
+	h.id = v.ID
+	h.what = span.Format("%s brings in %s%s", versioned(v.Module, h.version), span.Name(v.ID), quoted(v.Summary))
+
+	var advice span.Text
+	fixes := s.fixedBy(v.Module)
+	switch {
+	case v.FixedIn != "":
+		advice = span.Format("Move to %s, which fixes it: %s", span.Version(v.FixedIn), s.adviseVersion(h.required, v.FixedIn))
+	case len(fixes) > 0:
+		advice = span.Format("No version fixes it yet, and the move is a security fix, of %s: weigh the two", fixes.text())
+	default:
+		advice = span.Format("No version fixes it yet: undo the move%s", s.unlessAFixNeedsIt())
+	}
+	h.advise(span.Format("%s, or show with govulncheck that the code is not reached.", advice))
+	return s.discountUnimported(h, v)
+}
 
 // ownVulnerability is at most a warning, since no move of a dependency can mend a release that exists.
-func (s *subject) ownVulnerability(v moddiff.Vuln) hit {
-	advice := "No release fixes it yet."
-	if v.FixedIn != "" {
-		advice = "Its users need " + v.FixedIn + "."
+func ownVulnerability(v moddiff.Vuln) hit {
+	h := hit{module: v.Module, id: v.ID, unproven: true}
+	h.what = span.Format("This release of %s itself has %s%s", span.Path(v.Module), span.Name(v.ID), quoted(v.Summary))
+	if v.FixedIn == "" {
+		h.advise(span.Words("No release fixes it yet."))
+	} else {
+		h.advise(span.Format("Its users need %s.", span.Version(v.FixedIn)))
 	}
-	message := fmt.Sprintf("This release of %s itself has %s%s. %s", v.Module, v.ID, quoted(v.Summary), advice)
-	return hit{module: v.Module, message: message, unproven: true}
+	return h
+}
+
+// possibleVulnerability turns a warning of code WarnVulnPossible into a hit.
+func (s *subject) possibleVulnerability(w moddiff.Warning) hit {
+	h := hit{module: w.Module, unproven: true, pos: w.Pos, what: w.Text().Capitalized()}
+	if !vulndb.IsGo(w.Module) {
+		h.required = w.Module
+		h.version = s.selected(w.Module).Version
+		return h
+	}
+	h.aliases = []string{"toolchain"}
+	switch { // if it is neither line, the project names its Go elsewhere
+	case w.Pos == s.To.GoPos:
+		h.version = s.To.Go
+	case w.Pos == s.To.ToolchainPos && w.Pos.File != "":
+		h.version = s.To.Toolchain
+	}
+	return h
 }

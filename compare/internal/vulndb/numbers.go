@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/doc/span"
 )
 
 // A project may tag v2.11.4 while its module's path has no /v2. Such a tag is a number, and no
@@ -48,7 +50,7 @@ func (a affected) judgeNumber(number string) verdict {
 	}
 	bounds, ok := a.numberBounds()
 	if !ok {
-		return verdict{doubt: "the entry has bounds that cannot be compared with " + number}
+		return verdict{doubt: span.Format("the entry has bounds that cannot be compared with %s", span.Version(number))}
 	}
 	covered := a.lists(number) || bounds.contains(number)
 	fix := bounds.nextFix(number)
@@ -62,7 +64,8 @@ func (a affected) judgeNumber(number string) verdict {
 	isNumberFix := func(ev event) bool { return cmp.Or(ev.Fixed, ev.LastAffected) != "" && !a.isCommit(ev) }
 	fixedByCommit := slices.ContainsFunc(slices.Concat(bounds.Events, eventsOf(a.Ranges)), isCommitFix)
 	if fixedByCommit && !slices.ContainsFunc(bounds.Events, isNumberFix) {
-		return verdict{doubt: "the entry names only the commit of its fix, and " + number + " is no version of the module"}
+		const doubt = "the entry names only the commit of its fix, and %s is no version of the module"
+		return verdict{doubt: span.Format(doubt, span.Version(number))}
 	}
 	return verdict{affected: covered, fixedIn: fix}
 }
