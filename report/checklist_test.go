@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -19,6 +20,7 @@ func checklistReport() *report.Report {
 	at := func(line int) moddiff.Position {
 		return moddiff.Position{Revision: "v1.4.1", File: "my app/go.mod", Line: line}
 	}
+	const hostile = "Ask @all (#1), see [this](https://evil.example) or www.evil.example. <b>\x1b[2J"
 	return &report.Report{
 		From: report.Revision{Name: "v1.4.0"}, To: report.Revision{Name: "v1.4.1"},
 		Modules: []*moddiff.Drift{{Path: "example.com/app"}},
@@ -33,12 +35,15 @@ func checklistReport() *report.Report {
 				{Name: "added", Summary: "None is new", Level: "off"},
 			},
 			Findings: []report.Finding{
-				{Rule: "retracted", Level: "error", Pos: at(0), Message: "Ask @all (#1), see [this](https://evil.example) or www.evil.example. <b>\x1b[2J"},
-				{Rule: "minor", Level: "warning", Pos: at(7), Message: "example.com/lib moves."},
-				{Rule: "minor", Level: "allowed", Pos: at(8), Message: "It moves. Allowed: agreed"},
-				{Rule: "local-replace", Level: "allowed", Pos: at(9), Message: "It does. Allowed: ours"},
+				{Rule: "retracted", Level: "error", Pos: at(0), What: span.Foreign(hostile)},
+				{Rule: "minor", Level: "warning", Pos: at(7), What: span.Words("example.com/lib moves")},
+				{Rule: "minor", Level: "allowed", Pos: at(8), What: span.Words("It moves"), AllowedFor: "agreed"},
+				{Rule: "local-replace", Level: "allowed", Pos: at(9), What: span.Words("It does"), AllowedFor: "ours"},
 			},
-			NotChecked: []report.NotChecked{{Rule: "retracted", Reason: "no answer"}, {Rule: "vulnerability", Reason: "needs --vulns"}},
+			NotChecked: []report.NotChecked{
+				{Rule: "retracted", Why: span.Words("no answer")},
+				{Rule: "vulnerability", Why: span.Words("needs --vulns")},
+			},
 		},
 	}
 }
@@ -54,7 +59,7 @@ RESULT       RULE           DETAIL
 ERROR        retracted      1 finding
   my app/go.mod: Ask @all (#1), see
     [this](https://evil.example) or www.evil.example.
-    <b>�[2J
+    <b>�[2J.
   Partly not checked: no answer
 WARNING      minor          2 findings
   my app/go.mod:7: example.com/lib moves.
@@ -83,7 +88,7 @@ func TestChecklistMarkdown(t *testing.T) {
 example.com/app v1.4.0 → v1.4.1, as a patch release: 1 error, 1 warning, 2 allowed, 2 rules not checked.
 
 - [ ] 'retracted': 1 finding
-  - **error** at 'my app/go.mod': Ask '@all' ('#1'), see '[this](https://evil.example') or 'www.evil.example'. '<b>�[2J'
+  - **error** at 'my app/go.mod': Ask '@all' ('#1'), see '[this](https://evil.example') or 'www.evil.example'. '<b>�[2J'.
   - Partly not checked: no answer
 - [ ] 'minor': 2 findings
   - **warning** at 'my app/go.mod:7': example.com/lib moves.

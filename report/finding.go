@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -53,12 +55,17 @@ func (f Finding) Text() span.Text {
 	if f.Message != "" {
 		return span.Foreign(f.Message)
 	}
-	return span.Join(" ", span.Format("%s.", f.What), span.Join(" ", f.remarks()...))
+	return sentences(f.What, f.remarks())
+}
+
+// sentences returns what with a period, and then the remarks.
+func sentences(what span.Text, remarks []span.Text) span.Text {
+	return span.Join(" ", span.Format("%s.", what), span.Join(" ", remarks...))
 }
 
 // remarks returns the sentences that follow What.
 func (f Finding) remarks() []span.Text {
-	remarks := append([]span.Text(nil), f.Advice...)
+	remarks := slices.Clone(f.Advice)
 	if f.Level == LevelAllowed {
 		remarks = append(remarks, span.Format("Allowed: %s", span.Foreign(f.AllowedFor)))
 	}

@@ -7,31 +7,42 @@ import (
 
 // FindingItems returns the findings of r.Checklist, if there is one, as a list that stands
 // without its rules: the most severe first, and one item for a family of modules.
-func FindingItems(r *Report) []doc.Item {
+func FindingItems(r *Report) (items []doc.Item) {
 	if r.Checklist == nil {
 		return nil
 	}
-	labels := map[string]span.Text{
-		LevelError:   span.Words("Error").Strong(),
-		LevelWarning: span.Words("Warning").Strong(),
-		LevelAllowed: span.Words("Allowed"),
-	}
-	var items []doc.Item
+	runs := findingRuns(r.Checklist.Findings)
 	for _, level := range []string{LevelError, LevelWarning, LevelAllowed} {
-		for _, f := range GroupFindings(r.Checklist.Findings) {
-			if f.Level != level {
-				continue
+		for _, run := range runs {
+			if run.level == level {
+				items = append(items, run.labelledItems(len(r.Modules) > 1)...)
 			}
-			if f.Module == "" && f.Pos.File == "" && len(items) > 0 {
-				items[len(items)-1].Blocks = []doc.Block{doc.Paragraph{Text: f.Text()}}
-				continue
-			}
-			about := span.Foreign(f.Rule)
-			if len(r.Modules) > 1 && f.Pos.File != "" {
-				about = span.Format("%s, in %s", about, span.File(f.Pos.File))
-			}
-			items = append(items, doc.Item{Text: span.Format("%s (%s): %s", labels[level], about, f.Text())})
 		}
 	}
 	return items
+}
+
+// labelledItems returns an item for each entry. The last one has the shared advice.
+func (run findingRun) labelledItems(namesFile bool) []doc.Item {
+	items := each(run.entries, func(e findingEntry) doc.Item {
+		about := span.Name(run.rule)
+		if namesFile && e.pos.File != "" {
+			about = span.Format("%s, in %s", about, span.File(e.pos.File))
+		}
+		return doc.Item{Text: span.Format("%s (%s): %s", levelLabel(run.level), about, e.text())}
+	})
+	if !run.shared.IsZero() {
+		items[len(items)-1].Blocks = []doc.Block{doc.Paragraph{Text: run.shared}}
+	}
+	return items
+}
+
+func levelLabel(level string) span.Text {
+	switch level {
+	case LevelError:
+		return span.Words("Error").Strong()
+	case LevelWarning:
+		return span.Words("Warning").Strong()
+	}
+	return span.Words("Allowed")
 }

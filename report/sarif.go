@@ -20,10 +20,11 @@ func SARIF(w io.Writer, r *Report, version string) error {
 	c := r.Checklist
 	var run sarifRun
 	run.Tool.Driver = sarifDriver{"moddiff", version, each(c.Rules, newSARIFRule)}
-	open := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.outcome() == allowed })
+	open := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.Level == LevelAllowed })
 	run.Results = each(open, func(f Finding) sarifResult { return newSARIFResult(f, c.Rules) })
 	notes := each(c.NotChecked, func(n NotChecked) sarifNotification {
-		return sarifNotification{"warning", newSARIFText(n.Rule + " was not checked: " + n.Text().String()), sarifRuleID{n.Rule}}
+		message := newSARIFText(n.Rule + " was not checked: " + n.Text().String())
+		return sarifNotification{Level: "warning", Message: message, Rule: sarifRuleID{n.Rule}}
 	})
 	if c.Identical {
 		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(identicalNotice)})
@@ -32,7 +33,7 @@ func SARIF(w io.Writer, r *Report, version string) error {
 		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(incompleteNotice)})
 	}
 	for _, doubt := range r.doubts() {
-		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(doubt)})
+		notes = append(notes, sarifNotification{Level: "warning", Message: newSARIFText(doubt.String())})
 	}
 	run.Invocations = []sarifInvocation{{true, notes}}
 
@@ -115,20 +116,24 @@ func newSARIFRule(rule Rule) sarifRule {
 	s := sarifRule{sarifRuleID: sarifRuleID{rule.Name}, Description: newSARIFText(rule.Summary + ".")}
 	s.Full = newSARIFText(cmp.Or(rule.Description, rule.Summary+".")) // code scanning accepts no empty text
 	s.Help = newSARIFText(cmp.Or(rule.Help, rule.Summary+"."))
-	s.Configuration.Enabled, s.Configuration.Level = true, rule.Level
+	s.Configuration.Enabled = rule.Level != LevelOff
+	s.Configuration.Level = rule.Level
 	if rule.Level == LevelOff {
-		s.Configuration.Enabled, s.Configuration.Level = false, "none"
+		s.Configuration.Level = "none"
 	}
 	return s
 }
 
 func newSARIFResult(f Finding, rules []Rule) sarifResult {
 	s := sarifResult{
-		RuleID: f.Rule, RuleIndex: slices.IndexFunc(rules, func(rule Rule) bool { return rule.Name == f.Rule }),
-		Level: f.Level, Message: newSARIFText(f.Text().String()),
+		RuleID:    f.Rule,
+		RuleIndex: slices.IndexFunc(rules, func(rule Rule) bool { return rule.Name == f.Rule }),
+		Level:     f.Level,
+		Message:   newSARIFText(f.Text().String()),
 	}
 	at := &s.Locations[0].Physical
-	at.Artifact.URI, at.Artifact.Base = (&url.URL{Path: f.Pos.File}).String(), "%SRCROOT%"
+	at.Artifact.URI = (&url.URL{Path: f.Pos.File}).String()
+	at.Artifact.Base = "%SRCROOT%"
 	at.Region.StartLine = max(f.Pos.Line, 1) // code scanning shows no result without a line
 	return s
 }

@@ -11,7 +11,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/text"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/moddiff/moddiff/internal/group"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
 )
 
 // progressDelay is how long a run may take before it shows that it is alive.
@@ -59,20 +59,11 @@ func (c *console) warn(warnings ...moddiff.Warning) {
 }
 
 func (c *console) flushWarnings() {
-	var messages []group.Message
-	seen := map[moddiff.Warning]bool{}
-	for i, w := range c.warnings {
-		if !seen[w] && !c.quiet {
-			seen[w] = true
-			kind := string(w.Code) + " " + w.Pos.Revision + " " + w.Pos.File
-			w.Pos = moddiff.Position{}
-			messages = append(messages, group.Message{Kind: kind, Module: w.Module, Text: w.String(), Index: i})
-		}
+	if c.quiet {
+		return
 	}
 	var lines []string
-	for _, m := range group.Messages(messages) {
-		w := c.warnings[m.Index]
-		w = moddiff.Warning{Code: w.Code, Pos: w.Pos, Message: m.Text}
+	for _, w := range report.GroupWarnings(c.warnings) {
 		lines = append(lines, fmt.Sprintf("moddiff: warning (%s): %s", w.Code, w))
 	}
 	if len(lines) > 0 {
