@@ -60,7 +60,7 @@ func (c *Checklist) resultOf(rule Rule) ruleResult {
 	for _, n := range c.NotChecked {
 		if n.Rule == rule.Name {
 			result.outcome = unchecked
-			result.notChecked = n.Text()
+			result.notChecked = asProse(n.Text())
 		}
 	}
 	for _, f := range c.Findings {
@@ -79,7 +79,7 @@ func (r *Report) doubts() (doubts []span.Text) {
 		switch w.Code {
 		case moddiff.WarnPrevious, moddiff.WarnVulnUnknown, moddiff.WarnOtherModules,
 			moddiff.WarnTags, moddiff.WarnEdited, moddiff.WarnWorkspace:
-			doubts = append(doubts, w.Text())
+			doubts = append(doubts, asProse(w.Text()))
 		}
 	}
 	return doubts

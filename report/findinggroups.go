@@ -31,7 +31,16 @@ type findingEntry struct {
 	remarks []span.Text
 }
 
-func (e findingEntry) text() span.Text { return sentences(e.what, e.remarks) }
+func (e findingEntry) text() span.Text { return asProse(sentences(e.what, e.remarks)) }
+
+// asProse returns t for running text. In markdown a file is then code only if a forge could act on its name.
+func asProse(t span.Text) span.Text {
+	var parts []span.Text
+	for s := range t.Spans() {
+		parts = append(parts, span.Foreign(s.String()))
+	}
+	return span.Concat(parts...)
+}
 
 // findingRuns groups findings that are sorted by level and rule.
 func findingRuns(findings []Finding) (runs []findingRun) {
@@ -77,7 +86,7 @@ func (run *findingRun) shareAdvice() {
 	for i, e := range run.entries {
 		run.entries[i].remarks = e.remarks[:len(e.remarks)-len(shared)]
 	}
-	run.shared = span.Format("For each of these: %s", span.Join(" ", shared...))
+	run.shared = span.Format("For each of these: %s", asProse(span.Join(" ", shared...)))
 }
 
 // GroupWarnings returns warnings as people read them: each once, and one for modules of a family that have the same.

@@ -82,6 +82,10 @@ func (*checker) inspectionGaps(subjects []*subject) (gaps []gap) {
 		for _, g := range s.Drift.Gaps {
 			gaps = append(gaps, gap{reason: span.Foreign(g.Reason)})
 		}
+		if n := s.Drift.BuiltLeftOut; n > 0 {
+			reason := span.Format("a filter or the scope leaves out %s whose build differs", span.Count(n, "module"))
+			gaps = append(gaps, gap{reason: reason, byChoice: true})
+		}
 	}
 	return gaps
 }
