@@ -16,8 +16,8 @@ func rules() []rule {
 			name:    ruleDowngrade,
 			summary: "No lower version is built",
 			meaning: "A module is built at a lower version than before, which may bring back bugs that were fixed.",
-			remedy: "Unless the move is a security fix, require the higher version again, " +
-				"or remove the replace that lowers it.",
+			remedy: "Require the higher version again, or remove the replace that lowers it, " +
+				"unless the move is a security fix.",
 			patch: levelError,
 			minor: levelWarning,
 			needs: needsBuildList,
@@ -187,7 +187,7 @@ func rules() []rule {
 		},
 		{
 			name:    "untidy",
-			summary: "Each version listed is the one selected, and go.sum is whole",
+			summary: "Listed versions are selected, and go.sum is whole",
 			meaning: "go.mod lists a lower version than the one that is selected, so it misleads its readers; " +
 				"or go.sum lacks a line, so the go command stops.",
 			remedy: "Run go mod tidy.",
