@@ -40,7 +40,7 @@ func (c *classifier) check(use moddiff.Use, w *walker, found *walk, s step) erro
 		if g.Broken == nil || g.Test != (p.testsOf != nil) || w.target.builds(g).and(s.first).empty() {
 			continue
 		}
-		pos := moddiff.Position{Revision: c.modules.tree.Name, File: c.fileName(p, g.Broken.File), Line: g.Broken.Line}
+		pos := moddiff.Position{Revision: c.tree.Name, File: c.fileName(p, g.Broken.File), Line: g.Broken.Line}
 		problem := span.Format("the head of the file does not parse: %s", span.Foreign(g.Broken.Message))
 		if use == Built {
 			return &moddiff.FileError{Pos: pos, Err: fmt.Errorf("%s%s", problem, importedBy(found.chain(s)))}
@@ -65,7 +65,7 @@ func (c *classifier) fileName(p *pkg, file string) string {
 }
 
 func (c *classifier) unreadable(p *pkg, chain []string) error {
-	err := NewCodeError(c.modules.tree.Name, p.provider.Module, chain, p.err)
+	err := NewCodeError(c.tree.Name, p.provider.Module, chain, p.err)
 	if c.place(p.provider) != "" { // no zip is to blame
 		err.Err = &moddiff.FileError{Pos: moddiff.Position{File: c.fileName(p, "")}, Err: p.err}
 	}
@@ -100,7 +100,7 @@ func (c *classifier) unprovided(use moddiff.Use, chain []string, on mask) error 
 	}
 	incomplete := len(c.list.Missing) > 0 // so the list may lack the module
 	if use == Built && on.ports() == c.target.chosen.ports() && !incomplete {
-		return &ImportError{Revision: c.modules.tree.Name, Chain: chain, Vendored: c.Vendored}
+		return &ImportError{Revision: c.tree.Name, Chain: chain, Vendored: c.Vendored}
 	}
 	w := moddiff.Warning{What: notProvided(importPath, c.Vendored)}
 	if len(chain) > 1 {
