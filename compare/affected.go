@@ -71,6 +71,7 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 
 // builtSides returns a source's modules as go build would build them, in their workspace if one governs them.
 func (e *Engine) builtSides(ctx context.Context, s *Source, opts Options) ([]side, error) {
+	opts.Vulns = true // so that the config's platforms count
 	sides, err := e.sides(ctx, s, opts)
 	if err != nil {
 		return nil, err

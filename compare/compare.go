@@ -62,6 +62,11 @@ func (e *Engine) compare(ctx context.Context, rng Range, opts Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	if opts.Inspect && opts.Vulns && opts.Check == nil { // the checklist reports a workspace by itself
+		if err := e.addWorkspaceVulns(ctx, r); err != nil {
+			return nil, err
+		}
+	}
 	if opts.Why != "" {
 		if err := r.why(opts.Why); err != nil {
 			return nil, err
@@ -116,7 +121,7 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 
 // compareSides returns the drift of one module, and notes for the user.
 func compareSides(rng Range, pair modfind.Pair, from, to side) (m comparedModule, notes []string) {
-	m = comparedModule{Pair: pair, from: from.withUndecided(to), to: to.withUndecided(from)}
+	m = comparedModule{Pair: pair, from: from.withUndecided(to), to: to.withUndecided(from), release: rng.Release, releaseDir: rng.Dir}
 	if len(programEnds(rng)) > 0 {
 		notes = m.compareWithProgram(rng)
 		return m, notes

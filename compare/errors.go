@@ -8,6 +8,8 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
 // Errors for [errors.Is]. Those of packages gitsrc and moddiff pass through too.
@@ -71,4 +73,11 @@ func summaryOf(err error) string {
 func isNoModule(err error) bool {
 	_, ok := errors.AsType[*NoModuleError](err)
 	return ok
+}
+
+// isTampered reports whether a file is not what its hash says, which is never taken for one that is unavailable.
+func isTampered(err error) bool {
+	_, badGoMod := errors.AsType[*moddiff.ChecksumError](err)
+	_, badZip := errors.AsType[*modsource.BadZipError](err)
+	return badGoMod || badZip
 }

@@ -89,7 +89,10 @@ func (s side) withTagged() side {
 		return s
 	}
 	list := *s.list
-	list.Modules = keepModules(s.resolved.Modules, func(m moddiff.Module) bool { return s.graph.MayBuildModule(m.Path) })
+	list.Modules = keepModules(s.resolved.Modules, func(m moddiff.Module) bool {
+		_, listed := s.list.Lookup(m.Path)
+		return listed || s.graph.MayBuildModule(m.Path)
+	})
 	s.list = &list
 	return s
 }

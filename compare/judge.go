@@ -34,6 +34,9 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 	isOwn := map[string]bool{}
 	var platforms []string
 	for _, whole := range at.sides {
+		if whole.workspaceErr != nil {
+			j.warnings = union(j.warnings, []moddiff.Warning{brokenWorkspace(whole.workspaceErr)})
+		}
 		for _, s := range whole.withTagged().parts() {
 			subject, warnings, err := subjectOf(s)
 			if err != nil {

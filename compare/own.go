@@ -140,8 +140,8 @@ func (r *Repository) lastRelease(ctx context.Context, s *Source, dir string, his
 	if err != nil || release.Tag == "" {
 		return release, false, err
 	}
-	if s.Commit != commit { // it may have edits
-		return release, false, nil
+	if edited, err := s.history().firstEdit(ctx, commit, dir, false); edited != "" || err != nil {
+		return release, false, err
 	}
 	tagged, err := r.tag(ctx, release.Tag)
 	if err != nil {

@@ -61,7 +61,7 @@ func (r *Repository) resolveTargets(ctx context.Context, targets []target, sides
 	all, err := inOrder(ctx, targets, func(ctx context.Context, t target) (resolution, error) {
 		at := r.resolveTarget(ctx, t, sides, opts)
 		switch {
-		case at.err == nil, at.noModule, opts.AllowIncomplete && ctx.Err() == nil:
+		case at.err == nil, at.noModule, opts.AllowIncomplete && ctx.Err() == nil && !isTampered(at.err):
 			return at, nil
 		case t.version != "":
 			return at, text.Errorf("release %s: %w", t.name, at.err)

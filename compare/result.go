@@ -53,6 +53,8 @@ type comparedModule struct {
 	drift    *moddiff.Drift
 	compiled bool // a side is a program
 
+	release, releaseDir string // as in the [Range]
+
 	allRows   []*moddiff.Row  // before any filter
 	workspace *comparedModule // for the checklist: as a committed go.work builds it, or nil
 }

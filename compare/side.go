@@ -116,15 +116,19 @@ func (e *Engine) resolveSide(ctx context.Context, s side, opts Options) (side, e
 	}
 	switch {
 	case !opts.readsImports():
-		return s, nil
 	case s.workspace != nil:
-		return s.withGraph(s.workspace.graph, opts.scope()), nil
+		s = s.withGraph(s.workspace.graph, opts.scope())
+	default:
+		graph, err := e.importGraph(ctx, s, "", opts)
+		if err != nil {
+			return side{}, err
+		}
+		s = s.withGraph(graph, opts.scope())
 	}
-	graph, err := e.importGraph(ctx, s, "", opts)
-	if err != nil {
-		return side{}, err
+	if !opts.judgesWorkspace() && (opts.readsImports() || opts.Vulns) {
+		err = e.warnOfWorkspace(&s)
 	}
-	return s.withGraph(graph, opts.scope()), nil
+	return s, err
 }
 
 // withGraph returns the side with what the imports say of its modules.

@@ -3,7 +3,10 @@ package compare
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/moddiff"
@@ -12,6 +15,57 @@ import (
 
 // addVulns gives a module's drift the vulnerabilities that it fixes and introduces.
 func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) error {
+	judged := m
+	if m.to.graph != nil && m.from.graph != nil && opts.Scope == moddiff.ScopeBuilt {
+		judged = m.between(m.from.withTagged(), m.to.withTagged(), opts)
+	}
+	if err := e.compareVulns(ctx, judged, opts); err != nil {
+		return err
+	}
+	m.drift.Vulns, m.drift.BuiltWith = judged.drift.Vulns, judged.drift.BuiltWith
+	m.drift.Warnings = union(m.drift.Warnings, judged.drift.Warnings)
+
+	// The list of a universal file has the oldest version of each module, but any of its programs may bring an entry in.
+	for _, part := range m.to.universal {
+		one := m.between(m.from.partFor(part), part, opts)
+		if err := e.compareVulns(ctx, one, opts); err != nil {
+			return err
+		}
+		introduced := slices.DeleteFunc(one.drift.Vulns, func(v moddiff.Vuln) bool { return v.Fixed })
+		addMissingVulns(m.drift, introduced)
+	}
+	return nil
+}
+
+// between returns the module with other sides, and a drift that has only their rows.
+func (m comparedModule) between(from, to side, opts Options) comparedModule {
+	m.from, m.to = from, to
+	m.drift = moddiff.Compare(from.list, to.list)
+	m.drift.Warnings = nil
+	m.drift.Filter(func(row *moddiff.Row) bool { return opts.keeps(row.Path, row.From.Replaces.Path, row.To.Replaces.Path) })
+	return m
+}
+
+// partFor returns the side's program for the platform of another, or else the side.
+func (s side) partFor(other side) side {
+	for _, part := range s.universal {
+		if slices.Equal(part.build.Platforms, other.build.Platforms) {
+			return part
+		}
+	}
+	return s
+}
+
+func addMissingVulns(d *moddiff.Drift, vulns []moddiff.Vuln) {
+	for _, v := range vulns {
+		if !slices.ContainsFunc(d.Vulns, sameVuln(v)) {
+			d.Vulns = append(d.Vulns, v)
+		}
+	}
+	slices.SortStableFunc(d.Vulns, func(a, b moddiff.Vuln) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module)) })
+}
+
+func (e *Engine) compareVulns(ctx context.Context, m comparedModule, opts Options) error {
 	db, err := e.vulnDB()
 	if err != nil {
 		return err
@@ -29,6 +83,7 @@ func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) e
 		}
 		m.drift.Warnings = union(m.drift.Warnings, warnings)
 	}
+	m.nameRelease(subjects[1].Own)
 	m.drift.BuiltWith.From, m.drift.BuiltWith.To = subjects[0].Go, subjects[1].Go
 	keep := func(path string) bool { return opts.keeps(path) }
 	if err := db.Compare(ctx, m.drift, subjects[0], subjects[1], keep); err != nil {
@@ -36,6 +91,16 @@ func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) e
 	}
 	m.annotateVulns(opts)
 	return nil
+}
+
+// nameRelease gives the project's module the version that TO is to be released as, before its tag exists.
+func (m comparedModule) nameRelease(own []vulndb.OwnModule) {
+	version := path.Base(m.release)
+	for i, o := range own {
+		if o.Version == "" && o.Dir == m.releaseDir && semver.IsValid(version) {
+			own[i] = vulndb.OwnModule{Path: o.Path, Dir: o.Dir, Version: version}
+		}
+	}
 }
 
 // mergeVulns lists each entry once. One that a module fixes may still be in another's build list.

@@ -77,7 +77,7 @@ func (e *Engine) built(ctx context.Context, s side, opts Options) (side, error) 
 			return side{}, err
 		}
 	}
-	return s.asBuilt(), s.workspaceErr
+	return s.asBuilt(), nil
 }
 
 // asBuilt returns the side's workspace, or else the side.
@@ -108,6 +108,39 @@ func (e *Engine) compareWorkspace(ctx context.Context, m comparedModule, opts Op
 		return v.Fixed && codeOf(now) != codeOf(own) && !slices.ContainsFunc(w.drift.Vulns, sameVuln(v))
 	})
 	return w, nil
+}
+
+// addWorkspaceVulns adds to each module the entries that only its workspace brings in.
+func (e *Engine) addWorkspaceVulns(ctx context.Context, r *Result) error {
+	for _, m := range r.modules {
+		w, err := e.compareWorkspace(ctx, m, r.opts)
+		if err != nil {
+			return err
+		}
+		if w != nil {
+			addMissingVulns(m.drift, slices.DeleteFunc(w.drift.Vulns, func(v moddiff.Vuln) bool { return v.Fixed }))
+		}
+	}
+	return nil
+}
+
+// warnOfWorkspace tells an answer about the module alone that go build would replace some of its dependencies.
+func (e *Engine) warnOfWorkspace(s *side) error {
+	dir, err := e.governingWorkspace(s.source, s.place)
+	if dir == "" {
+		return err
+	}
+	for _, replaced := range modfind.ReplacedByWorkspace(s.source.tree.FS, dir) {
+		if _, listed := s.resolved.Lookup(replaced); listed {
+			s.warn(moddiff.Warning{
+				Code:   moddiff.WarnWorkspace,
+				Module: replaced,
+				Pos:    moddiff.Position{Revision: s.source.tree.Name, File: path.Join(dir, "go.work")},
+				What:   span.Format("go build replaces %s, and this answer is about the module alone", span.Path(replaced)),
+			})
+		}
+	}
+	return nil
 }
 
 // workspaceDrifts returns, for each workspace, what moved in it and in none of the modules.

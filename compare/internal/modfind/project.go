@@ -197,3 +197,11 @@ func inside(base, dir string) (string, bool) {
 	name := path.Join(base, dir)
 	return name, !path.IsAbs(dir) && fs.ValidPath(name)
 }
+
+// ReplacedByWorkspace returns the paths that the go.work in dir replaces.
+func ReplacedByWorkspace(fsys fs.FS, dir string) (paths []string) {
+	for _, r := range readWork(fsys, dir).Replace {
+		paths = append(paths, r.Old.Path)
+	}
+	return slices.Compact(paths)
+}
