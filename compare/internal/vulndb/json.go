@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // A sizeLimit bounds an uncompressed file. Its values, counted by their commas,
@@ -33,7 +35,7 @@ func unmarshal[T any](data []byte, into *T, limit sizeLimit) error {
 	if len(data) > limit.mebibytes<<20 || bytes.Count(data, []byte(",")) > limit.values {
 		return fmt.Errorf("it is over the limit of %d MiB or %d values", limit.mebibytes, limit.values)
 	}
-	data = bytes.TrimLeft(data, "\ufeff \t\r\n")
+	data = bytes.TrimSpace(textfile.SkipBOM(data))
 	if bytes.HasPrefix(data, []byte("<")) {
 		return errors.New("it is an HTML page, not JSON: does the server want a login?")
 	}

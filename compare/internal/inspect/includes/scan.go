@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // An include is a request for another file.
@@ -15,7 +17,8 @@ type include struct {
 // scan returns the includes of a file of C, C++, Objective-C, assembly, Fortran or SWIG.
 func scan(name, src string) (found []include) {
 	isFortran := slices.Contains([]string{".f", ".for", ".f90"}, strings.ToLower(path.Ext(name)))
-	src = strings.NewReplacer("\\\r\n", "", "\\\n", "", "\r", "\n", "\ufeff", "").Replace(src)
+	src = string(textfile.SkipBOM([]byte(src)))
+	src = strings.NewReplacer("\\\r\n", "", "\\\n", "", "\r", "\n").Replace(src)
 	for line := range strings.Lines(withoutComments(src)) {
 		line = strings.TrimSpace(line)
 		if operand, ok := cutDirective(line, isFortran); ok {
