@@ -69,12 +69,11 @@ type markdownWriter struct {
 }
 
 func (w *markdownWriter) line(parts ...string) {
-	line := append(w.buffer[:0], w.indent...)
+	w.buffer = append(w.buffer[:0], w.indent...)
 	for _, part := range parts {
-		line = append(line, part...)
+		w.buffer = append(w.buffer, part...)
 	}
-	w.buffer = line
-	w.lines = append(w.lines, string(line))
+	w.lines = append(w.lines, string(w.buffer))
 }
 
 // begin parts an element from the one before it.
