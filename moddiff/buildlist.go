@@ -53,7 +53,7 @@ type BuildList struct {
 	Warnings []Warning       // about this revision alone
 	Missing  []*MissingError // only under [Options.AllowIncomplete]
 
-	Usage *Usage // set by the caller, if it has read the imports
+	Usage *Usage // nil from Resolve; package compare sets it if it reads the imports
 
 	// Both are nil if the list was resolved with a Store.
 	main  *mainModules

@@ -13,7 +13,7 @@ type Cause struct {
 	Module  string // the path that the edit is about; "" if there is none
 	Change         // the version, replacement or go line before and after
 	Rows    []*Row
-	Commits []Commit // those that made the edit; set by the caller
+	Commits []Commit // those that made the edit; set by package compare
 
 	// ForcedBy is set on a direct requirement that was raised: it is the path of another
 	// requirement that moved, and asks for the new version. Following it never leads in a circle.

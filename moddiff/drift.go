@@ -17,7 +17,7 @@ type Drift struct {
 
 	Go, Toolchain Change // the lines of those names, changed or not
 
-	GoCommits, ToolchainCommits []Commit // that changed them, oldest first; set by the caller
+	GoCommits, ToolchainCommits []Commit // that changed them, oldest first; set by package compare
 
 	// Rows are in the order of release notes: by the bytes of Path + ":".
 	Added, Changed, Removed []*Row
@@ -35,7 +35,7 @@ type Drift struct {
 	MissingCode []MissingCode
 
 	Causes []*Cause // set by [Explain]; largest first
-	Vulns  []Vuln   // set by the caller
+	Vulns  []Vuln   // set by package compare
 
 	BuiltWith struct{ From, To GoRelease } // by which Vulns judged the entries of Go itself
 }
@@ -94,11 +94,11 @@ type Row struct {
 	// is removed or a downgrade. Explain has a limit on very long ones.
 	Chain []module.Version
 
-	Commits []Commit // set by the caller; oldest first
+	Commits []Commit // set by package compare; oldest first
 
 	Programs struct{ From, To []string } // as [ModuleUse.Programs], on each side that is built
 
-	Inspection *Inspection // set by the caller; nil if the row was not to be inspected
+	Inspection *Inspection // set by package compare; nil if the row was not to be inspected
 }
 
 // Required returns the path by which go.mod files ask for the row's module, on
