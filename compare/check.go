@@ -71,6 +71,7 @@ func (e *Engine) policyOptions(rng Range, opts Options) policy.Options {
 		Inspected:    opts.Inspect,
 		DescribeNeed: opts.Check.DescribeNeed,
 		GoMod:        e.source.GoMod,
+		Exposes:      e.source.Exposes,
 		Zip:          e.openZip,
 		Keep:         func(path string) bool { return opts.keeps(path) },
 	}

@@ -96,7 +96,7 @@ func (m *consumedModule) check(t *testing.T, spec compare.RangeSpec) (findings [
 	list := result.Report.Checklist
 	for _, n := range list.NotChecked {
 		if n.Rule == "consumers" {
-			skipped = n.Reason
+			skipped = n.Why.String()
 		}
 	}
 	return slices.DeleteFunc(list.Findings, func(f report.Finding) bool { return f.Rule != "consumers" }), skipped

@@ -33,7 +33,7 @@ func fill(v reflect.Value, s string, n int) {
 			switch {
 			case field.Name == "Revision":
 				value.SetString("rev")
-			case field.Name == "Failure" || field.Name == "Message": // only an incomplete list has one
+			case field.Name == "Failure": // only an incomplete list has one
 			case field.IsExported() && field.Name != "Missing" && field.Name != "Usage": // a list with those is not cached
 				fill(value, s+field.Name, n)
 			}

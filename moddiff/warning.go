@@ -14,22 +14,17 @@ type Warning struct {
 	// Failure is the text of an error, which may have several lines.
 	// A warning of code [WarnIncomplete] may have it in place of What.
 	Failure string
-
-	Message string // in place of What, where that is not set yet
 }
 
 // Text returns what the warning says and advises, as one line without the position.
 func (w Warning) Text() span.Text {
-	return span.Join("; ", w.What, span.Foreign(w.Failure), span.Foreign(w.Message), w.Advice)
+	return span.Join("; ", w.What, span.Foreign(w.Failure), w.Advice)
 }
 
 // String returns the message, after the position if there is one.
 // Only a Failure gives it more than one line.
 func (w Warning) String() string {
 	message := w.Failure
-	if w.Code == WarnIncomplete && w.Message != "" {
-		message = w.Message
-	}
 	if message == "" {
 		message = w.Text().String()
 	}

@@ -46,15 +46,10 @@ type Finding struct {
 	Advice []span.Text // whole sentences: what follows from it, and what to do
 
 	AllowedFor string // the reason that the config gives, at LevelAllowed
-
-	Message string // in place of What and Advice, where these are not set yet
 }
 
 // Text returns what was found and what to do, as one line without the position.
 func (f Finding) Text() span.Text {
-	if f.Message != "" {
-		return span.Foreign(f.Message)
-	}
 	return sentences(f.What, f.remarks())
 }
 
@@ -82,14 +77,10 @@ type NotChecked struct {
 	Rule string
 	Need Need      // what the run was not allowed or asked to do, or "" if the cause is another
 	Why  span.Text // in words
-
-	Reason string // in place of Why, where that is not set yet
 }
 
 // Text returns why the rule was not checked.
-func (n NotChecked) Text() span.Text {
-	return span.Concat(n.Why, span.Foreign(n.Reason))
-}
+func (n NotChecked) Text() span.Text { return n.Why }
 
 // A Need is something without which a rule cannot be checked, and which the caller can choose to give.
 type Need string
@@ -119,12 +110,3 @@ func (n Need) Text() span.Text {
 	}
 	return span.Format("needs %s", span.Name(string(n)))
 }
-
-// The reasons of a rule that the run was not allowed or asked to check.
-const (
-	NeedsNetwork = "needs the network"
-	NeedsVulns   = "needs the vulnerabilities"
-	NeedsModules = "needs several modules"
-	NeedsInspect = "needs the modules to be inspected"
-	NeedsGraph   = "needs the whole build list"
-)

@@ -8,13 +8,14 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // acrossReleases returns the writers of each format, with foreign in every string that no check has validated.
 func acrossReleases(foreign string) (table, markdown, json []func(io.Writer) error) {
 	vuln := moddiff.Vuln{ID: "GO-1", Aliases: []string{foreign}, Summary: foreign, URL: "https://example.com"}
-	warnings := []moddiff.Warning{{Code: moddiff.WarnAbsent, Message: foreign}}
+	warnings := []moddiff.Warning{{Code: moddiff.WarnAbsent, What: span.Foreign(foreign)}}
 	affected := &Affected{Query: foreign, Scope: moddiff.ScopeAll, Advisories: []moddiff.Vuln{vuln}, Warnings: warnings, Lines: []ReleaseLine{{
 		Name: "v1.0", Status: StatusFixed, FirstFixed: foreign, Releases: []Exposure{
 			{Release: foreign, Commit: "abc", Status: StatusAffected, Dir: foreign, Module: "a.io", Version: "v1.0.0"},

@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -33,7 +34,7 @@ func everything(untrusted string) *Report {
 			{Path: "example.com/old", From: side("v20.10.7+incompatible"), To: side("v24.0.9+incompatible"), Kind: moddiff.KindMajor},
 		},
 		Removed:  []*moddiff.Row{{Path: "example.com/a/v2", From: side("v2.0.0"), MovedTo: "example.com/a/v3"}},
-		Warnings: []moddiff.Warning{{Code: moddiff.WarnReplace, Message: untrusted}},
+		Warnings: []moddiff.Warning{{Code: moddiff.WarnReplace, What: span.Foreign(untrusted)}},
 		Missing:  []*moddiff.MissingError{{Revision: untrusted, Module: lib, Err: errors.New(untrusted)}},
 		Vulns:    []moddiff.Vuln{{ID: untrusted, Module: "stdlib", Aliases: []string{untrusted}, Summary: untrusted}, {ID: "GO-2024-1", Fixed: true, Module: lib.Path}},
 	}
@@ -44,7 +45,7 @@ func everything(untrusted string) *Report {
 	return &Report{
 		Scope: moddiff.ScopeAll, From: Revision{untrusted, commits[0].ID}, To: Revision{Name: "working tree"},
 		Modules: []*moddiff.Drift{d}, Explained: true, VulnsChecked: true,
-		Checklist: &Checklist{Findings: []Finding{{Rule: "major", Level: "error", Message: untrusted}}, NotChecked: []NotChecked{{Rule: "retracted", Reason: untrusted}}},
+		Checklist: &Checklist{Findings: []Finding{{Rule: "major", Level: "error", What: span.Foreign(untrusted)}}, NotChecked: []NotChecked{{Rule: "retracted", Why: span.Foreign(untrusted)}}},
 		Why:       []Why{{Drift: d, Module: lib.Path, From: Selection{Module: moddiff.Module{Path: lib.Path, Version: lib.Version, Replace: module.Version{Path: untrusted}}, Chain: []module.Version{lib}}}},
 	}
 }

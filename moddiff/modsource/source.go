@@ -188,6 +188,16 @@ func (s *Source) GoMod(ctx context.Context, m module.Version, sum string) ([]byt
 	return nil, summary(answers)
 }
 
+// Exposes reports whether a request about a private module would still name it to a proxy or a checksum
+// database. That is so where GONOPROXY or GONOSUMDB covers less than [Source.Private] does.
+func (s *Source) Exposes(path string) bool {
+	if !s.Private(path) {
+		return false
+	}
+	direct := module.MatchPrefixPatterns(s.settings.Private("GONOPROXY"), path)
+	return !direct || s.ChecksumDB(path) != ""
+}
+
 // Private reports whether GOPRIVATE or GONOPROXY matches the module
 // path, so that it should be named to no public service.
 func (s *Source) Private(path string) bool {
