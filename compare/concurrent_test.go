@@ -27,7 +27,7 @@ func document(t *testing.T, engine *compare.Engine, rng compare.Range, opts comp
 	var b strings.Builder
 	result, err := engine.Compare(t.Context(), rng, opts)
 	if err == nil {
-		err = report.JSON(&b, result.Report, report.Options{})
+		err = report.Write(&b, report.FormatJSON, result.Report, report.Options{})
 	}
 	if err != nil {
 		t.Errorf("%+v: %v", opts, err)

@@ -1,9 +1,9 @@
 package moddiff
 
 import (
-	"fmt"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 )
 
@@ -36,52 +36,56 @@ const (
 	CauseImports   CauseKind = "imports"   // under [ScopeBuilt]: the version stayed, but it is now built, or no longer
 )
 
-// String describes the cause for a person. It may hold a directory's name, which
-// is untrusted text.
-func (c *Cause) String() string {
+// String describes the cause for a person, on one line.
+func (c *Cause) String() string { return c.Text().String() }
+
+// Text is [Cause.String] for the writers of package report.
+func (c *Cause) Text() span.Text {
+	path := span.Path(c.Module)
 	switch c.Kind {
 	case CauseIndirect:
-		return c.requirement() + " (indirect)"
+		return span.Format("%s (indirect)", c.requirement())
 	case CauseReplace:
-		return fmt.Sprintf("replace %s => %s", c.Module, c.change())
+		return span.Format("replace %s => %s", path, editText(c.Change))
 	case CauseDirectory:
-		return fmt.Sprintf("%s: the go.mod in %s changed", c.Module, c.To)
+		return span.Format("%s: the go.mod in %s changed", path, span.Foreign(c.To))
 	case CauseExclude:
-		return fmt.Sprintf("exclude %s %s", c.Module, c.change())
+		return span.Format("exclude %s %s", path, editText(c.Change))
 	case CauseGo:
-		return fmt.Sprintf("go %s, which changes graph pruning", c.change())
+		return span.Format("go %s, which changes graph pruning", editText(c.Change))
 	case CauseWorkspace:
-		return "the workspace, whose members changed what they require together"
+		return span.Words("the workspace, whose members changed what they require together")
 	case CauseImports:
-		return "a change in what the code imports"
+		return span.Words("a change in what the code imports")
 	case CauseUntidy:
-		return "an untidy go.mod, whose lines do not tell what is selected"
+		return span.Words("an untidy go.mod, whose lines do not tell what is selected")
 	}
 	return c.requirement()
 }
 
 // requirement names go.mod, since the module may be in both build lists.
-func (c *Cause) requirement() string {
-	switch s := c.Module + " " + c.change(); {
+func (c *Cause) requirement() span.Text {
+	edit := span.Join(" ", span.Path(c.Module), editText(c.Change))
+	switch {
 	case c.From == "":
-		return s + " to go.mod"
+		return span.Format("%s to go.mod", edit)
 	case c.To == "":
-		return s + " from go.mod"
-	default:
-		return s
+		return span.Format("%s from go.mod", edit)
 	}
+	return edit
 }
 
-func (c *Cause) change() string {
-	short := func(s string) string {
-		i := strings.LastIndex(s, " ") + 1
-		return s[:i] + text.Version(s[i:])
+// editText tells how a version changed, or a replacement, which is a path and a version.
+func editText(c Change) span.Text {
+	short := func(s string) span.Text {
+		start := strings.LastIndex(s, " ") + 1
+		return span.Concat(span.Foreign(s[:start]), span.Version(text.Version(s[start:])))
 	}
 	switch {
 	case c.From == "":
-		return short(c.To) + " added"
+		return span.Format("%s added", short(c.To))
 	case c.To == "":
-		return short(c.From) + " removed"
+		return span.Format("%s removed", short(c.From))
 	}
-	return short(c.From) + " → " + short(c.To)
+	return span.Format("%s → %s", short(c.From), short(c.To))
 }

@@ -50,8 +50,7 @@ const (
 	StatusAbsent   Status = "absent"  // it lacks the module
 )
 
-// AffectedJSON writes one document. docs/report.schema.json describes it.
-func AffectedJSON(w io.Writer, a *Affected, opts Options) error {
+func (a *Affected) writeJSON(w io.Writer, opts Options) error {
 	exposures := []jsonExposure{}
 	for _, l := range a.Lines {
 		exposures = append(exposures, each(l.Releases, newJSONExposure)...)

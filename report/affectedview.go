@@ -2,23 +2,12 @@ package report
 
 import (
 	"cmp"
-	"io"
 	"slices"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
-
-// AffectedTable writes a line for each release line.
-func AffectedTable(w io.Writer, a *Affected, opts Options) error {
-	return opts.terminal().Write(w, a.view(opts)...)
-}
-
-// AffectedMarkdown writes a table with a row for each release line.
-func AffectedMarkdown(w io.Writer, a *Affected, opts Options) error {
-	return doc.Markdown{}.Write(w, a.view(opts)...)
-}
 
 func (a *Affected) view(opts Options) []doc.Block {
 	caveats := doc.Paragraph{Text: a.caveats().Aside()}

@@ -76,8 +76,7 @@ type (
 	}
 )
 
-// AuditJSON writes one document. docs/report.schema.json describes it.
-func AuditJSON(w io.Writer, a *Audit, opts Options) error {
+func (a *Audit) writeJSON(w io.Writer, opts Options) error {
 	return writeJSON(w, opts, jsonAudit{
 		Schema:   1,
 		Scope:    a.Scope,

@@ -3,23 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 )
-
-// AuditTable writes a line for each section.
-func AuditTable(w io.Writer, a *Audit, opts Options) error {
-	return opts.terminal().Write(w, a.view(opts)...)
-}
-
-// AuditMarkdown writes a table with a row for each section.
-func AuditMarkdown(w io.Writer, a *Audit, opts Options) error {
-	return doc.Markdown{}.Write(w, a.view(opts)...)
-}
 
 // view has the totals where a reader looks first: at the top of a page, and at the bottom of a terminal.
 func (a *Audit) view(opts Options) []doc.Block {

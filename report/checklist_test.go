@@ -50,7 +50,7 @@ func checklistReport() *report.Report {
 
 func TestChecklistTable(t *testing.T) {
 	var got strings.Builder
-	if err := report.ChecklistTable(&got, checklistReport(), report.Options{Width: 60}); err != nil {
+	if err := report.Write(&got, report.FormatTable, checklistReport(), report.Options{Width: 60}); err != nil {
 		t.Fatal(err)
 	}
 	const want = `example.com/app v1.4.0 → v1.4.1, as a patch release
@@ -80,7 +80,7 @@ off          added
 
 func TestChecklistMarkdown(t *testing.T) {
 	var got strings.Builder
-	if err := report.ChecklistMarkdown(&got, checklistReport(), report.Options{HeaderLevel: 3}); err != nil {
+	if err := report.Write(&got, report.FormatMarkdown, checklistReport(), report.Options{HeaderLevel: 3}); err != nil {
 		t.Fatal(err)
 	}
 	want := strings.ReplaceAll(`### Dependency checklist
@@ -110,7 +110,7 @@ func TestChecklistOfNothingIsNoPass(t *testing.T) {
 	r.Checklist.Identical, r.Checklist.Findings = true, nil
 	var table, markdown, sarif strings.Builder
 	for _, err := range []error{
-		report.ChecklistTable(&table, r, report.Options{}), report.ChecklistMarkdown(&markdown, r, report.Options{}), report.SARIF(&sarif, r, ""),
+		report.Write(&table, report.FormatTable, r, report.Options{}), report.Write(&markdown, report.FormatMarkdown, r, report.Options{}), report.SARIF(&sarif, r, ""),
 	} {
 		if err != nil {
 			t.Fatal(err)

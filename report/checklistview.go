@@ -2,22 +2,11 @@ package report
 
 import (
 	"cmp"
-	"io"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
-
-// ChecklistTable writes r.Checklist, which must be set, for a person at a terminal.
-func ChecklistTable(w io.Writer, r *Report, opts Options) error {
-	return opts.terminal().Write(w, checklistView(r, opts)...)
-}
-
-// ChecklistMarkdown writes r.Checklist, which must be set, as a task list for a release issue.
-func ChecklistMarkdown(w io.Writer, r *Report, opts Options) error {
-	return doc.Markdown{Strict: true}.Write(w, checklistView(r, opts)...)
-}
 
 // checklistView is a table in a terminal, and a task list in markdown.
 func checklistView(r *Report, opts Options) []doc.Block {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
@@ -119,7 +118,7 @@ func forcingRoots(causes []*moddiff.Cause) map[*moddiff.Cause]*moddiff.Cause {
 
 func decisionTitle(same []*moddiff.Cause, ownLines bool) span.Text {
 	first := same[0]
-	title := causeText(first)
+	title := first.Text()
 	switch {
 	case len(same) > 1 && ownLines:
 		title = span.Words("indirect requirements, each edited in go.mod")
@@ -128,55 +127,4 @@ func decisionTitle(same []*moddiff.Cause, ownLines bool) span.Text {
 		title = span.Format("%s, and alike for %s more of %s", title, span.Int(len(same)-1), owner)
 	}
 	return span.Join(", forced by ", title, span.Path(first.ForcedBy))
-}
-
-// causeText describes a cause.
-func causeText(c *moddiff.Cause) span.Text {
-	path := span.Path(c.Module)
-	switch c.Kind {
-	case moddiff.CauseIndirect:
-		return span.Format("%s (indirect)", requirementText(c))
-	case moddiff.CauseReplace:
-		return span.Format("replace %s => %s", path, editText(c.Change))
-	case moddiff.CauseDirectory:
-		return span.Format("%s: the go.mod in %s changed", path, span.Foreign(c.To))
-	case moddiff.CauseExclude:
-		return span.Format("exclude %s %s", path, editText(c.Change))
-	case moddiff.CauseGo:
-		return span.Format("go %s, which changes graph pruning", editText(c.Change))
-	case moddiff.CauseWorkspace:
-		return span.Words("the workspace, whose members changed what they require together")
-	case moddiff.CauseImports:
-		return span.Words("a change in what the code imports")
-	case moddiff.CauseUntidy:
-		return span.Words("an untidy go.mod, whose lines do not tell what is selected")
-	}
-	return requirementText(c)
-}
-
-// requirementText names go.mod, since the module may be in both build lists.
-func requirementText(c *moddiff.Cause) span.Text {
-	edit := span.Join(" ", span.Path(c.Module), editText(c.Change))
-	switch {
-	case c.From == "":
-		return span.Format("%s to go.mod", edit)
-	case c.To == "":
-		return span.Format("%s from go.mod", edit)
-	}
-	return edit
-}
-
-// editText tells how a version changed, or a replacement, which is a path and a version.
-func editText(c moddiff.Change) span.Text {
-	short := func(s string) span.Text {
-		start := strings.LastIndex(s, " ") + 1
-		return span.Concat(span.Foreign(s[:start]), versionText(s[start:]))
-	}
-	switch {
-	case c.From == "":
-		return span.Format("%s added", short(c.To))
-	case c.To == "":
-		return span.Format("%s removed", short(c.From))
-	}
-	return span.Format("%s → %s", short(c.From), short(c.To))
 }

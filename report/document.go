@@ -1,4 +1,4 @@
-// Package report prints a drift as markdown, as a table and as JSON, and a
+// Package report writes answers as markdown, as tables and as JSON, and a
 // checklist also as SARIF. It decides nothing, and text from repositories and
 // servers stays text in every format.
 package report

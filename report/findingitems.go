@@ -5,9 +5,9 @@ import (
 	"github.com/moddiff/moddiff/internal/doc/span"
 )
 
-// FindingItems returns the findings of r.Checklist, if there is one, as a list that stands
+// findingItems returns the findings of r.Checklist, if there is one, as a list that stands
 // without its rules: the most severe first, and one item for a family of modules.
-func FindingItems(r *Report) (items []doc.Item) {
+func findingItems(r *Report) (items []doc.Item) {
 	if r.Checklist == nil {
 		return nil
 	}

@@ -18,28 +18,30 @@ type Release struct {
 	Note   string  // why there is no Report, or what is odd about it
 }
 
-// HistoryJSON writes an array with the [JSON] document of each release that has a report.
-func HistoryJSON(w io.Writer, releases []Release, opts Options) error {
-	docs := []jsonReport{}
-	for _, rel := range releases {
+// A History is releases, the newest first. In markdown it has the notes of each under a heading
+// one level higher, and in JSON it is an array with the document of each that has a report.
+type History []Release
+
+func (h History) writeJSON(w io.Writer, opts Options) error {
+	documents := []jsonReport{}
+	for _, rel := range h {
 		if rel.Report != nil {
-			docs = append(docs, newJSONReport(rel.Report, opts))
+			documents = append(documents, newJSONReport(rel.Report, opts))
 		}
 	}
-	return writeJSON(w, opts, docs)
+	return writeJSON(w, opts, documents)
 }
 
-// HistoryMarkdown writes each release's [Markdown] section under a heading one level higher.
-func HistoryMarkdown(w io.Writer, releases []Release, opts Options) error {
-	level := max(cmp.Or(opts.HeaderLevel, 2), 2)
+func (h History) notes(opts Options) []doc.Block {
+	level := max(opts.HeaderLevel, 2)
 	var blocks []doc.Block
-	for _, rel := range releases {
+	for _, rel := range h {
 		blocks = append(blocks, rel.opening(level-1)...)
 		if rel.Report != nil {
 			blocks = append(blocks, rel.Report.notes(level, opts)...)
 		}
 	}
-	return doc.Markdown{}.Write(w, blocks...)
+	return blocks
 }
 
 // opening returns what comes before the release's section.
@@ -53,15 +55,11 @@ func (rel Release) opening(level int) []doc.Block {
 	return blocks
 }
 
-// HistoryTable writes a line for each release, with its counts and a bar.
+// table has a line for each release, with its counts and a bar.
 // In a narrow terminal it leaves out the previous release.
-func HistoryTable(w io.Writer, releases []Release, opts Options) error {
-	return opts.terminal().Write(w, historyTable(releases))
-}
-
-func historyTable(releases []Release) doc.Table {
+func (h History) table() doc.Table {
 	mostRows, imports := 1, false
-	for _, rel := range releases {
+	for _, rel := range h {
 		mostRows = max(mostRows, rel.totals().rows())
 		imports = imports || rel.Report != nil && rel.Report.Imports
 	}
@@ -77,7 +75,7 @@ func historyTable(releases []Release) doc.Table {
 		columns = append(columns, doc.Column{Title: span.Words("Built")})
 	}
 	table := doc.Table{Columns: append(columns, doc.Column{})} // for the bar and the note
-	for _, rel := range releases {
+	for _, rel := range h {
 		table.Rows = append(table.Rows, rel.row(mostRows, imports))
 	}
 	return table

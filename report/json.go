@@ -14,9 +14,7 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// JSON writes the report as one document, with full versions.
-// docs/report.schema.json describes it. Later releases only add fields.
-func JSON(w io.Writer, r *Report, opts Options) error {
+func (r *Report) writeJSON(w io.Writer, opts Options) error {
 	return writeJSON(w, opts, newJSONReport(r, opts))
 }
 
@@ -250,7 +248,7 @@ func newJSONRow(row *moddiff.Row, r *Report, opts Options) jsonRow {
 		Relation:  row.Relation,
 		MovedFrom: row.MovedFrom,
 		MovedTo:   row.MovedTo,
-		Link:      Link(row, opts),
+		Link:      rowLink(row, opts),
 		Chain:     each(row.Chain, module.Version.String),
 	}
 	if r.Imports {

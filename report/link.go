@@ -20,10 +20,10 @@ const (
 	LinkAll    LinkStyle = "all"
 )
 
-// Link returns the page that shows a row: the comparison of its two versions,
+// rowLink returns the page that shows a row: the comparison of its two versions,
 // or the source of its one. It makes no request, and returns "" where opts
 // allows no link.
-func Link(row *moddiff.Row, opts Options) string {
+func rowLink(row *moddiff.Row, opts Options) string {
 	if opts.Links == LinkNone || opts.Links == LinkGitHub && !strings.HasPrefix(row.Path, "github.com/") {
 		return ""
 	}

@@ -38,7 +38,7 @@ func TestLink(t *testing.T) {
 		{"example.com/secret", "", "v1.0.0", ""},
 	} {
 		row := &moddiff.Row{Path: c[0], From: moddiff.Side{Version: c[1]}, To: moddiff.Side{Version: c[2]}}
-		if got := strings.TrimPrefix(Link(row, opts), "https://"); got != c[3] {
+		if got := strings.TrimPrefix(rowLink(row, opts), "https://"); got != c[3] {
 			t.Errorf("%s: got %s, want %s", c[:3], got, c[3])
 		}
 	}

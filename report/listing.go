@@ -75,8 +75,7 @@ func (l *Listing) goList(m ListedModule) string {
 	return s
 }
 
-// ListingJSON writes one document. docs/report.schema.json describes it.
-func ListingJSON(w io.Writer, l *Listing, opts Options) error {
+func (l *Listing) writeJSON(w io.Writer, opts Options) error {
 	return writeJSON(w, opts, jsonListing{
 		Schema:   1,
 		Scope:    l.Scope,

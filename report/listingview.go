@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"io"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc"
@@ -10,16 +9,6 @@ import (
 	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/moddiff"
 )
-
-// ListingTable writes each module's dependencies or, if they were looked up, its vulnerabilities.
-func ListingTable(w io.Writer, l *Listing, opts Options) error {
-	return opts.terminal().Write(w, l.view(opts)...)
-}
-
-// ListingMarkdown is [ListingTable] in markdown.
-func ListingMarkdown(w io.Writer, l *Listing, opts Options) error {
-	return doc.Markdown{}.Write(w, l.view(opts)...)
-}
 
 func (l *Listing) view(opts Options) []doc.Block {
 	heading := doc.Heading{Level: cmp.Or(opts.HeaderLevel, 2), Text: span.Words("Build list")}

@@ -121,7 +121,7 @@ func incompletePart(errorMessages []string) notesPart {
 
 func (opts Options) rowNotes(rows []*moddiff.Row) doc.Block {
 	list := itemsOf(rows, func(row *moddiff.Row) span.Text {
-		return span.Format("%s: %s", span.Path(row.Path), moveText(row).Link(Link(row, opts)))
+		return span.Format("%s: %s", span.Path(row.Path), moveText(row).Link(rowLink(row, opts)))
 	})
 	if opts.Fold && len(list) > 0 {
 		return doc.Fold{Summary: span.Count(len(list), "module"), Blocks: []doc.Block{list}}

@@ -36,18 +36,18 @@ func acrossReleases(foreign string) (table, markdown, json []func(io.Writer) err
 	}}
 	for _, width := range []int{0, 20} {
 		opts := Options{Width: width}
-		table, markdown, json = append(table, bind(AuditTable, audit, opts)), append(markdown, bind(AuditMarkdown, audit, opts)), append(json, bind(AuditJSON, audit, opts))
-		table = append(table, bind(AffectedTable, affected, opts), bind(VersionsTable, versions, opts))
-		markdown = append(markdown, bind(AffectedMarkdown, affected, opts), bind(VersionsMarkdown, versions, opts))
-		json = append(json, bind(AffectedJSON, affected, opts), bind(VersionsJSON, versions, opts))
+		table, markdown, json = append(table, bind(FormatTable, audit, opts)), append(markdown, bind(FormatMarkdown, audit, opts)), append(json, bind(FormatJSON, audit, opts))
+		table = append(table, bind(FormatTable, affected, opts), bind(FormatTable, versions, opts))
+		markdown = append(markdown, bind(FormatMarkdown, affected, opts), bind(FormatMarkdown, versions, opts))
+		json = append(json, bind(FormatJSON, affected, opts), bind(FormatJSON, versions, opts))
 		l := &Listing{Revision: Revision{Name: foreign}, Scope: moddiff.ScopeAll, Modules: listed, VulnsChecked: width > 0}
-		table, markdown, json = append(table, bind(ListingTable, l, opts)), append(markdown, bind(ListingMarkdown, l, opts)), append(json, bind(ListingJSON, l, opts))
+		table, markdown, json = append(table, bind(FormatTable, l, opts)), append(markdown, bind(FormatMarkdown, l, opts)), append(json, bind(FormatJSON, l, opts))
 	}
 	return table, markdown, json
 }
 
-func bind[T any](write func(io.Writer, T, Options) error, value T, opts Options) func(io.Writer) error {
-	return func(w io.Writer) error { return write(w, value, opts) }
+func bind(format Format, answer Answer, opts Options) func(io.Writer) error {
+	return func(w io.Writer) error { return Write(w, format, answer, opts) }
 }
 
 func written(t *testing.T, write func(io.Writer) error) string {
@@ -92,7 +92,7 @@ func TestWideVersionsCountWhereAModuleIsAbsent(t *testing.T) {
 		v.Columns = append(v.Columns, Column{Path: "b.io/" + dir, Dir: dir})
 	}
 	const want = "a.io\n  v1.0.0  three\n  -       the other 4\n"
-	if got := written(t, bind(VersionsTable, v, Options{Width: 30})); !strings.HasPrefix(got, want) {
+	if got := written(t, bind(FormatTable, v, Options{Width: 30})); !strings.HasPrefix(got, want) {
 		t.Errorf("got %q, want it to start with %q", got, want)
 	}
 }

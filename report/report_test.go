@@ -50,13 +50,20 @@ func everything(untrusted string) *Report {
 	}
 }
 
-func printed(t *testing.T, write func(io.Writer, *Report, Options) error, r *Report, opts Options) string {
+func printed(t *testing.T, format Format, r *Report, opts Options) string {
 	t.Helper()
 	var b bytes.Buffer
-	if err := write(&b, r, opts); err != nil {
+	if err := Write(&b, format, r, opts); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
+}
+
+// comparisonOf returns r without the answers that people would be shown in place of its rows.
+func comparisonOf(r *Report) *Report {
+	c := *r
+	c.Checklist, c.Why = nil, nil
+	return &c
 }
 
 func TestJSONMatchesSchema(t *testing.T) {
@@ -71,7 +78,7 @@ func TestJSONMatchesSchema(t *testing.T) {
 		{Scope: moddiff.ScopeDirect, Modules: []*moddiff.Drift{{}}, Explained: true, VulnsChecked: true, Checklist: &Checklist{}},
 		{Scope: moddiff.ScopeAll, Failure: "broken"},
 	} {
-		out := printed(t, JSON, r, Options{Links: LinkAll})
+		out := printed(t, FormatJSON, r, Options{Links: LinkAll})
 		doc, err := jsonschema.UnmarshalJSON(strings.NewReader(out))
 		if err == nil {
 			err = schema.Validate(doc)
@@ -107,10 +114,10 @@ func checkDescribed(t *testing.T, s *jsonschema.Schema, value any) {
 var colorCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 func TestTableFitsWithoutCutting(t *testing.T) {
-	r := everything("v1.0.0")
+	r := comparisonOf(everything("v1.0.0"))
 	for width := 54; width <= 160; width++ {
 		r.Explained = width%2 == 0
-		out := printed(t, Table, r, Options{Width: width})
+		out := printed(t, FormatTable, r, Options{Width: width})
 		for line := range strings.SplitSeq(out, "\n") {
 			if utf8.RuneCountInString(line) > width {
 				t.Fatalf("a line is wider than %d:\n%s", width, out)
@@ -123,7 +130,7 @@ func TestTableFitsWithoutCutting(t *testing.T) {
 				}
 			}
 		}
-		colored := printed(t, Table, r, Options{Width: width, Color: true})
+		colored := printed(t, FormatTable, r, Options{Width: width, Color: true})
 		colored = colorCode.ReplaceAllString(colored, "")
 		if colored != out {
 			t.Fatalf("colour changes the layout:\n%s\n%s", out, colored)

@@ -39,7 +39,7 @@ func Review(r *Report, key string, choice review.Choice, opts Options) *review.D
 	draft.Opening = append(draft.Opening, doc.Paragraph{Text: r.reviewTotals(key)})
 	draft.Lists = []*review.List{
 		r.unavailableList(),
-		{Title: span.Words("Findings").Strong(), Kind: review.Finding, Items: FindingItems(r)},
+		{Title: span.Words("Findings").Strong(), Kind: review.Finding, Items: findingItems(r)},
 		r.unlistedList(),
 	}
 	addSection := func(heading span.Text, d *moddiff.Drift, rows ...*review.List) {

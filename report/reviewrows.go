@@ -124,7 +124,7 @@ func reviewedModule(row *moddiff.Row) span.Text {
 
 // move returns a row's versions, as a link or else as code.
 func (v reviewRows) move(row *moddiff.Row) span.Text {
-	if url := Link(row, v.opts); url != "" {
+	if url := rowLink(row, v.opts); url != "" {
 		return moveText(row).Link(url)
 	}
 	return span.Code(moveText(row).String())
@@ -177,7 +177,7 @@ func (v reviewRows) builtLine(row *moddiff.Row) span.Text {
 		switch {
 		case !slices.Contains(c.Rows, row):
 		case !row.Concerns(c.Module):
-			parts = append(parts, span.Format("because of %s", span.Code(causeText(c).String())))
+			parts = append(parts, span.Format("because of %s", span.Code(c.String())))
 		case c.ForcedBy != "":
 			parts = append(parts, span.Format("forced by %s", span.Code(c.ForcedBy)))
 		}

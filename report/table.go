@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -12,13 +11,8 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// Table writes the report for a person at a terminal. It keeps to opts.Width
-// where it can without cutting a path or a version.
-func Table(w io.Writer, r *Report, opts Options) error {
-	return opts.terminal().Write(w, r.tables(opts)...)
-}
-
-// tables returns the comparison as a terminal shows it.
+// tables returns the comparison as a terminal shows it. It keeps to the
+// width where it can without cutting a path or a version.
 func (r *Report) tables(opts Options) []doc.Block {
 	var blocks []doc.Block
 	if r.Failure != "" {

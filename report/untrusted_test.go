@@ -1,7 +1,6 @@
 package report
 
 import (
-	"io"
 	"reflect"
 	"strings"
 	"testing"
@@ -107,8 +106,8 @@ func hostileMarkdown(t *testing.T) map[string]string {
 		return doc.Markdown{Strict: true}.Render(draft.Whole()...)
 	}
 	pages := map[string]string{
-		"notes":             printed(t, Markdown, r, Options{Go: true}),
-		"why":               printed(t, WhyMarkdown, r, Options{}),
+		"notes":             printed(t, FormatMarkdown, comparisonOf(r), Options{Go: true}),
+		"why":               printed(t, FormatMarkdown, r, Options{}),
 		"inspected comment": comment(),
 	}
 	r.Inspected = false
@@ -118,9 +117,10 @@ func hostileMarkdown(t *testing.T) map[string]string {
 
 func TestNoControlReachesTheTerminal(t *testing.T) {
 	outputs := hostileMarkdown(t)
-	for name, write := range map[string]func(io.Writer, *Report, Options) error{"table": Table, "JSON": JSON, "why's text": WhyText} {
-		outputs[name] = printed(t, write, hostileReport(), Options{Width: 80})
-	}
+	r, opts := hostileReport(), Options{Width: 80}
+	outputs["table"] = printed(t, FormatTable, comparisonOf(r), opts)
+	outputs["why's text"] = printed(t, FormatTable, r, opts)
+	outputs["JSON"] = printed(t, FormatJSON, r, opts)
 	for name, out := range outputs {
 		if strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && unicode.IsControl(r) || r == '\u202e' }) {
 			t.Errorf("%s: %q", name, out)

@@ -42,8 +42,7 @@ func (v *Versions) complete() bool {
 	return !slices.ContainsFunc(v.Columns, func(c Column) bool { return c.Failure != "" })
 }
 
-// VersionsJSON writes one document. docs/report.schema.json describes it.
-func VersionsJSON(w io.Writer, v *Versions, opts Options) error {
+func (v *Versions) writeJSON(w io.Writer, opts Options) error {
 	return writeJSON(w, opts, jsonVersions{
 		Schema:   1,
 		Scope:    v.Scope,

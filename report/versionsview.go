@@ -18,12 +18,7 @@ func VersionsTable(w io.Writer, v *Versions, opts Options) error {
 	return opts.terminal().Write(w, v.view(opts)...)
 }
 
-// VersionsMarkdown writes modules down and columns across. With more columns
-// than a page shows, it has a row for each version of a module instead.
-func VersionsMarkdown(w io.Writer, v *Versions, opts Options) error {
-	return doc.Markdown{}.Write(w, v.view(opts)...)
-}
-
+// view has, in markdown, a row for each version of a module if there are more columns than a page shows.
 func (v *Versions) view(opts Options) []doc.Block {
 	heading := doc.Heading{Level: cmp.Or(opts.HeaderLevel, 2), Text: span.Words("Versions")}
 	return []doc.Block{

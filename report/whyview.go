@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"io"
 
 	"golang.org/x/mod/module"
 
@@ -10,16 +9,6 @@ import (
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
-
-// WhyText writes r.Why for a person at a terminal.
-func WhyText(w io.Writer, r *Report, opts Options) error {
-	return opts.terminal().Write(w, r.whyView(opts)...)
-}
-
-// WhyMarkdown writes r.Why as a nested list.
-func WhyMarkdown(w io.Writer, r *Report, opts Options) error {
-	return doc.Markdown{}.Write(w, r.whyView(opts)...)
-}
 
 func (r *Report) whyView(opts Options) []doc.Block {
 	blocks := []doc.Block{whyList(r, opts)}

@@ -69,7 +69,7 @@ func (a *app) affected(ctx context.Context, what string, revisions []string) err
 		a.console.notef("some releases are affected only through the Go that builds them; " +
 			"for the modules alone, add --exclude stdlib,toolchain")
 	}
-	err = printer[*report.Affected]{report.AffectedTable, report.AffectedMarkdown, report.AffectedJSON}.print(a, answer, a.printOptions(nil))
+	err = a.write(answer, a.printOptions(nil))
 	if err != nil || !a.flags.exitCode {
 		return err
 	}

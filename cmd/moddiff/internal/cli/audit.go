@@ -43,8 +43,7 @@ func (a *app) audit(ctx context.Context, files []string) error {
 	if result.Incomplete {
 		a.console.notef("some releases could not be resolved, so their sections are not checked")
 	}
-	auditPrinter := printer[*report.Audit]{report.AuditTable, report.AuditMarkdown, report.AuditJSON}
-	if err := auditPrinter.print(a, result, a.printOptions(nil)); err != nil {
+	if err := a.write(result, a.printOptions(nil)); err != nil {
 		return err
 	}
 	if has(report.VerdictWrong) {

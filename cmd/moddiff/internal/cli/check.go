@@ -94,7 +94,7 @@ func (a *app) check(ctx context.Context, args []string, f checkFlags) error {
 	if a.format() == formatSARIF {
 		err = report.SARIF(&a.out, r, a.Version)
 	} else {
-		err = printer[*report.Report]{report.ChecklistTable, report.ChecklistMarkdown, report.JSON}.print(a, r, a.printOptions(c.PullRequestURL))
+		err = a.write(r, a.printOptions(c.PullRequestURL))
 	}
 	if err == nil && c.Failed(f.strict) {
 		return errCheckFailed

@@ -170,7 +170,7 @@ func (a *app) commentOn(ctx context.Context, job *forge.Job, args []string, f co
 	}
 	comment := forge.Comment{
 		Marker: forge.Marker(f.key),
-		Create: prcomment.HasNews(c.Report),
+		Create: c.Report.HasNews(),
 		Author: f.author,
 		Head:   job.Pull.Head,
 	}

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/moddiff/moddiff/report"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -34,7 +32,7 @@ The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
 				return err
 			}
 			a.console.warn(c.Report.AllWarnings()...)
-			if err := (printer[*report.Report]{report.Table, report.Markdown, report.JSON}).print(a, c.Report, a.printOptions(c.PullRequestURL)); err != nil {
+			if err := a.write(c.Report, a.printOptions(c.PullRequestURL)); err != nil {
 				return err
 			}
 			return a.exitIf(c.Differs())

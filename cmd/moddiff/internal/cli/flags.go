@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
 )
 
 // flags holds the flags that several commands have. Each command offers only
@@ -48,9 +49,9 @@ type flags struct {
 
 // Output formats.
 const (
-	formatTable    = "table"
-	formatMarkdown = "markdown"
-	formatJSON     = "json"
+	formatTable    = string(report.FormatTable)
+	formatMarkdown = string(report.FormatMarkdown)
+	formatJSON     = string(report.FormatJSON)
 )
 
 const (

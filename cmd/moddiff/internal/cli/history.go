@@ -54,7 +54,7 @@ func (a *app) history(ctx context.Context, pattern string) error {
 			a.console.notef("%s is left out: it has %s", release.Tag, release.Note)
 		}
 	}
-	if err := (printer[[]report.Release]{report.HistoryTable, report.HistoryMarkdown, report.HistoryJSON}).print(a, h.Releases, a.printOptions(h.PullRequestURL)); err != nil {
+	if err := a.write(report.History(h.Releases), a.printOptions(h.PullRequestURL)); err != nil {
 		return err
 	}
 	return a.exitIf(h.Differs())

@@ -54,5 +54,5 @@ func (a *app) list(ctx context.Context, name string) error {
 	if a.flags.format == "" && a.template == nil && !listing.VulnsChecked {
 		return report.ListingText(&a.out, listing, report.Options{})
 	}
-	return printer[*report.Listing]{report.ListingTable, report.ListingMarkdown, report.ListingJSON}.print(a, listing, a.printOptions(nil))
+	return a.write(listing, a.printOptions(nil))
 }

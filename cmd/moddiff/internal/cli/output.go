@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"io"
 	"strconv"
 
 	"golang.org/x/term"
@@ -63,19 +62,9 @@ func (a *app) usesColor() bool {
 	return isTerminal(a.Stdout) && !isRefused
 }
 
-// A printer writes a T in each format.
-type printer[T any] struct {
-	table, markdown, json func(io.Writer, T, report.Options) error
-}
-
-func (p printer[T]) print(a *app, value T, opts report.Options) error {
-	switch a.format() {
-	case formatTable:
-		return p.table(&a.out, value, opts)
-	case formatJSON:
-		return p.json(&a.out, value, opts)
-	}
-	return p.markdown(&a.out, value, opts)
+// write adds an answer to the output, in the format that was asked for.
+func (a *app) write(answer report.Answer, opts report.Options) error {
+	return report.Write(&a.out, report.Format(a.format()), answer, opts)
 }
 
 // exitIf returns the error that --exit-code asks for.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/internal/web"
-	"github.com/moddiff/moddiff/report"
 )
 
 func (a *app) versionsCommand() *cobra.Command {
@@ -58,7 +57,7 @@ func (a *app) versions(ctx context.Context, revisions []string) error {
 		a.console.notef("there is one column, so nothing differs; name more revisions, or run moddiff list")
 	}
 	a.console.warn(table.Warnings...)
-	return printer[*report.Versions]{report.VersionsTable, report.VersionsMarkdown, report.VersionsJSON}.print(a, table, a.printOptions(nil))
+	return a.write(table, a.printOptions(nil))
 }
 
 // repositories returns one for each --repository, named as it was typed, or else the one here.

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/moddiff/moddiff/report"
 )
 
 func (a *app) whyCommand() *cobra.Command {
@@ -47,7 +45,7 @@ func (a *app) why(ctx context.Context, asked string, args []string) error {
 		return err
 	}
 	a.console.warn(c.Report.AllWarnings()...)
-	return printer[*report.Report]{report.WhyText, report.WhyMarkdown, report.JSON}.print(a, c.Report, a.printOptions(c.PullRequestURL))
+	return a.write(c.Report, a.printOptions(c.PullRequestURL))
 }
 
 // moduleArg returns the path in an argument MODULE, which may be pasted with a version or a slash.

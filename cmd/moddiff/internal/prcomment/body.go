@@ -19,9 +19,6 @@ type Options struct {
 	Links  report.Options
 }
 
-// HasNews is [report.Report.HasNews].
-func HasNews(r *report.Report) bool { return r.HasNews() }
-
 // foldSizes are the bytes that one fold of notes, files or a diff may have: the first with which the comment fits.
 var foldSizes = [...]int{52 << 10, 24 << 10, 12 << 10, 6000, 3000, 1000, 300, 0}
 
