@@ -23,7 +23,7 @@ linters:
             - pkg: github.com/go-git
               desc: only gitsrc reads repositories
         tablewriter:
-          files: ["!**/internal/doc/**", "!**/report/**"]
+          files: ["!**/internal/doc/**"]
           deny:
             - pkg: github.com/olekukonko/tablewriter
               desc: a view builds a doc.Table

@@ -171,7 +171,7 @@ func (a *Affected) caveats() span.Text {
 			builtWith = append(builtWith, e.BuiltWith)
 		}
 	}
-	return span.Join(" ", span.Words(byVersionCaveat), goCaveatText(builtWith...), scopeCaveat(a.Scope))
+	return span.Join(" ", span.Words(byVersionCaveat), goCaveat(builtWith...), scopeCaveat(a.Scope))
 }
 
 func scopeCaveat(scope moddiff.Scope) span.Text {

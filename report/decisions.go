@@ -64,10 +64,10 @@ func joinCauses(causes []*moddiff.Cause, forced map[*moddiff.Cause][]*moddiff.Ca
 		commits, forcedBy, family string
 		change                    moddiff.Change
 	}
-	groups := groupAlike(causes, func(c *moddiff.Cause) key {
+	groups := groupBy(causes, func(c *moddiff.Cause) key {
 		k := key{kind: c.Kind, commits: fmt.Sprint(c.Commits), forcedBy: c.ForcedBy}
 		if !isOwnLine(c) {
-			k.family, k.change = ownerOf(c.Module), c.Change
+			k.family, k.change = familyOf(c.Module), c.Change
 		}
 		return k
 	})
@@ -123,7 +123,7 @@ func decisionTitle(same []*moddiff.Cause, ownLines bool) span.Text {
 	case len(same) > 1 && ownLines:
 		title = span.Words("indirect requirements, each edited in go.mod")
 	case len(same) > 1:
-		owner := span.Path(ownerOf(first.Module))
+		owner := span.Path(familyOf(first.Module))
 		title = span.Format("%s, and alike for %s more of %s", title, span.Int(len(same)-1), owner)
 	}
 	return span.Join(", forced by ", title, span.Path(first.ForcedBy))

@@ -89,7 +89,7 @@ func (m ListedModule) vulnList(opts Options) doc.Block {
 
 // caveats says what the module's vulnerabilities do not prove.
 func (m ListedModule) caveats(scope moddiff.Scope) doc.Block {
-	sentences := []span.Text{span.Words(byVersionCaveat), goCaveatText(m.BuiltWith), scopeCaveat(scope)}
+	sentences := []span.Text{span.Words(byVersionCaveat), goCaveat(m.BuiltWith), scopeCaveat(scope)}
 	if len(m.Platforms) > 0 {
 		sentences = append(sentences, span.Format("Only the entries for %s count.", phrase.Identifiers(m.Platforms)))
 	}

@@ -120,7 +120,7 @@ func vulnCaveats(d *moddiff.Drift, scope moddiff.Scope) span.Text {
 	isStated := func(r moddiff.GoRelease) bool { return r.Source != "" && !r.Source.IsMinimum() }
 	switch from, to := d.BuiltWith.From, d.BuiltWith.To; {
 	case isStated(from) || isStated(to):
-		caveats = append(caveats, goCaveatText(from, to))
+		caveats = append(caveats, goCaveat(from, to))
 	case slices.ContainsFunc(d.Vulns, func(v moddiff.Vuln) bool { return v.GoSource.IsMinimum() }):
 		caveats = append(caveats, span.Words(minimumSentence))
 	}

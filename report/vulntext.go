@@ -110,8 +110,8 @@ func vulnRemains(v moddiff.Vuln) span.Text {
 	return span.Text{}
 }
 
-// goCaveatText says by which Go the entries of Go itself were judged. It is empty if none of the releases is known.
-func goCaveatText(releases ...moddiff.GoRelease) span.Text {
+// goCaveat says by which Go the entries of Go itself were judged. It is empty if none of the releases is known.
+func goCaveat(releases ...moddiff.GoRelease) span.Text {
 	var sources []moddiff.GoSource
 	versions := map[moddiff.GoSource][]string{}
 	for _, r := range releases {

@@ -70,12 +70,21 @@ func verbatimRuns(t span.Text) (runs []run, carriageReturn bool) {
 		} else {
 			shown, carriageReturn = strings.CutSuffix(s.Value, "\r")
 		}
-		runs = appendRun(runs, run{text.Verbatim(shown), colorOf(s)})
+		runs = appendRun(runs, run{verbatim(shown), colorOf(s)})
 	}
 	return runs, carriageReturn
 }
 
 const visibleCR = "␍"
+
+// verbatim is [text.Line] for a line of code, which keeps its tabs.
+func verbatim(line string) string {
+	parts := strings.Split(line, "\t")
+	for i, part := range parts {
+		parts[i] = text.Line(strings.ReplaceAll(part, "\r", visibleCR))
+	}
+	return strings.Join(parts, "\t")
+}
 
 func plainText(runs []run) string {
 	if len(runs) == 1 {

@@ -1,5 +1,5 @@
-// Package text keeps strings from repositories and servers from acting as
-// markup or as terminal commands, and formats counts and versions.
+// Package text keeps strings from repositories and servers from acting as commands in errors
+// and logs, and formats counts and versions. Documents are escaped by package doc.
 package text
 
 import (
@@ -41,50 +41,6 @@ func Lines(s string) string {
 		lines[i] = Line(line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Code returns s as a markdown code span. That is the one form in which no
-// forge finds mentions, references, links or HTML; backslashes do not stop the
-// first three. In a table cell, also pass the result through [Cell].
-func Code(s string) string {
-	s = strings.TrimSpace(Line(s))
-	if s == "" {
-		return ""
-	}
-	fence := "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		s = " " + s + " "
-	}
-	return fence + s + fence
-}
-
-// Prose makes untrusted sentences safe within a line of markdown, and leaves them
-// readable: each word in which a forge could find markup, a mention, a reference
-// or a link becomes a code span.
-func Prose(s string) string {
-	words := strings.Fields(Line(s))
-	for i, word := range words {
-		rest := strings.TrimLeft(word, `("`)
-		if core := strings.TrimRight(rest, `.,;:!?)"`); isActive(core) {
-			words[i] = word[:len(word)-len(rest)] + Code(core) + rest[len(core):]
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func isActive(word string) bool {
-	lower := strings.ToLower(word)
-	return IsHash(word) || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") || strings.ContainsFunc(word, func(r rune) bool {
-		return r < unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`.,;-+/'"()=?`, r)
-	})
-}
-
-// Cell keeps markdown from ending the table cell that contains it.
-func Cell(markdown string) string {
-	return strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(markdown)
 }
 
 // Count returns "1 row" or "2 rows".

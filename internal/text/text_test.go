@@ -1,45 +1,13 @@
 package text
 
 import (
-	"bytes"
-	"html"
 	"slices"
-	"strings"
 	"testing"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
 )
 
 func TestLine(t *testing.T) {
 	if got, want := Line("a\x1b[2J\u009b\u202e\xff\n\tb → é"), "a�[2J���  b → é"; got != want {
 		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestProse(t *testing.T) {
-	for s, want := range map[string]string{
-		"example.com/lib v1.0.0 → v1.1.0 (see go.mod), isn't it?": "example.com/lib v1.0.0 → v1.1.0 (see go.mod), isn't it?",
-		"ask @all, (#1) GH-2 !3 abc1234.":                         "ask `@all`, (`#1`) `GH-2` `!3` `abc1234`.",
-		"*a* <b> [c](d) :e: $f$ WWW.example.com\nhttp://g":        "`*a*` `<b>` `[c](d`) `:e`: `$f$` `WWW.example.com` `http://g`",
-	} {
-		if got := Prose(s); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
-func TestCodeStaysText(t *testing.T) {
-	for _, s := range []string{"@all #1", "<b>x</b>", "[a](http://x)", "`", "``a` b", "a | b", `a\`, "www.example.com", "a\n# b"} {
-		for _, markdown := range []string{"- " + Code(s), "|h|\n|-|\n|" + Cell(Code(s)) + "|"} {
-			var page bytes.Buffer
-			if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(markdown), &page); err != nil {
-				t.Fatal(err)
-			}
-			if want := "><code>" + html.EscapeString(Line(s)) + "</code><"; !strings.Contains(page.String(), want) {
-				t.Errorf("%q renders as %s", markdown, &page)
-			}
-		}
 	}
 }
 

@@ -29,14 +29,6 @@ func Revision(v string) string {
 // Hash shortens a commit's hash.
 func Hash(commit string) string { return commit[:min(7, len(commit))] }
 
-// Versions returns "v1.0.0 → v1.1.0" as release notes show it, or just the one of the two that is not "".
-func Versions(from, to string) string {
-	if from == "" || to == "" {
-		return Version(from + to)
-	}
-	return Version(from) + " → " + Version(to)
-}
-
 // IsHash reports whether s can be a commit's hash, whole or shortened.
 func IsHash(s string) bool { return len(s) >= 7 && strings.Trim(s, "0123456789abcdef") == "" }
 
