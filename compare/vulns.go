@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -211,4 +212,58 @@ func sameVuln(v moddiff.Vuln) func(moddiff.Vuln) bool {
 	return func(other moddiff.Vuln) bool {
 		return other.ID == v.ID && other.Module == v.Module && other.Fixed == v.Fixed
 	}
+}
+
+// openAt returns [policy.Module.Open] for a side.
+func (e *Engine) openAt(s side, opts Options) func(context.Context) (policy.OpenVulns, error) {
+	return func(ctx context.Context) (policy.OpenVulns, error) {
+		listed, warnings, err := e.openVulns(ctx, s, opts)
+		isSettled := func(w moddiff.Warning) bool { return w.Code != moddiff.WarnVulnUnknown }
+		return policy.OpenVulns{
+			Vulns:    listed.Vulns,
+			Unjudged: slices.DeleteFunc(warnings, isSettled),
+			Closing: func(ctx context.Context, vulns []moddiff.Vuln) (string, error) {
+				return e.closingVersion(ctx, vulns, listed)
+			},
+		}, err
+	}
+}
+
+// closingVersion returns the lowest version of a module that has none of some entries, which are open in it and
+// have a fix, and no new entry that has a fix. It is "" if there is none. The highest of their fixes
+// is not always enough: an entry may be fixed on one release line, and cover the start of the next.
+func (e *Engine) closingVersion(ctx context.Context, vulns []moddiff.Vuln, in report.ListedModule) (string, error) {
+	modulePath := vulns[0].Module
+	version := ""
+	for left := vulns; len(left) > 0; {
+		version = slices.MaxFunc(left, func(a, b moddiff.Vuln) int { return semver.Compare(a.FixedIn, b.FixedIn) }).FixedIn
+		open, err := e.openInVersion(ctx, modulePath, version, in.Platforms)
+		if err != nil {
+			return "", err
+		}
+		left = nil
+		for _, v := range open {
+			isWanted := slices.ContainsFunc(vulns, sameVuln(v))
+			isNew := !slices.ContainsFunc(in.Vulns, sameVuln(v))
+			switch {
+			case isWanted && v.FixedIn == "":
+				return "", nil
+			case isWanted, isNew && v.FixedIn != "":
+				left = append(left, v)
+			}
+		}
+	}
+	return version, nil
+}
+
+// openInVersion returns the entries of one version of a module.
+func (e *Engine) openInVersion(ctx context.Context, path, version string, platforms []string) ([]moddiff.Vuln, error) {
+	db, err := e.vulnDB()
+	if err != nil {
+		return nil, err
+	}
+	list := &moddiff.BuildList{Modules: []moddiff.Module{{Path: path, Version: version}}}
+	keep := func(paths ...string) bool { return slices.Contains(paths, path) }
+	vulns, _, err := db.OpenIn(ctx, vulndb.Subject{List: list, Platforms: platforms}, keep)
+	return vulns, err
 }

@@ -108,7 +108,7 @@ func (c *checker) addFindings(r rule, subjects []*subject) {
 				continue // the rule is listed as not checked
 			}
 			k := key{h.module, h.version, h.what, span.Concat(h.advice...)}
-			f := s.Config.finding(r, c.opts, s.discountUnused(r, s.locate(h)))
+			f := s.Config.finding(r, c.opts, s.discountUnused(r, s.locate(s.identify(h))))
 			i, repeated := indexOf[k]
 			switch {
 			case !repeated || !s.Governs:
@@ -128,6 +128,15 @@ func (s *subject) locate(h hit) hit {
 	}
 	if h.pos.Line == 0 && s.selected(h.required).Relation == moddiff.Transitive {
 		h.advise(span.Words("It is not in go.mod: moddiff why shows what requires it."))
+	}
+	return h
+}
+
+// identify gives a hit that has an ID the vulnerability of that ID, with its aliases.
+func (s *subject) identify(h hit) hit {
+	i := slices.IndexFunc(s.Drift.Vulns, func(v moddiff.Vuln) bool { return v.ID == h.id })
+	if i >= 0 && h.vulns == nil {
+		h.vulns = s.Drift.Vulns[i : i+1]
 	}
 	return h
 }

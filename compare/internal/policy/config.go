@@ -1,14 +1,8 @@
 package policy
 
 import (
-	"go/version"
 	"slices"
-	"strings"
 
-	"golang.org/x/mod/module"
-	"golang.org/x/mod/semver"
-
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -19,17 +13,16 @@ const ConfigName = ".moddiff.yaml"
 type Config struct {
 	levels map[string]level // by rule
 	allow  []allowance
+	deny   []denial
 
 	licenses []string // that a newly built module may have; nil for any
 	build    Build
 }
 
-// An allowance lets findings of one rule pass.
-type allowance struct {
-	rule    string
-	module  string // patterns as in GOPRIVATE
-	version string // "" for any
-	reason  string
+// A denial names modules that must not be newly required or built.
+type denial struct {
+	module string // patterns as in GOPRIVATE
+	reason string
 }
 
 func (c *Config) level(r rule, opts Options) level {
@@ -58,44 +51,12 @@ func (c *Config) finding(r rule, opts Options, h hit) report.Finding {
 	if h.unproven {
 		f.Level = report.LevelWarning
 	}
-	if a, ok := c.allowanceFor(r, h); ok {
-		f.Level = report.LevelAllowed
-		f.AllowedFor = a.reason
+	a, isAllowed := c.allowanceFor(r.name, h, opts.Today)
+	if !isAllowed {
+		f.Advice = slices.Concat(c.endedAllowances(r.name, h, opts.Today), f.Advice)
+		return f
 	}
+	f.Level = report.LevelAllowed
+	f.AllowedFor = a.reason
 	return f
-}
-
-// allowanceFor returns the first allowance that lets a hit pass.
-func (c *Config) allowanceFor(r rule, h hit) (allowance, bool) {
-	if c == nil {
-		return allowance{}, false
-	}
-	for _, a := range c.allow {
-		if a.rule == r.name && a.covers(h) {
-			return a, true
-		}
-	}
-	return allowance{}, false
-}
-
-func (a allowance) covers(h hit) bool {
-	named := slices.ContainsFunc(append([]string{h.module, h.required}, h.aliases...), func(name string) bool {
-		return name != "" && module.MatchPrefixPatterns(a.module, name)
-	})
-	return named && (a.version == "" || matchesVersion(a.version, h.version))
-}
-
-// matchesVersion reports whether written is the version v: whole, or by a
-// pseudo-version's hash as reports show it.
-func matchesVersion(written, v string) bool {
-	return text.NamesCommit(written, v) || bare(written) == bare(v)
-}
-
-func isVersion(s string) bool {
-	return text.IsHash(s) || semver.IsValid("v"+bare(s)) || version.IsValid("go"+bare(s)) || s == "default"
-}
-
-// bare strips "go", "v" and "+incompatible", which people write or leave out.
-func bare(v string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(v, "go"), "v"), "+incompatible")
 }

@@ -15,6 +15,8 @@ type hit struct {
 	aliases  []string // further names that an allowance may use
 	id       string   // of the vulnerability, if it is about one
 
+	vulns []moddiff.Vuln // those that it is about, for an allowance to name
+
 	what   span.Text   // one sentence, without its period
 	advice []span.Text // whole sentences; see [hit.advise]
 

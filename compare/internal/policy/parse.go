@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +27,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 	if err := p.version(root); err != nil {
 		return nil, err
 	}
-	top, err := p.mapping(root, "the file", "key", []string{"version", "rules", "allow", "licenses", "build"})
+	top, err := p.mapping(root, "the file", "key", []string{"version", "rules", "allow", "deny", "licenses", "build"})
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +38,10 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 	if c.levels, err = p.levels(top["rules"]); err != nil {
 		return nil, err
 	}
-	if c.allow, err = p.allowances(top["allow"]); err != nil {
+	if c.allow, err = entries(p, top["allow"], "allow", "rule: NAME", p.allowance); err != nil {
+		return nil, err
+	}
+	if c.deny, err = entries(p, top["deny"], "deny", "module: PATTERN", p.denial); err != nil {
 		return nil, err
 	}
 	if c.licenses, err = p.licenses(top["licenses"]); err != nil {
@@ -122,68 +124,6 @@ func (p parser) levels(node *yaml.Node) (map[string]level, error) {
 		}
 	}
 	return levels, nil
-}
-
-func (p parser) allowances(node *yaml.Node) ([]allowance, error) {
-	if isEmpty(node) {
-		return nil, nil
-	}
-	if node.Kind != yaml.SequenceNode {
-		return nil, p.errorf(node, "allow must be a list\nStart each entry with \"- rule: NAME\".")
-	}
-	all := make([]allowance, len(node.Content))
-	size := 0 // with each alias written out
-	for i, entry := range node.Content {
-		for _, field := range resolved(entry).Content {
-			size += len(resolved(field).Value)
-		}
-		if size > maxConfigSize {
-			return nil, p.errorf(entry, "with their aliases written out, the entries of allow are over the limit of %d MiB\nUse patterns in place of many entries.", maxConfigSize>>20)
-		}
-		var err error
-		if all[i], err = p.allowance(resolved(entry)); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
-func (p parser) allowance(node *yaml.Node) (a allowance, err error) {
-	keys := []string{"rule", "module", "version", "reason"}
-	values, err := p.mapping(node, "an entry of allow", "key", keys)
-	if err != nil {
-		return a, err
-	}
-	for i, field := range []*string{&a.rule, &a.module, &a.version, &a.reason} {
-		if value := values[keys[i]]; !isEmpty(value) {
-			if value.Kind != yaml.ScalarNode {
-				return a, p.errorf(value, "%s must be one value, not a list or a mapping", keys[i])
-			}
-			*field = strings.Join(strings.Fields(value.Value), " ")
-		}
-	}
-	if a.rule == "" {
-		return a, p.errorf(node, "this entry of allow has no rule\nAdd \"rule:\" with the name of the rule that it is an exception to.")
-	}
-	if err := p.oneOf(values["rule"], "rule", ruleNames()); err != nil {
-		return a, err
-	}
-	if a.module == "" && ruleNamed(a.rule).ownLine {
-		a.module = "*"
-	}
-	a.module = strings.ReplaceAll(a.module, ", ", ",")
-	_, badPattern := path.Match(a.module, "")
-	switch {
-	case a.module == "":
-		return a, p.errorf(node, "this entry of allow has no module\nAdd \"module:\" with a path, or a pattern as in GOPRIVATE; \"*\" matches every module.")
-	case badPattern != nil || strings.ContainsAny(a.module, " @") || strings.Contains(a.module, "..."):
-		return a, p.errorf(values["module"], "%q is not a module pattern\nWrite it as in GOPRIVATE: example.com/lib also matches the paths below it. A version has its own key.", a.module)
-	case values["version"] != nil && !isVersion(a.version):
-		return a, p.errorf(values["version"], "%q is not a version\nName one version, such as v1.2.3, or leave the key out to allow any.", a.version)
-	case a.reason == "":
-		return a, p.errorf(node, "this entry of allow has no reason\nAdd \"reason:\" and say why; it is shown with the finding.")
-	}
-	return a, nil
 }
 
 // mapping returns the values of a mapping whose keys are all known and distinct.

@@ -21,7 +21,7 @@ allow:
 `
 	want := &Config{
 		levels: map[string]level{"minor": "off", "added": "error"},
-		allow:  []allowance{{"downgrade", "x.io/a", "v1.0.0", "It is broken."}},
+		allow:  []allowance{{rule: "downgrade", module: "x.io/a", version: "v1.0.0", reason: "It is broken."}},
 	}
 	var wide []byte
 	for _, unit := range utf16.Encode([]rune("\ufeff" + clean)) {
@@ -75,7 +75,7 @@ func TestConfigErrors(t *testing.T) {
 		"version:":               `f:1: unknown version ""`,
 		"versions: 1":            "f:1: unknown key \"versions\"\nDid you mean \"version\"?",
 		"- a":                    "f:1: the file must be lines of the form",
-		v1 + "ignore: []":        "f:2: unknown key \"ignore\"\nThe keys are version, rules, allow, licenses, build.",
+		v1 + "ignore: []":        "f:2: unknown key \"ignore\"\nThe keys are version, rules, allow, deny, licenses, build.",
 		v1 + v1:                  `f:2: key "version" is already set on line 1`,
 		v1 + "---\nrules: {}":    "f:2: a second YAML document",
 		v1 + "rules:\n\tmajor:":  "f:3: not valid YAML",

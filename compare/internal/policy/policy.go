@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
@@ -63,6 +64,19 @@ type Module struct {
 	// build list, which is nil if there is no such release or it lacks the module.
 	// It is called only for a vX.Y.0, and is nil without a repository.
 	LineBefore func(ctx context.Context) (release string, list *moddiff.BuildList, err error)
+
+	// Open looks up the vulnerabilities that are open at TO. It is called only under [Options.Vulns].
+	Open func(ctx context.Context) (OpenVulns, error)
+}
+
+// OpenVulns are the vulnerabilities that one end of a range has.
+type OpenVulns struct {
+	Vulns    []moddiff.Vuln
+	Unjudged []moddiff.Warning // about the modules that may have more
+
+	// Closing returns the lowest version of a module that has none of the given
+	// entries, which are some of its Vulns and have a fix. It is "" if there is none.
+	Closing func(ctx context.Context, vulns []moddiff.Vuln) (string, error)
 }
 
 // Options say how to check.
@@ -71,6 +85,12 @@ type Options struct {
 
 	// Release names the release that TO is or is to be, or is "".
 	Release string
+
+	// PullRequest says that the range is a proposed change, which answers only for what it moves.
+	PullRequest bool
+
+	// Today decides which allowances have ended.
+	Today time.Time
 
 	// Vulns is whether each Drift's Vulns were looked up.
 	Vulns bool

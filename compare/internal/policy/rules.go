@@ -4,6 +4,7 @@ package policy
 const (
 	ruleDowngrade = "downgrade"
 	ruleBackport  = "backport"
+	ruleOpen      = "open"
 )
 
 // rules returns the checklist. Where two rules could claim a move, one has it:
