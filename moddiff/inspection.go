@@ -35,6 +35,8 @@ type Inspection struct {
 
 	Gains []Gain // sorted
 
+	Built []string // the sorted import paths of the packages that are built at TO; set by package compare
+
 	Notes     string // the entries of the module's changelog after FROM and up to TO
 	NotesFile string // the changelog's name, if there are Notes
 }
