@@ -90,13 +90,14 @@ func (e *Engine) forcesVendor() bool {
 }
 
 // providers returns a list with every module that may provide a package, whatever the
-// scope. From go 1.17 on, go.mod lists those that do.
+// scope. From go 1.17 on, go.mod lists those that do, unless it was just edited.
 func (e *Engine) providers(ctx context.Context, s side, opts Options) (*moddiff.BuildList, error) {
 	if s.resolved.Scope == moddiff.ScopeAll {
 		return s.resolved, nil
 	}
 	wider := Options{Scope: moddiff.ScopeAll, AllowIncomplete: opts.AllowIncomplete}
-	if !s.place.Workspace && version.Compare(version.Lang("go"+s.resolved.Go), "go1.17") >= 0 {
+	isPruned := version.Compare(version.Lang("go"+s.resolved.Go), "go1.17") >= 0
+	if isPruned && !s.place.Workspace && !s.resolved.Edited {
 		wider.Scope = moddiff.ScopeGoMod
 	}
 	list, err := e.buildList(ctx, s.source, s.place, wider)

@@ -50,6 +50,10 @@ type BuildList struct {
 	// The list changes only if one of them does.
 	Files []string
 
+	// Edited is whether one of those files was edited in memory: see [Tree.EditGoMod]. Nothing has tidied
+	// since, so go.sum and vendor/ are those of before, and go.mod need not list every module that is built.
+	Edited bool
+
 	Warnings []Warning       // about this revision alone
 	Missing  []*MissingError // only under [Options.AllowIncomplete]
 

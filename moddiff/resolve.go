@@ -72,6 +72,7 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	useCache := opts.Store != nil && opts.Scope == ScopeAll // the other scopes are as quick as the cache
 	if useCache {
 		if l := cache.get(nil); l != nil {
+			l.Edited = slices.ContainsFunc(l.Files, t.IsEdited)
 			return l, nil
 		}
 	}
@@ -82,6 +83,7 @@ func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Option
 	if useCache && len(l.Missing) == 0 {
 		cache.put(l, slices.Concat(l.Files, l.main.sumFiles))
 	}
+	l.Edited = slices.ContainsFunc(l.Files, t.IsEdited)
 	if opts.Store != nil {
 		l.main, l.graph = nil, nil
 	}

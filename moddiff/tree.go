@@ -52,6 +52,8 @@ type Tree struct {
 	// directories. Replacements by a directory are skipped, with a warning.
 	Published bool
 
+	edits map[string][]byte // by name, the texts that stand for files of FS
+
 	files    sync.Map     // name → *treeFile
 	blobs    sync.Map     // git's hash of a large file → *treeFile
 	counted  sync.Map     // the names that are in total
@@ -117,7 +119,7 @@ func (t *Tree) load(f *treeFile, name string) error {
 // largeBlob returns git's hash of a file if that is large and the hash is known, and else "".
 func (t *Tree) largeBlob(name string, size int64) string {
 	revision, ok := t.FS.(revfs.FS)
-	if !ok || size <= largefile.Size || isOutside(name) {
+	if !ok || size <= largefile.Size || isOutside(name) || t.IsEdited(name) {
 		return ""
 	}
 	id, _ := revision.FileID(name) // the read reports any error
@@ -177,7 +179,7 @@ func (t *Tree) fileID(name string) (string, error) {
 	if t.Leaves != nil && !isOutside(name) && t.Leaves(path.Dir(name)) {
 		prefix = "linked outside "
 	}
-	if ids, ok := t.FS.(revfs.FS); ok && !isOutside(name) {
+	if ids, ok := t.FS.(revfs.FS); ok && !isOutside(name) && !t.IsEdited(name) {
 		hash, err := ids.FileID(name)
 		return prefix + hash, err
 	}
@@ -227,6 +229,9 @@ func (t *Tree) unreadable(name string, err error) error {
 // stat returns a file's size. Here and in read, the error is a *FileError if the
 // file itself is at fault, and not if it is absent or could not be read.
 func (t *Tree) stat(name string, limit int64) (int64, error) {
+	if t.IsEdited(name) {
+		return int64(len(t.edits[name])), nil
+	}
 	fsys, inner := t.locate(name)
 	if fsys == nil {
 		return 0, t.unreadable(name, errOutside)
@@ -245,6 +250,9 @@ func (t *Tree) stat(name string, limit int64) (int64, error) {
 
 // read returns the cleaned text of a file, given its size from stat.
 func (t *Tree) read(name string, size int64) ([]byte, error) {
+	if t.IsEdited(name) {
+		return t.edits[name], nil
+	}
 	if !t.count(name, size) {
 		return nil, t.errorf(name, 0, "with this file, the revision's go.mod and go.sum files "+
 			"are over the limit of %d GiB together", maxTotalSize>>30)

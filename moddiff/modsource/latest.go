@@ -22,33 +22,55 @@ import (
 // path@latest" does. The choice can change, so it is never taken from a cache,
 // and while offline only a file:// proxy can give it.
 func (s *Source) Latest(ctx context.Context, path string) (version string, gomod []byte, err error) {
+	found, err := s.published(ctx, path, nil)
+	return found.latest, found.gomod, err
+}
+
+// A publication is a module's versions, and the go.mod of the latest.
+type publication struct {
+	tagged []string
+	latest string
+	gomod  []byte
+}
+
+// A directLister lists the tagged versions of a module that no proxy has.
+type directLister func(ctx context.Context, r *route, latest module.Version) ([]string, error)
+
+// published asks for a module's versions. listDirect may be nil, which saves a run of the go command.
+func (s *Source) published(ctx context.Context, path string, listDirect directLister) (publication, error) {
+	var found publication
 	escaped, err := module.EscapePath(path)
 	if err != nil {
-		return "", nil, err
+		return found, err
 	}
 	route, err := s.routeTo(path)
 	if err != nil {
-		return "", nil, err
+		return found, err
 	}
 	got, answers, exhausted := route.walk(func(_ int, p *proxy) (reply, error) {
-		version, err := s.latestAt(ctx, p, path, escaped)
-		return reply{data: []byte(version)}, err
+		latest, tagged, err := s.latestAt(ctx, p, path, escaped)
+		found.tagged = tagged
+		return reply{data: []byte(latest)}, err
 	})
-	version = string(got.data)
-	if version != "" {
-		gomod, err = s.GoMod(ctx, module.Version{Path: path, Version: version}, "")
-		return version, gomod, err
+	found.latest = string(got.data)
+	if found.latest != "" {
+		found.gomod, err = s.GoMod(ctx, module.Version{Path: path, Version: found.latest}, "")
+		return found, err
 	}
 	if exhausted && route.end != endOfList {
-		if version, gomod, err = s.latestDirect(ctx, route, path); err == nil {
-			return version, gomod, nil
+		found.latest, found.gomod, err = s.latestDirect(ctx, route, path)
+		if err == nil && listDirect != nil {
+			found.tagged, err = listDirect(ctx, route, module.Version{Path: path, Version: found.latest})
+		}
+		if err == nil {
+			return found, nil
 		}
 		answers = append(answers, err)
 	}
 	if err := ctx.Err(); err != nil {
-		return "", nil, err
+		return publication{}, err
 	}
-	return "", nil, summary(answers)
+	return publication{}, summary(answers)
 }
 
 // latestDirect has the go command choose the version.
@@ -64,17 +86,18 @@ func (s *Source) latestDirect(ctx context.Context, r *route, path string) (strin
 	return version, gomod, s.verify(ctx, want, gomod, "the go command")
 }
 
-func (s *Source) latestAt(ctx context.Context, p *proxy, path, escaped string) (string, error) {
-	var tagged, pseudo []string
-	_, err := s.get(ctx, p, request{file: escaped + "/@v/list", limit: web.MaxBody, check: func(data []byte) (_ bool, err error) {
+func (s *Source) latestAt(ctx context.Context, p *proxy, path, escaped string) (latest string, tagged []string, err error) {
+	var pseudo []string
+	_, err = s.get(ctx, p, request{file: escaped + "/@v/list", limit: web.MaxBody, check: func(data []byte) (_ bool, err error) {
 		tagged, pseudo, err = parseList(path, data)
 		return false, err
 	}}, nil)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	if len(tagged) > 0 {
-		return s.highest(ctx, path, tagged)
+		latest, err = s.highest(ctx, path, tagged)
+		return latest, tagged, err
 	}
 
 	var info struct{ Version string }
@@ -89,9 +112,9 @@ func (s *Source) latestAt(ctx context.Context, p *proxy, path, escaped string) (
 			timeA, _ := module.PseudoVersionTime(a)
 			timeB, _ := module.PseudoVersionTime(b)
 			return timeA.Compare(timeB)
-		}), nil
+		}), nil, nil
 	}
-	return info.Version, err
+	return info.Version, nil, err
 }
 
 // parseList reads a proxy's list of versions. The tagged ones are sorted.

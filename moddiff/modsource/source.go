@@ -34,6 +34,7 @@ import (
 	"github.com/moddiff/moddiff/internal/goenv"
 	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/largefile"
+	"github.com/moddiff/moddiff/internal/memo"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/internal/goauth"
@@ -99,6 +100,7 @@ type Source struct {
 	doubted    atomic.Bool
 	unverified atomic.Bool
 	zips       *zips
+	versions   memo.Map[string, *Versions]
 
 	ctx    context.Context // of the work that calls share; it ends with Close
 	cancel context.CancelFunc
