@@ -67,6 +67,8 @@ func (e *Engine) policyOptions(rng Range, opts Options) policy.Options {
 	rules := policy.Options{
 		Preset:       cmp.Or(policy.Preset(opts.Check.Preset), policy.PresetFor(rng.Release)),
 		Release:      rng.Release,
+		PullRequest:  opts.Check.PullRequest,
+		Today:        opts.today(),
 		Vulns:        opts.Vulns,
 		Inspected:    opts.Inspect,
 		DescribeNeed: opts.Check.DescribeNeed,
@@ -140,6 +142,7 @@ func (e *Engine) policyModule(r *Result, m comparedModule, config *policy.Config
 		ToFS:          to.files(),
 		FromPublished: m.from.published,
 		ToPublished:   m.to.published,
+		Open:          e.openAt(m.to, r.opts),
 	}
 	if to.repository() != nil {
 		subject.LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/module"
 
@@ -34,6 +35,15 @@ type Options struct {
 	Vulns   bool   // look up the vulnerabilities that are fixed and introduced
 	Why     string // narrow the report to this dependency, and explain it
 	Check   *Check // run the release checklist
+
+	Today time.Time // decides which entries of a config's allow have ended; zero is now
+}
+
+func (o Options) today() time.Time {
+	if o.Today.IsZero() {
+		return time.Now()
+	}
+	return o.Today
 }
 
 func (o Options) scope() moddiff.Scope { return cmp.Or(o.Scope, moddiff.ScopeAll) }
