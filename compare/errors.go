@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/text"
@@ -65,9 +64,21 @@ func (e *NotDependencyError) Error() string {
 }
 
 // summaryOf returns an error without the details and the advice that follow its first line.
-func summaryOf(err error) string {
-	summary, _, _ := strings.Cut(text.Message(err), "\n")
-	return summary
+func summaryOf(err error) string { return text.Summary(text.Message(err)) }
+
+// withoutRevision returns an error about a revision's files, for a place that names the revision itself.
+func withoutRevision(err error) error {
+	if missing, ok := errors.AsType[*moddiff.MissingError](err); ok {
+		bare := *missing
+		bare.Revision = ""
+		return &bare
+	}
+	if faulty, ok := errors.AsType[*moddiff.FileError](err); ok && faulty.Pos.Revision != "" {
+		bare := *faulty
+		bare.Pos.Revision = ""
+		return &bare
+	}
+	return err
 }
 
 func isNoModule(err error) bool {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -81,8 +80,8 @@ func (s side) notingTags(e report.Exposure) report.Exposure {
 // worst returns the worst status that a revision has in any of its modules.
 func (j judgement) worst(at resolution) report.Exposure {
 	all := slices.Clone(j.exposures)
-	if why := at.failure(); why != "" {
-		all = append(all, report.Exposure{Status: report.StatusUnknown, Reason: strings.TrimPrefix(why, at.Name+": ")})
+	if why := describeFailure(withoutRevision(at.cause())); why != "" {
+		all = append(all, report.Exposure{Status: report.StatusUnknown, Reason: why})
 	}
 	all = append(all, report.Exposure{Status: report.StatusAbsent})
 	worstFirst := []report.Status{report.StatusAffected, report.StatusUnknown, report.StatusFixed, report.StatusAbsent}

@@ -23,13 +23,22 @@ type resolution struct {
 }
 
 // failure says in one line why something is unknown about the revision, or is "".
-func (r resolution) failure() string {
-	err := r.err
+func (r resolution) failure() string { return describeFailure(r.cause()) }
+
+// cause returns the resolution's error, or else the first go.mod that it lacks, or nil.
+func (r resolution) cause() error {
+	if r.err != nil {
+		return r.err
+	}
 	for _, l := range r.lists {
-		if err == nil && len(l.Missing) > 0 {
-			err = l.Missing[0]
+		if len(l.Missing) > 0 {
+			return l.Missing[0]
 		}
 	}
+	return nil
+}
+
+func describeFailure(err error) string {
 	if err == nil {
 		return ""
 	}

@@ -25,7 +25,8 @@ func parseStrictly[F modfile.File | modfile.WorkFile](t *Tree, name string, pars
 		if f, err = parse(name, data, fix); err == nil {
 			return nil
 		}
-		if data, warnings = t.dropNewDirectives(name, data, err, fix); len(warnings) > 0 {
+		data, warnings = t.dropNewDirectives(name, data, err, fix)
+		if len(warnings) > 0 {
 			if f, err = parse(name, data, fix); err == nil {
 				return nil
 			}

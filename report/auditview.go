@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -59,8 +58,7 @@ func (v Verdict) text() span.Text {
 // details says why a section is skipped, or how it is wrong.
 func (a *Audit) details(s AuditedSection) span.Text {
 	if s.Verdict != VerdictWrong {
-		reason, _, _ := strings.Cut(s.Reason, "\n") // it may be an error, with several lines
-		return span.Foreign(reason)
+		return span.Foreign(text.Summary(s.Reason))
 	}
 	fault := cmp.Or(countDifferences(s.Differences), span.Foreign(s.Reason))
 	switch s.TrueFor.Scope {

@@ -14,7 +14,9 @@ type Budget struct{ entries, bytes, longest int }
 
 // Spend counts n entries of dir, and fails once the walk is over a limit.
 func (b *Budget) Spend(dir string, n int) error {
-	b.entries, b.bytes, b.longest = b.entries+n, b.bytes+n*len(dir), max(b.longest, len(dir))
+	b.entries += n
+	b.bytes += n * len(dir)
+	b.longest = max(b.longest, len(dir))
 	if b.entries > 500_000 || b.longest > 4096 || b.bytes > 64<<20 {
 		return ErrTooManyFiles
 	}

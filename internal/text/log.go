@@ -100,9 +100,16 @@ func Defuse(s string) string {
 // hasBracketCommand spares markdown, with its many "##", the slow way through [Defuse].
 func hasBracketCommand(s string) bool {
 	for i := strings.Index(s, "##"); i >= 0; i = strings.Index(s, "##") {
-		if s = strings.TrimLeft(s[i:], "#"); strings.HasPrefix(strings.TrimLeftFunc(s, unicode.IsLetter), "[") {
+		s = strings.TrimLeft(s[i:], "#")
+		if strings.HasPrefix(strings.TrimLeftFunc(s, unicode.IsLetter), "[") {
 			return true
 		}
 	}
 	return false
+}
+
+// Summary returns the first line of an error's message. By convention that stands alone, and details and advice follow it.
+func Summary(message string) string {
+	summary, _, _ := strings.Cut(message, "\n")
+	return summary
 }

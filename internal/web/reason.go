@@ -34,7 +34,8 @@ func reason(resp *http.Response, body []byte) string {
 		}
 		words = append(words, strings.Fields(line)...)
 	}
-	if said = strings.Join(words, " "); len(said) > maxReasonBytes {
+	said = strings.Join(words, " ")
+	if len(said) > maxReasonBytes {
 		said = strings.ToValidUTF8(said[:maxReasonBytes], "") + "…"
 	}
 	if said == "404 page not found" || strings.Contains(strings.ToLower(StatusText(resp.StatusCode)), strings.ToLower(said)) {

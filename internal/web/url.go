@@ -54,7 +54,8 @@ func FilePath(u *url.URL) (string, error) {
 	switch {
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
 	case u.Host == "" || u.Host == "localhost":
-		if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		name = filepath.FromSlash(name)
+		if filepath.IsAbs(name) {
 			return name, nil
 		}
 	}

@@ -27,7 +27,8 @@ func describe(c gitsrc.Commit) moddiff.Commit {
 func subject(message string) string {
 	var lines []string
 	for line := range strings.Lines(message) {
-		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" {
 			lines = append(lines, line)
 		} else if len(lines) > 0 {
 			break

@@ -136,7 +136,8 @@ func (h *History) changing(ctx context.Context, files []string) ([]int, error) {
 			if err != nil {
 				return nil, fmt.Errorf("commit %s: %w", text.Hash(step.ID), err)
 			}
-			changed, before[j] = changed || id != before[j], id
+			changed = changed || id != before[j]
+			before[j] = id
 		}
 		if changed && i > 0 {
 			steps = append(steps, i)

@@ -196,7 +196,8 @@ func (c *dirComparison) same(ctx context.Context, dir string) (bool, error) {
 	for _, name := range slices.Sorted(maps.Keys(either)) {
 		before, was := entries[0][name]
 		after, is := entries[1][name]
-		same, err := false, error(nil)
+		var same bool
+		var err error
 		switch {
 		case was && is && before != after:
 		case was && is && !after.IsDir() && !after.IsRegular(): // as a link that leads nowhere

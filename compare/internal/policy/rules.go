@@ -149,7 +149,7 @@ func rules() []rule {
 		},
 		{
 			name:    "capability",
-			summary: "No built module gains a capability",
+			summary: "No built module imports a new capability",
 			meaning: "A module that is built can do something that it could not before, " +
 				"such as run programs or use the network.",
 			remedy: "Read the change with moddiff show.",

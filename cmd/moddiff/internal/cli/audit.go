@@ -62,8 +62,7 @@ func nothingJudgedError(skipped []report.AuditedSection) error {
 			continue
 		}
 		shown[s.Reason] = true
-		reason, _, _ := strings.Cut(s.Reason, "\n")
-		fmt.Fprintf(&b, "  %s:%d: %s\n", text.Name(s.File), s.Line, text.Line(reason))
+		fmt.Fprintf(&b, "  %s:%d: %s\n", text.Name(s.File), s.Line, text.Line(text.Summary(s.Reason)))
 	}
 	if rest := len(skipped) - len(shown); rest > 0 {
 		fmt.Fprintf(&b, "  and %d more\n", rest)
