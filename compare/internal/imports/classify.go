@@ -66,6 +66,7 @@ func (c *classifier) run() error {
 		return err
 	}
 	c.recordBuilt(plain, built, chosen)
+	c.recordImported(plain, built)
 	c.recordOtherTags(plain, built, matched)
 	c.recordReadsOutside()
 	if c.opts.BuiltOnly {
@@ -94,9 +95,11 @@ func (c *classifier) run() error {
 		{Tool, tagged, toolRoots},
 		{Other, anyTag, everything},
 	} {
-		if err := c.record(level.use, level.walker, level.walker.walk(level.roots)); err != nil {
+		found := level.walker.walk(level.roots)
+		if err := c.record(level.use, level.walker, found); err != nil {
 			return err
 		}
+		c.recordForTests(level.use, found)
 	}
 	c.markUnused(!c.gap)
 	return nil

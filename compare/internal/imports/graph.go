@@ -52,6 +52,12 @@ type Result struct {
 	Partial bool // more may be built, through code that is unavailable
 	Gaps    []Gap
 
+	// Imported has the built packages that the project's own built packages import, sorted, by the path of their module.
+	Imported map[string][]string
+
+	// ForTests is like Reached, for the modules whose use is [Test] or [Tool].
+	ForTests map[string]map[string]mask
+
 	// Tagged is like Reached, for the packages that other tags would build in more places.
 	Tagged      map[string]map[string]Tagged
 	TagsPartial bool // other tags lead to code that is unavailable
