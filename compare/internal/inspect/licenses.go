@@ -39,7 +39,7 @@ func findLicenses(s, other Side) (licenses, error) {
 			for _, text := range texts {
 				name := c.fromHeir(text.Name)
 				if _, vendored := found.files[name]; !vendored {
-					found.files[name] = file{fsys, text.Name, c.Checkout}
+					found.files[name] = file{fsys: fsys, name: text.Name, checkout: c.Checkout}
 					text.Name = name
 					found.texts = append(found.texts, text)
 				}
