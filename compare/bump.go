@@ -116,6 +116,11 @@ func (e *Engine) wholeList(ctx context.Context, s *Source, place modfind.Place, 
 // require sets requirements in a go.mod. A new one is indirect, as go get writes it.
 func require(tree *moddiff.Tree, name string, modules []module.Version) (*moddiff.Tree, error) {
 	return tree.EditGoMod(name, func(f *modfile.File) error {
+		for _, x := range f.Exclude {
+			if err := dropRequirement(f, x.Mod); err != nil { // as the go command does
+				return err
+			}
+		}
 		for _, m := range modules {
 			isListed := slices.ContainsFunc(f.Require, func(r *modfile.Require) bool { return r.Mod.Path == m.Path })
 			if !isListed {
@@ -126,6 +131,25 @@ func require(tree *moddiff.Tree, name string, modules []module.Version) (*moddif
 		}
 		return nil
 	})
+}
+
+// dropRequirement removes the lines that require one version, and keeps those of others.
+func dropRequirement(f *modfile.File, m module.Version) error {
+	isDropped := func(r *modfile.Require) bool { return r.Mod == m }
+	if !slices.ContainsFunc(f.Require, isDropped) {
+		return nil
+	}
+	var kept []modfile.Require
+	for _, r := range f.Require {
+		if r.Mod.Path == m.Path && !isDropped(r) {
+			kept = append(kept, *r)
+		}
+	}
+	err := f.DropRequire(m.Path)
+	for _, r := range kept {
+		f.AddNewRequire(r.Mod.Path, r.Mod.Version, r.Indirect)
+	}
+	return err
 }
 
 // moveReplacement edits, in tree, the replace lines that give a module of s its code.

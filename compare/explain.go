@@ -28,7 +28,7 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 func (e *Engine) addCommits(ctx context.Context, r *Result) error {
 	from, to := r.rng.From, r.rng.To
 	repo := sharedRepository(from, to)
-	if repo == nil || from.Commit == "" {
+	if repo == nil || from.Commit == "" || to.isBumped() {
 		return nil
 	}
 	head, err := to.history().head(ctx)

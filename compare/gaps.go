@@ -72,6 +72,9 @@ func (e *Engine) warnOfEdits(ctx context.Context, m comparedModule, opts Options
 	if m.from.list == nil || m.to.list == nil || m.from.source.files() == nil || m.to.source.files() == nil {
 		return nil
 	}
+	if m.to.source.isBumped() { // so both sides have the same files
+		return nil
+	}
 	from, err := e.locate(m.from.asBuilt())
 	if err != nil {
 		return err

@@ -53,7 +53,7 @@ func (m comparedModule) inputsDiffer() bool {
 		return true
 	case len(m.drift.Rows()) > 0 || m.drift.BuiltWith.From.Version != m.drift.BuiltWith.To.Version:
 		return true
-	case !slices.Equal(from.Files, to.Files):
+	case to.Edited || !slices.Equal(from.Files, to.Files):
 		return true
 	}
 	return slices.ContainsFunc(to.Files, func(name string) bool {

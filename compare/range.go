@@ -21,6 +21,10 @@ type RangeSpec struct {
 	MergeBase bool   // start at the merge base of the two
 	Release   string // the release that To is or will be, if its own name does not say
 
+	// With has requirements, each MODULE@VERSION, @latest or @patch. The range then starts at From, where "" is the
+	// working tree, and ends at the same with those, as after go get. Of several modules, those that depend on one get it.
+	With []string
+
 	// FindRelease sets [Range.Release] by the tags on To's commit, which is always done without From.
 	FindRelease bool
 }
@@ -47,6 +51,9 @@ type Range struct {
 func (r *Repository) Range(ctx context.Context, spec RangeSpec, opts Options) (Range, error) {
 	if v := "v" + spec.Release; semver.Canonical(v) == v {
 		spec.Release = v // as Keep a Changelog spells it
+	}
+	if len(spec.With) > 0 {
+		return r.rangeWith(ctx, spec, opts)
 	}
 	rng := Range{Dir: "."}
 	var err error

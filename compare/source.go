@@ -64,7 +64,7 @@ func (s *Source) files() fs.FS {
 	if s.tree.Published {
 		return nil
 	}
-	return s.tree.FS
+	return s.tree.EditedFS()
 }
 
 // plainFiles is the part of a kind whose tree has both its go.mod files and its code.

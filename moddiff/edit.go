@@ -2,15 +2,23 @@ package moddiff
 
 import (
 	"bytes"
+	"io/fs"
 	"maps"
+	"testing/fstest"
 
 	"golang.org/x/mod/modfile"
 )
 
+// ParseGoMod returns the go.mod of that name, read as that of a main module. The caller may change it.
+func (t *Tree) ParseGoMod(name string) (*modfile.File, error) {
+	f, _, err := parseStrictly(t, name, modfile.Parse)
+	return f, err
+}
+
 // EditGoMod returns a tree in which the go.mod of that name is as edit leaves it, or t itself
 // if it stays the same. The edit is only in memory: FS keeps the old file, and t does not change.
 func (t *Tree) EditGoMod(name string, edit func(*modfile.File) error) (*Tree, error) {
-	f, _, err := parseStrictly(t, name, modfile.Parse)
+	f, err := t.ParseGoMod(name)
 	if err != nil {
 		return nil, err
 	}
@@ -57,3 +65,26 @@ func (t *Tree) Renamed(name string) *Tree {
 
 // IsEdited reports whether [Tree.EditGoMod] or [Tree.EditGoWork] changed the file of that name.
 func (t *Tree) IsEdited(name string) bool { return t.edits[name] != nil }
+
+// EditedFS returns FS with the edits in it. It is FS itself if there are none.
+func (t *Tree) EditedFS() fs.FS {
+	if len(t.edits) == 0 {
+		return t.FS
+	}
+	return editedFS{t}
+}
+
+// An editedFS lists directories as they were, since an edit adds and removes no file.
+type editedFS struct{ tree *Tree }
+
+func (e editedFS) Open(name string) (fs.File, error) { return e.holder(name).Open(name) }
+
+func (e editedFS) Stat(name string) (fs.FileInfo, error)      { return fs.Stat(e.holder(name), name) }
+func (e editedFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(e.tree.FS, name) }
+
+func (e editedFS) holder(name string) fs.FS {
+	if e.tree.IsEdited(name) {
+		return fstest.MapFS{name: {Data: e.tree.edits[name]}}
+	}
+	return e.tree.FS
+}

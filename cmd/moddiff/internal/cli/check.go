@@ -67,6 +67,7 @@ that failed.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.check(cmd.Context(), args, f) },
 	}
 	a.addRangeFlags(cmd)
+	a.addWithFlag(cmd)
 	a.addReleaseFlag(cmd)
 	a.addFormatFlag(cmd, formatSARIF)
 	a.addPatternFlags(cmd)

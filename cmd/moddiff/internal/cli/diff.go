@@ -18,6 +18,7 @@ The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
 		Example: `  moddiff                                 since the previous release
   moddiff v1.4.0 v1.4.1 --link >deps.md   the section for the release notes
   moddiff main...HEAD --explain           what this branch moves, and why
+  moddiff --with golang.org/x/net@latest  what that bump would drag in
   moddiff --to v1.4.1 --vulns             what a release fixed
   moddiff -m ./... v1.4.0 v1.4.1          every module of the repository
   moddiff ./app-1.4 ./app-1.5 --vulns     what two compiled programs hold
@@ -40,6 +41,7 @@ The exit code is 0 when done, 1 if a check fails, and 2 if there is no answer.`,
 	}
 	cmd.Flags().Bool("version", false, "show the version") // cobra's own would also take -v
 	a.addRangeFlags(cmd)
+	a.addWithFlag(cmd)
 	a.addFormatFlag(cmd)
 	a.addMarkdownFlags(cmd)
 	a.addRowFlags(cmd)

@@ -25,6 +25,7 @@ type flags struct {
 	color           string
 
 	from, to string
+	with     []string
 	release  string
 
 	format       string

@@ -32,7 +32,7 @@ func (a *app) hint(ctx context.Context, err error) string {
 		return a.unverifiedHint(err)
 	}
 	if e, ok := errors.AsType[*moddiff.MissingError](err); ok {
-		return a.missingHint(e) + " To compare go.mod alone, use --scope gomod.\n" + incompleteHint
+		return a.missingHint(e) + a.withoutGraphHint()
 	}
 	if e, ok := errors.AsType[*compare.ProgramError](err); ok {
 		return programHint(e)
@@ -50,7 +50,7 @@ func (a *app) hint(ctx context.Context, err error) string {
 		return a.revisionHint(ctx, e)
 	}
 	switch {
-	case errors.Is(err, moddiff.ErrBadGraph):
+	case errors.Is(err, moddiff.ErrBadGraph) && len(a.flags.with) == 0:
 		return "To compare go.mod alone, use --scope gomod."
 	case errors.Is(err, moddiff.ErrBadWorkspace):
 		return "To compare one module, leave out --workspace."
@@ -84,6 +84,14 @@ const (
 	incompleteHint = "For a report that is marked as incomplete, use --allow-incomplete."
 )
 
+// withoutGraphHint follows the hint about an unavailable go.mod. A bump needs the graph under any scope.
+func (a *app) withoutGraphHint() string {
+	if len(a.flags.with) > 0 {
+		return "\n" + incompleteHint
+	}
+	return " To compare go.mod alone, use --scope gomod.\n" + incompleteHint
+}
+
 func (a *app) unverifiedHint(err error) string {
 	hint := "If the module is private, add it to GOPRIVATE or GONOSUMDB. If the database is out of reach,\n" +
 		"name a mirror in GOSUMDB, or set GOSUMDB=off to trust the proxy."
@@ -91,7 +99,7 @@ func (a *app) unverifiedHint(err error) string {
 		hint = "Run once without --offline, to fill the cache, or set GOSUMDB=off to go without the check."
 	}
 	if _, ok := errors.AsType[*moddiff.MissingError](err); ok {
-		hint += " To compare go.mod alone, use --scope gomod.\n" + incompleteHint
+		hint += a.withoutGraphHint()
 	}
 	return hint
 }
@@ -148,6 +156,8 @@ func (a *app) importsHint(err error) string {
 	case errors.Is(err, compare.ErrPattern):
 		return "Give --packages a pattern from the module's directory, such as ./cmd/... or ./cmd/server. " +
 			"It names no files, and ... covers no dependency."
+	case errors.Is(err, compare.ErrNotProvided) && len(a.flags.with) > 0:
+		return "Choose another version, or add --with for the module that has the package."
 	case errors.Is(err, compare.ErrNotProvided):
 		return "Run go mod tidy, and go mod vendor if there is a vendor/."
 	case errors.Is(err, compare.ErrNoCode) && inDirectory:

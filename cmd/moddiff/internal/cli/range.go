@@ -46,7 +46,7 @@ func (a *app) rangeSpec(args []string) (compare.RangeSpec, error) {
 		return spec, fmt.Errorf("%w\nWrite FROM TO, FROM..TO or FROM...TO.", err)
 	}
 	spec.Release = a.flags.release
-	return spec, nil
+	return a.addWith(spec)
 }
 
 // resolveRange tells the user what it chose on their behalf.
@@ -56,7 +56,7 @@ func (a *app) resolveRange(ctx context.Context, spec compare.RangeSpec) (compare
 		return rng, err
 	}
 	a.noteTagOfAnotherModule(cmp.Or(spec.To, spec.From), rng)
-	if spec.From != "" {
+	if spec.From != "" || len(spec.With) > 0 {
 		return rng, nil
 	}
 	switch {

@@ -32,6 +32,7 @@ toolchain, for that line of go.mod.
 		},
 	}
 	a.addRangeFlags(cmd)
+	a.addWithFlag(cmd)
 	a.addFormatFlag(cmd)
 	a.addVulnFlags(cmd)
 	return cmd
