@@ -18,7 +18,7 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 6
+const inspectionVersion = 8
 
 // An inspector opens the code of pairs of modules, and compares it.
 type inspector struct {
@@ -60,16 +60,18 @@ func (in *inspector) compareOpen(ctx context.Context, code *openPair) (*moddiff.
 	if err != nil {
 		return nil, err
 	}
-	if code.MajorMove() && (len(found.Changed) == 0 || code.FromStaysBuilt()) { // the compiler reads the import path too
+	sameCode := len(found.Changed) == 0 || found.CommentsOnly
+	if code.MajorMove() && (sameCode || code.FromStaysBuilt()) { // the compiler reads the import path too
 		found.Changed = code.To.Packages()
+		found.CommentsOnly = false
 	}
-	if len(found.Changed) > 0 {
+	if len(found.Changed) > 0 && !found.CommentsOnly {
 		return found, nil
 	}
 	if from, to, err = code.sides((*imports.Graph).PackagesUnderAnyTags); err != nil {
 		return nil, err
 	}
-	tags, differs, err := inspect.TagsOfChanges(ctx, from, to)
+	tags, differs, err := inspect.TagsOfChanges(ctx, from, to, found.CommentsOnly)
 	if differs {
 		found.OtherTags = sortedUnion(tags, code.OtherTags())
 	}

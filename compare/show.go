@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 		if !m.drift.Complete() {
 			note += "; files may be missing, as code is unavailable"
 		}
-		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return slices.Equal(patch, other) }) {
+		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return reflect.DeepEqual(patch, other) }) {
 			shown = append(shown, patch)
 			notes = append(notes, note)
 		}

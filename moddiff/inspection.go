@@ -16,7 +16,7 @@ type Inspection struct {
 	// that no licence accounts for. They are empty for a side without a licence file.
 	FromLicenses, ToLicenses []string
 	LicenseChanged           bool       // the module is on both sides, and the terms differ
-	LicenseFiles             []FileDiff // then, the licence files that differ, with Hunks as in Files
+	LicenseFiles             []FileDiff // then, the licence files that differ, with Hunks if those are short
 
 	BuiltBefore bool // some package was built at FROM
 	Packages    int  // how many are built at TO
@@ -24,13 +24,17 @@ type Inspection struct {
 	// Changed has the sorted import paths of the packages whose inputs differ, or may.
 	// All files of a package that is built on one side only do.
 	Changed  []string
-	Files    []FileDiff // the built files that differ, with Hunks only if all of those are short
+	Files    []FileDiff // the built files that differ, by name; only those to read first have Hunks
 	Language Change     // such as 1.21 to 1.22, if a package is compiled as another language than before
+
+	// CommentsOnly is whether built files differ, but only in comments and layout, so that both sides
+	// compile to the same code, positions aside. Directives, build constraints and cgo's preamble are code.
+	CommentsOnly bool
 
 	// Unfollowed is a file with an include that cannot be followed, if for that some of Files only may be built.
 	Unfollowed string
 
-	// OtherTags is set if nothing changes in what is built, but something would under these tags.
+	// OtherTags is set if nothing but comments changes in what is built, but more would under these tags.
 	OtherTags []string
 
 	Gains []Gain // sorted
@@ -112,6 +116,9 @@ type Gain struct {
 	// File is the name of the package's first file that has the capability,
 	// and Import what that imports for it, unless it is the kind of file.
 	File, Import string
+
+	// Routine is whether this is unsafe, in generated files that gain nothing else, as those of protobuf do.
+	Routine bool
 }
 
 // A FileDiff is how one file differs between two versions of a module.
@@ -120,6 +127,18 @@ type FileDiff struct {
 	New, Deleted   bool
 	MayBeBuilt     bool // only an include that cannot be followed could make it an input
 	Added, Removed int  // lines; a binary file has none
+
+	Package  string // the import path of a package that is built from it, if any
+	Priority Priority
+
+	// Generated is whether it is a Go file with the mark of a generated one, which anyone can add.
+	// NewlyMarked is whether it was there before, without the mark.
+	Generated, NewlyMarked bool
+
+	// Only a Go file that is compiled, and neither embedded nor included, has comments and layout.
+	CommentsOnly bool  // nothing else differs
+	CommentLines int   // those of Added and Removed in which nothing else does
+	CommentHunks []int // the hunks in which nothing else does, counted from 0
 
 	Hunks   string // in the unified format, from the first "@@" on; untrusted text
 	Omitted string // why the file is not fit to be shown, such as "binary"

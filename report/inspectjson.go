@@ -12,12 +12,16 @@ type (
 		Compared       jsonCompared `json:"compared,omitzero"`
 	}
 	jsonCode struct {
-		Packages     int        `json:"packages"`
-		Changed      []string   `json:"changed"`
-		LinesAdded   int        `json:"lines_added"`
-		LinesRemoved int        `json:"lines_removed"`
-		Language     jsonChange `json:"language,omitzero"`
-		MayBeBuilt   []string   `json:"may_be_built,omitempty"`
+		Packages       int        `json:"packages"`
+		Changed        []string   `json:"changed"`
+		LinesAdded     int        `json:"lines_added"`
+		LinesRemoved   int        `json:"lines_removed"`
+		CommentsOnly   bool       `json:"comments_only"`
+		LinesToRead    int        `json:"lines_to_read"`
+		GeneratedLines int        `json:"generated_lines"`
+		Generated      []string   `json:"generated,omitempty"`
+		Language       jsonChange `json:"language,omitzero"`
+		MayBeBuilt     []string   `json:"may_be_built,omitempty"`
 	}
 	jsonCompared struct {
 		From jsonOrigin `json:"from,omitzero"`
@@ -78,6 +82,10 @@ func (j *jsonRow) addInspection(row *moddiff.Row) {
 	j.LicenseChanged, j.Notes = &in.LicenseChanged, in.Notes
 	j.Code = &jsonCode{Packages: in.Packages, Changed: append([]string{}, in.Changed...)}
 	j.Code.LinesAdded, j.Code.LinesRemoved = in.Lines()
+	j.Code.CommentsOnly = in.CommentsOnly
+	j.Code.LinesToRead = in.LinesToRead()
+	j.Code.GeneratedLines = in.GeneratedLines()
+	j.Code.Generated = in.GeneratedFiles()
 	j.Code.Language, j.Code.MayBeBuilt = jsonChange(in.Language), in.MayBeBuilt()
 	if !row.ShowsOrigins() {
 		j.Compared = jsonCompared{jsonOrigin(in.From), jsonOrigin(in.To)}

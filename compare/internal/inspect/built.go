@@ -59,7 +59,7 @@ func (in inputs) addPackage(c Code, dir string, p imports.Package, list func() (
 	}
 	built := builtPackage{Package: p, goLine: c.Go}
 	for _, f := range p.Files {
-		built.files = append(built.files, in.files.add(c, path.Join(dir, f.Name)))
+		built.files = append(built.files, in.files.addSource(c, path.Join(dir, f.Name)))
 	}
 	for _, name := range included.Files {
 		built.files = append(built.files, in.files.add(c, name))
@@ -109,9 +109,12 @@ func embeddedFiles(fsys fs.FS, dir string, p imports.Package) (names []string, e
 	return names, nil
 }
 
+// dirs returns the sorted directories of the packages.
+func (in inputs) dirs() []string { return slices.Sorted(maps.Keys(in.packages)) }
+
 // unfollowed returns the first file with an include that cannot be followed, or "".
 func (in inputs) unfollowed() (first string) {
-	for _, dir := range slices.Sorted(maps.Keys(in.packages)) {
+	for _, dir := range in.dirs() {
 		first = cmp.Or(first, in.packages[dir].unfollowed)
 	}
 	return first
@@ -146,6 +149,7 @@ func diffCode(ctx context.Context, from, to Side, room int) (d codeDiff, err err
 			d.files[i].MayBeBuilt, d.unfollowed = true, unfollowed
 		}
 	}
+	d.placeFiles()
 	return d, nil
 }
 
@@ -193,7 +197,7 @@ func isGos(name string) bool {
 }
 
 // changed returns the packages, as at TO if they are built there, that have other input files than before.
-// If there are none, it returns those that are compiled as another language. The change of language
+// If at most their comments differ, it adds those that are compiled as another language. The change of language
 // is returned then, and wherever it gives loops another meaning: most bumps raise the go line to no effect.
 func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 	differs := map[string]bool{}
@@ -215,12 +219,19 @@ func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 		}
 	}
 	switch {
-	case len(packages) == 0:
-		return inOtherLanguage, language
+	case len(packages) == 0 || d.sameTokens():
+		return append(packages, inOtherLanguage...), language
 	case sharesLoopVariables(language.From) != sharesLoopVariables(language.To):
 		return packages, language
 	}
 	return packages, moddiff.Change{}
+}
+
+// sameTokens reports whether both sides have the same packages, with the same files but for comments and layout.
+func (d codeDiff) sameTokens() bool {
+	sameFiles := func(a, b builtPackage) bool { return slices.Equal(a.files, b.files) }
+	hasOtherCode := func(f moddiff.FileDiff) bool { return !f.CommentsOnly }
+	return maps.EqualFunc(d.before.packages, d.after.packages, sameFiles) && !slices.ContainsFunc(d.files, hasOtherCode)
 }
 
 // sharesLoopVariables reports whether all iterations of a loop have the same variables in a language.

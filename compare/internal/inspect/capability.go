@@ -29,23 +29,41 @@ func gains(from, to []imports.Package) (found []moddiff.Gain) {
 
 // capabilities returns what a package can do, each once.
 func capabilities(p imports.Package) (all []moddiff.Gain) {
-	add := func(capability, file, imported string) {
-		if capability != "" && !slices.ContainsFunc(all, func(c moddiff.Gain) bool { return c.Capability == capability }) {
-			all = append(all, moddiff.Gain{Capability: capability, Package: p.Path, File: file, Import: imported})
-		}
-	}
 	for _, f := range p.Files {
-		switch path.Ext(f.Name) {
-		case ".s", ".S", ".sx", ".syso":
-			add("assembly", f.Name, "")
-		case ".swig", ".swigcxx":
-			add("cgo", f.Name, "")
-		}
-		for _, imported := range f.Imports {
-			add(capabilityOf(imported), f.Name, imported)
+		for _, c := range fileCapabilities(f) {
+			c.Package = p.Path
+			all = appendCapability(all, c)
 		}
 	}
 	return all
+}
+
+// fileCapabilities returns what a file can do, each once.
+func fileCapabilities(f imports.File) (all []moddiff.Gain) {
+	switch path.Ext(f.Name) {
+	case ".s", ".S", ".sx", ".syso":
+		return []moddiff.Gain{{Capability: "assembly", File: f.Name}}
+	case ".swig", ".swigcxx":
+		return []moddiff.Gain{{Capability: "cgo", File: f.Name}}
+	}
+	for _, imported := range f.Imports {
+		if capability := capabilityOf(imported); capability != "" {
+			all = appendCapability(all, moddiff.Gain{Capability: capability, File: f.Name, Import: imported})
+		}
+	}
+	return all
+}
+
+// appendCapability appends g, unless all has its capability.
+func appendCapability(all []moddiff.Gain, g moddiff.Gain) []moddiff.Gain {
+	if hasCapability(all, g.Capability) {
+		return all
+	}
+	return append(all, g)
+}
+
+func hasCapability(all []moddiff.Gain, capability string) bool {
+	return slices.ContainsFunc(all, func(g moddiff.Gain) bool { return g.Capability == capability })
 }
 
 // capabilityOf returns what importing a package lets one do, or "".

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/compare/internal/inspect/gotokens"
 	"github.com/moddiff/moddiff/compare/internal/inspect/linediff"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/moddiff"
@@ -55,25 +56,49 @@ func diffFiles(ctx context.Context, before, after fileSet, room int) (diffs []mo
 			if differs, err = countHuge(&d, &a, &b); err != nil {
 				return nil, err
 			}
+			markGenerated(&d, &a, &b)
 		case bytes.Equal(a.head.Bytes(), b.head.Bytes()):
 			differs = false
 		case a.binary() || b.binary():
 			d.Omitted = "binary"
 		default:
-			lines := linediff.Compare(a.head.Bytes(), b.head.Bytes())
-			d.Added, d.Removed = lines.Added, lines.Removed
-			if room > 0 {
-				d.Hunks, d.Omitted = readable(lines.Unified())
-				room -= len(d.Hunks)
-			} else {
-				d.Omitted = noRoom
-			}
+			markGenerated(&d, &a, &b)
+			compareLines(&d, &a, &b, room > 0)
+			room -= len(d.Hunks)
 		}
 		if differs || d.New || d.Deleted {
 			diffs = append(diffs, d)
 		}
 	}
 	return diffs, nil
+}
+
+// compareLines fills in the diff of a text file.
+func compareLines(d *moddiff.FileDiff, before, after *content, withHunks bool) {
+	lines := linediff.Compare(before.head.Bytes(), after.head.Bytes())
+	d.Added, d.Removed = lines.Added, lines.Removed
+	if isOnlyCompiled(before, after) {
+		compareTokens(d, lines, before.head.Bytes(), after.head.Bytes())
+	}
+	if withHunks {
+		d.Hunks, d.Omitted = readable(lines.Unified())
+	} else {
+		d.Omitted = noRoom
+	}
+}
+
+// isOnlyCompiled reports whether each side that has a file reads it as Go, and in no other way.
+func isOnlyCompiled(before, after *content) bool {
+	return (before.fsys == nil || before.isGo) && (after.fsys == nil || after.isGo)
+}
+
+func markGenerated(d *moddiff.FileDiff, before, after *content) {
+	if !isOnlyCompiled(before, after) {
+		return
+	}
+	was, is := gotokens.IsGenerated(before.head.Bytes()), gotokens.IsGenerated(after.head.Bytes())
+	d.Generated = is || d.Deleted && was
+	d.NewlyMarked = is && !was && !d.New
 }
 
 // knownSame reports whether two files are known to be the same without reading them.

@@ -16,20 +16,25 @@ import (
 
 // Compare inspects a module's move from one side to the other.
 func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff.Inspection, error) {
-	code, err := diffCode(ctx, from, to, smallDiff)
+	room := maxPatch
+	if len(from.packages()) == 0 || len(to.packages()) == 0 { // nobody reads a whole module in a comment
+		room = 0
+	}
+	code, err := diffCode(ctx, from, to, room)
 	if err != nil {
 		return nil, err
 	}
-	dropLongDiff(code.files)
 	in := &moddiff.Inspection{
 		BuiltBefore: len(code.before.packages) > 0,
 		Packages:    len(code.after.packages),
 		Files:       code.files,
 		Unfollowed:  code.unfollowed,
-		Gains:       gains(slices.Concat(from.packages(), from.Capable), to.Packages),
+		Gains:       code.judgeGains(from, to),
 	}
+	keepFirstHunks(in.Files)
 	changed, language := code.changed()
 	in.Language = language
+	in.CommentsOnly = len(code.files) > 0 && code.sameTokens() && !language.Changed()
 	for _, p := range changed {
 		in.Changed = append(in.Changed, p.Path)
 	}
@@ -43,10 +48,14 @@ func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff
 
 // TagsOfChanges takes two sides with all that any tags would build, and returns the
 // tags that the files which differ depend on. differs is whether there are any such files.
-func TagsOfChanges(ctx context.Context, from, to Side) (tags []string, differs bool, err error) {
+// With butComments, a file does not count if only its comments and layout differ.
+func TagsOfChanges(ctx context.Context, from, to Side, butComments bool) (tags []string, differs bool, err error) {
 	code, err := diffCode(ctx, from, to, 0)
 	if err != nil {
 		return nil, false, err
+	}
+	if butComments {
+		code.files = slices.DeleteFunc(code.files, func(f moddiff.FileDiff) bool { return f.CommentsOnly })
 	}
 	changed, _ := code.changed()
 	names := map[string]bool{}
@@ -72,7 +81,7 @@ func TagsOfChanges(ctx context.Context, from, to Side) (tags []string, differs b
 	return sorted(tags), len(changed) > 0, nil
 }
 
-// smallDiff is the most bytes of hunks that an inspection holds.
+// smallDiff is the most bytes of licences' hunks that an inspection holds.
 const smallDiff = 48 << 10
 
 // dropLongDiff leaves all hunks or none: a part would be taken for the whole.
@@ -105,7 +114,13 @@ func Patch(ctx context.Context, from, to Side) (files []moddiff.FileDiff, langua
 	if err != nil {
 		return nil, language, err
 	}
-	files = append(code.files, licenses...)
+	code.judgeGains(from, to)
+	if license.Changed(was.texts, is.texts) {
+		for i := range licenses {
+			licenses[i].Priority = moddiff.PriorityFlagged
+		}
+	}
+	files = append(licenses, code.files...)
 	_, language = code.changed()
 	if language.Changed() {
 		goMod, err := diffFiles(ctx, from.goMod(), to.goMod(), maxPatch)

@@ -63,6 +63,7 @@ type file struct {
 	fsys     fs.FS
 	name     string
 	checkout bool
+	isGo     bool // the compiler reads it as Go, and nothing embeds or includes it
 }
 
 // A fileSet has files by their names from the root of the module that is inspected.
@@ -71,7 +72,16 @@ type fileSet map[string]file
 // add takes a name in the code's FS, and returns the one in the set.
 func (set fileSet) add(c Code, name string) string {
 	shown := c.shownName(name)
-	set[shown] = file{c.FS, name, c.Checkout}
+	set[shown] = file{fsys: c.FS, name: name, checkout: c.Checkout}
+	return shown
+}
+
+// addSource is add for a file of a package. What embeds or includes the same file, before or after, overrules it.
+func (set fileSet) addSource(c Code, name string) string {
+	shown := c.shownName(name)
+	if _, known := set[shown]; !known {
+		set[shown] = file{fsys: c.FS, name: name, checkout: c.Checkout, isGo: path.Ext(name) == ".go"}
+	}
 	return shown
 }
 

@@ -7,14 +7,13 @@ package linediff
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // A Diff is the lines that turn one text into another.
 type Diff struct {
 	Added, Removed int
+	Hunks          []Hunk
 
 	old, new text
 }
@@ -32,6 +31,7 @@ func Compare(before, after []byte) *Diff {
 	d := &Diff{old: split(before, ids), new: split(after, ids)}
 	markChanges(&d.old, &d.new, len(ids))
 	d.Removed, d.Added = d.old.count(), d.new.count()
+	d.Hunks = d.group(d.edits())
 	return d
 }
 
@@ -78,65 +78,4 @@ func (d *Diff) edits() (edits []edit) {
 		}
 	}
 	return d.tidy(edits)
-}
-
-// context is how many unchanged lines stand around a change.
-const context = 3
-
-// Unified returns the hunks in the unified format, without the lines that name the files.
-func (d *Diff) Unified() string {
-	var b strings.Builder
-	write := func(mark byte, lines [][]byte) {
-		for _, line := range lines {
-			b.WriteByte(mark)
-			b.Write(line)
-			if !bytes.HasSuffix(line, []byte("\n")) {
-				b.WriteString("\n\\ No newline at end of file\n")
-			}
-		}
-	}
-	var heading []byte
-	searched := 0 // heading is the last one among so many old lines
-	for edits := d.edits(); len(edits) > 0; {
-		n := 1
-		for n < len(edits) && edits[n].i0-edits[n-1].i1 <= 2*context {
-			n++
-		}
-		first, last := edits[0], edits[n-1]
-		lead, trail := min(context, first.i0), min(context, len(d.old.lines)-last.i1)
-		for ; searched < first.i0-lead; searched++ {
-			if line := d.old.lines[searched]; startsDeclaration(line) {
-				heading = line
-			}
-		}
-		oldLines := lineRange(first.i0-lead, last.i1+trail)
-		newLines := lineRange(first.j0-lead, last.j1+trail)
-		header := fmt.Sprintf("@@ -%s +%s @@ %.80s", oldLines, newLines, heading)
-		b.WriteString(strings.TrimSpace(header) + "\n")
-		at := first.i0 - lead
-		for _, e := range edits[:n] {
-			write(' ', d.old.lines[at:e.i0])
-			write('-', d.old.lines[e.i0:e.i1])
-			write('+', d.new.lines[e.j0:e.j1])
-			at = e.i1
-		}
-		write(' ', d.old.lines[at:at+trail])
-		edits = edits[n:]
-	}
-	return b.String()
-}
-
-func startsDeclaration(line []byte) bool {
-	lower := line[0] | 0x20
-	return 'a' <= lower && lower <= 'z' || line[0] == '_'
-}
-
-func lineRange(start, end int) string {
-	switch end - start {
-	case 0:
-		return fmt.Sprintf("%d,0", start)
-	case 1:
-		return fmt.Sprint(end)
-	}
-	return fmt.Sprintf("%d,%d", start+1, end-start)
 }
