@@ -18,7 +18,7 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 8
+const inspectionVersion = 10
 
 // An inspector opens the code of pairs of modules, and compares it.
 type inspector struct {
@@ -60,6 +60,11 @@ func (in *inspector) compareOpen(ctx context.Context, code *openPair) (*moddiff.
 	if err != nil {
 		return nil, err
 	}
+	if found.Packages == 0 && !found.BuiltBefore {
+		if found.TestFiles, err = code.testFiles(ctx); err != nil {
+			return nil, err
+		}
+	}
 	sameCode := len(found.Changed) == 0 || found.CommentsOnly
 	if code.MajorMove() && (sameCode || code.FromStaysBuilt()) { // the compiler reads the import path too
 		found.Changed = code.To.Packages()
@@ -78,6 +83,15 @@ func (in *inspector) compareOpen(ctx context.Context, code *openPair) (*moddiff.
 	return found, err
 }
 
+// testFiles returns what differs in a module from which only tests or tools are built.
+func (p *openPair) testFiles(ctx context.Context) ([]moddiff.FileDiff, error) {
+	from, to, err := p.sides((*imports.Graph).PackagesForTests)
+	if err != nil {
+		return nil, err
+	}
+	return inspect.TestFiles(ctx, from, to)
+}
+
 // inspectionKey covers all that an inspection depends on, or is "" if some of that has no hash.
 func inspectionKey(pair *builds.Pair) string {
 	key := fmt.Sprintln(inspectionVersion, pair.FromStaysBuilt())
@@ -88,7 +102,7 @@ func inspectionKey(pair *builds.Pair) string {
 			if id == "" {
 				return ""
 			}
-			key += fmt.Sprintln(id, share.Packages, m.Graph.BuildKey(m.Path))
+			key += fmt.Sprintln(id, share.Packages, m.Graph.BuildKey(m.Path), imported(m), m.Graph.ForTests[m.Path])
 		}
 	}
 	return key
@@ -188,6 +202,7 @@ func (p *openPair) sides(list packageLister) (from, to inspect.Side, err error) 
 	if from.Code, err = withPackages(p.From); err != nil {
 		return from, to, err
 	}
+	from.Imported, to.Imported = imported(p.From), imported(p.To)
 	from.Capable = from.Packages
 	from.Packages = slices.DeleteFunc(slices.Clone(from.Packages), func(pkg imports.Package) bool { return p.WentElsewhere(pkg.Path) })
 	for _, share := range p.Before {
@@ -203,6 +218,14 @@ func (p *openPair) sides(list packageLister) (from, to inspect.Side, err error) 
 		from.Others = append(from.Others, other)
 	}
 	return from, to, nil
+}
+
+// imported returns the packages of a module that the project itself imports. m may be nil.
+func imported(m *builds.Module) []string {
+	if m == nil {
+		return nil
+	}
+	return m.Graph.Imported[m.Path]
 }
 
 // explain names the module of an error in reading the pair's files.

@@ -15,15 +15,17 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// Show returns how the built files and the licences of one dependency differ in a range, or
-// with all, how every file does. The notes say what was compared, a line each. Of the
-// options, only those count that choose the main modules and what is built.
+// Show returns how the built files and the licences of one dependency differ in a range, in the order of
+// [moddiff.InReadingOrder], or with all, how every file does. The notes say what was compared, a line each.
+// Of the options, only those count that choose the main modules and what is built, and Vulns, for the order.
 func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string, all bool) ([]moddiff.FileDiff, []string, error) {
 	if err := refusePrograms(rng); err != nil {
 		return nil, nil, err
 	}
+	withVulns := opts.Vulns
 	opts = Options{Modules: opts.Modules, Workspace: opts.Workspace, AllowIncomplete: opts.AllowIncomplete, Build: opts.Build}
 	if !all {
+		opts.Vulns = withVulns
 		opts.Scope = moddiff.ScopeBuilt
 		opts.Inspect = true
 	}
@@ -47,10 +49,16 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 		if err != nil {
 			return nil, nil, err
 		}
+		if !all {
+			if err := e.narrow(ctx, m, opts); err != nil {
+				return nil, nil, err
+			}
+			patch = moddiff.InReadingOrder(patch, m.drift.Vulns)
+		}
 		if !m.drift.Complete() {
 			note += "; files may be missing, as code is unavailable"
 		}
-		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return reflect.DeepEqual(patch, other) }) {
+		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return samePatch(patch, other) }) {
 			shown = append(shown, patch)
 			notes = append(notes, note)
 		}
@@ -59,6 +67,16 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 		return nil, nil, newNotDependencyError(path, rng, known)
 	}
 	return slices.Concat(shown...), notes, nil
+}
+
+// samePatch reports whether two patches say the same, in whatever order.
+func samePatch(a, b []moddiff.FileDiff) bool {
+	byName := func(x, y moddiff.FileDiff) int { return strings.Compare(x.Name, y.Name) }
+	same := func(x, y moddiff.FileDiff) bool {
+		x.Priority = y.Priority
+		return reflect.DeepEqual(x, y)
+	}
+	return slices.EqualFunc(slices.SortedFunc(slices.Values(a), byName), slices.SortedFunc(slices.Values(b), byName), same)
 }
 
 // pairsToShow pairs a module's dependencies, with their built packages if the options read imports.

@@ -27,6 +27,9 @@ type Inspection struct {
 	Files    []FileDiff // the built files that differ, by name; only those to read first have Hunks
 	Language Change     // such as 1.21 to 1.22, if a package is compiled as another language than before
 
+	// TestFiles is like Files, for a module from which both sides build only tests or tools.
+	TestFiles []FileDiff
+
 	// CommentsOnly is whether built files differ, but only in comments and layout, so that both sides
 	// compile to the same code, positions aside. Directives, build constraints and cgo's preamble are code.
 	CommentsOnly bool

@@ -95,6 +95,15 @@ func fileText(f moddiff.FileDiff) span.Text {
 	case f.Deleted:
 		remarks = append(remarks, span.Words("deleted"))
 	}
+	switch {
+	case f.NewlyMarked:
+		remarks = append(remarks, span.Words("newly marked as generated"))
+	case f.Generated:
+		remarks = append(remarks, span.Words("generated"))
+	}
+	if f.CommentsOnly {
+		remarks = append(remarks, span.Words("comments and layout only"))
+	}
 	if f.MayBeBuilt {
 		remarks = append(remarks, span.Words("may be built"))
 	}

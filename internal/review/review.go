@@ -12,7 +12,7 @@ import (
 
 // A Choice says how much a draft has of what can be very long.
 type Choice struct {
-	// Excerpt returns what is shown of the files and notes of a module that is built. Nil shows none.
+	// Excerpt returns what is shown of the files and notes of a module. Nil shows none.
 	Excerpt func(*moddiff.Inspection) Excerpt
 
 	PlainFolds bool // the rows in folds have no links
@@ -20,17 +20,29 @@ type Choice struct {
 
 // An Excerpt is a part of an inspection's files and upstream notes.
 type Excerpt struct {
-	Licenses, Built Files
+	Licenses, Built, Tests, Generated Files
 
 	Notes        string // whole lines
 	NotesLeftOut int    // lines
 }
 
-// Files are the files that differ. They are shown with their hunks, or by name, or only counted.
+// Files are some files that differ.
 type Files struct {
-	Diff    []moddiff.FileDiff
-	Named   []moddiff.FileDiff
-	LeftOut int
+	Diff []moddiff.FileDiff // with only the hunks that are shown
+
+	// Named has the first of the files of which something is left out. Unnamed counts the others.
+	Named   []Omission
+	Unnamed int
+
+	LinesLeftOut, FilesLeftOut int // for lack of room
+	CommentHunks               int // those that are left out since they are of comments and layout alone
+}
+
+// An Omission is a file that the diff lacks, or has only a part of.
+type Omission struct {
+	File      moddiff.FileDiff
+	Partly    bool // some of it is shown
+	LacksCode bool // more than comments and layout is left out
 }
 
 // A Draft is everything that a comment could say.

@@ -149,7 +149,7 @@ func diffCode(ctx context.Context, from, to Side, room int) (d codeDiff, err err
 			d.files[i].MayBeBuilt, d.unfollowed = true, unfollowed
 		}
 	}
-	d.placeFiles()
+	d.placeFiles(slices.Concat(from.Imported, to.Imported))
 	return d, nil
 }
 

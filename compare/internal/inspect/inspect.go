@@ -46,6 +46,22 @@ func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff
 	return in, err
 }
 
+// TestFiles takes two sides with the packages that tests or tools are built from, and returns the files that differ.
+func TestFiles(ctx context.Context, from, to Side) ([]moddiff.FileDiff, error) {
+	if len(from.Packages) == 0 || len(to.Packages) == 0 {
+		return nil, nil
+	}
+	code, err := diffCode(ctx, from, to, maxPatch)
+	if err != nil {
+		return nil, err
+	}
+	for i := range code.files {
+		code.files[i].Priority = max(code.files[i].Priority, moddiff.PriorityTest)
+	}
+	keepFirstHunks(code.files)
+	return code.files, nil
+}
+
 // TagsOfChanges takes two sides with all that any tags would build, and returns the
 // tags that the files which differ depend on. differs is whether there are any such files.
 // With butComments, a file does not count if only its comments and layout differ.

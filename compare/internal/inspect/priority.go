@@ -10,21 +10,23 @@ import (
 )
 
 // placeFiles gives each file that differs its package, and the priority that follows from that.
-func (d codeDiff) placeFiles() {
-	packageOf := map[string]builtPackage{}
+func (d codeDiff) placeFiles(imported []string) {
+	packageOf := map[string]string{}
 	for _, side := range []inputs{d.before, d.after} {
 		for _, dir := range side.dirs() {
 			for _, name := range side.packages[dir].files {
-				packageOf[name] = side.packages[dir]
+				packageOf[name] = side.packages[dir].Path
 			}
 		}
 	}
 	for i := range d.files {
 		f := &d.files[i]
-		p := packageOf[f.Name]
-		f.Package = p.Path
-		if f.Generated {
+		f.Package = packageOf[f.Name]
+		switch {
+		case f.Generated:
 			f.Priority = moddiff.PriorityGenerated
+		case slices.Contains(imported, f.Package):
+			f.Priority = moddiff.PriorityImported
 		}
 	}
 }
@@ -87,8 +89,8 @@ func (d codeDiff) isPlainlyGenerated(f *moddiff.FileDiff) bool {
 // The most bytes of hunks that an inspection holds. They are far more than a comment has room
 // for, since the vulnerabilities, which are not known here, may bring a later file to the front.
 const (
-	mostHunks          = 512 << 10
-	mostGeneratedHunks = 64 << 10 // with those before them
+	mostHunks     = 512 << 10
+	mostLateHunks = 64 << 10 // up to which those of tests and generated files are added
 )
 
 // keepFirstHunks drops the hunks of the files that no comment would show.
@@ -97,8 +99,8 @@ func keepFirstHunks(files []moddiff.FileDiff) {
 	size := 0
 	for _, f := range moddiff.InReadingOrder(files, nil) {
 		room := mostHunks
-		if f.Priority == moddiff.PriorityGenerated {
-			room = mostGeneratedHunks
+		if f.Priority >= moddiff.PriorityTest {
+			room = mostLateHunks
 		}
 		if !f.CommentsOnly && size+len(f.Hunks) <= room {
 			kept[f.Name] = true

@@ -19,6 +19,9 @@ type Side struct {
 	Code          // its FS is nil if the side lacks the module
 	Others []Code // the modules that had some of its packages on this side
 
+	// Imported has the import paths of the packages that the project itself imports.
+	Imported []string
+
 	// Capable has the packages whose capabilities are no gain, beside those that are compared.
 	Capable []imports.Package
 }

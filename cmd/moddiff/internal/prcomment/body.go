@@ -19,27 +19,73 @@ type Options struct {
 	Links  report.Options
 }
 
-// foldSizes are the bytes that one fold of notes, files or a diff may have: the first with which the comment fits.
-var foldSizes = [...]int{52 << 10, 24 << 10, 12 << 10, 6000, 3000, 1000, 300, 0}
+// noteSizes are the bytes that one fold of notes or names may have: the first that leaves room for the hunks.
+var noteSizes = [...]int{6000, 3000, 1000, 300}
 
-// Body returns the comment. If it would be over the limit, upstream notes and diffs get
-// shorter, the folded rows lose their links, and then entries are left out, the folded ones first.
+// mostHunkBytes is the room for hunks where a forge allows more than anyone reads.
+const mostHunkBytes = 64 << 10
+
+// Body returns the comment. The hunks get the room that the rest leaves. If that is over the limit, upstream
+// notes get shorter, the folded rows lose their links, and then entries are left out, the folded ones first.
 func Body(r *report.Report, opts Options) string {
-	draft := func(choice review.Choice) *review.Draft { return report.Review(r, opts.Key, choice, opts.Links) }
-
-	body := opts.render(draft(excerptsOf(foldSizes[0])).Whole())
-	if len(body) <= opts.Limit {
-		return body
-	}
 	if r.Inspected {
-		for _, size := range foldSizes[1:] {
-			body := opts.render(draft(excerptsOf(size)).Shortened())
-			if len(body) <= opts.Limit {
-				return body
-			}
+		if body, fits := opts.withExcerpts(r); fits {
+			return body
 		}
 	}
-	return opts.cutToFit(draft(review.Choice{PlainFolds: true}))
+	draft := opts.draft(r, review.Choice{})
+	blocks := draft.Whole()
+	if r.Inspected {
+		blocks = draft.Shortened()
+	}
+	if body := opts.render(blocks); len(body) <= opts.Limit {
+		return body
+	}
+	return opts.cutToFit(opts.draft(r, review.Choice{PlainFolds: true}))
+}
+
+func (opts Options) draft(r *report.Report, choice review.Choice) *review.Draft {
+	draft := report.Review(r, opts.Key, choice, opts.Links)
+	draft.Lists = append(draft.Lists, report.ReviewOfTests(r, choice))
+	return draft
+}
+
+// withExcerpts returns the comment with notes, and with as many hunks as there is room for.
+func (opts Options) withExcerpts(r *report.Report) (body string, fits bool) {
+	hunks := newSelection(r.Drifts())
+	render := func(noteSize int) string {
+		draft := opts.draft(r, hunks.choice(noteSize))
+		if noteSize < noteSizes[0] {
+			return opts.render(draft.Shortened())
+		}
+		return opts.render(draft.Whole())
+	}
+
+	// The notes give way until the hunks have all that they need, or half of the comment.
+	var noteSize int
+	for _, noteSize = range noteSizes {
+		hunks.fill(0)
+		body = render(noteSize)
+		needed := hunks.fill(min(opts.Limit/2, mostHunkBytes))
+		if len(body)+needed <= opts.Limit {
+			break
+		}
+	}
+	if len(body) > opts.Limit {
+		return "", false
+	}
+
+	// The sizes of hunks are estimates, and what is shown need not be named as left out. So ask for too much, and give back.
+	for room := min(opts.Limit, mostHunkBytes); room > 0; {
+		used := hunks.fill(room)
+		filled := render(noteSize)
+		if len(filled) <= opts.Limit {
+			return filled, true
+		}
+		const leastStep = 200
+		room = used - max(len(filled)-opts.Limit, leastStep)
+	}
+	return body, true
 }
 
 func (opts Options) render(blocks []doc.Block) string {

@@ -1,68 +1,82 @@
 package prcomment
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/review"
 	"github.com/moddiff/moddiff/moddiff"
-	"github.com/moddiff/moddiff/report"
 )
 
 // mostNameBytes is the size of a fold that only names files.
 const mostNameBytes = 1500
 
-// excerptsOf chooses, of each module that is still built, folds of about size bytes at most.
-func excerptsOf(size int) review.Choice {
-	if size == 0 {
-		return review.Choice{}
+// excerpt returns what is shown of a module: the hunks that got room, and notes and names of about size bytes at most.
+func (q *queue) excerpt(size int) review.Excerpt {
+	var e review.Excerpt
+	if q.inspection.Packages > 0 {
+		e.Notes, e.NotesLeftOut = firstLines(q.inspection.Notes, size)
 	}
-	return review.Choice{Excerpt: func(in *moddiff.Inspection) review.Excerpt {
-		if in.Packages == 0 {
-			return review.Excerpt{}
+	for _, f := range q.files {
+		switch {
+		case f.isLicense:
+			f.addTo(&e.Licenses)
+		case len(q.inspection.TestFiles) > 0:
+			f.addTo(&e.Tests)
+		case f.Priority == moddiff.PriorityGenerated:
+			f.addTo(&e.Generated)
+		default:
+			f.addTo(&e.Built)
 		}
-		e := review.Excerpt{Licenses: chooseFiles(in.LicenseFiles, size)}
-		e.Notes, e.NotesLeftOut = firstLines(in.Notes, size)
-		if in.BuiltBefore {
-			e.Built = chooseFiles(in.Files, size)
-		}
-		return e
-	}}
+	}
+	for _, files := range []*review.Files{&e.Licenses, &e.Built, &e.Tests, &e.Generated} {
+		cutNames(files, min(size, mostNameBytes))
+	}
+	return e
 }
 
-// chooseFiles takes the diff of all files if it is short, and else their names, the largest change first.
-func chooseFiles(files []moddiff.FileDiff, size int) review.Files {
-	if diffFits(files, size) {
-		return review.Files{Diff: files}
-	}
-	largestFirst := slices.SortedStableFunc(slices.Values(files), func(a, b moddiff.FileDiff) int {
-		return cmp.Compare(b.Added+b.Removed, a.Added+a.Removed)
-	})
-	const countBytes = 16 // of a line, those that are not the name
-	room := min(size, mostNameBytes)
-	for i, f := range largestFirst {
-		room -= countBytes + len(f.Name) + len(f.Omitted)
-		if room < 0 {
-			return review.Files{Named: largestFirst[:i], LeftOut: len(files) - i}
+// addTo adds the hunks that got room to the diff, and accounts for the rest.
+func (f *file) addTo(files *review.Files) {
+	var shown strings.Builder
+	pieces, linesShown := 0, 0
+	for _, p := range f.pieces {
+		if p.shown {
+			shown.WriteString(p.hunk)
+			pieces++
+			linesShown += changedLines(p.hunk)
 		}
 	}
-	return review.Files{Named: largestFirst}
+	if pieces > 0 {
+		part := f.FileDiff
+		part.Hunks = shown.String()
+		files.Diff = append(files.Diff, part)
+	}
+	files.CommentHunks += len(f.CommentHunks)
+	isWhole := pieces > 0 && pieces == len(f.pieces)
+	lacksCode := !isWhole && !f.CommentsOnly
+	if lacksCode {
+		files.FilesLeftOut++
+		files.LinesLeftOut += f.lines - linesShown
+	}
+	if !isWhole || len(f.CommentHunks) > 0 {
+		files.Named = append(files.Named, review.Omission{File: f.FileDiff, Partly: pieces > 0, LacksCode: lacksCode})
+	}
 }
 
-// diffFits reports whether the files have hunks, and a patch of at most size bytes.
-func diffFits(files []moddiff.FileDiff, size int) bool {
-	hunkBytes := 0
-	for _, f := range files {
-		hunkBytes += len(f.Hunks)
+// cutNames keeps the names that fit in size bytes, first those of the files of which code is left out.
+func cutNames(files *review.Files, size int) {
+	const countBytes = 32 // of a line, about those that are not the name
+	lackingCode := slices.DeleteFunc(slices.Clone(files.Named), func(o review.Omission) bool { return !o.LacksCode })
+	others := slices.DeleteFunc(files.Named, func(o review.Omission) bool { return o.LacksCode })
+	files.Named = append(lackingCode, others...)
+	for i, o := range files.Named {
+		size -= countBytes + len(o.File.Name) + len(o.File.Omitted)
+		if size < 0 {
+			files.Unnamed = len(files.Named) - i
+			files.Named = files.Named[:i]
+			return
+		}
 	}
-	if hunkBytes == 0 || hunkBytes > size {
-		return false
-	}
-	var patch bytes.Buffer
-	err := report.Patch(&patch, files, report.Options{})
-	return err == nil && patch.Len() <= size
 }
 
 // firstLines returns the lines of s that fit in size bytes, and how many do not.
