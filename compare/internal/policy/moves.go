@@ -57,9 +57,12 @@ func majorMoves(s *subject) (hits []hit) {
 		default:
 			continue
 		}
-		h.adviseByFixes(s.fixedBy(row.Path, row.MovedFrom),
-			span.Format("Undo the move%s, or make sure that it breaks nothing for your users.", s.unlessAFixNeedsIt()),
-			span.Words("Make sure that it breaks nothing for your users."))
+		verify := span.Words("Make sure that it breaks nothing for your users.")
+		usual := span.Format("Undo the move%s, or make sure that it breaks nothing for your users.", s.unlessAFixNeedsIt())
+		if s.preset == Minor { // which is the place for such a move
+			usual = verify
+		}
+		h.adviseByFixes(s.fixedBy(row.Path, row.MovedFrom), usual, verify)
 		hits = append(hits, h)
 	}
 	return hits

@@ -16,6 +16,7 @@ import (
 // A subject is a Module, indexed for the rules.
 type subject struct {
 	Module
+	preset Preset
 	keep   func(path string) bool
 	latest latestFiles // shared by all subjects
 
@@ -39,6 +40,7 @@ type subject struct {
 func newSubject(m Module, latest latestFiles, opts Options) *subject {
 	s := &subject{
 		Module:         m,
+		preset:         opts.Preset,
 		keep:           opts.Keep,
 		latest:         latest,
 		uncertain:      map[string]bool{},
