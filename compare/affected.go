@@ -34,9 +34,8 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(q.Paths(), func(path string) bool { return opts.keeps(path) }) {
-		paths := text.Line(strings.Join(q.Paths(), ", "))
-		return nil, fmt.Errorf("%s is about %s, which the module patterns leave out", what, paths)
+	if err := opts.checkKeepsAny(what, q); err != nil {
+		return nil, err
 	}
 	targets, err := r.targets(ctx, revisions, opts)
 	if err != nil {
@@ -67,6 +66,15 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 		a.Warnings = append(a.Warnings, neverRequired(span.Words("releases"), q.Paths()[0], resolved))
 	}
 	return a, nil
+}
+
+// checkKeepsAny fails if the module patterns leave out all that a query is about.
+func (o Options) checkKeepsAny(what string, q *vulndb.Query) error {
+	if slices.ContainsFunc(q.Paths(), func(path string) bool { return o.keeps(path) }) {
+		return nil
+	}
+	paths := text.Line(strings.Join(q.Paths(), ", "))
+	return fmt.Errorf("%s is about %s, which the module patterns leave out", what, paths)
 }
 
 // builtSides returns a source's modules as go build would build them, in their workspace if one governs them.

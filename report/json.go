@@ -20,7 +20,7 @@ func (r *Report) writeJSON(w io.Writer, opts Options) error {
 
 // A jsonDocument is all that one run writes.
 type jsonDocument interface {
-	jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing | jsonAudit
+	jsonReport | []jsonReport | sarifLog | jsonAffected | jsonVersions | jsonListing | jsonAudit | jsonPlans
 }
 
 func writeJSON[T jsonDocument](w io.Writer, opts Options, document T) error {

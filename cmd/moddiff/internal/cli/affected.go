@@ -41,12 +41,17 @@ With --imports, it also tells whether the module is built or merely listed.`,
 	a.addFormatFlag(cmd)
 	a.addHeaderLevelFlag(cmd)
 	a.addPatternFlags(cmd)
-	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "",
-		"the database's `URL` or directory (default: GOVULNDB, else Go's)")
+	a.addVulnDBFlag(cmd)
 	a.addToolchainFlag(cmd)
 	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false,
 		"exit 1 if a line's newest release is affected, else 2 if one is unknown")
 	return cmd
+}
+
+// addVulnDBFlag is for a command that always looks up vulnerabilities.
+func (a *app) addVulnDBFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.flags.vulndb, "vulndb", "",
+		"the database's `URL` or directory (default: GOVULNDB, else Go's)")
 }
 
 func (a *app) completeAffected(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -131,6 +131,7 @@ func (a *app) command() *cobra.Command {
 		a.showCommand(),
 		a.historyCommand(),
 		a.affectedCommand(),
+		a.planCommand(),
 		a.versionsCommand(),
 		a.checkCommand(),
 		a.changelogCommand(),

@@ -1,0 +1,166 @@
+// Package plan searches for the smallest bumps that close a module's vulnerabilities,
+// and words them as commands. It does no I/O: a [Project] answers its questions.
+package plan
+
+import (
+	"context"
+	"go/version"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
+)
+
+// A Project is one main module. Its functions are called from many goroutines at once.
+// An error ends the search, unless it is an [*UnavailableError].
+type Project struct {
+	// Select returns the state after some bumps, as far as go.mod files tell: no entry is Imported.
+	// A bump below the version that another one requires has no effect.
+	Select func(ctx context.Context, bumps Bumps) (*State, error)
+
+	// Load is Select with the imports, which takes the modules' code.
+	Load func(ctx context.Context, bumps Bumps) (*State, error)
+
+	// After returns the project as it is once the bumps are made.
+	After func(ctx context.Context, bumps Bumps) (Project, error)
+
+	// Releases returns what a module has to choose from.
+	Releases func(ctx context.Context, path string) (Releases, error)
+
+	// GoLine returns the go line of a module version, or "".
+	GoLine func(ctx context.Context, m module.Version) (string, error)
+}
+
+// Releases are the versions of a module.
+type Releases struct {
+	Listed  []string
+	Refuses func(version string) bool // it is retracted or excluded
+}
+
+// An UnavailableError says that a version cannot be fetched, or cannot be built with.
+type UnavailableError struct{ Err error }
+
+func (e *UnavailableError) Error() string { return e.Err.Error() }
+func (e *UnavailableError) Unwrap() error { return e.Err }
+
+// Bumps has a new version for each module, by the path of the code that is built.
+type Bumps map[string]string
+
+// Sorted returns the bumps in the order of their paths.
+func (b Bumps) Sorted() (sorted []module.Version) {
+	for _, path := range slices.Sorted(maps.Keys(b)) {
+		sorted = append(sorted, module.Version{Path: path, Version: b[path]})
+	}
+	return sorted
+}
+
+// String is the same for equal bumps.
+func (b Bumps) String() string {
+	var words []string
+	for _, m := range b.Sorted() {
+		words = append(words, m.String())
+	}
+	return strings.Join(words, " ")
+}
+
+// and returns the bumps of both, where those of more win.
+func (b Bumps) and(more Bumps) Bumps {
+	all := Bumps{}
+	maps.Copy(all, b)
+	maps.Copy(all, more)
+	return all
+}
+
+func (b Bumps) without(path string) Bumps {
+	rest := maps.Clone(b)
+	delete(rest, path)
+	return rest
+}
+
+// A State is a project after some bumps.
+type State struct {
+	Go       string            // the go line
+	Versions map[string]string // by the path of the code that is built
+	Entries  []Entry           // sorted by ID and module; none is of Go itself
+
+	// Imports reports whether the packages of an entry, which may be another state's, are imported.
+	// It is nil from [Project.Select].
+	Imports func(Entry) bool
+}
+
+// An Entry is a vulnerability that covers a module of a [State].
+type Entry struct {
+	vulndb.Match
+	Imported bool
+	Allowed  bool // the project's config accepts it
+}
+
+// A Key names an entry in one module, at any version.
+type Key struct{ ID, Module string }
+
+// Key returns the entry's.
+func (e Entry) Key() Key { return Key{e.ID, e.Module} }
+
+// IsFixable reports whether a bump may close the entry, and is to.
+func (e Entry) IsFixable() bool { return e.FixedIn != "" && !e.Allowed && !e.IsReplaced() }
+
+// A Plan is at most two steps. The first keeps the language version of the go line, unless all bumps need a newer one.
+type Plan struct {
+	Start *State
+	Steps []Step
+
+	// Unavailable has the cause for each entry that stays open for want of a version.
+	Unavailable map[Key]error
+}
+
+// End returns the state after the last step.
+func (p *Plan) End() *State {
+	if len(p.Steps) == 0 {
+		return p.Start
+	}
+	return p.Steps[len(p.Steps)-1].After
+}
+
+// A Step is bumps of which none can be dropped or lowered.
+type Step struct {
+	Bumps Bumps
+	After *State
+
+	Fixes      []Entry // as they were before it
+	Introduces []Entry // imported ones that no version closes
+}
+
+// Search plans for the entries that are imported or, unless only is nil, for those that it
+// accepts. Either way it also closes the imported entries that its own bumps bring in.
+func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan, error) {
+	start, err := project.Load(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Start: start, Unavailable: map[Key]error{}}
+	for _, keepsLanguage := range []bool{true, false} {
+		s := newSearch(remembering(project), plan.End(), only, keepsLanguage)
+		step, err := s.step(ctx)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(plan.Unavailable, s.unavailable)
+		if len(step.Bumps) == 0 {
+			continue
+		}
+		plan.Steps = append(plan.Steps, step)
+		project, err = project.After(ctx, step.Bumps)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+// RaisesLanguage reports whether one go line has a newer language version than another.
+func RaisesLanguage(from, to string) bool {
+	return version.Compare(version.Lang("go"+to), version.Lang("go"+from)) > 0
+}

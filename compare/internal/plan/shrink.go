@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"golang.org/x/mod/semver"
+)
+
+// shrink drops and lowers bumps for as long as that leaves no further entry open.
+func (s *search) shrink(ctx context.Context, bumps Bumps) (Bumps, error) {
+	for {
+		before := bumps
+		for _, m := range before.Sorted() {
+			var err error
+			bumps, err = s.shrinkOne(ctx, bumps, m.Path)
+			if err != nil {
+				return nil, err
+			}
+		}
+		if maps.Equal(bumps, before) {
+			return bumps, nil
+		}
+	}
+}
+
+// shrinkOne returns the bumps without that of path, or with a lower one, or else as they are.
+func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps, error) {
+	now, err := s.loaded(ctx, bumps)
+	if err != nil {
+		return nil, err
+	}
+	if now.Versions[path] != bumps[path] { // another requires more, and go get would refuse the two
+		_, err := s.loaded(ctx, bumps.without(path))
+		if !isRefusal(err) {
+			return bumps.without(path), err
+		}
+		return bumps.and(Bumps{path: now.Versions[path]}), nil
+	}
+	open := keysOf(now.Entries, s.counts)
+	// wouldOpen goes by today's imports, and so spares reading those of most trials.
+	wouldOpen := func(e Entry) bool {
+		e.Imported = now.Imports(e)
+		return s.counts(e) && !open[e.Key()]
+	}
+
+	lower, err := s.lowerVersions(ctx, path, bumps[path], wouldOpen)
+	if err != nil {
+		return nil, err
+	}
+	trials := []Bumps{bumps.without(path)}
+	for _, version := range lower {
+		trials = append(trials, bumps.and(Bumps{path: version}))
+	}
+	for _, trial := range trials {
+		state, err := s.selected(ctx, trial)
+		if err == nil && slices.ContainsFunc(state.Entries, wouldOpen) {
+			continue
+		}
+		if err == nil {
+			state, err = s.loaded(ctx, trial)
+		}
+		if isRefusal(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		isWorse := slices.ContainsFunc(state.Entries, func(e Entry) bool { return s.counts(e) && !open[e.Key()] })
+		isSelected := trial[path] == "" || trial[path] == state.Versions[path]
+		if !isWorse && isSelected {
+			return trial, nil
+		}
+	}
+	return bumps, nil
+}
+
+// lowerVersions returns the versions of path below chosen at which one of its entries is closed, and none would open.
+func (s *search) lowerVersions(ctx context.Context, path, chosen string, wouldOpen func(Entry) bool) ([]string, error) {
+	var entries, needed []Entry
+	for _, e := range s.seen {
+		if e.Module != path {
+			continue
+		}
+		entries = append(entries, e)
+		if wouldOpen(e) {
+			needed = append(needed, e)
+		}
+	}
+	all, err := s.candidates(ctx, s.before.Versions[path], entries)
+	if err != nil {
+		return nil, err
+	}
+	var lower []string
+	for i, c := range all {
+		if semver.Compare(c.version, chosen) >= 0 {
+			break
+		}
+		isLikePrevious := i > 0 && !slices.ContainsFunc(entries, func(e Entry) bool {
+			return e.Covers(all[i-1].version) != e.Covers(c.version)
+		})
+		if !isLikePrevious && !slices.ContainsFunc(needed, func(e Entry) bool { return e.Covers(c.version) }) {
+			lower = append(lower, c.version)
+		}
+	}
+	return lower, nil
+}

@@ -1,0 +1,287 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/compare/internal/plan"
+	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/pathname"
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
+	"github.com/moddiff/moddiff/report"
+)
+
+// Plan returns, for each module of each revision, the smallest bumps that close its imported vulnerabilities or,
+// if only has any IDs or aliases, those. Revisions are as for [Repository.AffectedIn]; none is the working tree.
+// It always reads the imports and the whole build list, and writes to none of the project's files.
+func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Options) (*report.Plans, error) {
+	if opts.Workspace {
+		return nil, errors.New("a plan is for a module, and not for a workspace as a whole\nChoose its modules: each is judged as its go.work builds it.")
+	}
+	if i := slices.IndexFunc(revisions, func(name string) bool { return pathname.IsPath(name) || r.isPublished(ctx, name) }); i >= 0 {
+		return nil, text.Errorf("%s is no revision of the repository, so there is no go.mod to plan for\nName a branch, a tag or a commit.", revisions[i])
+	}
+	if len(revisions) == 0 {
+		revisions = []string{""}
+	}
+	opts.Scope, opts.Imports, opts.Vulns, opts.Inspect = moddiff.ScopeAll, true, true, false
+	opts.Check = &Check{Preset: "patch"}
+
+	ids, err := r.engine.idsOf(ctx, only, opts)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := r.targets(ctx, revisions, opts)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := r.resolveTargets(ctx, targets, r.engine.sides, opts)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := inOrder(ctx, resolved, func(ctx context.Context, at resolution) (*report.Plans, error) {
+		return r.engine.planRevision(ctx, at, ids, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := &report.Plans{Only: ids}
+	for _, part := range parts {
+		all.Plans = append(all.Plans, part.Plans...)
+		all.Warnings = union(all.Warnings, part.Warnings)
+		all.Incomplete = all.Incomplete || part.Incomplete
+	}
+	return all, nil
+}
+
+// idsOf returns the sorted IDs of the entries that have these IDs or aliases.
+func (e *Engine) idsOf(ctx context.Context, names []string, opts Options) (ids []string, _ error) {
+	db, err := e.vulnDB()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		q, err := db.Find(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if err := opts.checkKeepsAny(name, q); err != nil {
+			return nil, err
+		}
+		for _, advisory := range q.Advisories {
+			ids = sortedUnion(ids, []string{advisory.ID})
+		}
+	}
+	return ids, nil
+}
+
+func (e *Engine) planRevision(ctx context.Context, at resolution, only []string, opts Options) (*report.Plans, error) {
+	all := &report.Plans{Warnings: at.warnings()}
+	all.Incomplete = len(all.Warnings) > 0
+	if at.noModule {
+		all.Warnings = append(all.Warnings, moddiff.Warning{
+			Code: moddiff.WarnAbsent,
+			What: span.Format("there is no plan for %s: %s", span.Name(at.Name), span.Foreign(at.failure())),
+		})
+	}
+	chosen := dependentsFirst(at.sides)
+	for _, s := range chosen {
+		one, warnings, err := e.planModule(ctx, s, chosen, only, opts)
+		if err != nil {
+			return nil, err
+		}
+		all.Plans = append(all.Plans, one)
+		all.Warnings = union(all.Warnings, warnings)
+		isUnavailable := func(open report.OpenVuln) bool { return open.Reason == report.OpenUnavailable }
+		all.Incomplete = all.Incomplete || slices.ContainsFunc(one.Open, isUnavailable)
+	}
+	return all, nil
+}
+
+// newPlanner returns the planner of a side. The entries of only are planned for even if the config allows them.
+func (e *Engine) newPlanner(ctx context.Context, s side, only []string, opts Options) (*planner, error) {
+	config, err := e.findConfig(ctx, opts.Check, []end{{s.source, s.place}})
+	if err != nil {
+		return nil, err
+	}
+	today := opts.today()
+	allows := func(m vulndb.Match) bool {
+		return !slices.Contains(only, m.ID) && config.AllowsVuln(m.ID, m.Aliases, m.Module, m.Version, today)
+	}
+	return &planner{engine: e, side: s, opts: opts, allows: allows}, nil
+}
+
+func (e *Engine) planModule(ctx context.Context, s side, chosen []side, only []string, opts Options) (report.Plan, []moddiff.Warning, error) {
+	p, err := e.newPlanner(ctx, s, only, opts)
+	if err != nil {
+		return report.Plan{}, nil, err
+	}
+	var isNamed func(plan.Entry) bool
+	if len(only) > 0 {
+		isNamed = func(entry plan.Entry) bool { return slices.Contains(only, entry.ID) }
+	}
+	found, err := plan.Search(ctx, p.project(), isNamed)
+	if err != nil {
+		return report.Plan{}, nil, err
+	}
+
+	result := report.Plan{
+		Revision: s.source.Revision,
+		Module:   s.list.Path,
+		Dir:      s.place.Dir,
+		Go:       s.list.Go,
+		Open:     leftOpen(found, only),
+	}
+	beyond, err := p.beyondBumps(ctx, only)
+	if err != nil {
+		return report.Plan{}, nil, err
+	}
+	result.Toolchain = beyond.toolchain
+	result.Open = append(result.Open, beyond.open...)
+	for _, step := range found.Steps {
+		next, err := p.after(ctx, step.Bumps)
+		if err != nil {
+			return report.Plan{}, nil, err
+		}
+		described, err := p.describe(ctx, step, next, chosen, only)
+		if err != nil {
+			return report.Plan{}, nil, err
+		}
+		result.Steps = append(result.Steps, described)
+		p = next
+	}
+	if s.workspaceErr != nil {
+		beyond.warnings = append(beyond.warnings, brokenWorkspace(s.workspaceErr))
+	}
+	return result, beyond.warnings, nil
+}
+
+// describe returns a step, which leads from p to next, with its commands and its cost.
+func (p *planner) describe(ctx context.Context, step plan.Step, next *planner, chosen []side, only []string) (report.Step, error) {
+	edits := p.edits(step.Bumps, next.side, chosen)
+	commands, err := edits.Commands()
+	if err != nil {
+		return report.Step{}, err
+	}
+	opts := p.opts
+	opts.Modules, opts.Skip = []string{edits.Module.Dir}, nil
+	opts.Include, opts.Exclude = nil, nil // they choose what to fix, and hide no cost
+	checked, err := p.engine.check(ctx, Range{From: p.side.source, To: next.side.source, Dir: p.side.place.Dir}, opts)
+	if err != nil {
+		return report.Step{}, err
+	}
+	beyond, err := next.beyondBumps(ctx, only)
+	if err != nil {
+		return report.Step{}, err
+	}
+	described := report.Step{
+		Go:         step.After.Go,
+		NeedsNewGo: plan.RaisesLanguage(p.side.list.Go, step.After.Go),
+		BuildWith:  beyond.toolchain.BuildWith,
+		Bumps:      step.Bumps.Sorted(),
+		Unused:     edits.Unused,
+		Commands:   commands,
+		Fixes:      vulnsOf(step.Fixes),
+		Introduces: vulnsOf(step.Introduces),
+		NotChecked: checked.checklist.LookupFailed,
+	}
+	for _, row := range checked.modules[0].drift.Rows() {
+		if row.Use() == moddiff.UseBuilt {
+			described.BuiltMoves++
+		}
+	}
+	described.Findings = slices.DeleteFunc(checked.checklist.Findings, func(f report.Finding) bool { return f.Rule == "open" })
+	return described, nil
+}
+
+func vulnsOf(entries []plan.Entry) (vulns []moddiff.Vuln) {
+	for _, e := range entries {
+		v := e.Vuln
+		v.FixedIn = ""
+		vulns = append(vulns, v)
+	}
+	return vulns
+}
+
+// leftOpen returns what a plan does not close. With only, that is of those IDs, and of what the steps introduce.
+func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
+	isIntroduced := map[plan.Key]bool{}
+	for _, step := range found.Steps {
+		for _, e := range step.Introduces {
+			isIntroduced[e.Key()] = true
+		}
+	}
+	for _, e := range found.End().Entries {
+		isNamed := slices.Contains(only, e.ID)
+		if len(only) > 0 && !isNamed && !isIntroduced[e.Key()] {
+			continue
+		}
+		left := report.OpenVuln{Vuln: e.Vuln, Version: e.Version}
+		switch cause := found.Unavailable[e.Key()]; {
+		case e.Allowed:
+			left.Reason = report.OpenAllowed
+		case e.IsReplaced():
+			left.Reason, left.Replacement = report.OpenReplaced, e.Replacement
+		case !e.Imported && !isNamed:
+			left.Reason = report.OpenNotImported
+		case cause != nil:
+			left.Reason, left.Cause = report.OpenUnavailable, strings.Join(strings.Fields(text.Message(cause)), " ")
+		default:
+			left.Reason, left.FixElsewhere = report.OpenNoFix, e.FixElsewhere()
+		}
+		open = append(open, left)
+	}
+	return open
+}
+
+// beyondBumps is what no move of a dependency closes: the entries of Go, and those of the project's own code.
+type beyondBumps struct {
+	toolchain report.Toolchain
+	open      []report.OpenVuln
+	warnings  []moddiff.Warning
+}
+
+func (p *planner) beyondBumps(ctx context.Context, only []string) (beyondBumps, error) {
+	db, err := p.engine.vulnDB()
+	if err != nil {
+		return beyondBumps{}, err
+	}
+	s := p.side.asBuilt()
+	listed, warnings, err := p.engine.openVulns(ctx, s, p.opts)
+	if err != nil {
+		return beyondBumps{}, err
+	}
+	isWanted := func(v moddiff.Vuln) bool {
+		if len(only) > 0 {
+			return slices.Contains(only, v.ID)
+		}
+		s.annotate(&v, p.opts)
+		isImported := v.Imported == nil || *v.Imported
+		return isImported && !p.allows(vulndb.Match{Vuln: v}) && p.opts.keeps(v.Module)
+	}
+	beyond := beyondBumps{toolchain: report.Toolchain{BuiltWith: listed.BuiltWith}}
+	for _, w := range warnings {
+		_, isDependency := s.list.Lookup(w.Module) // one that is replaced, which the plan lists
+		if !isDependency {
+			beyond.warnings = append(beyond.warnings, w)
+		}
+	}
+	for _, v := range listed.Vulns {
+		isGo := vulndb.IsGo(v.Module)
+		switch {
+		case !isGo && !v.Own, !isWanted(v):
+		case isGo && v.FixedIn != "":
+			beyond.toolchain.Fixes = sortedUnion(beyond.toolchain.Fixes, []string{v.ID})
+		default:
+			beyond.open = append(beyond.open, report.OpenVuln{Vuln: v, Reason: report.OpenNoFix})
+		}
+	}
+	if len(beyond.toolchain.Fixes) > 0 {
+		beyond.toolchain.BuildWith, err = db.GoWithout(ctx, listed.BuiltWith.Version, listed.Platforms, isWanted)
+	}
+	return beyond, err
+}
