@@ -66,10 +66,11 @@ func (s *subject) newTerms(in *moddiff.Inspection) span.Text {
 func gainedCapabilities(s *subject) (hits []hit) {
 	for _, row := range s.builtAtTo() {
 		in := row.Inspection
-		if !in.BuiltBefore || len(in.Gains) == 0 {
+		gains := in.NotableGains()
+		if !in.BuiltBefore || len(gains) == 0 {
 			continue
 		}
-		h := movedHit(row, span.Format("gains %s", phrase.Gains(in.Gains, span.File)))
+		h := movedHit(row, span.Format("gains %s", phrase.Gains(gains, span.File)))
 		h.advise(s.fixedByInspected(row).sentence(), span.Format("See what for with moddiff show %s.", span.Path(in.To.Path)))
 		hits = append(hits, h)
 	}
