@@ -38,10 +38,8 @@ func (e *Engine) compareChosen(ctx context.Context, rng Range, opts Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	if opts.Merge && len(r.modules) > 1 && opts.Why == "" {
-		if err := e.merge(ctx, r); err != nil {
-			return nil, err
-		}
+	if err := e.merge(ctx, r); err != nil {
+		return nil, err
 	}
 	return r, nil
 }

@@ -142,6 +142,9 @@ func (in *inspector) inspect(ctx context.Context, p *inspected) error {
 		return err
 	}
 	p.found.From, p.found.To = p.From.Origin(), p.To.Origin()
+	if p.found.Packages > 0 {
+		p.found.Built = p.To.Packages()
+	}
 	return nil
 }
 

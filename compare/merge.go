@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"go/version"
 	"path"
 	"slices"
@@ -15,17 +14,32 @@ import (
 	"github.com/moddiff/moddiff/report"
 )
 
-// merge makes the report's modules one, which has each distinct row once.
+// merge makes several modules one, in their place or beside them, as the options ask.
 func (e *Engine) merge(ctx context.Context, r *Result) error {
-	if r.opts.Inspect {
-		return errors.New("modules that are inspected cannot be merged, " +
-			"since each may build other packages of a dependency\nAsk for one of the two.")
+	isReviewed := r.opts.Inspect || r.opts.Check != nil && r.opts.Check.PullRequest
+	if len(r.modules) < 2 || r.opts.Why != "" || !r.opts.Merge && !isReviewed {
+		return nil
 	}
-	first := r.modules[0].drift
-	all := &moddiff.Drift{Path: first.Path, Dir: first.Dir}
+	all := mergeDrifts(r.Report.Modules)
+	if r.opts.Vulns {
+		if err := e.mergeVulns(ctx, all, r.modules); err != nil {
+			return err
+		}
+	}
+	if r.opts.Merge {
+		r.Report.Modules = []*moddiff.Drift{all}
+	} else {
+		r.Report.Merged = all
+	}
+	return nil
+}
+
+// mergeDrifts returns a drift that has each distinct row once. It leaves the drifts as they are.
+func mergeDrifts(drifts []*moddiff.Drift) *moddiff.Drift {
+	all := &moddiff.Drift{Path: drifts[0].Path, Dir: drifts[0].Dir}
 	rows := map[rowKey]*moddiff.Row{}
-	for _, m := range r.modules {
-		d := m.drift
+	for _, d := range drifts {
+		all.Merged = append(all.Merged, moddiff.MergedModule{Path: d.Path, Dir: d.Dir, Go: d.Go, Toolchain: d.Toolchain})
 		all.Path = commonDir(all.Path, d.Path)
 		all.Dir = commonDir(all.Dir, d.Dir)
 		all.Go = higher("go", all.Go, d.Go)
@@ -34,21 +48,21 @@ func (e *Engine) merge(ctx context.Context, r *Result) error {
 		all.Missing = append(all.Missing, d.Missing...)
 		all.MissingCode = append(all.MissingCode, d.MissingCode...)
 		for _, row := range d.Rows() {
-			mergeRow(all, rows, row, d.Dir)
+			if kept := rows[keyOf(row)]; kept != nil {
+				mergeRow(kept, row, d.Dir)
+				continue
+			}
+			rows[keyOf(row)] = newMergedRow(row, d.Dir)
+			addRow(all, rows[keyOf(row)])
 		}
 	}
 	all.Path = path.Join(all.Path, "...")
 	for _, list := range [][]*moddiff.Row{all.Added, all.Changed, all.Removed} {
 		sortRows(list)
 	}
-	mergeCauses(all, r.Report.Modules, rows)
-	if r.opts.Vulns {
-		if err := e.mergeVulns(ctx, all, r.modules); err != nil {
-			return err
-		}
-	}
-	r.Report.Modules = []*moddiff.Drift{all}
-	return nil
+	mergeCauses(all, drifts, rows)
+	mergeBuilds(all, drifts, rows)
+	return all
 }
 
 // sortRows sorts as in one module's lists, and the rows of one path by their versions.
@@ -67,17 +81,20 @@ type rowKey struct{ path, from, to string }
 
 func keyOf(row *moddiff.Row) rowKey { return rowKey{row.Path, row.From.Version, row.To.Version} }
 
-// mergeRow adds a row of the module in dir. A row that several modules have
-// takes the nearest of their relations and uses, and all their commits and programs.
-func mergeRow(all *moddiff.Drift, rows map[rowKey]*moddiff.Row, row *moddiff.Row, dir string) {
-	row.Programs.From = joinEach(dir, row.Programs.From)
-	row.Programs.To = joinEach(dir, row.Programs.To)
-	kept := rows[keyOf(row)]
-	if kept == nil {
-		rows[keyOf(row)] = row
-		addRow(all, row)
-		return
-	}
+// newMergedRow returns a copy of a row of the module in dir, without its inspection.
+func newMergedRow(row *moddiff.Row, dir string) *moddiff.Row {
+	kept := *row
+	kept.In = []string{dir}
+	kept.Programs.From = joinEach(dir, row.Programs.From)
+	kept.Programs.To = joinEach(dir, row.Programs.To)
+	kept.Inspection = nil
+	return &kept
+}
+
+// mergeRow adds to kept the same row of the module in dir. A row that several modules
+// have takes the nearest of their relations and uses, and all their commits and programs.
+func mergeRow(kept, row *moddiff.Row, dir string) {
+	kept.In = sortedUnion(kept.In, []string{dir})
 	kept.Relation = min(kept.Relation, row.Relation) // their names sort from direct to transitive
 	kept.Uncertain = kept.Uncertain && row.Uncertain
 	kept.MovedFrom = cmp.Or(kept.MovedFrom, row.MovedFrom)
@@ -85,8 +102,8 @@ func mergeRow(all *moddiff.Drift, rows map[rowKey]*moddiff.Row, row *moddiff.Row
 	kept.From.Use = nearerUse(kept.From.Use, row.From.Use)
 	kept.To.Use = nearerUse(kept.To.Use, row.To.Use)
 	kept.Commits = union(kept.Commits, row.Commits)
-	kept.Programs.From = sortedUnion(kept.Programs.From, row.Programs.From)
-	kept.Programs.To = sortedUnion(kept.Programs.To, row.Programs.To)
+	kept.Programs.From = sortedUnion(kept.Programs.From, joinEach(dir, row.Programs.From))
+	kept.Programs.To = sortedUnion(kept.Programs.To, joinEach(dir, row.Programs.To))
 }
 
 func joinEach(dir string, names []string) []string {
@@ -123,6 +140,7 @@ func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*m
 		change moddiff.Change
 	}
 	byEdit := map[edit]*moddiff.Cause{}
+	placed := map[*moddiff.Row]bool{}
 	for _, d := range drifts {
 		for _, c := range d.Causes {
 			key := edit{c.Kind, c.Module, c.Change}
@@ -134,8 +152,9 @@ func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*m
 			}
 			kept.Commits = union(kept.Commits, c.Commits)
 			for _, row := range c.Rows {
-				if rows[keyOf(row)] == row {
-					kept.Rows = append(kept.Rows, row)
+				if merged := rows[keyOf(row)]; merged != nil && !placed[merged] {
+					placed[merged] = true
+					kept.Rows = append(kept.Rows, merged)
 				}
 			}
 		}

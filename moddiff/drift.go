@@ -38,6 +38,14 @@ type Drift struct {
 	Vulns  []Vuln   // set by package compare
 
 	BuiltWith struct{ From, To GoRelease } // by which Vulns judged the entries of Go itself
+
+	Merged []MergedModule // the modules that it stands for, if it is several as one
+}
+
+// A MergedModule is one of the modules of a merged [Drift], with what that has of it alone.
+type MergedModule struct {
+	Path, Dir     string
+	Go, Toolchain Change
 }
 
 // Rows returns the added, changed and removed rows, in that order.
@@ -97,6 +105,8 @@ type Row struct {
 	Commits []Commit // set by package compare; oldest first
 
 	Programs struct{ From, To []string } // as [ModuleUse.Programs], on each side that is built
+
+	In []string // in a merged drift, the sorted directories of the modules that have the row
 
 	Inspection *Inspection // set by package compare; nil if the row was not to be inspected
 }

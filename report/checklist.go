@@ -72,6 +72,12 @@ func (c *Checklist) resultOf(rule Rule) ruleResult {
 	return result
 }
 
+// isIdle reports whether a rule found nothing, and did not fail to look.
+func (c *Checklist) isIdle(result ruleResult) bool {
+	failedToLook := func(n NotChecked) bool { return n.Rule == result.Name && n.Need == "" }
+	return len(result.findings) == 0 && !slices.ContainsFunc(c.NotChecked, failedToLook)
+}
+
 // doubts returns the warnings that qualify a checklist but belong to no rule.
 // A file that is passed on has no stderr to say them.
 func (r *Report) doubts() (doubts []span.Text) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -10,8 +11,16 @@ import (
 
 // checklistView is a table in a terminal, and a task list in markdown.
 func checklistView(r *Report, opts Options) []doc.Block {
+	r = r.withDistinctFindings()
 	c := r.Checklist
 	results := c.results()
+	if c.Identical {
+		results = slices.DeleteFunc(results, c.isIdle)
+	}
+	if len(results) == 0 && r.Complete() && len(r.doubts()) == 0 {
+		line := span.Format("%s: %s", r.checkedRange(), span.Words("nothing to compare, as the dependency files are the same."))
+		return []doc.Block{doc.Paragraph{Text: line.Tone(span.Caution)}}
+	}
 	title := span.Format("%s, as a %s release", r.checkedRange(), span.Foreign(c.Preset))
 	notices := r.checklistNotices()
 

@@ -16,6 +16,10 @@ type Report struct {
 	From, To Revision
 	Modules  []*moddiff.Drift
 
+	// Merged has several Modules as one, if they were inspected or are those of a pull request.
+	// The table and the comment then show it, so that one bump reads as one.
+	Merged *moddiff.Drift
+
 	// Workspaces has, for a checklist, what moved in each committed go.work and in none of the Modules.
 	Workspaces []*moddiff.Drift
 

@@ -112,7 +112,44 @@ func codeFact(row *moddiff.Row, in *moddiff.Inspection) fact {
 		return plainFact(span.Format("No change in %s", span.Count(in.Packages, "built package")))
 	}
 	names := span.Some(4, each(in.Changed, packageNamer(row))...)
-	return plainFact(span.Format("%s changed (%s built), %s lines: %s", changed, span.Int(in.Packages), lines, names))
+	return plainFact(span.Format("%s, %s lines: %s", changedPackagesText(in), lines, names))
+}
+
+// changedPackagesText counts the changed packages among those that are built, and then those that no longer are.
+func changedPackagesText(in *moddiff.Inspection) span.Text {
+	left := 0
+	for _, path := range in.Changed {
+		if _, isBuilt := slices.BinarySearch(in.Built, path); !isBuilt {
+			left++
+		}
+	}
+	if len(in.Built) < in.Packages { // some are only included by C or assembly, and have no name here
+		left = max(len(in.Changed)-in.Packages, 0)
+	}
+	changed := span.Format("%s changed (%s built)", span.Count(len(in.Changed)-left, "package"), span.Int(in.Packages))
+	if left == 0 {
+		return changed
+	}
+	return span.Format("%s and %s no longer built", changed, span.Int(left))
+}
+
+// splitQuiet takes out the rows of which there is only to say that their built code stays, if there are several.
+func splitQuiet(rows []*moddiff.Row) (rest, quiet []*moddiff.Row) {
+	isQuiet := func(row *moddiff.Row) bool {
+		in := row.Inspection
+		staysBuilt := in != nil && in.BuiltBefore && in.Packages > 0
+		return staysBuilt && rankOf(in) == rankSame && len(factsOf(row)) == 1 && !changeOf(row).notable
+	}
+	quiet = keepRows(rows, isQuiet)
+	if len(quiet) < 2 {
+		return rows, nil
+	}
+	return slices.DeleteFunc(slices.Clone(rows), isQuiet), quiet
+}
+
+// quietText is one line for the rows that [splitQuiet] takes out.
+func quietText(rows []span.Text) span.Text {
+	return span.Format("No change in the built packages of %s: %s", span.Count(len(rows), "module"), span.Join("; ", rows...))
 }
 
 // packageNamer returns a function that writes a package of the row's module as "./dir".

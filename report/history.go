@@ -58,10 +58,11 @@ func (rel Release) opening(level int) []doc.Block {
 // table has a line for each release, with its counts and a bar.
 // In a narrow terminal it leaves out the previous release.
 func (h History) table() doc.Table {
-	mostRows, imports := 1, false
+	mostRows, imports, inspected := 1, false, false
 	for _, rel := range h {
 		mostRows = max(mostRows, rel.totals().rows())
 		imports = imports || rel.Report != nil && rel.Report.Imports
+		inspected = inspected || rel.Report != nil && rel.Report.Inspected
 	}
 	columns := []doc.Column{
 		{Title: span.Words("Release")},
@@ -74,15 +75,18 @@ func (h History) table() doc.Table {
 	if imports {
 		columns = append(columns, doc.Column{Title: span.Words("Built")})
 	}
+	if inspected {
+		columns = append(columns, doc.Column{Title: span.Words("Code")})
+	}
 	table := doc.Table{Columns: append(columns, doc.Column{})} // for the bar and the note
 	for _, rel := range h {
-		table.Rows = append(table.Rows, rel.row(mostRows, imports))
+		table.Rows = append(table.Rows, rel.row(mostRows, imports, inspected))
 	}
 	return table
 }
 
 // row returns the release's line. Its bar is full at mostRows.
-func (rel Release) row(mostRows int, imports bool) doc.Row {
+func (rel Release) row(mostRows int, imports, inspected bool) doc.Row {
 	none := span.Words("-")
 	date, since, note := none, none, span.Foreign(rel.Note)
 	if !rel.Date.IsZero() {
@@ -107,12 +111,29 @@ func (rel Release) row(mostRows int, imports bool) doc.Row {
 	if imports {
 		cells = append(cells, count(t.built))
 	}
+	if inspected {
+		cells = append(cells, cmp.Or(rel.verdictText(), none))
+	}
 	row := doc.NewRow(append(cells, span.Join(" ", t.bar(mostRows), note))...)
 	if compared && rel.Report.VulnsChecked {
 		vulns := span.Format("vulnerabilities: %s", vulnTotals(t.vulns))
 		row.Blocks = []doc.Block{doc.Paragraph{Text: vulns}}
 	}
 	return row
+}
+
+// verdictText says whether built code changes, which it can without a row. It is empty if nothing was compared.
+func (rel Release) verdictText() span.Text {
+	if len(rel.modules()) == 0 {
+		return span.Text{}
+	}
+	switch moddiff.BuiltCode(rel.modules()...) {
+	case moddiff.Unchanged:
+		return span.Words("same")
+	case moddiff.Changed:
+		return span.Words("changes").Tone(span.Caution)
+	}
+	return span.Words("unknown").Tone(span.Alarm)
 }
 
 // releaseTotals sums up the modules of a release.

@@ -32,6 +32,7 @@ func (r *Report) findings() []Finding {
 // Review returns what the command's comment on a pull request can say. key tells it from other comments, and may be "".
 // It names no commit and no line number, so it stays the same for as long as the drift does.
 func Review(r *Report, key string, choice review.Choice, opts Options) *review.Draft {
+	r = r.withDistinctFindings()
 	draft := &review.Draft{Closing: r.reviewFooter(), Inspected: r.Inspected}
 	if r.Inspected {
 		draft.Opening = append(draft.Opening, doc.Paragraph{Text: r.reviewSentence().Strong()})
@@ -48,12 +49,12 @@ func Review(r *Report, key string, choice review.Choice, opts Options) *review.D
 			draft.Lists = append(draft.Lists, l)
 		}
 	}
-	for _, d := range r.Modules {
+	for _, d := range r.Shown() {
 		var heading span.Text
-		if len(r.Modules) > 1 || cmp.Or(d.Dir, ".") != "." {
+		if len(r.Shown()) > 1 || cmp.Or(d.Dir, ".") != "." && len(d.Merged) == 0 {
 			heading = span.Code(d.Path)
 		}
-		rows := reviewRows{drift: d, choice: choice, opts: opts}
+		rows := newReviewRows(d, choice, opts)
 		if r.Inspected {
 			addSection(heading, d, rows.built(), rows.notBuilt())
 		} else {
@@ -61,14 +62,14 @@ func Review(r *Report, key string, choice review.Choice, opts Options) *review.D
 		}
 	}
 	for _, d := range r.Workspaces {
-		rows := reviewRows{drift: d, choice: choice, opts: opts}
+		rows := newReviewRows(d, choice, opts)
 		addSection(span.Code(path.Join(d.Dir, "go.work")), d, rows.onlyInWorkspace())
 	}
 	return draft
 }
 
 func (r *Report) reviewSentence() span.Text {
-	sentence := tallyOf(r.Modules...).sentence()
+	sentence := tallyOf(r.Shown()...).sentence()
 	if r.filesDiffer() {
 		return span.Format("%s; go.sum or vendor/ does not match the published code.", sentence)
 	}
@@ -82,7 +83,7 @@ func (r *Report) reviewTotals(key string) span.Text {
 		title = span.Format("%s (%s):", span.Words("Dependencies").Strong(), span.Code(key))
 	}
 	var rows []*moddiff.Row
-	for _, d := range r.Drifts() {
+	for _, d := range slices.Concat(r.Shown(), r.Workspaces) {
 		rows = append(rows, d.Rows()...)
 	}
 	counts := Options{}.rowTotals(rows, r.Imports)

@@ -16,6 +16,12 @@ type reviewRows struct {
 	drift  *moddiff.Drift
 	choice review.Choice
 	opts   Options
+
+	forcedBy map[string]string // see [forcers]
+}
+
+func newReviewRows(d *moddiff.Drift, choice review.Choice, opts Options) reviewRows {
+	return reviewRows{drift: d, choice: choice, opts: opts, forcedBy: forcers(d.Causes)}
 }
 
 func rowList(title span.Text, rows []doc.Row) *review.List {
@@ -41,16 +47,10 @@ func isDirect(row *moddiff.Row) bool { return row.Relation == moddiff.Direct }
 
 // direct is the table of what go.mod itself says.
 func (v reviewRows) direct() *review.List {
-	rows := each(goLines(v.drift), func(l goLine) doc.Row {
-		return doc.NewRow(goLineName(l), span.Code(l.move.String()), span.Words("changed"))
+	rows := each(goLinesOf(v.drift), func(l goLine) doc.Row {
+		return doc.NewRow(goLineName(l), span.Code(l.move.String()), span.Join(" · ", span.Words("changed"), l.in))
 	})
-	forcedBy := map[string]string{}
-	for _, c := range v.drift.Causes {
-		if c.ForcedBy != "" {
-			forcedBy[c.Module] = c.ForcedBy
-		}
-	}
-	rows = append(rows, v.tableRows(keepRows(v.drift.Rows(), isDirect), forcedBy)...)
+	rows = append(rows, v.tableRows(keepRows(v.drift.Rows(), isDirect), v.forcedBy)...)
 	return rowList(span.Words("Direct changes"), rows)
 }
 
@@ -103,6 +103,7 @@ func (v reviewRows) tableRows(rows []*moddiff.Row, forcedBy map[string]string) [
 		if row.From.Use != "" || row.To.Use != "" {
 			about = span.Join(" · ", about, span.Join(". ", rowUseText(row), joinedFacts(row)))
 		}
+		about = span.Join(" · ", about, inModules(v.drift, row.In))
 		module := span.Join(", forced by ", reviewedModule(row), span.Code(forcedBy[row.Required()]))
 		cells := doc.NewRow(module, v.move(row), about)
 		if change.notable {
@@ -136,11 +137,18 @@ func (v reviewRows) notBuilt() *review.List {
 
 // built has the rows that are built, with what was found in them.
 func (v reviewRows) built() *review.List {
-	items := itemsOf(goLines(v.drift), func(l goLine) span.Text {
-		return span.Format("The %s: %s", goLineName(l), span.Code(l.move.String()))
+	items := itemsOf(goLinesOf(v.drift), func(l goLine) span.Text {
+		return span.Join(", ", span.Format("The %s: %s", goLineName(l), span.Code(l.move.String())), l.in)
 	})
-	rows, _ := splitBuilt(v.drift)
+	built, _ := splitBuilt(v.drift)
+	rows, quiet := splitQuiet(built)
 	items = append(items, each(rows, v.builtItem)...)
+	if len(quiet) > 0 {
+		moves := each(quiet, func(row *moddiff.Row) span.Text {
+			return span.Join(" ", reviewedModule(row), v.move(row), inModules(v.drift, row.In))
+		})
+		items = append(items, doc.Item{Text: quietText(moves)})
+	}
 	return &review.List{Title: span.Words("Built").Strong(), Kind: review.Row, Items: items}
 }
 
@@ -177,9 +185,10 @@ func (v reviewRows) builtLine(row *moddiff.Row) span.Text {
 		case !slices.Contains(c.Rows, row):
 		case !row.Concerns(c.Module):
 			parts = append(parts, span.Format("because of %s", span.Code(c.String())))
-		case c.ForcedBy != "":
-			parts = append(parts, span.Format("forced by %s", span.Code(c.ForcedBy)))
+		case c.ForcedBy != "" && v.forcedBy[c.Module] != "":
+			parts = append(parts, span.Format("forced by %s", span.Code(v.forcedBy[c.Module])))
 		}
 	}
+	parts = append(parts, inModules(v.drift, row.In))
 	return span.Join(" ", reviewedModule(row), span.Join(", ", parts...))
 }

@@ -77,6 +77,7 @@ func (opts Options) rowTotals(rows []*moddiff.Row, imports bool) span.Text {
 type goLine struct {
 	name string
 	move span.Text
+	in   span.Text // the modules that have it, in a merged drift
 }
 
 func newGoLine(name string, c moddiff.Change) goLine {

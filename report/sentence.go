@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -83,36 +81,23 @@ func (t *tally) codeClause() span.Text {
 	return span.Format("%s: %s, %s lines", clause, span.Count(t.packages, "package"), linesText(t.added, t.removed))
 }
 
-// modulesClause counts the modules that are built: first those that have rows, and then those that kept their versions.
+// modulesClause counts the modules that are built: first those that have rows, and then the others.
 func (t *tally) modulesClause() span.Text {
 	left := howMany(t.left, span.Words("no longer is"), span.Words("no longer are"))
 	clause := span.Join(", and ", t.rowsClause(), left)
-	otherCode := verbs{span.Words("has other built code"), span.Words("have other built code")}
-	kept := []struct {
-		modules      int
-		first, later verbs // at the start of the sentence, and after a clause that has the word "built"
-	}{
-		{
-			modules: t.newly,
-			first:   verbs{span.Words("is now built"), span.Words("are now built")},
-			later:   verbs{span.Words("now is"), span.Words("now are")},
-		},
-		{
-			modules: t.dropped,
-			first:   verbs{span.Words("is no longer built"), span.Words("are no longer built")},
-			later:   verbs{span.Words("no longer is"), span.Words("no longer are")},
-		},
-		{modules: t.rebuilt, first: otherCode, later: otherCode},
-	}
-	for _, k := range kept {
-		switch {
-		case k.modules == 0:
-		case !clause.IsZero():
-			clause = span.Join(", and ", clause, howMany(k.modules, k.later.keptItsVersion(), k.later.keptTheirVersions()))
-		case k.modules == 1:
-			clause = span.Format("One module %s", k.first.keptItsVersion())
-		default:
-			clause = span.Format("%s modules %s", span.Int(k.modules), k.first.keptTheirVersions())
+	for fate := range fates {
+		for standing := range standings {
+			n := t.rowless[rowless{standing, fate}]
+			words := standing.words().followedBy(fate.words(clause.IsZero()))
+			switch {
+			case n == 0:
+			case !clause.IsZero():
+				clause = span.Join(", and ", clause, howMany(n, words.singular, words.plural))
+			case n == 1:
+				clause = span.Format("One module %s", words.singular)
+			default:
+				clause = span.Format("%s modules %s", span.Int(n), words.plural)
+			}
 		}
 	}
 	return clause
@@ -121,9 +106,35 @@ func (t *tally) modulesClause() span.Text {
 // verbs say the same of one module and of several.
 type verbs struct{ singular, plural span.Text }
 
-func (v verbs) keptItsVersion() span.Text { return span.Format("that kept its version %s", v.singular) }
-func (v verbs) keptTheirVersions() span.Text {
-	return span.Format("that kept their versions %s", v.plural)
+func (v verbs) followedBy(next verbs) verbs {
+	return verbs{span.Join(" ", v.singular, next.singular), span.Join(" ", v.plural, next.plural)}
+}
+
+func (s standing) words() verbs {
+	switch s {
+	case isNew:
+		return verbs{span.Words("that is new"), span.Words("that are new")}
+	case isRemoved:
+		return verbs{span.Words("that was removed"), span.Words("that were removed")}
+	case moved:
+		return verbs{span.Words("that moved"), span.Words("that moved")}
+	}
+	return verbs{span.Words("that kept its version"), span.Words("that kept their versions")}
+}
+
+// words are shorter after a clause that has the word "built".
+func (f fate) words(opensSentence bool) verbs {
+	switch {
+	case f == otherCode:
+		return verbs{span.Words("has other built code"), span.Words("have other built code")}
+	case f == nowBuilt && opensSentence:
+		return verbs{span.Words("is now built"), span.Words("are now built")}
+	case f == nowBuilt:
+		return verbs{span.Words("now is"), span.Words("now are")}
+	case opensSentence:
+		return verbs{span.Words("is no longer built"), span.Words("are no longer built")}
+	}
+	return verbs{span.Words("no longer is"), span.Words("no longer are")}
 }
 
 func (t *tally) rowsClause() span.Text {
@@ -135,9 +146,5 @@ func (t *tally) rowsClause() span.Text {
 		verb = span.Words("is")
 	}
 	clause := span.Format("%s of %s %s built", span.Int(t.built), span.Count(t.rows, "module"), verb)
-	programs := sortedSet(t.programs)
-	if slices.Equal(programs, []string{"."}) {
-		return span.Format("%s into the program", clause)
-	}
-	return span.Join(" into ", clause, someNames(3, programs))
+	return span.Join(" into ", clause, span.Some(3, t.programs...))
 }

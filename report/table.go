@@ -19,10 +19,10 @@ func (r *Report) tables(opts Options) []doc.Block {
 		reason := doc.Paragraph{Text: span.Foreign(firstLine(r.Failure))}
 		blocks = append(blocks, doc.Group{incompleteParagraph(), doc.Indented{reason}})
 	}
-	for _, d := range r.Modules {
+	for _, d := range r.Shown() {
 		blocks = append(blocks, r.moduleSummary(d, opts), r.moduleRows(d))
 		if r.Inspected {
-			blocks = append(blocks, doc.List(each(rowsWithFacts(d), factsItem)))
+			blocks = append(blocks, factsList(d))
 		}
 		if r.VulnsChecked {
 			blocks = append(blocks, vulnsByGroup(d, r.Scope))
@@ -43,13 +43,18 @@ func (r *Report) moduleSummary(d *moddiff.Drift, opts Options) doc.Group {
 	case r.Inspected:
 		summary = append(summary, doc.Heading{Text: tallyOf(d).sentence()})
 	case r.Imports && len(programs) > 0:
-		summary = append(summary, doc.Paragraph{Text: span.Format("Built into %s", programsText(programs))})
+		summary = append(summary, doc.Paragraph{Text: span.Format("Built into %s", span.Some(mostPrograms, programNames(d, programs)...))})
 	}
 	if !d.Complete() {
 		summary = append(summary, incompleteParagraph())
 	}
-	for _, line := range goLines(d) {
-		summary = append(summary, doc.Paragraph{Text: span.Join(" ", span.Name(line.name), line.move).Tone(span.Caution)})
+	lines := goLines(d)
+	if r.Inspected {
+		lines = goLinesOf(d)
+	}
+	for _, line := range lines {
+		text := span.Join(" ", span.Name(line.name), line.move, line.in)
+		summary = append(summary, doc.Paragraph{Text: text.Tone(span.Caution)})
 	}
 	return summary
 }
@@ -60,23 +65,23 @@ func (r *Report) moduleRows(d *moddiff.Drift) doc.Block {
 	case len(d.Rows()) == 0:
 		return nil
 	case !r.Explained:
-		return r.rowTable(d.Rows())
+		return r.rowTable(d, d.Rows())
 	}
 	var list doc.List
-	for _, decision := range decisionsOf(d.Causes) {
-		item := r.decisionItem(decision)
+	for _, decision := range decisionsOf(withoutForcedSiblings(d.Causes)) {
+		item := r.decisionItem(d, decision)
 		item.Apart = true
 		list = append(list, item)
 	}
-	return doc.Group{doc.Indented{r.rowTable(nil)}, list}
+	return doc.Group{doc.Indented{r.rowTable(d, nil)}, list}
 }
 
-func (r *Report) decisionItem(d decision) doc.Item {
-	table := r.rowTable(d.rows)
+func (r *Report) decisionItem(drift *moddiff.Drift, d decision) doc.Item {
+	table := r.rowTable(drift, d.rows)
 	table.NoHeader = true
 	var forced doc.List
 	for _, below := range d.forced {
-		item := r.decisionItem(below)
+		item := r.decisionItem(drift, below)
 		item.Flush = true
 		forced = append(forced, item)
 	}
@@ -89,7 +94,7 @@ func (r *Report) decisionItem(d decision) doc.Item {
 }
 
 // rowTable has the rows that are built first, and then the nearest relation.
-func (r *Report) rowTable(rows []*moddiff.Row) doc.Table {
+func (r *Report) rowTable(d *moddiff.Drift, rows []*moddiff.Row) doc.Table {
 	columns := []doc.Column{
 		{Title: span.Words("Module"), Fit: doc.Above},
 		{Title: span.Words("From"), Fit: doc.Stack},
@@ -103,7 +108,15 @@ func (r *Report) rowTable(rows []*moddiff.Row) doc.Table {
 	sorted := slices.SortedStableFunc(slices.Values(rows), func(a, b *moddiff.Row) int {
 		return cmp.Or(a.Use().Compare(b.Use()), compareRelations(a, b), strings.Compare(a.Path, b.Path))
 	})
-	return doc.Table{Columns: columns, Rows: each(sorted, r.tableRow), Aligned: true}
+	table := doc.Table{Columns: columns, Aligned: true}
+	for _, row := range sorted {
+		cells := r.tableRow(row)
+		if r.Inspected && len(row.In) > 0 {
+			cells.Blocks = []doc.Block{doc.Paragraph{Text: inModules(d, row.In).Tone(span.Muted)}}
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	return table
 }
 
 func (r *Report) tableRow(row *moddiff.Row) doc.Row {
@@ -129,6 +142,23 @@ func versionCell(version string) doc.Cell {
 		cell = append(cell, span.Name(when.Format(time.DateOnly)))
 	}
 	return cell
+}
+
+// factsList has what was found inside the modules of d.
+func factsList(d *moddiff.Drift) doc.List {
+	rows, quiet := splitQuiet(rowsWithFacts(d))
+	list := each(rows, func(row *moddiff.Row) doc.Item {
+		item := factsItem(row)
+		if hasNoRow := !slices.Contains(d.Rows(), row); hasNoRow {
+			item.Text = span.Join(", ", item.Text, inModules(d, row.In))
+		}
+		return item
+	})
+	if len(quiet) > 0 {
+		paths := each(quiet, func(row *moddiff.Row) span.Text { return span.Path(row.Path) })
+		list = append(list, doc.Item{Text: quietText(paths), Apart: true})
+	}
+	return list
 }
 
 // factsItem returns a row's facts, and the start of its upstream notes.

@@ -63,17 +63,57 @@ type tally struct {
 	verdict moddiff.Verdict
 
 	rows, built, left          int // of the modules that have rows
-	newly, rebuilt, dropped    int // of those that have none
+	rowless                    map[rowless]int
 	packages, added, removed   int
 	licenses, gainers          int
 	languages, maybe           int
 	uninspected, gaps, leftOut int
 
-	programs, gains, tags, otherTags []string
+	programs               []span.Text
+	gains, tags, otherTags []string
 }
 
+// A rowless is a kind of module that has no row, and whose built code differs.
+type rowless struct {
+	standing standing
+	fate     fate
+}
+
+// A standing is what became of a module's version. It can move without a row in another member of a workspace, say.
+type standing int
+
+const (
+	keptVersion standing = iota
+	isNew
+	isRemoved
+	moved
+	standings
+)
+
+func standingOf(row *moddiff.Row) standing {
+	switch {
+	case row.From.Version == row.To.Version:
+		return keptVersion
+	case row.From.Version == "":
+		return isNew
+	case row.To.Version == "":
+		return isRemoved
+	}
+	return moved
+}
+
+// A fate is what became of a module's built code.
+type fate int
+
+const (
+	nowBuilt fate = iota
+	noLongerBuilt
+	otherCode
+	fates
+)
+
 func tallyOf(drifts ...*moddiff.Drift) *tally {
-	t := &tally{verdict: moddiff.BuiltCode(drifts...)}
+	t := &tally{verdict: moddiff.BuiltCode(drifts...), rowless: map[rowless]int{}}
 	for _, d := range drifts {
 		t.addDrift(d)
 	}
@@ -85,39 +125,53 @@ func (t *tally) addDrift(d *moddiff.Drift) {
 	t.leftOut += d.BuiltLeftOut
 	t.tags = append(t.tags, d.Tags...)
 	t.otherTags = append(t.otherTags, d.OtherTags...)
+	t.rows += len(d.Rows())
 	built, rest := splitBuilt(d)
 	for _, row := range slices.Concat(built, rest) {
-		if !slices.Contains(d.NewlyBuilt, row) && !slices.Contains(d.Rebuilt, row) {
-			t.rows++
-		}
 		if row.Inspection != nil && row.Inspection.Unavailable != "" {
 			t.uninspected++
 		}
 	}
+	var programs []string
 	for _, row := range built {
-		t.addBuiltRow(d, row)
 		t.addInspection(row.Inspection)
+		switch {
+		case slices.Contains(d.NewlyBuilt, row):
+			t.rowless[rowless{standingOf(row), nowBuilt}]++
+		case slices.Contains(d.Rebuilt, row):
+			t.addRebuilt(row)
+		case isBuiltNow(row):
+			t.built++
+			programs = append(programs, row.Programs.To...)
+		case useIsKnown(row):
+			t.left++
+		}
 	}
+	t.programs = append(t.programs, programNames(d, programs)...)
+	t.left += len(keepRows(d.Rows(), func(row *moddiff.Row) bool { return gaveWay(row, built) }))
 }
 
-func (t *tally) addBuiltRow(d *moddiff.Drift, row *moddiff.Row) {
-	in := row.Inspection
-	isBuilt := in.Packages > 0 || in.Unavailable != "" && row.To.Use == moddiff.UseBuilt
-	isRebuilt := slices.Contains(d.Rebuilt, row)
-	useIsKnown := row.Use() != "" && (row.To.Version == "" || row.To.Use != "")
+// gaveWay reports whether a row was built, and is inspected as a part of another of the built ones.
+func gaveWay(row *moddiff.Row, built []*moddiff.Row) bool {
+	isHeir := func(other *moddiff.Row) bool { return other != row && other.Inspection == row.Inspection }
+	return row.From.Use == moddiff.UseBuilt && row.To.Version == "" && slices.ContainsFunc(built, isHeir)
+}
+
+func isBuiltNow(row *moddiff.Row) bool {
+	return row.Inspection.Packages > 0 || row.Inspection.Unavailable != "" && row.To.Use == moddiff.UseBuilt
+}
+
+func useIsKnown(row *moddiff.Row) bool {
+	return row.Use() != "" && (row.To.Version == "" || row.To.Use != "")
+}
+
+func (t *tally) addRebuilt(row *moddiff.Row) {
 	switch {
-	case slices.Contains(d.NewlyBuilt, row):
-		t.newly++
-	case isRebuilt && len(in.Changed) == 0: // only its licence differs, or it was not inspected
-	case isRebuilt && isBuilt:
-		t.rebuilt++
-	case isRebuilt:
-		t.dropped++
-	case isBuilt:
-		t.built++
-		t.programs = append(t.programs, row.Programs.To...)
-	case useIsKnown:
-		t.left++
+	case len(row.Inspection.Changed) == 0: // only its licence differs, or it was not inspected
+	case isBuiltNow(row):
+		t.rowless[rowless{standingOf(row), otherCode}]++
+	default:
+		t.rowless[rowless{standingOf(row), noLongerBuilt}]++
 	}
 }
 

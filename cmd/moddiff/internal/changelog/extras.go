@@ -163,7 +163,23 @@ func isInspectionItem(item string) bool {
 	return startsWithShare(item, "module") && strings.Contains(item, " built") ||
 		hasAnyPrefix(item, "No code that is built changes", "Whether code that is built changes") ||
 		hasAnyPrefix(item, "No built module moves", "What is built of ", "One module that kept its version") ||
-		strings.Contains(item, " modules that kept their versions ")
+		strings.Contains(item, " modules that kept their versions ") ||
+		countsMovesWithoutRows(item)
+}
+
+// countsMovesWithoutRows reports whether an item begins as "One module that is new is now built" does.
+func countsMovesWithoutRows(item string) bool {
+	rest := strings.TrimLeft(strings.TrimPrefix(item, "One"), "0123456789")
+	for _, subject := range []string{
+		" module that is new ", " module that was removed ", " module that moved ",
+		" modules that are new ", " modules that were removed ", " modules that moved ",
+	} {
+		if verb, ok := strings.CutPrefix(rest, subject); ok {
+			return hasAnyPrefix(verb, "is now built", "are now built", "is no longer built", "are no longer built",
+				"has other built code", "have other built code")
+		}
+	}
+	return false
 }
 
 // startsWithShare reports whether s begins as "2 of 5 rows" does.
