@@ -65,13 +65,18 @@ func goLinesOf(d *moddiff.Drift) []goLine {
 
 // withDistinctFindings returns a copy of r in which what is found alike in several modules is one finding.
 func (r *Report) withDistinctFindings() *Report {
+	return r.withFindings(distinctFindings(r.findings()))
+}
+
+// withFindings returns a copy of r whose checklist, if it has one, has other findings.
+func (r *Report) withFindings(findings []Finding) *Report {
 	if r.Checklist == nil {
 		return r
 	}
-	distinct, checklist := *r, *r.Checklist
-	checklist.Findings = distinctFindings(checklist.Findings)
-	distinct.Checklist = &checklist
-	return &distinct
+	other, checklist := *r, *r.Checklist
+	checklist.Findings = findings
+	other.Checklist = &checklist
+	return &other
 }
 
 // distinctFindings joins the findings that say the same of different files. The first names the others' files.

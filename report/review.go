@@ -38,11 +38,8 @@ func Review(r *Report, key string, choice review.Choice, opts Options) *review.D
 		draft.Opening = append(draft.Opening, doc.Paragraph{Text: r.reviewSentence().Strong()})
 	}
 	draft.Opening = append(draft.Opening, doc.Paragraph{Text: r.reviewTotals(key)})
-	draft.Lists = []*review.List{
-		r.unavailableList(),
-		{Title: span.Words("Findings").Strong(), Kind: review.Finding, Items: findingItems(r)},
-		r.unlistedList(),
-	}
+	findings, moreFindings := r.findingLists()
+	draft.Lists = []*review.List{r.unavailableList(), findings, r.unlistedList()}
 	addSection := func(heading span.Text, d *moddiff.Drift, rows ...*review.List) {
 		for _, l := range slices.Insert(rows, 0, r.vulnList(d)) {
 			l.Section = heading
@@ -65,6 +62,7 @@ func Review(r *Report, key string, choice review.Choice, opts Options) *review.D
 		rows := newReviewRows(d, choice, opts)
 		addSection(span.Code(path.Join(d.Dir, "go.work")), d, rows.onlyInWorkspace())
 	}
+	draft.Lists = append(draft.Lists, moreFindings)
 	return draft
 }
 
