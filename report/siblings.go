@@ -7,7 +7,8 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// Modules that are released together are bumped together. One requires another, but nobody was forced.
+// Modules that are released together are bumped together. One requires another, as an
+// explanation says, but a comment does not present that as the reason for the bump.
 
 // forcers returns, for each direct requirement that had to rise, what forced it. That is never its sibling.
 func forcers(causes []*moddiff.Cause) map[string]string {
@@ -30,18 +31,6 @@ func forcers(causes []*moddiff.Cause) map[string]string {
 		}
 	}
 	return forcedBy
-}
-
-// withoutForcedSiblings returns copies of the causes, with ForcedBy as [forcers] has it.
-func withoutForcedSiblings(causes []*moddiff.Cause) []*moddiff.Cause {
-	forcedBy := forcers(causes)
-	return each(causes, func(c *moddiff.Cause) *moddiff.Cause {
-		free := *c
-		if c.ForcedBy != "" {
-			free.ForcedBy = forcedBy[c.Module]
-		}
-		return &free
-	})
 }
 
 // areSiblings reports whether two modules of one family make the same move, or are in one repository.

@@ -68,7 +68,7 @@ func (r *Report) moduleRows(d *moddiff.Drift) doc.Block {
 		return r.rowTable(d, d.Rows())
 	}
 	var list doc.List
-	for _, decision := range decisionsOf(withoutForcedSiblings(d.Causes)) {
+	for _, decision := range decisionsOf(d.Causes) {
 		item := r.decisionItem(d, decision)
 		item.Apart = true
 		list = append(list, item)
