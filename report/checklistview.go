@@ -18,7 +18,7 @@ func checklistView(r *Report, opts Options) []doc.Block {
 		results = slices.DeleteFunc(results, c.isIdle)
 	}
 	if len(results) == 0 && r.Complete() && len(r.doubts()) == 0 {
-		line := span.Format("%s: %s", r.checkedRange(), span.Words("nothing to compare, as the dependency files are the same."))
+		line := span.Format("%s: nothing to compare, as dependencies come from the same files.", r.checkedRange())
 		return []doc.Block{doc.Paragraph{Text: line.Tone(span.Caution)}}
 	}
 	title := span.Format("%s, as a %s release", r.checkedRange(), span.Foreign(c.Preset))

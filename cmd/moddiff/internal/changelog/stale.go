@@ -61,6 +61,9 @@ func (n *Notes) checkPart(v *Verdict, p part, ours []int, dueLines []string, dri
 			v.ExtraStatements = append(v.ExtraStatements, Statement{Part: p.name, Text: visibleItem(text), Line: i + 1})
 		}
 		for _, s := range reader.read(text, i) {
+			if p.name == whatIsBuilt && !isDue[s.Text] {
+				s.Text = inTodaysWords(s.Text, due)
+			}
 			isWritten[s.Text] = true
 			if !isDue[s.Text] && asked.covers(s.Module) {
 				v.ExtraStatements = append(v.ExtraStatements, s)
