@@ -176,6 +176,13 @@ func (s side) subjectWithoutGo(ctx context.Context, search ownSearch) vulndb.Sub
 
 // openVulns returns the entries that are open in a side, in any program of a universal file.
 func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (report.ListedModule, []moddiff.Warning, error) {
+	return e.openVulnsOf(ctx, s, opts.keeps, opts)
+}
+
+// openVulnsOf is [Engine.openVulns] for the modules that have a path which keep accepts.
+func (e *Engine) openVulnsOf(
+	ctx context.Context, s side, keep func(paths ...string) bool, opts Options,
+) (report.ListedModule, []moddiff.Warning, error) {
 	var open report.ListedModule
 	var warnings []moddiff.Warning
 	db, err := e.vulnDB()
@@ -187,12 +194,13 @@ func (e *Engine) openVulns(ctx context.Context, s side, opts Options) (report.Li
 		return open, nil, err
 	}
 	s = s.withTagged()
+	search := ownSearch{wanted: func(path string) bool { return hasEntries(path) && keep(path) }, history: true}
 	for _, part := range s.parts() {
-		subject, skipped, err := e.vulnSubject(ctx, part, ownSearch{wanted: hasEntries, history: true}, opts)
+		subject, skipped, err := e.vulnSubject(ctx, part, search, opts)
 		if err != nil {
 			return open, nil, err
 		}
-		vulns, unknown, err := db.OpenIn(ctx, subject, opts.keeps)
+		vulns, unknown, err := db.OpenIn(ctx, subject, keep)
 		if err != nil {
 			return open, nil, err
 		}
@@ -215,9 +223,10 @@ func sameVuln(v moddiff.Vuln) func(moddiff.Vuln) bool {
 }
 
 // openAt returns [policy.Module.Open] for a side.
-func (e *Engine) openAt(s side, opts Options) func(context.Context) (policy.OpenVulns, error) {
-	return func(ctx context.Context) (policy.OpenVulns, error) {
-		listed, warnings, err := e.openVulns(ctx, s, opts)
+func (e *Engine) openAt(s side, opts Options) func(context.Context, func(...string) bool) (policy.OpenVulns, error) {
+	return func(ctx context.Context, counts func(paths ...string) bool) (policy.OpenVulns, error) {
+		keep := func(paths ...string) bool { return opts.keeps(paths...) && counts(paths...) }
+		listed, warnings, err := e.openVulnsOf(ctx, s, keep, opts)
 		isSettled := func(w moddiff.Warning) bool { return w.Code != moddiff.WarnVulnUnknown }
 		return policy.OpenVulns{
 			Vulns:    listed.Vulns,
@@ -229,15 +238,43 @@ func (e *Engine) openAt(s side, opts Options) func(context.Context) (policy.Open
 	}
 }
 
+// closingVersions returns [report.ListedModule.MoveTo]. The parts of Go move as one.
+func (e *Engine) closingVersions(ctx context.Context, listed report.ListedModule) (map[string]string, error) {
+	fixable := map[string][]moddiff.Vuln{}
+	for _, v := range listed.Vulns {
+		if v.FixedIn != "" {
+			for _, path := range releasedWith(v.Module) {
+				fixable[path] = append(fixable[path], v)
+			}
+		}
+	}
+	versions := map[string]string{}
+	for path, vulns := range fixable {
+		version, err := e.closingVersion(ctx, vulns, listed)
+		if err != nil {
+			return nil, err
+		}
+		versions[path] = version
+	}
+	return versions, nil
+}
+
+// releasedWith returns, sorted, the database's names for all that has one version with a module.
+func releasedWith(path string) []string {
+	if vulndb.IsGo(path) {
+		return []string{"stdlib", "toolchain"}
+	}
+	return []string{path}
+}
+
 // closingVersion returns the lowest version of a module that has none of some entries, which are open in it and
 // have a fix, and no new entry that has a fix. It is "" if there is none. The highest of their fixes
 // is not always enough: an entry may be fixed on one release line, and cover the start of the next.
 func (e *Engine) closingVersion(ctx context.Context, vulns []moddiff.Vuln, in report.ListedModule) (string, error) {
-	modulePath := vulns[0].Module
 	version := ""
 	for left := vulns; len(left) > 0; {
 		version = slices.MaxFunc(left, func(a, b moddiff.Vuln) int { return semver.Compare(a.FixedIn, b.FixedIn) }).FixedIn
-		open, err := e.openInVersion(ctx, modulePath, version, in.Platforms)
+		open, err := e.openInVersion(ctx, vulns[0].Module, version, in.Platforms)
 		if err != nil {
 			return "", err
 		}
@@ -262,8 +299,12 @@ func (e *Engine) openInVersion(ctx context.Context, path, version string, platfo
 	if err != nil {
 		return nil, err
 	}
-	list := &moddiff.BuildList{Modules: []moddiff.Module{{Path: path, Version: version}}}
-	keep := func(paths ...string) bool { return slices.Contains(paths, path) }
+	names := releasedWith(path)
+	list := &moddiff.BuildList{}
+	for _, name := range names {
+		list.Modules = append(list.Modules, moddiff.Module{Path: name, Version: version})
+	}
+	keep := func(paths ...string) bool { return slices.Contains(names, paths[0]) }
 	vulns, _, err := db.OpenIn(ctx, vulndb.Subject{List: list, Platforms: platforms}, keep)
 	return vulns, err
 }

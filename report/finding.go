@@ -24,6 +24,8 @@ type Rule struct {
 
 	Description string // what a finding means
 	Help        string // what to do about one
+
+	Standalone bool // it was applied to TO alone, so its result holds even if both ends are identical
 }
 
 // The levels of rules and findings.
@@ -91,6 +93,7 @@ const (
 	NeedVulns      Need = "vulns"      // the vulnerabilities
 	NeedModules    Need = "modules"    // several main modules
 	NeedInspection Need = "inspection" // of the modules that moved
+	NeedImports    Need = "imports"    // to tell what is built
 	NeedGraph      Need = "graph"      // the whole build list
 )
 
@@ -105,6 +108,8 @@ func (n Need) Text() span.Text {
 		return span.Words("needs several modules")
 	case NeedInspection:
 		return span.Words("needs the modules to be inspected")
+	case NeedImports:
+		return span.Words("needs the imports")
 	case NeedGraph:
 		return span.Words("needs the whole build list")
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -17,6 +19,7 @@ type Listing struct {
 	Modules      []ListedModule
 	Warnings     []moddiff.Warning // of all modules
 	Imports      bool              // each dependency's use was asked for
+	Inspected    bool              // the modules have Licenses
 	VulnsChecked bool              // the modules have Vulns, so that none means none
 }
 
@@ -25,11 +28,30 @@ type ListedModule struct {
 	List  *moddiff.BuildList
 	Vulns []moddiff.Vuln // the entries that are open
 
+	// MoveTo has, for each module of Vulns, the version that closes all of its entries which have a fix, if there is one.
+	MoveTo map[string]string
+
+	// Licenses has the names of each dependency's licences, by its path; none if it has no licence file. It lacks a
+	// module that is unused, one whose code is unavailable, and one of the project's own without a licence file.
+	Licenses map[string][]string
+
 	Unjudged []string // the paths of the modules that may have more; a warning says why
 
 	// What those were judged by.
 	BuiltWith moddiff.GoRelease
 	Platforms []string // none means all
+}
+
+// licenses returns the names of a dependency's licences. It is empty if they were not looked up.
+func (m ListedModule) licenses(d moddiff.Module) span.Text {
+	names, ok := m.Licenses[d.Path]
+	switch {
+	case !ok:
+		return span.Text{}
+	case len(names) == 0:
+		return span.Words("no licence")
+	}
+	return phrase.Licenses(names)
 }
 
 func (m ListedModule) missingCode() int {
@@ -39,7 +61,8 @@ func (m ListedModule) missingCode() int {
 	return len(m.List.Usage.Missing)
 }
 
-func (m ListedModule) incomplete() bool { return len(m.List.Missing)+m.missingCode() > 0 }
+// Incomplete reports whether a go.mod or some code was unavailable.
+func (m ListedModule) Incomplete() bool { return len(m.List.Missing)+m.missingCode() > 0 }
 
 // use returns a dependency's use, and then the programs that build it.
 func (m ListedModule) use(d moddiff.Module) string {
@@ -63,6 +86,9 @@ func (l *Listing) goList(m ListedModule) string {
 		if l.Imports {
 			line += " // " + m.use(d)
 		}
+		if licenses := m.licenses(d); !licenses.IsZero() {
+			line += "; " + licenses.String()
+		}
 		lines = append(lines, line)
 	}
 	s := text.Lines(strings.Join(lines, "\n") + "\n")
@@ -79,7 +105,7 @@ func (l *Listing) writeJSON(w io.Writer, opts Options) error {
 	return writeJSON(w, opts, jsonListing{
 		Schema:   1,
 		Scope:    l.Scope,
-		Complete: !slices.ContainsFunc(l.Modules, ListedModule.incomplete),
+		Complete: !slices.ContainsFunc(l.Modules, ListedModule.Incomplete),
 		Revision: jsonRevision(l.Revision),
 		Modules:  each(l.Modules, l.newJSONModule),
 		Warnings: jsonWarnings(l.Warnings),
@@ -110,6 +136,7 @@ func (m ListedModule) newJSONDependency(d moddiff.Module) jsonDependency {
 		Relation:    d.Relation,
 		Use:         use.Use,
 		Programs:    use.Programs,
+		Licenses:    m.Licenses[d.Path],
 	}
 }
 
@@ -138,5 +165,6 @@ type (
 		Relation    moddiff.Relation `json:"relation,omitempty"`
 		Use         moddiff.Use      `json:"use,omitempty"`
 		Programs    []string         `json:"programs,omitempty"`
+		Licenses    []string         `json:"licenses,omitzero"`
 	}
 )

@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc"
@@ -18,7 +20,7 @@ func (l *Listing) view(opts Options) []doc.Block {
 	var blocks []doc.Block
 	for _, m := range l.Modules {
 		var body []doc.Block
-		if m.incomplete() {
+		if m.Incomplete() {
 			body = append(body, doc.Paragraph{Text: span.Words(incompleteNotice).Strong().Tone(span.Alarm)})
 		}
 		if l.VulnsChecked {
@@ -29,8 +31,11 @@ func (l *Listing) view(opts Options) []doc.Block {
 			Terminal: []doc.Block{doc.Group{doc.Heading{Text: title}, doc.Group(body)}},
 			Markdown: append([]doc.Block{heading, doc.Paragraph{Text: span.Format("%s.", title)}}, body...),
 		})
-		if !l.VulnsChecked {
+		if !l.VulnsChecked || l.Inspected {
 			blocks = append(blocks, l.table(m))
+		}
+		if len(m.Licenses) > 0 {
+			blocks = append(blocks, m.licenseCounts())
 		}
 	}
 	return blocks
@@ -63,6 +68,9 @@ func (l *Listing) table(m ListedModule) doc.Table {
 	if l.Imports {
 		table.Columns = append(table.Columns, doc.Column{Title: span.Words("Use")})
 	}
+	if l.Inspected {
+		table.Columns = append(table.Columns, doc.Column{Title: span.Words("Licences")})
+	}
 	for _, d := range m.List.Modules {
 		cells := []span.Text{
 			span.Path(d.Path),
@@ -73,18 +81,34 @@ func (l *Listing) table(m ListedModule) doc.Table {
 		if l.Imports {
 			cells = append(cells, span.Name(m.use(d)))
 		}
+		if l.Inspected {
+			cells = append(cells, m.licenses(d))
+		}
 		table.Rows = append(table.Rows, doc.NewRow(cells...))
 	}
 	return table
 }
 
-func (m ListedModule) vulnList(opts Options) doc.Block {
-	var items, lines doc.List
-	for _, v := range m.Vulns {
-		items = append(items, vulnItem(span.Text{}, v, span.Caution))
-		lines = append(lines, doc.Item{Text: opts.vulnLine(v)})
+// licenseCounts says how many dependencies have each licence, the most common first.
+func (m ListedModule) licenseCounts() doc.Table {
+	counts, unlicensed := map[string]int{}, 0
+	for _, names := range m.Licenses {
+		for _, name := range names {
+			counts[name]++
+		}
+		if len(names) == 0 {
+			unlicensed++
+		}
 	}
-	return doc.ByFormat{Terminal: []doc.Block{doc.Indented{items}}, Markdown: []doc.Block{lines}}
+	mostFirst := func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }
+	table := doc.Table{Columns: []doc.Column{{Title: span.Words("Licence")}, {Title: span.Words("Modules")}}}
+	for _, name := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
+		table.Rows = append(table.Rows, doc.NewRow(phrase.Licenses([]string{name}), span.Int(counts[name])))
+	}
+	if unlicensed > 0 {
+		table.Rows = append(table.Rows, doc.NewRow(span.Words("no licence"), span.Int(unlicensed)))
+	}
+	return table
 }
 
 // caveats says what the module's vulnerabilities do not prove.

@@ -63,6 +63,7 @@ func (c *checker) apply(ctx context.Context, r rule) error {
 			return err
 		}
 	}
+	c.result.Rules[len(c.result.Rules)-1].Standalone = r.standalone
 	c.addFindings(r, subjects)
 	c.addGaps(r, c.gaps(r, subjects))
 	return nil
@@ -70,6 +71,9 @@ func (c *checker) apply(ctx context.Context, r rule) error {
 
 // isListed reports whether the checklist has a rule, be it off. One that no preset has on takes a config to be listed.
 func (c *checker) isListed(r rule) bool {
+	if r.isConfigured != nil && !slices.ContainsFunc(c.subjects, func(s *subject) bool { return r.isConfigured(s.Config) }) {
+		return false
+	}
 	return r.appliesTo(c.opts.Release) && (r.patch != levelOff || c.highestLevel(r) != levelOff)
 }
 

@@ -19,12 +19,6 @@ type Config struct {
 	build    Build
 }
 
-// A denial names modules that must not be newly required or built.
-type denial struct {
-	module string // patterns as in GOPRIVATE
-	reason string
-}
-
 func (c *Config) level(r rule, opts Options) level {
 	switch {
 	case !r.appliesTo(opts.Release):

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
@@ -27,6 +28,8 @@ type hit struct {
 func rowHit(row *moddiff.Row) hit {
 	return hit{module: row.Path, version: row.To.Version, required: row.Required()}
 }
+
+func byModule(a, b hit) int { return strings.Compare(a.module, b.module) }
 
 // advise adds sentences, less the empty ones. Each is one text, so that those which findings share are shown once.
 func (h *hit) advise(sentences ...span.Text) {

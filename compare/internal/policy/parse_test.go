@@ -104,6 +104,18 @@ func TestConfigErrors(t *testing.T) {
 		entry + "  module: a.io\n  version: '>=1'":          `f:5: ">=1" is not a version`,
 		v1 + "#" + strings.Repeat(" ", maxConfigSize):       "f: larger than 1 MiB",
 		entry + "  module: a.io\n  reason: x\n  version: ~": `f:6: "" is not a version`,
+
+		entry + "  id: GO-1":                          "f:4: the findings of the rule major have no id",
+		entry + "  module: a.io\n  until: 01/02/2030": `f:5: "01/02/2030" is not a date`,
+		entry + "  module: a.io\n  until: 2030-02-30": `f:5: "2030-02-30" is not a date`,
+		entry + "  module: a.io\n  until:":            `f:5: "" is not a date`,
+		v1 + "allow:\n- id: GO-1, GO-2":               `f:3: "GO-1, GO-2" is not the ID of a vulnerability`,
+		v1 + "allow:\n- rule: open\n  id:":            `f:4: "" is not the ID of a vulnerability`,
+		v1 + "deny: a.io":                             "f:2: deny must be a list",
+		v1 + "deny: [a.io]":                           "f:2: an entry of deny must be lines of the form",
+		v1 + "deny:\n- module: a.io":                  "f:3: this entry of deny has no reason",
+		v1 + "deny:\n- reason: x":                     "f:3: this entry of deny has no module",
+		v1 + "deny:\n- module: a.io/...":              `f:3: "a.io/..." is not a module pattern`,
 	} {
 		if _, err := ParseConfig("f", []byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.80q:\n got %v\nwant %s", data, err, want)

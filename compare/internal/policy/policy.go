@@ -65,18 +65,9 @@ type Module struct {
 	// It is called only for a vX.Y.0, and is nil without a repository.
 	LineBefore func(ctx context.Context) (release string, list *moddiff.BuildList, err error)
 
-	// Open looks up the vulnerabilities that are open at TO. It is called only under [Options.Vulns].
-	Open func(ctx context.Context) (OpenVulns, error)
-}
-
-// OpenVulns are the vulnerabilities that one end of a range has.
-type OpenVulns struct {
-	Vulns    []moddiff.Vuln
-	Unjudged []moddiff.Warning // about the modules that may have more
-
-	// Closing returns the lowest version of a module that has none of the given
-	// entries, which are some of its Vulns and have a fix. It is "" if there is none.
-	Closing func(ctx context.Context, vulns []moddiff.Vuln) (string, error)
+	// Open looks up the vulnerabilities that are open at TO, in the modules that have a
+	// path which keep accepts. It is called only under [Options.Vulns].
+	Open func(ctx context.Context, keep func(paths ...string) bool) (OpenVulns, error)
 }
 
 // Options say how to check.

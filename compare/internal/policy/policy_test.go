@@ -202,11 +202,11 @@ func TestPresets(t *testing.T) {
 	for preset, want := range map[Preset]map[string]string{
 		Patch: {
 			"error":   " downgrade go-version major retracted vulnerability local-replace checksum vendor consumers license",
-			"warning": " capability masked untidy replace deprecated unreleased minor added toolchain",
+			"warning": " open capability masked untidy replace deprecated unreleased minor added toolchain",
 		},
 		Minor: {
 			"error":   " retracted vulnerability local-replace checksum vendor",
-			"warning": " downgrade go-version major consumers license capability masked untidy replace deprecated unreleased",
+			"warning": " downgrade go-version major open consumers license capability masked untidy replace deprecated unreleased",
 			"off":     " minor added toolchain",
 		},
 	} {
@@ -230,14 +230,14 @@ func TestNotChecked(t *testing.T) {
 		failsStrictly    bool
 	}{
 		{name: "nothing", to: a100, opts: all},
-		{name: "by choice", to: a100, opts: Options{Preset: Minor}, want: "retracted vulnerability license capability deprecated", reason: "needs the "},
-		{name: "off", to: a100, config: "rules: {retracted: off, vulnerability: off, deprecated: off, license: off, capability: off}", opts: Options{Preset: Minor}},
+		{name: "by choice", to: a100, opts: Options{Preset: Minor}, want: "retracted vulnerability open license capability deprecated", reason: "needs the "},
+		{name: "off", to: a100, config: "rules: {retracted: off, vulnerability: off, open: off, deprecated: off, license: off, capability: off}", opts: Options{Preset: Minor}},
 		{name: "scope", to: a100, scope: moddiff.ScopeGoMod, opts: all, want: "untidy", reason: "needs the whole build list"},
 		{name: "no answer", to: "require x.io/down v1.0.0", opts: all, want: "retracted deprecated", reason: "x.io/down (proxy: 503 second line)", failsStrictly: true},
 		{name: "no go.mod", to: "require x.io/login v1.0.0", opts: all, want: "retracted deprecated", reason: "x.io/login", failsStrictly: true},
 		{
 			name: "incomplete", to: "require x.io/gone v1.0.0", opts: all, failsStrictly: true,
-			want: "downgrade major retracted vulnerability license capability masked untidy deprecated unreleased", reason: "incomplete without the go.mod of x.io/gone",
+			want: "downgrade major retracted vulnerability open license capability masked untidy deprecated unreleased", reason: "incomplete without the go.mod of x.io/gone",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

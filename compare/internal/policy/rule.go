@@ -24,6 +24,10 @@ type rule struct {
 
 	ignoresUse bool // its findings hold as much for a module that provides no package
 	ownLine    bool // it is about a line of the main module, so an allowance need name no module
+	standalone bool // it is about TO alone, and so has as much to check if both ends are the same
+
+	// isConfigured, if not nil, reports whether a config gives the rule anything to look for.
+	isConfigured func(*Config) bool
 
 	find func(*subject) []hit
 

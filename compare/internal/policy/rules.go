@@ -2,15 +2,17 @@ package policy
 
 // The rules that know of each other.
 const (
-	ruleDowngrade = "downgrade"
-	ruleBackport  = "backport"
-	ruleOpen      = "open"
+	ruleDowngrade     = "downgrade"
+	ruleBackport      = "backport"
+	ruleOpen          = "open"
+	ruleVulnerability = "vulnerability"
 )
 
 // rules returns the checklist. Where two rules could claim a move, one has it:
 //   - A fork numbers its versions itself, so a replace by another path is "replace", never "downgrade".
 //   - A /v2 that joins its predecessor in the build list is not "major". If it is direct, it is "added".
 //   - "backport" does not repeat what "downgrade" reports at the same level or a higher one.
+//   - Nor does "open" repeat "vulnerability".
 func rules() []rule {
 	return []rule{
 		{
@@ -65,7 +67,7 @@ func rules() []rule {
 			judgesWorkspace: true,
 		},
 		{
-			name:    "vulnerability",
+			name:    ruleVulnerability,
 			summary: "No known vulnerability is introduced",
 			meaning: "A newly selected version has a known vulnerability that the earlier one did not have.",
 			remedy:  "Move to a version that has the fix.",
@@ -75,6 +77,36 @@ func rules() []rule {
 			find:    vulnerabilities,
 
 			judgesWorkspace: true,
+		},
+		{
+			name:    ruleOpen,
+			summary: "No requirement has a known vulnerability with a fix",
+			meaning: "A module that go.mod lists has a known vulnerability, and a later version fixes it.",
+			remedy:  "Move to a version that has the fix: moddiff plan tells how.",
+			patch:   levelWarning,
+			minor:   levelWarning,
+			needs:   needsVulns,
+			find:    openVulnerabilities,
+			load:    (*checker).loadOpen,
+			gaps:    (*checker).openGaps,
+
+			judgesWorkspace: true,
+			standalone:      true,
+		},
+		{
+			name:    "denied",
+			summary: "No denied module is newly required or built",
+			meaning: "A module that the project's config denies is newly required, or newly built.",
+			remedy:  "Do without it, unless a security fix needs it.",
+			patch:   levelError,
+			minor:   levelError,
+			needs:   needsGoMod,
+			find:    deniedModules,
+			gaps:    (*checker).deniedGaps,
+
+			isConfigured:    (*Config).hasDenials,
+			judgesWorkspace: true,
+			ignoresUse:      true,
 		},
 		{
 			name:    "local-replace",

@@ -34,6 +34,7 @@ type subject struct {
 	changedSums []sums.Change
 	vendor      vendored.Result
 	consumers   consumerFaults
+	open        openResult
 	skews       []hit
 }
 

@@ -47,6 +47,8 @@ func describeNeed(need report.Need) string {
 		return "needs --scope all"
 	case report.NeedModules:
 		return "needs several modules: --module ./..."
+	case report.NeedImports:
+		return "needs --imports"
 	case report.NeedInspection:
 		return "needs --inspect"
 	}
