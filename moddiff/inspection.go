@@ -18,6 +18,15 @@ type Inspection struct {
 	LicenseChanged           bool       // the module is on both sides, and the terms differ
 	LicenseFiles             []FileDiff // then, the licence files that differ, with Hunks if those are short
 
+	// LicenseTextRemoved is set if the only change of terms is that text which no licence accounts for went away.
+	LicenseTextRemoved bool
+
+	// LicenseText is the start of TO's text that no licence accounts for. If some of that is new, it is the start of what is.
+	LicenseText string
+
+	// LicenseChoice is an SPDX expression over ToLicenses, if TO offers a choice by one. Otherwise they all apply.
+	LicenseChoice string
+
 	BuiltBefore bool // some package was built at FROM
 	Packages    int  // how many are built at TO
 
