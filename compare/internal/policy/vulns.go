@@ -1,10 +1,23 @@
 package policy
 
 import (
+	"golang.org/x/mod/module"
+
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
+
+// A VulnKey names an entry in one module.
+type VulnKey struct{ ID, Module string }
+
+// A Remedy is what the search for a fix found. It has no Version if every fix is retracted or excluded.
+type Remedy struct {
+	Version    string           // of the entry's module
+	Others     []module.Version // further bumps, which close what that version brings in
+	Go         string           // the go line after them, if it has a newer language version
+	Introduces []string         // the IDs of what they bring in, and no version closes
+}
 
 func vulnerabilities(s *subject) (hits []hit) {
 	if s.To == nil {
