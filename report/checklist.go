@@ -54,7 +54,7 @@ func (c *Checklist) resultOf(rule Rule) ruleResult {
 	switch {
 	case rule.Level == LevelOff:
 		result.outcome = off
-	case c.Identical:
+	case c.Identical && !rule.Standalone:
 		result.outcome = uncompared
 	}
 	for _, n := range c.NotChecked {

@@ -62,7 +62,8 @@ func (r *Report) checklistNotices() (notices []doc.Block) {
 
 // totals returns "1 error, 2 warnings, 1 rule not checked".
 func (c *Checklist) totals() span.Text {
-	if c.Identical && len(c.Findings) == 0 {
+	judgedTo := slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Standalone })
+	if c.Identical && len(c.Findings) == 0 && !judgedTo {
 		return span.Words("nothing to check")
 	}
 	count := map[outcome]int{}
