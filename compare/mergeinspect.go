@@ -104,6 +104,7 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 	in.Packages = max(a.Packages, b.Packages, len(in.Built))
 	in.Changed = sortedUnion(a.Changed, b.Changed)
 	in.Files = mergeFiles(a.Files, b.Files, isPublished)
+	in.CommentsOnly = len(in.Changed) > 0 && keepsItsCode(a) && keepsItsCode(b)
 	in.Language = cmp.Or(a.Language, b.Language)
 	in.Unfollowed = cmp.Or(a.Unfollowed, b.Unfollowed)
 	in.OtherTags = sortedUnion(a.OtherTags, b.OtherTags)
@@ -115,6 +116,11 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 }
 
 func isBuilt(in *moddiff.Inspection) bool { return in.BuiltBefore || in.Packages > 0 }
+
+// keepsItsCode reports whether it is known that at most comments and layout change.
+func keepsItsCode(in *moddiff.Inspection) bool {
+	return in.Unavailable == "" && (in.CommentsOnly || len(in.Changed) == 0)
+}
 
 // mergeFiles returns each distinct diff once, by name. A file has two if it is new to one
 // build and changes in another, or if the copies in two vendor directories differ.
@@ -134,19 +140,19 @@ func mergeFiles(a, b []moddiff.FileDiff, isPublished bool) []moddiff.FileDiff {
 			continue
 		}
 		kept := &files[start+i]
-		mayBeBuilt := kept.MayBeBuilt && f.MayBeBuilt
+		mayBeBuilt, priority := kept.MayBeBuilt && f.MayBeBuilt, min(kept.Priority, f.Priority)
 		// The hunks of one copy do not stand for another, whose own were too long to keep.
 		if isPublished && kept.Hunks == "" || !isPublished && f.Hunks == "" {
 			*kept = f
 		}
-		kept.MayBeBuilt = mayBeBuilt
+		kept.MayBeBuilt, kept.Priority = mayBeBuilt, priority
 	}
 	return files
 }
 
 // sameDiff reports whether two diffs of one file are the same, as far as they tell.
 func sameDiff(a, b moddiff.FileDiff) bool {
-	sameSize := a.Added == b.Added && a.Removed == b.Removed
+	sameSize := a.Added == b.Added && a.Removed == b.Removed && a.CommentLines == b.CommentLines
 	sameHunks := a.Hunks == b.Hunks || a.Hunks == "" || b.Hunks == ""
 	return a.New == b.New && a.Deleted == b.Deleted && sameSize && sameHunks
 }
@@ -155,7 +161,9 @@ func mergeGains(a, b []moddiff.Gain) []moddiff.Gain {
 	compare := func(x, y moddiff.Gain) int {
 		return cmp.Or(strings.Compare(x.Capability, y.Capability), strings.Compare(x.Package, y.Package))
 	}
-	gains := slices.Concat(a, b)
+	// Of two that are the same, one that is not routine stays.
+	all := &moddiff.Inspection{Gains: slices.Concat(a, b)}
+	gains := append(all.NotableGains(), all.Gains...)
 	slices.SortStableFunc(gains, compare)
 	return slices.CompactFunc(gains, func(x, y moddiff.Gain) bool { return compare(x, y) == 0 })
 }

@@ -25,8 +25,11 @@ var rowFacts = []func(*moddiff.Row, *moddiff.Inspection) fact{
 	mayBeBuiltFact,
 	otherTagsFact,
 	binaryFact,
+	generatedFact,
+	newlyMarkedFact,
 	licenseFact,
 	gainsFact,
+	routineGainsFact,
 }
 
 func factsOf(row *moddiff.Row) []fact {
@@ -100,19 +103,19 @@ func originText(o moddiff.Origin) span.Text {
 }
 
 func codeFact(row *moddiff.Row, in *moddiff.Inspection) fact {
-	changed, lines := span.Count(len(in.Changed), "package"), linesText(in.Lines())
+	changed, lines := span.Count(len(in.Changed), "package"), lineCountsOf(in).text()
 	switch {
 	case in.Packages == 0 && !in.BuiltBefore:
 		return fact{}
 	case in.Packages == 0:
-		return plainFact(span.Format("No longer built: %s, %s lines", changed, lines))
+		return plainFact(span.Format("No longer built: %s, %s lines", changed, linesText(in.Lines())))
 	case !in.BuiltBefore:
-		return plainFact(span.Format("Newly built: %s, %s lines", span.Count(in.Packages, "package"), lines))
+		return plainFact(span.Format("Newly built: %s, %s", span.Count(in.Packages, "package"), lines))
 	case len(in.Changed) == 0:
 		return plainFact(span.Format("No change in %s", span.Count(in.Packages, "built package")))
 	}
 	names := span.Some(4, each(in.Changed, packageNamer(row))...)
-	return plainFact(span.Format("%s, %s lines: %s", changedPackagesText(in), lines, names))
+	return plainFact(span.Format("%s, %s: %s", changedPackagesText(in), lines, names))
 }
 
 // changedPackagesText counts the changed packages among those that are built, and then those that no longer are.
@@ -186,6 +189,28 @@ func otherTagsFact(_ *moddiff.Row, in *moddiff.Inspection) fact {
 	return plainFact(span.Format("Its built code changes under other tags: %s", someNames(4, in.OtherTags)))
 }
 
+func generatedFact(_ *moddiff.Row, in *moddiff.Inspection) fact {
+	files := in.GeneratedFiles()
+	if len(files) == 0 || in.Packages == 0 {
+		return fact{}
+	}
+	return plainFact(span.Format("Marked as generated: %s", someNames(3, files)))
+}
+
+// newlyMarkedFact is notable since the mark takes a file out of the lines to read, and anyone can add it.
+func newlyMarkedFact(_ *moddiff.Row, in *moddiff.Inspection) fact {
+	var names []string
+	for _, f := range in.Files {
+		if f.NewlyMarked {
+			names = append(names, f.Name)
+		}
+	}
+	if len(names) == 0 {
+		return fact{}
+	}
+	return notableFact(span.Format("Not marked as generated before: %s", someNames(3, names)))
+}
+
 func binaryFact(_ *moddiff.Row, in *moddiff.Inspection) fact {
 	var names []string
 	for _, f := range in.Files {
@@ -215,10 +240,19 @@ func licenseFact(_ *moddiff.Row, in *moddiff.Inspection) fact {
 }
 
 func gainsFact(row *moddiff.Row, in *moddiff.Inspection) fact {
-	if len(in.Gains) == 0 {
+	gains := in.NotableGains()
+	if len(gains) == 0 {
 		return fact{}
 	}
-	return fact{text: span.Format("Gains %s", phrase.Gains(in.Gains, packageNamer(row))), notable: in.BuiltBefore}
+	return fact{text: span.Format("Gains %s", phrase.Gains(gains, packageNamer(row))), notable: in.BuiltBefore}
+}
+
+func routineGainsFact(row *moddiff.Row, in *moddiff.Inspection) fact {
+	gains := slices.DeleteFunc(slices.Clone(in.Gains), func(g moddiff.Gain) bool { return !g.Routine })
+	if len(gains) == 0 {
+		return fact{}
+	}
+	return plainFact(span.Format("Only in files marked as generated, gains %s", phrase.Gains(gains, packageNamer(row))))
 }
 
 // someNames lists the first few names of files, tags or the like.

@@ -78,7 +78,7 @@ func (t *tally) codeClause() span.Text {
 	if t.packages == 0 {
 		return clause
 	}
-	return span.Format("%s: %s, %s lines", clause, span.Count(t.packages, "package"), linesText(t.added, t.removed))
+	return span.Format("%s: %s, %s", clause, span.Count(t.packages, "package"), t.lines.text())
 }
 
 // modulesClause counts the modules that are built: first those that have rows, and then the others.

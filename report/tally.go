@@ -38,6 +38,7 @@ const (
 	rankAlarm
 	rankChanged
 	rankNoLongerBuilt
+	rankComments
 	rankSame
 )
 
@@ -51,12 +52,14 @@ func rankOf(in *moddiff.Inspection) rank {
 		return rankSame
 	case in.Packages == 0:
 		return rankNoLongerBuilt
+	case in.CommentsOnly:
+		return rankComments
 	}
 	return rankChanged
 }
 
 // hasGained reports whether a module that was built already can do more than before.
-func hasGained(in *moddiff.Inspection) bool { return in.BuiltBefore && len(in.Gains) > 0 }
+func hasGained(in *moddiff.Inspection) bool { return in.BuiltBefore && len(in.NotableGains()) > 0 }
 
 // A tally is the sum of the inspections of some drifts.
 type tally struct {
@@ -64,7 +67,8 @@ type tally struct {
 
 	rows, built, left          int // of the modules that have rows
 	rowless                    map[rowless]int
-	packages, added, removed   int
+	packages                   int
+	lines                      lineCounts
 	licenses, gainers          int
 	languages, maybe           int
 	uninspected, gaps, leftOut int
@@ -114,6 +118,7 @@ const (
 
 func tallyOf(drifts ...*moddiff.Drift) *tally {
 	t := &tally{verdict: moddiff.BuiltCode(drifts...), rowless: map[rowless]int{}}
+	t.lines.commentsOnly = moddiff.OnlyCommentsChange(drifts...)
 	for _, d := range drifts {
 		t.addDrift(d)
 	}
@@ -176,10 +181,8 @@ func (t *tally) addRebuilt(row *moddiff.Row) {
 }
 
 func (t *tally) addInspection(in *moddiff.Inspection) {
-	added, removed := in.Lines()
 	t.packages += len(in.Changed)
-	t.added += added
-	t.removed += removed
+	t.lines.add(in)
 	t.maybe += len(in.MayBeBuilt())
 	if in.Language.Changed() {
 		t.languages++
@@ -189,7 +192,7 @@ func (t *tally) addInspection(in *moddiff.Inspection) {
 	}
 	if hasGained(in) {
 		t.gainers++
-		for _, g := range in.Gains {
+		for _, g := range in.NotableGains() {
 			t.gains = append(t.gains, g.Capability)
 		}
 	}
