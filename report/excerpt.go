@@ -74,7 +74,8 @@ func fileFolds(files review.Files, count func(int) span.Text, command string) do
 		lacks = append(lacks, span.Format("%s of %s, for lack of room", lines, count(files.FilesLeftOut)))
 	}
 	if files.CommentHunks > 0 {
-		lacks = append(lacks, span.Format("%s of comments and layout alone", span.Count(files.CommentHunks, "hunk")))
+		hunks := span.Count(files.CommentHunks, "hunk")
+		lacks = append(lacks, span.Format("%s of comments and layout alone in %s", hunks, count(files.CommentFiles)))
 		if command != showAll {
 			command += " --comments"
 		}

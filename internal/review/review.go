@@ -35,7 +35,7 @@ type Files struct {
 	Unnamed int
 
 	LinesLeftOut, FilesLeftOut int // for lack of room
-	CommentHunks               int // those that are left out since they are of comments and layout alone
+	CommentHunks, CommentFiles int // the hunks of comments and layout alone, and the files that have any
 }
 
 // An Omission is a file that the diff lacks, or has only a part of.

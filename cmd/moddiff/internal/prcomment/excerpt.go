@@ -51,7 +51,10 @@ func (f *file) addTo(files *review.Files) {
 		part.Hunks = shown.String()
 		files.Diff = append(files.Diff, part)
 	}
-	files.CommentHunks += len(f.CommentHunks)
+	if len(f.CommentHunks) > 0 {
+		files.CommentHunks += len(f.CommentHunks)
+		files.CommentFiles++
+	}
 	isWhole := pieces > 0 && pieces == len(f.pieces)
 	lacksCode := !isWhole && !f.CommentsOnly
 	if lacksCode {
