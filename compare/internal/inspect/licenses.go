@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -64,17 +65,28 @@ func compareLicenses(ctx context.Context, in *moddiff.Inspection, from, to Side,
 	if err != nil {
 		return err
 	}
-	onBothSides := len(from.all()) > 0 && len(to.all()) > 0
-	in.LicenseChanged = onBothSides && license.Changed(was.texts, is.texts)
-	if in.LicenseChanged {
-		if in.LicenseFiles, err = diffFiles(ctx, was.files, is.files, smallDiff); err != nil {
-			return err
-		}
-		dropLongDiff(in.LicenseFiles)
-	}
-	if in.FromLicenses, err = namer.Names(was.texts); err != nil {
+	before, err := namer.Terms(was.texts)
+	if err != nil {
 		return err
 	}
-	in.ToLicenses, err = namer.Names(is.texts)
+	after, err := namer.Terms(is.texts)
+	if err != nil {
+		return err
+	}
+	in.FromLicenses = before.Names()
+	in.ToLicenses = after.Names()
+	in.LicenseText = after.Leftover()
+	in.LicenseChoice = after.Choice()
+
+	onBothSides := len(from.all()) > 0 && len(to.all()) > 0
+	difference := license.Compare(before, after)
+	if !onBothSides || !difference.Changed {
+		return nil
+	}
+	in.LicenseChanged = true
+	in.LicenseTextRemoved = difference.OnlyRemoved
+	in.LicenseText = cmp.Or(difference.NewText, in.LicenseText)
+	in.LicenseFiles, err = diffFiles(ctx, was.files, is.files, smallDiff)
+	dropLongDiff(in.LicenseFiles)
 	return err
 }

@@ -30,39 +30,6 @@ func (s *subject) fixedByInspected(row *moddiff.Row) fixes {
 	return s.fixedBy(row.Path, row.Inspection.From.Path, row.Inspection.To.Path)
 }
 
-func licenseProblems(s *subject) (hits []hit) {
-	for _, row := range s.builtAtTo() {
-		in := row.Inspection
-		if len(in.ToLicenses) == 0 {
-			h := movedHit(row, span.Words("is built, but has no licence file"))
-			h.adviseByFixes(s.fixedByInspected(row),
-				span.Format("Ask its authors for one, or do without it%s.", s.unlessAFixNeedsIt()),
-				span.Words("Ask its authors for one."))
-			hits = append(hits, h)
-		} else if terms := s.newTerms(in); !terms.IsZero() {
-			h := movedHit(row, terms)
-			h.advise(s.fixedByInspected(row).sentence(), span.Format("Read them with moddiff show %s.", span.Path(in.To.Path)))
-			hits = append(hits, h)
-		}
-	}
-	return hits
-}
-
-// newTerms says which terms of a module's licences need reading. It is empty if none do.
-func (s *subject) newTerms(in *moddiff.Inspection) span.Text {
-	from, to := phrase.Licenses(in.FromLicenses), phrase.Licenses(in.ToLicenses)
-	unlisted := s.Config.unlisted(in.ToLicenses)
-	switch {
-	case in.LicenseChanged && slices.Equal(in.FromLicenses, in.ToLicenses):
-		return span.Format("has other terms in the text of its licence (%s)", to)
-	case in.LicenseChanged:
-		return span.Format("has other licence terms: %s → %s", from, to)
-	case !in.BuiltBefore && len(unlisted) > 0:
-		return span.Format("is newly built, under terms that the config's licenses do not list: %s", phrase.Licenses(unlisted))
-	}
-	return span.Text{}
-}
-
 func gainedCapabilities(s *subject) (hits []hit) {
 	for _, row := range s.builtAtTo() {
 		in := row.Inspection

@@ -7,17 +7,94 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moddiff/moddiff/compare/internal/inspect/license"
+	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
-// unlisted returns the names that the config's list of licences lacks. Without a list, there are none.
-func (c *Config) unlisted(names []string) []string {
+func licenseProblems(s *subject) (hits []hit) {
+	for _, row := range s.builtAtTo() {
+		if len(row.Inspection.ToLicenses) == 0 {
+			hits = append(hits, s.missingLicense(row))
+		} else if h, ok := s.termsToRead(row); ok {
+			hits = append(hits, h)
+		}
+	}
+	return hits
+}
+
+func (s *subject) missingLicense(row *moddiff.Row) hit {
+	h := movedHit(row, span.Words("is built, but has no licence file"))
+	h.adviseByFixes(s.fixedByInspected(row),
+		span.Format("Ask its authors for one, or do without it%s.", s.unlessAFixNeedsIt()),
+		span.Words("Ask its authors for one."))
+	return h
+}
+
+// termsToRead returns a hit if a module's terms changed, or are not among those that the config lists.
+func (s *subject) termsToRead(row *moddiff.Row) (h hit, ok bool) {
+	in := row.Inspection
+	from, to := phrase.Licenses(in.FromLicenses), phrase.Licenses(in.ToLicenses)
+	unlisted := s.Config.unlisted(in)
+	hasNewTerms := in.LicenseChanged && !in.LicenseTextRemoved
+	showsText := in.LicenseText != ""
+	switch {
+	case hasNewTerms && slices.Equal(in.FromLicenses, in.ToLicenses):
+		h = movedHit(row, span.Format("has other terms in the text of its licence (%s)", to))
+	case hasNewTerms:
+		h = movedHit(row, span.Format("has other licence terms: %s → %s", from, to))
+	case !in.BuiltBefore && len(unlisted) > 0:
+		const what = "is newly built, under terms that the config's licenses do not list: %s"
+		h = movedHit(row, span.Format(what, phrase.Licenses(unlisted)))
+		showsText = showsText && slices.Contains(unlisted, moddiff.UnknownLicense)
+	case in.LicenseChanged:
+		h = movedHit(row, span.Format("has less text beside its licence (%s)", to))
+		h.discount(span.Words("no licence comes or goes, and no text is new"))
+		showsText = false
+	default:
+		return h, false
+	}
+	if showsText {
+		h.advise(span.Format("No known licence accounts for this: “%s”", span.Foreign(in.LicenseText)))
+	}
+	h.advise(s.fixedByInspected(row).sentence(), span.Format("Read them with moddiff show %s.", span.Path(in.To.Path)))
+	if showsText {
+		h.advise(span.Format("To accept them, add this under allow: %s", span.Code(allowEntry(h))))
+	}
+	return h, true
+}
+
+// allowEntry returns the entry of allow for one hit. It names the version, so that later terms are read again.
+func allowEntry(h hit) string {
+	version := ""
+	if h.version != "" {
+		version = ", version: " + h.version
+	}
+	return fmt.Sprintf("- {rule: license, module: %s%s, reason: we read its terms}", h.module, version)
+}
+
+// unlisted returns the licences at TO that the config's list lacks. Without a list there are none.
+// Of a choice, one side is enough.
+func (c *Config) unlisted(in *moddiff.Inspection) []string {
 	if c == nil || c.licenses == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	isListed := func(name string) bool {
 		return slices.ContainsFunc(c.licenses, func(listed string) bool { return license.Matches(listed, name) })
-	})
+	}
+	unlisted := slices.DeleteFunc(slices.Clone(in.ToLicenses), isListed)
+	if in.LicenseChoice == "" {
+		return unlisted
+	}
+	if license.Satisfied(in.LicenseChoice, isListed) {
+		return nil
+	}
+	isListedOrLeftover := func(name string) bool { return name == moddiff.UnknownLicense || isListed(name) }
+	if license.Satisfied(in.LicenseChoice, isListedOrLeftover) {
+		return []string{moddiff.UnknownLicense}
+	}
+	return unlisted
 }
 
 // licenses parses the list of licences that a newly built module may have.
@@ -37,7 +114,7 @@ func (p parser) licenses(node *yaml.Node) ([]string, error) {
 			if near := text.Nearest(entry.Value, known, 1); len(near) > 0 && entry.Value != "" {
 				advice = fmt.Sprintf("Did you mean %q?", near[0])
 			}
-			return nil, p.errorf(entry, "%q is not a licence that moddiff can name\n%s", entry.Value, advice)
+			return nil, p.errorf(entry, "%q is not a licence that SPDX lists\n%s", entry.Value, advice)
 		}
 		names = append(names, entry.Value)
 	}

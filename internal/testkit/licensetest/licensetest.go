@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// Read returns the text of "MIT", "BSD-3-Clause", "Apache-2.0" or "MPL-2.0".
+// Read returns the text of "MIT", "BSD-3-Clause", "Apache-2.0", "Apache-2.0 with appendix" or "MPL-2.0".
 // The current directory must be in this module.
 func Read(name string) (string, error) {
 	file := map[string][2]string{
@@ -18,6 +18,8 @@ func Read(name string) (string, error) {
 		"BSD-3-Clause": {"golang.org/x/mod", "LICENSE"},
 		"Apache-2.0":   {"github.com/spf13/cobra", "LICENSE.txt"},
 		"MPL-2.0":      {"github.com/hashicorp/go-retryablehttp", "LICENSE"},
+
+		"Apache-2.0 with appendix": {"github.com/go-git/go-git/v5", "LICENSE"},
 	}[name]
 	cmd := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", file[0])
 	dir, err := cmd.Output()

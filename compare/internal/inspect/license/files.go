@@ -1,5 +1,10 @@
-// Package license finds a module's licence files, tells whether their terms
-// differ from those of another version, and names them.
+// Package license finds a module's licence files, names them, and tells whether
+// their terms differ from those of another version.
+//
+// A module's terms are the licences that are recognised, and the text that is left over.
+// A licence is recognised by its text, its short notice, its URL or an SPDX line, and its title
+// is part of it. Copyright notices are never terms. Leftover text is compared sentence by
+// sentence, without regard to case, punctuation and wrapping.
 package license
 
 import (
@@ -61,13 +66,21 @@ func namesIn(module fs.FS, dir string) (names []string, err error) {
 		return nil, nil
 	}
 	for _, e := range entries {
-		if !e.IsDir() && isLicenseName(e.Name()) {
+		if !e.IsDir() && (isLicenseName(e.Name()) || isNamedAfterLicense(e.Name())) {
 			names = append(names, path.Join(dir, e.Name()))
 		}
 	}
-	// The REUSE convention has the texts in a directory, each under its SPDX name.
-	if dir == "." && len(names) == 0 && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && e.Name() == "LICENSES" }) {
-		return fs.Glob(module, "LICENSES/*.txt")
+	if dir != "." || len(names) > 0 {
+		return names, err
+	}
+	for _, e := range entries {
+		stem, _, _ := strings.Cut(e.Name(), ".")
+		switch {
+		case e.IsDir() && e.Name() == "LICENSES": // the REUSE convention: each text under its SPDX name
+			return fs.Glob(module, "LICENSES/*.txt")
+		case !e.IsDir() && stem == "COPYRIGHT":
+			names = append(names, e.Name())
+		}
 	}
 	return names, err
 }
@@ -80,10 +93,20 @@ func isLicenseName(name string) bool {
 		helpers  vocabulary = " header headers template check checker test "
 	)
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(".-_ ", r) })
-	among := func(v vocabulary, parts []string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return v.has(word{text: part}) })
+	if name[0] == '.' || !slices.ContainsFunc(parts, stems.has) {
+		return false
 	}
-	return name[0] != '.' && among(stems, parts) && !among(helpers, parts) && !among(programs, parts[len(parts)-1:])
+	return !slices.ContainsFunc(parts, helpers.has) && !programs.has(parts[len(parts)-1])
+}
+
+// isNamedAfterLicense accepts such names as GPLv3, APACHE-2.0.txt and MIT.md.
+func isNamedAfterLicense(name string) bool {
+	const families vocabulary = " agpl apache apl bsd edl epl gpl isc lgpl mit mpl "
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), ".md")
+	stem := strings.TrimSuffix(strings.ToLower(name), "-clause")
+	family := strings.TrimRight(stem, "v0123456789.-_")
+	hasVersion := family != stem
+	return families.has(family) && (hasVersion || name == strings.ToUpper(name))
 }
 
 func read(module fs.FS, name string) (f File, blank bool, err error) {
@@ -103,54 +126,4 @@ func read(module fs.FS, name string) (f File, blank bool, err error) {
 		f.text = string(data)
 	}
 	return f, over == 0 && strings.TrimSpace(f.text) == "", err
-}
-
-// Changed reports whether the terms differ between two versions' files. Years, holders' names,
-// punctuation, case and wrapping do not count, and neither do the files' names or a second copy.
-func Changed(from, to []File) bool {
-	if slices.EqualFunc(from, to, func(a, b File) bool { return a.Name == b.Name && a.hash == b.hash }) {
-		return false
-	}
-	before, after := termsByDir(from), termsByDir(to)
-	// Each directory is compared too, so that two licences that swap places are a change.
-	for dir := range before {
-		if after[dir] != nil && (!covers(before[dir], after[dir]) || !covers(after[dir], before[dir])) {
-			return true
-		}
-	}
-	return (len(from) == 0) != (len(to) == 0)
-}
-
-// A fingerprint is the hashes of some ways to read a file. Two files that share one have the same terms.
-type fingerprint [][sha256.Size]byte
-
-// termsByDir has the fingerprints of each directory's files, and under "" those of all.
-func termsByDir(files []File) map[string][]fingerprint {
-	byDir := map[string][]fingerprint{}
-	for _, f := range files {
-		fp := fingerprint{f.hash}
-		if f.text != "" {
-			words := split(f.text)
-			for _, reading := range []string{undated(words), terms(words, nil), terms(words, holderNames(words))} {
-				fp = append(fp, sha256.Sum256([]byte(reading)))
-			}
-		}
-		for _, dir := range []string{"", path.Dir(f.Name)} {
-			byDir[dir] = append(byDir[dir], fp)
-		}
-	}
-	return byDir
-}
-
-// covers reports whether each of some has the terms of one of all.
-func covers(all, some []fingerprint) bool {
-	known := map[[sha256.Size]byte]bool{}
-	for _, fp := range all {
-		for _, hash := range fp {
-			known[hash] = true
-		}
-	}
-	return !slices.ContainsFunc(some, func(fp fingerprint) bool {
-		return !slices.ContainsFunc(fp, func(hash [sha256.Size]byte) bool { return known[hash] })
-	})
 }

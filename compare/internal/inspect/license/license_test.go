@@ -33,6 +33,20 @@ func names(t *testing.T, n *Namer, files []File) string {
 	return strings.Join(got, " ")
 }
 
+func terms(t *testing.T, n *Namer, files []File) Terms {
+	t.Helper()
+	got, err := n.Terms(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func compare(t *testing.T, n *Namer, from, to []File) Difference {
+	t.Helper()
+	return Compare(terms(t, n, from), terms(t, n, to))
+}
+
 func TestOneFile(t *testing.T) {
 	edit := func(text, pattern, with string) string {
 		edited := regexp.MustCompile(pattern).ReplaceAllString(text, with)
@@ -46,6 +60,19 @@ func TestOneFile(t *testing.T) {
 	bsd, apache := licensetest.Text(t, "BSD-3-Clause"), licensetest.Text(t, "Apache-2.0")
 	withNotice := func(line string) string { return edit(mit, noticeLine, line) }
 	const own = "Copyright 2020 Acme Inc.\n\nAcme Inc. lets you run this until 2030, on 5 machines.\n"
+	const busl = "Business Source License 1.1\n\nThe work is (c) 2023 Acme, Inc.\nRun it on five machines.\n" +
+		"We promise nothing of non-infringement, and title.\n"
+	mpl := licensetest.Text(t, "MPL-2.0")
+	const apacheNotice = "Copyright 2014 Acme\n\nLicensed under the Apache License, Version 2.0.\n"
+	fullApache := func(holder string) string { // with its appendix
+		return edit(licensetest.Text(t, "Apache-2.0 with appendix"), `(?m)Copyright \d+.*$`, "Copyright "+holder)
+	}
+	spdx := func(expression string) string {
+		return "Copyright 2020 Acme\nSPDX-License-Identifier: " + expression + "\n"
+	}
+	cc := func(kind string) string {
+		return "Copyright 2020 Acme\nhttps://creativecommons.org/licenses/" + kind + "/4.0/\n"
+	}
 	namer := &Namer{}
 	for _, c := range []struct {
 		name, from, to string
@@ -70,14 +97,42 @@ func TestOneFile(t *testing.T) {
 		{"one line", mit, edit(withNotice("Copyright 2024 Widget"), `\s+`, " "), false, "MIT"},
 		{"a word on each line", bsd, edit(bsd, ` +`, "\n"), false, "BSD-3-Clause"},
 		{"another title", mit, edit(mit, `^MIT License`, "# The MIT License (MIT)"), false, "MIT"},
-		{"a title above the project's name", edit(mit, `^MIT License`, "Widget"), edit(mit, `^MIT License`, "$0\n\nWidget"), false, "MIT"},
+		{"a title above the project's name", edit(mit, `^MIT License`, "Widget"), edit(mit, `^MIT License`, "$0\n\nWidget"), false, "MIT unknown"},
+		{"a wrapped notice", mit, withNotice("Copyright (c) 2020\nAcme Inc. All rights\nreserved."), false, "MIT"},
+		{"a notice above a licence that has none", mpl, "Copyright (c) 2014 Acme, Inc.\n\n" + mpl, false, "MPL-2.0"},
+		{"a short notice for the text", apacheNotice, apache, false, "Apache-2.0"},
+		{"an SPDX line for the text", "// SPDX-License-Identifier: mit\r\n", mit, false, "MIT"},
+		{"a URL for the text", "Copyright 2020 Acme\nhttps://opensource.org/license/MIT\n", mit, false, "MIT"},
+		{"an SPDX line beside the text", mit, "SPDX-License-Identifier: MIT\n" + mit, false, "MIT"},
+		{"a holder in the appendix", fullApache("[yyyy] [name of copyright owner]"), fullApache("2022 Jane Doe (@jdoe)"), false, "Apache-2.0"},
+		{"leftover text, wrapped", own, strings.ToUpper(edit(own, `, on`, "\non")), false, "unknown"},
+		{"a year in a newer licence", busl, edit(busl, `2023`, "2024"), false, "BUSL-1.1"},
 		{"no title", mit, edit(mit, `^MIT License`, ""), false, "MIT"},
 		{"holder in a clause", bsd, edit(bsd, `Google LLC`, "the copyright holder"), false, "BSD-3-Clause"},
 		{"holder in the disclaimer", bsd, edit(bsd, `THE COPYRIGHT\s+OWNER OR CONTRIBUTORS`, "ACME INC."), false, "BSD-3-Clause"},
 		{"numbers for bullets", bsd, edit(bsd, `\* `, "1. "), false, "BSD-3-Clause"},
 		{"https", apache, edit(apache, `http:`, "https:"), false, "Apache-2.0"},
-		{"holder throughout", own, edit(own, `Acme Inc.`, "Widget Works LLC"), false, "unknown"},
 
+		{"another URL", cc("by"), cc("by-nc"), true, "CC-BY-NC-4.0"},
+		{"a URL on the notice's line", mit, withNotice("Copyright 2020 Acme https://creativecommons.org/licenses/by-nc/4.0/"), true, "CC-BY-NC-4.0 MIT"},
+		{"a URL of other terms", mit, withNotice("Copyright 2020 Acme https://example.com/eula"), true, "MIT unknown"},
+		{"another SPDX line", spdx("MIT"), spdx("AGPL-3.0"), true, "AGPL-3.0"},
+		{"a choice no more", spdx("MIT OR ISC"), spdx("MIT AND ISC"), true, "ISC MIT"},
+		{"later versions no more", spdx("GPL-2.0-or-later"), spdx("GPL-2.0-only"), true, "GPL-2.0-only"},
+		{"an exception less", spdx("Apache-2.0 WITH LLVM-exception"), spdx("Apache-2.0"), true, "Apache-2.0"},
+		{"more than an SPDX line", spdx("MIT"), spdx("MIT for friends"), true, "unknown"},
+		{"a parameter", busl, edit(busl, `five`, "two"), true, "BUSL-1.1"},
+		{"a sentence after a newer licence", busl, busl + "\nNo banks.\n", true, "BUSL-1.1 unknown"},
+		{"a licence that quotes another", mit, "Functional Source License, Version 1.1, MIT Future License\n\nIn two years:\n\n" + mit, true, "FSL-1.1-MIT"},
+		{"Elastic", mit, "Elastic License 2.0\n\nDo not host it. Keep our marks and similar rights.\n", true, "Elastic-2.0"},
+		{"a sentence in the appendix", fullApache("2020 Acme"), fullApache("2020 Acme. Banks need our blessing."), true, "Apache-2.0 unknown"},
+		{"a sentence in a clause", bsd, edit(bsd, `Google LLC`, "Acme, who forbids all sale,"), true, "BSD-3-Clause unknown"},
+		{"a sentence in angle brackets", mit, edit(mit, `THE SOFTWARE IS PROVIDED`, "<Not for banks>\n$0"), true, "MIT unknown"},
+		{"capitals after a holder", mit, withNotice("Copyright 2020 Acme Research Purposes"), true, "MIT unknown"},
+		{"capitals after a company", mit, withNotice("Copyright 2020 Acme Inc Governments Keep Out"), true, "MIT unknown"},
+		{"capitals as a second holder", mit, withNotice("Copyright 2020 Acme, Modification Disallowed"), true, "MIT unknown"},
+		{"capitals in brackets", mit, withNotice("Copyright 2020 Acme (Source Available)"), true, "MIT unknown"},
+		{"Chinese after a holder", mit, withNotice("Copyright 2021 示例公司 禁止商业使用"), true, "MIT unknown"},
 		{"a sentence at the end", mit, mit + "\nIt must be used for good.\n", true, "MIT unknown"},
 		{"a short sentence", mit, mit + "\nNo resale.\n", true, "MIT unknown"},
 		{"a sentence in capitals", mit, withNotice("Copyright (c) 2020 Acme Inc.\nNOT FOR MILITARY USE"), true, "MIT unknown"},
@@ -106,7 +161,7 @@ func TestOneFile(t *testing.T) {
 		{"emptied", mit, "\n", true, ""},
 	} {
 		from, to := find(t, map[string]string{"LICENSE": c.from}), find(t, map[string]string{"LICENSE": c.to})
-		if Changed(from, to) != c.changed || Changed(to, from) != c.changed {
+		if compare(t, namer, from, to).Changed != c.changed || compare(t, namer, to, from).Changed != c.changed {
 			t.Errorf("%s: changed is not %v", c.name, c.changed)
 		}
 		if got := names(t, namer, to); got != c.names {
@@ -117,6 +172,7 @@ func TestOneFile(t *testing.T) {
 
 func TestSeveralFiles(t *testing.T) {
 	type files = map[string]string
+	namer := &Namer{}
 	const a, b = "You may run it.\n", "You may not sell it.\n"
 	for _, c := range []struct {
 		name     string
@@ -130,16 +186,56 @@ func TestSeveralFiles(t *testing.T) {
 		{"two swap places", files{"LICENSE": a, "x/LICENSE": b}, files{"LICENSE": b, "x/LICENSE": a}, true},
 		{"the first", files{}, files{"LICENSE": a}, true},
 	} {
-		if got := Changed(find(t, c.from, "x/y"), find(t, c.to, "x/y")); got != c.changed {
+		if got := compare(t, namer, find(t, c.from, "x/y"), find(t, c.to, "x/y")).Changed; got != c.changed {
 			t.Errorf("%s: changed is %v", c.name, got)
 		}
 	}
 }
 
+func TestLeftoverText(t *testing.T) {
+	namer := &Namer{}
+	mit := licensetest.Text(t, "MIT")
+	const remarks = "\nPlease tell your friends. Do not sell it.\n"
+	for _, c := range []struct {
+		name, to string
+		want     Difference
+	}{
+		{"all goes", mit, Difference{Changed: true, OnlyRemoved: true}},
+		{"a sentence goes", mit + "\nDo not sell it.\n", Difference{Changed: true, OnlyRemoved: true}},
+		{"a word goes", mit + "\nPlease tell your friends. Do sell it.\n", Difference{Changed: true, NewText: "Do sell it."}},
+		{"a sentence comes", mit + remarks + "Pay\nus.", Difference{Changed: true, NewText: "Pay us."}},
+		{"the licence goes too", "Do not sell it.\n", Difference{Changed: true}},
+	} {
+		from, to := find(t, map[string]string{"LICENSE": mit + remarks}), find(t, map[string]string{"LICENSE": c.to})
+		if got := compare(t, namer, from, to); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestChoice(t *testing.T) {
+	type files = map[string]string
+	const tag = "SPDX-License-Identifier: "
+	const offer = tag + "MIT OR GPL-2.0-only\n"
+	for _, c := range []struct {
+		files files
+		want  string
+	}{
+		{files{"LICENSE": tag + "MIT AND ISC"}, ""},
+		{files{"LICENSE": offer, "COPYING": tag + "GPL-2.0"}, "(GPL-2.0-only OR MIT)"},
+		{files{"LICENSE": offer, "x/COPYING": tag + "GPL-2.0"}, "(GPL-2.0-only OR MIT) AND GPL-2.0"},
+		{files{"LICENSE": offer + "No banks.\n"}, "(GPL-2.0-only OR MIT) AND unknown"},
+	} {
+		if got := terms(t, &Namer{}, find(t, c.files, "x")).Choice(); got != c.want {
+			t.Errorf("%v: got %q, want %q", c.files, got, c.want)
+		}
+	}
+}
+
 func TestFind(t *testing.T) {
-	want := []string{"COPYING.LESSER", "LICENCE", "LICENSE-APACHE", "LICENSE.MPL-2.0", "MIT-LICENSE.txt", "UNLICENSE", "license.md"}
+	want := []string{"APLv2", "COPYING.LESSER", "GPLv3", "LICENCE", "LICENSE-APACHE", "LICENSE.MPL-2.0", "MIT-LICENSE.txt", "UNLICENSE", "license.md"}
 	files := map[string]string{}
-	for _, name := range append([]string{"license.go", "license_test.go", ".licenserc.yaml", "license-header.txt", "NOTICE", "PATENTS", "license/a.txt"}, want...) {
+	for _, name := range append([]string{"license.go", "license_test.go", ".licenserc.yaml", "license-header.txt", "NOTICE", "PATENTS", "bsd.txt", "mit.go", "license/a.txt"}, want...) {
 		files[name] = "text"
 	}
 	var got []string

@@ -1,236 +1,223 @@
 package license
 
 import (
+	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/moddiff/moddiff/moddiff"
 )
 
-// A word is a run of letters and digits, or a web or mail address.
-type word struct {
-	text       string // in lower case
-	start, end int    // in the file
-	before     string // what stands between it and the word before
-	stop       rune   // the full stop after it, if any
-	capital    bool
-	shouted    bool // it has no lower case
-	role       role
+// Terms are what a module's licence files say.
+type Terms struct {
+	files []reading
 }
 
-// A role is what a word does in a licence file.
-type role int
+// A reading is the terms of one file. It is stored as JSON.
+type reading struct {
+	Names       []string   `json:",omitempty"` // of the licences that are recognised
+	Expressions []string   `json:",omitempty"` // of its SPDX lines, where they say more than Names
+	Sentences   []sentence `json:",omitempty"`
 
-const (
-	term    role = iota
-	notice       // it is part of a copyright notice
-	holder       // it names the holder within the terms
-	heading      // it is part of the title, or numbers a clause
-)
-
-// A vocabulary is words with a space on both sides of each.
-type vocabulary string
-
-func (v vocabulary) has(w word) bool { return strings.Contains(string(v), " "+w.text+" ") }
-
-const (
-	// legal words are in sentences that grant or restrict, and hardly in a name.
-	legal vocabulary = " this these is are was be may must shall should will can cannot not no only except unless provided subject" +
-		" you your everyone anyone use used using usage permission permitted granted grants redistribution redistributions" +
-		" license licence licensed licenced licenses licences released distributed under terms prohibited forbidden restricted" +
-		" commercial noncommercial proprietary confidential resale evaluation military personal pay fee fees excluded required" +
-		" require requires consent purpose purposes allowed without if absent revoked reserves "
-
-	// alsoNames are the legal words that, with a capital and within a sentence, are of a name: "Brian May".
-	alsoNames vocabulary = " will may can you pay distributed "
-
-	// joiners are the words without a capital in a list of holders.
-	joiners vocabulary = " a and or the of for by at c de der van von its other others all rights right reserved present et al" +
-		" author authors contributor contributors affiliates developers team project individual inc ltd llc maintainers community "
-
-	// titles are the words of a title such as "The MIT License (MIT)".
-	titles vocabulary = " the a license licence licenses mit expat isc bsd apache mozilla mpl gnu gpl lgpl agpl new simplified modified revised" +
-		" clause style software agreement version 0 1 2 3 4 "
-
-	// afterCopyright are the words that make "copyright" a part of the terms.
-	afterCopyright vocabulary = " notice notices holder holders owner owners law laws and or statement interest protection on in to of for "
-)
-
-// maxName is the most words that a holder's name may have within the terms.
-const maxName = 12
-
-// split returns the words of a licence file, each with its role.
-func split(text string) []word {
-	words := scanWords(text)
-	markNotices(words)
-	markHolders(words)
-	markHeadings(words)
-	return words
+	dir string
 }
 
-func scanWords(text string) (words []word) {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
-	for at := 0; ; {
-		skip := strings.IndexFunc(text[at:], func(r rune) bool { return inWord(r) || r == '©' })
-		if skip < 0 {
-			return words
+// A sentence is part of the text that no pattern accounts for.
+type sentence struct {
+	Words string // what is compared
+	Text  string `json:",omitempty"` // as written; "" if it is part of a licence, and yet is compared
+}
+
+// Names returns the sorted SPDX names of the licences, with [moddiff.UnknownLicense] if text is left over.
+func (t Terms) Names() []string {
+	var names []string
+	for _, f := range t.files {
+		names = append(names, f.Names...)
+	}
+	if t.Leftover() != "" || len(names) == 0 && len(t.files) > 0 {
+		names = append(names, moddiff.UnknownLicense)
+	}
+	return sortedSet(names)
+}
+
+// Leftover returns the start of the text that no licence accounts for.
+func (t Terms) Leftover() string { return excerpt(t.sentences()) }
+
+// Choice returns an SPDX expression for all of [Terms.Names], or "" if no file offers a choice.
+// A choice covers the texts in its own directory only.
+func (t Terms) Choice() string {
+	var parts []string
+	hasChoice := false
+	for _, dir := range t.dirs() {
+		here := t.in(dir)
+		names := here.Names()
+		for _, expression := range here.expressions() {
+			hasChoice = hasChoice || strings.Contains(expression, " OR ")
+			parts = append(parts, "("+expression+")")
+			names = slices.DeleteFunc(names, func(name string) bool { return mentions(expression, name) })
 		}
-		w := word{start: at + skip, before: text[at : at+skip]}
-		rest := text[w.start:]
-		first, n := utf8.DecodeRuneInString(rest)
-		if address := addressAt(rest); address != "" {
-			n = len(address)
-		} else if first != '©' {
-			n = len(rest) - len(strings.TrimLeftFunc(rest, inWord))
+		parts = append(parts, names...)
+	}
+	if !hasChoice {
+		return ""
+	}
+	return strings.Join(sortedSet(parts), " AND ")
+}
+
+// A Difference is how the terms of two versions differ.
+type Difference struct {
+	Changed     bool
+	OnlyRemoved bool   // the change is that leftover text went away
+	NewText     string // the start of the leftover text that is new
+}
+
+// Compare tells how terms differ. The names of files do not count, and neither does a second copy.
+func Compare(from, to Terms) Difference {
+	pairs := [][2]Terms{{from, to}}
+	// Each directory is compared too, so that two licences that swap places are a change.
+	for _, dir := range from.dirs() {
+		if after := to.in(dir); len(after.files) > 0 {
+			pairs = append(pairs, [2]Terms{from.in(dir), after})
 		}
-		w.text, w.end, w.capital = strings.ToLower(rest[:n]), w.start+n, unicode.IsUpper(first)
-		w.text = strings.Replace(w.text, "https://", "http://", 1)
-		w.shouted = rest[:n] == strings.ToUpper(rest[:n])
-		if stop, size := utf8.DecodeRuneInString(rest[n:]); stop == '。' || (stop == '.' || stop == '!') && strings.IndexFunc(rest[n+size:min(len(rest), n+size+1)], inWord) < 0 {
-			w.stop = stop
+	}
+	otherLicenses := (len(from.files) == 0) != (len(to.files) == 0)
+	var added, removed []sentence
+	for _, pair := range pairs {
+		before, after := pair[0], pair[1]
+		otherLicenses = otherLicenses || !sameLicenses(before, after)
+		if len(added) == 0 {
+			added = after.sentencesNotIn(before)
 		}
-		words, at = append(words, w), w.end
+		if len(removed) == 0 {
+			removed = before.sentencesNotIn(after)
+		}
+	}
+	isNew := otherLicenses || len(added) > 0
+	isLeftover := func(s sentence) bool { return s.Text != "" }
+	onlyLeftover := !slices.ContainsFunc(removed, func(s sentence) bool { return !isLeftover(s) })
+	return Difference{
+		Changed:     isNew || len(removed) > 0,
+		OnlyRemoved: !isNew && len(removed) > 0 && onlyLeftover,
+		NewText:     excerpt(added),
 	}
 }
 
-// addressAt returns the web or mail address that s starts with, if any.
-func addressAt(s string) string {
-	s = s[:min(len(s), 200)]
-	if end := strings.IndexFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`<>()[]",;`, r) }); end >= 0 {
-		s = s[:end]
+func sameLicenses(a, b Terms) bool {
+	bareA, qualifiedA := a.recognised()
+	bareB, qualifiedB := b.recognised()
+	// A GNU licence's text does not say whether later versions apply, so that counts only if both sides do.
+	bothQualify := len(qualifiedA) > 0 && len(qualifiedB) > 0
+	if bothQualify && !slices.Equal(qualifiedA, qualifiedB) {
+		return false
 	}
-	if strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://") || strings.Contains(s, "@") {
-		return strings.TrimRight(s, "./*_`")
-	}
-	return ""
+	return slices.Equal(bareA, bareB) && slices.Equal(a.expressions(), b.expressions())
 }
 
-func (w word) isNumber() bool  { return strings.Trim(w.text, "0123456789") == "" }
-func (w word) isYear() bool    { return len(w.text) == 4 && w.isNumber() }
-func (w word) isAddress() bool { return strings.ContainsAny(w.text, "@/") }
-func (w word) startsLine() bool {
-	return w.start == len(w.before) || strings.ContainsAny(w.before, "\r\n")
-}
-
-func (w word) isLegal() bool {
-	isName := alsoNames.has(w) && w.capital && !w.shouted && !w.startsLine() && !w.startsSentence()
-	return legal.has(w) && !isName
-}
-
-func (w word) startsSentence() bool {
-	return strings.ContainsAny(w.before, ".;:!。") && w.before != "."
-}
-
-// spells reports whether words start with a phrase.
-func spells(words []word, phrase string) bool {
-	for want := range strings.SplitSeq(phrase, " ") {
-		if len(words) == 0 || words[0].text != want {
-			return false
+// recognised returns all names without "-only" and "-or-later", and those that have one.
+func (t Terms) recognised() (bareNames, qualified []string) {
+	for _, f := range t.files {
+		for _, name := range f.Names {
+			bareNames = append(bareNames, bare(name))
+			if bare(name) != strings.ToLower(name) {
+				qualified = append(qualified, name)
+			}
 		}
-		words = words[1:]
 	}
-	return true
+	return sortedSet(bareNames), sortedSet(qualified)
 }
 
-// markHolders marks the places where the common licences have the holder's name filled in.
-func markHolders(words []word) {
-	for _, slot := range [...]struct{ open, close string }{
-		{"neither the", "may be used"},
-		{"the name of", "may not be used"},
-		{"the names of", "may not be used"},
-		{"the name of", "shall not be used"},
-		{"the name of", "not be used"},
-		{"is provided by", "as is"},
-		{"as is and", "disclaims"},
-		{"in no event shall", "be liable"},
-	} {
-		for i := range words {
-			if !spells(words[i:], slot.open) {
+// sentencesNotIn returns the sentences that other lacks, or has in another order.
+func (t Terms) sentencesNotIn(other Terms) (missing []sentence) {
+	places := map[string][]int{}
+	for i, s := range other.sentences() {
+		places[s.Words] = append(places[s.Words], i)
+	}
+	wholeFiles := map[string]bool{}
+	for _, f := range other.files {
+		wholeFiles[f.words()] = true
+	}
+	for _, f := range t.files {
+		if wholeFiles[f.words()] { // whatever their punctuation makes of the sentences
+			continue
+		}
+		next := 0
+		for _, s := range f.Sentences {
+			at := places[s.Words]
+			i, _ := slices.BinarySearch(at, next)
+			if i == len(at) {
+				missing = append(missing, s)
 				continue
 			}
-			rest := words[i+strings.Count(slot.open, " ")+1:]
-			for n := 0; n < min(len(rest), 2*maxName); n++ {
-				if spells(rest[n:], slot.close) {
-					for j := range n {
-						rest[j].role = holder
-					}
-				}
-				if rest[n].isLegal() || spells(rest[n:], slot.close) {
-					break
-				}
-			}
+			next = at[i] + 1
 		}
 	}
+	return missing
 }
 
-// markHeadings marks a title that only names the licence, and the numbers of clauses,
-// which other copies of the same licence have as bullets.
-func markHeadings(words []word) {
-	// A title counts for nothing only above the opening of a licence that says all by itself.
-	var title []*word
-	for i := range words {
-		w := &words[i]
-		if spells(words[i:], "permission") || spells(words[i:], "redistribution and use") {
-			for _, w := range title {
-				w.role = heading
-			}
-		}
-		if w.role == term && titles.has(*w) {
-			title = append(title, w)
-		} else if w.role == term && legal.has(*w) {
-			break
-		}
-	}
-	for i := 1; i+1 < len(words); i++ {
-		if w, next := &words[i], words[i+1]; w.role == term && len(w.text) == 1 && w.isNumber() && w.startsSentence() && next.capital {
-			w.role = heading
-		}
-	}
-}
-
-// undated returns all words but the years of the notices. Unlike the end of a
-// notice, it does not depend on where lines break.
-func undated(words []word) string {
+func (r reading) words() string {
 	var b strings.Builder
-	for _, w := range words {
-		if w.role != notice || !w.isYear() {
-			b.WriteString(w.text + " ")
-		}
+	for _, s := range r.Sentences {
+		b.WriteString(s.Words + " ")
 	}
 	return b.String()
 }
 
-// terms returns the words that make up the terms, with a sign in place of each of names.
-func terms(words []word, names []string) string {
-	var b strings.Builder
-	for i := 0; i < len(words); i++ {
-		if words[i].role != term {
-			continue
-		}
-		if n := slices.IndexFunc(names, func(name string) bool { return spells(words[i:], name) }); n >= 0 {
-			i += strings.Count(names[n], " ")
-			b.WriteString("© ")
-		} else {
-			b.WriteString(words[i].text + " ")
-		}
+func (t Terms) sentences() (all []sentence) {
+	for _, f := range t.files {
+		all = append(all, f.Sentences...)
 	}
-	return b.String()
+	return all
 }
 
-// holderNames returns the first name in each of the first few notices.
-func holderNames(words []word) (names []string) {
-	for i := 1; i < len(words) && len(names) < 10; i++ {
-		if words[i].role != notice || !words[i-1].isYear() || words[i].isNumber() {
+func (t Terms) expressions() (all []string) {
+	for _, f := range t.files {
+		all = append(all, f.Expressions...)
+	}
+	return sortedSet(all)
+}
+
+func (t Terms) dirs() (all []string) {
+	for _, f := range t.files {
+		all = append(all, f.dir)
+	}
+	return sortedSet(all)
+}
+
+// in returns the terms of the files in one directory.
+func (t Terms) in(dir string) (here Terms) {
+	for _, f := range t.files {
+		if f.dir == dir {
+			here.files = append(here.files, f)
+		}
+	}
+	return here
+}
+
+// dirOf returns the directory that a licence file is about.
+func dirOf(name string) string {
+	if dir := path.Dir(name); dir != "LICENSES" {
+		return dir
+	}
+	return "."
+}
+
+// excerpt returns the start of the leftover text among sentences. It ends with "…" if there is more.
+func excerpt(sentences []sentence) string {
+	const maxExcerpt = 600 // characters
+	var text []rune
+	for _, s := range sentences {
+		if s.Text == "" {
 			continue
 		}
-		name := []string{words[i].text}
-		for _, w := range words[i+1 : min(len(words), i+maxName)] {
-			if w.role != notice || w.startsLine() || w.startsSentence() || w.isAddress() || w.text == "all" {
-				break
-			}
-			name = append(name, w.text)
+		text = append(text, []rune(" "+s.Text)...)
+		if len(text) > maxExcerpt {
+			return strings.TrimSpace(string(text[:maxExcerpt])) + "…"
 		}
-		names = append(names, strings.Join(name, " "))
 	}
-	return names
+	return strings.TrimSpace(string(text))
+}
+
+func sortedSet(all []string) []string {
+	slices.Sort(all)
+	return slices.Compact(all)
 }
