@@ -25,7 +25,15 @@ func ExampleEngine_Notices() {
 	must(err)
 	must(report.NoticesText(os.Stdout, notices))
 	// Output:
-	// x
+	// Third-party notices for example.com/alarm
+	//
+	// The licence and NOTICE files of the Go modules that are built: 1 module.
+	//
+	// ================================================================================
+	// example.com/clock v1.0.1
+	// ================================================================================
+	//
+	// This module has no licence file.
 }
 
 // Find out whether an exception of the config still holds on the day of a release.

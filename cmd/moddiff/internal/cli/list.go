@@ -134,9 +134,12 @@ func (a *app) withNoticesHint(err error) error {
 	missing, lacksGoMod := errors.AsType[*moddiff.MissingError](err)
 	_, isUnverified := errors.AsType[*modsource.UnverifiedError](err)
 	_, inDirectory := errors.AsType[*moddiff.FileError](err)
+	_, isProgram := errors.AsType[*compare.ProgramError](err)
 	switch {
 	case isUnverified:
 		return err
+	case isProgram:
+		hint = "Name the revision that it was built from, with --packages and --platform."
 	case lacksGoMod:
 		hint = a.missingHint(missing)
 	case errors.Is(err, moddiff.ErrBadWorkspace):
