@@ -97,6 +97,11 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 	in.FromLicenses = sortedUnion(a.FromLicenses, b.FromLicenses)
 	in.ToLicenses = sortedUnion(a.ToLicenses, b.ToLicenses)
 	in.LicenseChanged = a.LicenseChanged || b.LicenseChanged
+	in.LicenseTextRemoved = in.LicenseChanged && gainsNoTerms(a) && gainsNoTerms(b)
+	in.LicenseText = cmp.Or(a.LicenseText, b.LicenseText)
+	if a.LicenseChoice != b.LicenseChoice {
+		in.LicenseChoice = ""
+	}
 	in.LicenseFiles = mergeFiles(a.LicenseFiles, b.LicenseFiles, isPublished)
 
 	in.BuiltBefore = a.BuiltBefore || b.BuiltBefore
@@ -104,6 +109,7 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 	in.Packages = max(a.Packages, b.Packages, len(in.Built))
 	in.Changed = sortedUnion(a.Changed, b.Changed)
 	in.Files = mergeFiles(a.Files, b.Files, isPublished)
+	in.TestFiles = mergeFiles(a.TestFiles, b.TestFiles, isPublished)
 	in.CommentsOnly = len(in.Changed) > 0 && keepsItsCode(a) && keepsItsCode(b)
 	in.Language = cmp.Or(a.Language, b.Language)
 	in.Unfollowed = cmp.Or(a.Unfollowed, b.Unfollowed)
@@ -116,6 +122,8 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 }
 
 func isBuilt(in *moddiff.Inspection) bool { return in.BuiltBefore || in.Packages > 0 }
+
+func gainsNoTerms(in *moddiff.Inspection) bool { return !in.LicenseChanged || in.LicenseTextRemoved }
 
 // keepsItsCode reports whether it is known that at most comments and layout change.
 func keepsItsCode(in *moddiff.Inspection) bool {
