@@ -60,6 +60,9 @@ type Module struct {
 
 	BrokenWorkspace bool // a go.work governs the module, and cannot be used
 
+	// Remedies has the fixes that were searched for, of the entries that Drift introduces.
+	Remedies map[VulnKey]Remedy
+
 	// LineBefore returns the newest release of the minor line before TO's, and its
 	// build list, which is nil if there is no such release or it lacks the module.
 	// It is called only for a vX.Y.0, and is nil without a repository.
