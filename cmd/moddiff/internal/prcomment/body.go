@@ -52,7 +52,7 @@ func (opts Options) draft(r *report.Report, choice review.Choice) *review.Draft 
 
 // withExcerpts returns the comment with notes, and with as many hunks as there is room for.
 func (opts Options) withExcerpts(r *report.Report) (body string, fits bool) {
-	hunks := newSelection(r.Drifts())
+	hunks := newSelection(slices.Concat(r.Shown(), r.Workspaces))
 	render := func(noteSize int) string {
 		draft := opts.draft(r, hunks.choice(noteSize))
 		if noteSize < noteSizes[0] {

@@ -50,9 +50,9 @@ func TestOpeningSentence(t *testing.T) {
 		"No code that is built changes":                      inspectedReport(same),
 		"No code that is built changes; one licence changes": inspectedReport(same, relicensed),
 
-		"2 of 2 modules are built into `cmd/app`; one module is not inspected":                 unread,
-		"1 of 2 modules is built into `cmd/app`, and one no longer is: 1 package, +0 −9 lines": inspectedReport(same, left),
-		"No code that is built changes; go.sum or vendor/ does not match the published code":   patched,
+		"2 of 2 modules are built into `app`; one module is not inspected":                   unread,
+		"1 of 2 modules is built into `app`, and one no longer is: 1 package, +0 −9 lines":   inspectedReport(same, left),
+		"No code that is built changes; go.sum or vendor/ does not match the published code": patched,
 	} {
 		if got := strings.Split(Body(r, Options{Marker: "m", Limit: 65535}), "\n")[1]; got != "**"+want+".**" {
 			t.Errorf("got %s\nwant %s", got, want)
