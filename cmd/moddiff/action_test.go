@@ -16,101 +16,268 @@ import (
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forgetest"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
+	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
 // projectFile reads a file of the checkout.
-func projectFile(t *testing.T, name string) string {
-	t.Helper()
-	data, err := fs.ReadFile(os.DirFS(filepath.Join("..", "..")), name)
-	if err != nil {
-		t.Fatal(err)
-	}
+func projectFile(tb testing.TB, name string) string {
+	tb.Helper()
+	data, err := fs.ReadFile(os.DirFS(projectRoot(tb)), name)
+	gittest.Check(tb, err)
 	return string(data)
 }
 
-// runAction runs the steps of action.yml as a runner does, up to the first that fails.
-func runAction(t *testing.T, dir string, env []string, with map[string]string) (log string, err error) {
-	t.Helper()
-	var action struct {
-		Inputs map[string]struct{ Default string }
-		Runs   struct {
-			Steps []struct {
-				Shell, Run string
-				Env        map[string]string
-			}
-		}
-	}
-	if err := yaml.Unmarshal([]byte(projectFile(t, "action.yml")), &action); err != nil {
-		t.Fatal(err)
-	}
-	var expressions []string
-	for name, input := range action.Inputs {
-		value, given := with[name]
-		if !given {
-			value = strings.ReplaceAll(input.Default, "${{ github.token }}", forgetest.JobToken)
-		}
-		expressions = append(expressions, "${{ inputs."+name+" }}", value)
-	}
-	for _, step := range action.Runs.Steps {
-		if step.Shell != "bash" || strings.Contains(step.Run, "${{") {
-			t.Fatalf("a step is not bash, or has an expression pasted into its script:\n%s", step.Run)
-		}
-		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-		cmd.Dir, cmd.Env = dir, slices.Clone(env)
-		for name, value := range step.Env {
-			cmd.Env = append(cmd.Env, name+"="+strings.NewReplacer(expressions...).Replace(value))
-		}
-		out, err := cmd.CombinedOutput()
-		if log += string(out); err != nil {
-			return log, err
-		}
-	}
-	return log, nil
+// projectRoot returns the checkout's directory.
+func projectRoot(tb testing.TB) string {
+	tb.Helper()
+	root, err := filepath.Abs(filepath.Join("..", ".."))
+	gittest.Check(tb, err)
+	return root
 }
 
+// TestAction builds the real moddiff after a push, and runs it in the later jobs of a pull request.
 func TestAction(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil || testing.Short() {
-		t.Skip("it needs bash, and builds moddiff")
+	needJobTools(t)
+	if testing.Short() {
+		t.Skip("it builds moddiff")
 	}
 	p := newPullRequest(t)
 	// Building in the checkout, or with its settings, would fail on these files.
 	p.commit("topic", map[string]string{"go.work": "go 1.999\n", "tools dir/go.mod": "module example.com/tools\n\ngo 1.22\n"})
-	server, dir := forgetest.GitHub(t), p.checkout("refs/pull/7/merge").Dir
-	root, err := filepath.Abs(filepath.Join("..", ".."))
-	if err != nil {
-		t.Fatal(err)
-	}
+	server := forgetest.GitHub(t)
+	store := newArtifactStore(t, server)
+	dir := p.checkout("refs/pull/7/merge").Dir
+	root := projectRoot(t)
 	caches := strings.Split(output(t, root, nil, "go", "env", "GOCACHE", "GOMODCACHE"), "\n")
-	env := p.gitHubJob(server.API, "GITHUB_TOKEN=", "GITHUB_ACTION_PATH="+root, "RUNNER_TEMP="+t.TempDir(), "GOCACHE="+caches[0], "GOMODCACHE="+caches[1])
+	env := p.gitHubJob(store.api, "GITHUB_TOKEN=", "GITHUB_ACTION_PATH="+root, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1])
 
-	if log, err := runAction(t, dir, env, nil); err != nil {
-		t.Fatalf("%v\n%s", err, log)
+	push := newJob(t, dir, slices.Concat(env, pushToMain)).runAction(nil).succeeded()
+	if !push.compiled() || len(server.Comments()) != 0 {
+		t.Fatalf("a push must compile, and post nothing:\n%s", push.log)
 	}
+	store.upload(push, pushRun)
+	run := func(with map[string]string) *ciJob {
+		t.Helper()
+		job := newJob(t, dir, env).runAction(with)
+		if job.compiled() {
+			t.Errorf("a later job compiled:\n%s", job.log)
+		}
+		return job
+	}
+
+	run(nil).succeeded()
 	body := onlyComment(t, server)
-	if mentions(t, body, ownTotals, ownRow); strings.Contains(body, "theirs") {
+	mentions(t, body, ownTotals, ownRow)
+	if strings.Contains(body, "theirs") {
 		t.Errorf("the pull request is blamed for the base's change:\n%s", body)
 	}
 
-	log, err := runAction(t, dir, env, map[string]string{"token": ""})
-	if mentions(t, log, ownRow, "gets no secrets"); err != nil {
-		t.Errorf("a fork's job, whose secret is empty: %v", err)
-	}
+	withoutSecret := run(map[string]string{"token": ""}).succeeded()
+	mentions(t, withoutSecret.log, ownRow, "gets no secrets")
 
-	if log, err := runAction(t, dir, env, map[string]string{"inspect": "true", "args": "--dry-run"}); err != nil || !strings.Contains(log, "No code that is built changes") {
-		t.Fatalf("with inspect: %v\n%s", err, log)
-	}
+	inspecting := run(map[string]string{"inspect": "true", "args": "--dry-run"}).succeeded()
+	mentions(t, inspecting.log, "0 built")
 
 	const key = `"; touch made; $(touch made) *`
-	log, err = runAction(t, dir, env, map[string]string{
-		"key": key, "module": ".\ntools dir\n", "preset": "patch", "check": "true", "args": "--strict\n--include * --exclude $(touch${IFS}made)",
+	failing := run(map[string]string{
+		"key":    key,
+		"module": ".\ntools dir\n",
+		"preset": "patch",
+		"check":  "true",
+		"args":   "--strict\n--include * --exclude $(touch${IFS}made)",
 	})
-	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || len(server.Comments()) != 2 {
-		t.Fatalf("want a second comment and exit code 1, got %v\n%s", err, log)
+	exit, exited := errors.AsType[*exec.ExitError](failing.err)
+	if !exited || exit.ExitCode() != 1 || len(server.Comments()) != 2 {
+		t.Fatalf("want a second comment and exit code 1, got %v\n%s", failing.err, failing.log)
 	}
 	mentions(t, server.Comments()[1].Body, key, ownRow, "`example.com/tools`", "preset `patch`")
 	if _, err := os.Stat(filepath.Join(dir, "made")); err == nil {
 		t.Error("an input was run")
 	}
+}
+
+// TestActionDownloadsOnlyTheBump checks that the saved cache spares a pull request the zips of all other modules.
+func TestActionDownloadsOnlyTheBump(t *testing.T) {
+	needJobTools(t)
+	if testing.Short() {
+		t.Skip("it builds moddiff")
+	}
+	t.Parallel()
+	modules, sums := proxytest.Code(map[string]proxytest.Files{
+		"example.com/mine@v1.0.0":   {"mine.go": "package mine\n"},
+		"example.com/mine@v1.1.0":   {"mine.go": "package mine\n\nvar New int\n"},
+		"example.com/theirs@v1.0.0": {"theirs.go": "package theirs\n"},
+	})
+	proxy := proxytest.New(t, modules)
+	project := gittest.Init(t)
+	files := appGoMod("v1.0.0", "v1.0.0")
+	files["go.sum"] = sums
+	files["app.go"] = "package app\n\nimport _ \"example.com/mine\"\nimport _ \"example.com/theirs\"\n"
+	project.Commit("Start", files)
+
+	store := newArtifactStore(t, forgetest.GitHub(t))
+	root := projectRoot(t)
+	caches := strings.Split(output(t, root, nil, "go", "env", "GOCACHE", "GOMODCACHE"), "\n")
+	env := slices.Concat(isolatedEnv(t.TempDir(), proxy.URL), store.gitHubEnv(root), []string{
+		"GOSUMDB=off", "MODDIFF_CACHE=", "GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1],
+	})
+	store.upload(newJob(t, project.Dir, slices.Concat(env, pushToMain)).runAction(nil).succeeded(), pushRun)
+
+	project.Commit("Bump", appGoMod("v1.1.0", "v1.0.0"))
+	proxy.Reset()
+	job := newJob(t, project.Dir, env).runAction(map[string]string{"inspect": "true", "args": "--dry-run HEAD^ HEAD"})
+	mentions(t, job.succeeded().log, "+var New int")
+	if proxy.Count("theirs/@v/v1.0.0") != 0 || proxy.Count(".zip") != 2 {
+		t.Errorf("want only the two zips of the bump, got %v", proxy.Requests())
+	}
+}
+
+// stubSource is a moddiff that compiles at once. It prints its mark, GOFLAGS and arguments, and "list" fills its cache.
+func stubSource(mark string) map[string]string {
+	return map[string]string{
+		"go.mod": "module example.com/moddiff\n\ngo 1.22\n",
+		"cmd/moddiff/main.go": `package main
+
+import "os"
+
+func main() {
+	print("` + mark + `;", os.Getenv("GOFLAGS"), ";")
+	for _, arg := range os.Args[1:] {
+		print(arg, ";")
+	}
+	if os.Args[1] == "list" {
+		cache := os.Getenv("MODDIFF_CACHE")
+		os.MkdirAll(cache, 0o700)
+		os.WriteFile(cache+"/index-1", nil, 0o600)
+		os.WriteFile(cache+"/file-1", nil, 0o600)
+	}
+}
+`,
+	}
+}
+
+// A stubAction is the action, with the source of stubSource, in a repository that has no artifacts yet.
+type stubAction struct {
+	t       *testing.T
+	source  string
+	project *gittest.Repo
+	store   *artifactStore
+}
+
+func newStubAction(t *testing.T) *stubAction {
+	needJobTools(t)
+	t.Parallel()
+	a := &stubAction{t: t, source: t.TempDir(), project: gittest.Init(t), store: newArtifactStore(t, forgetest.GitHub(t))}
+	gittest.WriteFiles(t, a.source, stubSource("genuine"))
+	a.project.Commit("Start", appGoMod("v1.0.0", "v1.0.0"))
+	return a
+}
+
+func (a *stubAction) job(env ...string) *ciJob {
+	return newJob(a.t, a.project.Dir, slices.Concat(
+		isolatedEnv(a.t.TempDir(), "off"), a.store.gitHubEnv(a.source), []string{"GOCACHE=" + buildCache()}, env,
+	))
+}
+
+func (a *stubAction) run(env ...string) *ciJob {
+	a.t.Helper()
+	return a.job(env...).runAction(nil).succeeded()
+}
+
+func TestActionTrustsOnlyAPushToTheDefaultBranch(t *testing.T) {
+	a := newStubAction(t)
+	genuine := a.run(pushToMain...)
+	gittest.WriteFiles(t, a.source, stubSource("planted"))
+	planted := a.run(pushToMain...)
+	planted.outputs["artifact"] = genuine.outputs["artifact"]
+	gittest.WriteFiles(t, a.source, stubSource("genuine"))
+
+	for _, origin := range []artifactRun{
+		{"pull_request", "topic", forgetest.Project},
+		{"pull_request", "main", forgetest.Project},
+		{"pull_request", "main", "other/app"},
+		{"pull_request_target", "main", forgetest.Project},
+		{"workflow_run", "main", forgetest.Project},
+		{"issue_comment", "main", forgetest.Project},
+		{"merge_group", "gh-readonly-queue/main/pr-7", forgetest.Project},
+		{"push", "dependabot/go_modules/lib", forgetest.Project},
+		{"push", "main", "other/app"},
+	} {
+		a.store.clear()
+		a.store.upload(planted, origin)
+		job := a.run()
+		if !job.compiled() || !strings.Contains(job.log, "genuine;") || a.store.downloads.Load() != 0 {
+			t.Errorf("the artifact of %v was used:\n%s", origin, job.log)
+		}
+	}
+
+	a.store.upload(genuine, pushRun)
+	a.store.upload(planted, artifactRun{"pull_request", "main", "other/app"})
+	for _, event := range []string{"pull_request", "pull_request_target", "workflow_run", "merge_group"} {
+		job := a.run("GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/main")
+		if job.compiled() || !strings.Contains(job.log, "genuine;;comment;") || job.outputs["artifact"] != "" {
+			t.Errorf("on %s, want the program of the push, and nothing to upload:\n%s", event, job.log)
+		}
+	}
+	if !a.run("GITEA_ACTIONS=true").compiled() {
+		t.Error("on Gitea, an artifact was used")
+	}
+}
+
+func TestActionCompilesWithoutAUsableArtifact(t *testing.T) {
+	a := newStubAction(t)
+	push := a.run(pushToMain...)
+	a.store.upload(push, pushRun)
+
+	if !a.run("GITHUB_REPOSITORY=acme/forbidden").compiled() {
+		t.Error("the API refused, but nothing was compiled")
+	}
+
+	gittest.WriteFiles(t, a.source, stubSource("newer"))
+	mentions(t, a.run().log, "newer;")
+
+	gittest.WriteFiles(t, a.source, stubSource("genuine"))
+	gittest.Check(t, os.Truncate(push.outputs["path"], 100_000))
+	a.store.clear()
+	a.store.upload(push, pushRun)
+	if !a.run().compiled() {
+		t.Error("the artifact is cut short, but nothing was compiled")
+	}
+}
+
+func TestActionUploadsOnlyWhatIsNewAndPublic(t *testing.T) {
+	a := newStubAction(t)
+	first := a.run(pushToMain...)
+	same(t, "the cache, less its zips", []string{"index-1"}, packedCache(t, first))
+	a.store.upload(first, pushRun)
+	same(t, "the artifact of a push that moves nothing", "", a.run(pushToMain...).outputs["artifact"])
+	same(t, "the artifact of another branch", "", a.run("GITHUB_EVENT_NAME=push", "GITHUB_REF=refs/heads/topic").outputs["artifact"])
+
+	a.project.Commit("Bump", appGoMod("v1.1.0", "v1.0.0"))
+	for setting, want := range map[string][]string{
+		"GOPRIVATE=":                 {"index-1"},
+		"GOPRIVATE=example.com/corp": nil,
+		"GOPROXY=off":                nil,
+	} {
+		job := a.job(slices.Concat(pushToMain, []string{"GOPROXY=", setting})...)
+		job.public = true
+		same(t, "a public repository's cache with "+setting, want, packedCache(t, job.runAction(nil).succeeded()))
+		if job.compiled() {
+			t.Errorf("a second push compiled:\n%s", job.log)
+		}
+	}
+}
+
+// packedCache returns the files of moddiff's cache in a job's artifact.
+func packedCache(t *testing.T, job *ciJob) []string {
+	t.Helper()
+	var names []string
+	for name := range strings.FieldsSeq(output(t, job.dir, nil, "tar", "-tf", job.outputs["path"])) {
+		if file, cached := strings.CutPrefix(name, "./cache/"); cached && file != "" {
+			names = append(names, file)
+		}
+	}
+	return names
 }
 
 // TestRecipes reads the recipes out of the manual.

@@ -2,16 +2,10 @@ package main
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forgetest"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
@@ -151,58 +145,4 @@ func TestCommentThatGiteaRefusesIsInTheLog(t *testing.T) {
 	mentions(t, string(data), ownRow)
 	mentions(t, stdout, ownRow)
 	mentions(t, stderr, "403 Forbidden")
-}
-
-// TestGitLabRecipe runs the job's script against a private copy, in which moddiff only prints its GOFLAGS and
-// arguments. The job has the Go settings of a project, with which moddiff could be neither built nor found.
-func TestGitLabRecipe(t *testing.T) {
-	t.Parallel()
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("it needs bash")
-	}
-	var recipe struct {
-		Workflow struct{ Rules []struct{ If, When string } }
-		Moddiff  struct{ Script []string }
-	}
-	block := regexp.MustCompile("(?s)# .gitlab-ci.yml\n(.*?)```").FindStringSubmatch(projectFile(t, "docs/pull-requests.md"))
-	if err := yaml.Unmarshal([]byte(block[1]), &recipe); err != nil {
-		t.Fatal(err)
-	}
-	if rules := recipe.Workflow.Rules; len(rules) == 0 || !strings.Contains(rules[0].If, "merge_request_event") || rules[len(rules)-1].When != "always" {
-		t.Errorf("the workflow must take all jobs into a merge request's pipeline, and keep other pipelines: %v", rules)
-	}
-
-	copied := gittest.Init(t)
-	commit := copied.Commit("Start", map[string]string{
-		"go.mod":              "module example.com/moddiff\n\ngo 1.22\n",
-		"cmd/moddiff/main.go": "package main\n\nimport \"os\"\n\nfunc main() {\n\tprint(os.Getenv(\"GOFLAGS\"), \";\")\n\tfor _, arg := range os.Args[1:] {\n\t\tprint(arg, \";\")\n\t}\n}\n",
-	})
-	copied.Git("update-server-info")
-	files := http.StripPrefix("/OWNER/moddiff.git", http.FileServer(http.Dir(filepath.Join(copied.Dir, ".git"))))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if user, password, _ := r.BasicAuth(); user != "gitlab-ci-token" || password != forgetest.JobToken {
-			w.Header().Set("WWW-Authenticate", `Basic realm="GitLab"`)
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		files.ServeHTTP(w, r)
-	}))
-	defer server.Close()
-
-	const goflags = "-mod=vendor -modfile=project.mod -tags=prod"
-	script := strings.ReplaceAll(strings.Join(recipe.Moddiff.Script, "\n"), "COMMIT", commit)
-	for token, want := range map[string]string{"x": "comment;--inspect;--check;", "": "comment;--inspect;--check;--dry-run;"} {
-		project := t.TempDir()
-		cmd := exec.Command("bash", "-eo", "pipefail", "-c", script)
-		cmd.Dir = project
-		cmd.Env = append(isolatedEnv(project, "off"),
-			"CI_SERVER_URL="+server.URL, "CI_JOB_TOKEN="+forgetest.JobToken, "GITLAB_TOKEN="+token,
-			"PATH="+os.Getenv("PATH"), "TMPDIR="+t.TempDir(), "GOCACHE="+buildCache(),
-			"GOFLAGS="+goflags, "GOPATH="+filepath.Join(project, ".go"), "GOWORK="+filepath.Join(project, "go.work"),
-			"GOOS=js", "GOARCH=wasm",
-		)
-		if out, err := cmd.CombinedOutput(); err != nil || string(out) != goflags+";"+want {
-			t.Errorf("with the token %q: %v\n%s", token, err, out)
-		}
-	}
 }
