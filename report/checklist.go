@@ -74,6 +74,9 @@ func (c *Checklist) resultOf(rule Rule) ruleResult {
 
 // isIdle reports whether a rule found nothing, and did not fail to look.
 func (c *Checklist) isIdle(result ruleResult) bool {
+	if result.Standalone {
+		return false
+	}
 	failedToLook := func(n NotChecked) bool { return n.Rule == result.Name && n.Need == "" }
 	return len(result.findings) == 0 && !slices.ContainsFunc(c.NotChecked, failedToLook)
 }
