@@ -34,10 +34,15 @@ type findingEntry struct {
 func (e findingEntry) text() span.Text { return asProse(sentences(e.what, e.remarks)) }
 
 // asProse returns t for running text. In markdown a file is then code only if a forge could act on its name.
+// Code of several words stays code, since it is there to be copied.
 func asProse(t span.Text) span.Text {
 	var parts []span.Text
 	for s := range t.Spans() {
-		parts = append(parts, span.Foreign(s.String()))
+		if s.Kind == span.KindCode && strings.Contains(s.Value, " ") {
+			parts = append(parts, span.Code(s.Value))
+		} else {
+			parts = append(parts, span.Foreign(s.String()))
+		}
 	}
 	return span.Concat(parts...)
 }
