@@ -108,8 +108,9 @@ func (c *classifier) run() error {
 // markUnused is for the modules that no walk met. Unless the walks saw everything,
 // that is known only of those that a pruned go.mod does not list.
 func (c *classifier) markUnused(sawAll bool) {
+	listsAllProviders := c.pruned && !c.list.Edited
 	for path, m := range c.Modules {
-		if p := c.byPath[path]; !c.met[p] && (sawAll || c.pruned && p.Relation == moddiff.Transitive) {
+		if p := c.byPath[path]; !c.met[p] && (sawAll || listsAllProviders && p.Relation == moddiff.Transitive) {
 			m.Use = Unused
 		}
 	}

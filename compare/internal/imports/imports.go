@@ -158,7 +158,14 @@ func resultKey(fsys fs.FS, list *moddiff.BuildList, opts Options) string {
 	if err != nil || root == "" {
 		return ""
 	}
-	listHash := sha256.Sum256([]byte(list.String()))
+	listed := list.String()
+	if list.Edited { // the root's hash is of the files before the edit
+		listed += fmt.Sprintln(list.Go, list.Toolchain)
+		for _, r := range list.Requires {
+			listed += r.Path + " " + r.Version + "\n"
+		}
+	}
+	listHash := sha256.Sum256([]byte(listed))
 	return fmt.Sprintf("result %s %q %q %s %x %s", root, list.Dir, list.Path, list.Scope, listHash, opts.Key())
 }
 

@@ -62,6 +62,9 @@ func (m *modules) readVendor(forced bool) error {
 	}
 	v := newVendorDir(dir, list)
 	if stale, ok := v.disagrees(m.list); ok {
+		if m.list.Edited { // go mod vendor follows a bump, and copies from the zips
+			return nil
+		}
 		m.stale = name
 		m.warn(name, moddiff.Warning{
 			Module: stale,

@@ -25,9 +25,9 @@ import (
 const maxMissingSums = 10
 
 // missingSums finds the lines that go.sum lacks, and without which the go command stops.
-// In a workspace it does not stop: it adds them to go.work.sum.
+// In a workspace it does not stop: it adds them to go.work.sum. After a bump in memory, go get would add them.
 func missingSums(s *subject) (hits []hit) {
-	if s.ToFS == nil || isWorkspace(s.To) {
+	if s.ToFS == nil || isWorkspace(s.To) || s.To.Edited {
 		return nil
 	}
 	if _, err := fs.Stat(s.ToFS, path.Join(s.To.Dir, "go.mod")); errors.Is(err, fs.ErrNotExist) {

@@ -38,7 +38,7 @@ func listsAllProviders(l *moddiff.BuildList, files fs.FS) bool {
 		m, ok := l.Lookup(r.Path)
 		return ok && m.Version != r.Version && len(l.Members) == 1 // in a workspace, one member may raise another's
 	}
-	if l == nil || !isPruned(l.Go) || len(l.Missing) > 0 || slices.ContainsFunc(l.Requires, isOverruled) {
+	if l == nil || l.Edited || !isPruned(l.Go) || len(l.Missing) > 0 || slices.ContainsFunc(l.Requires, isOverruled) {
 		return false
 	}
 	read := map[string]bool{l.GoPos.File: true}

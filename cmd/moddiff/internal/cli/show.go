@@ -41,6 +41,7 @@ others, and generated files. Hunks of comments and layout alone are left out.
 		},
 	}
 	a.addRangeFlags(cmd)
+	a.addWithFlag(cmd)
 	a.addVulnFlags(cmd)
 	cmd.Flags().Lookup("vulns").Usage = "put first the packages that a fixed or introduced vulnerability names"
 	cmd.Flags().BoolVar(&flags.all, "all", false, "take every file of the module, built or not, and every hunk")
