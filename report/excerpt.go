@@ -39,7 +39,7 @@ func ReviewOfTests(r *Report, choice review.Choice) *review.List {
 		return list
 	}
 	listed := map[[2]moddiff.Origin]bool{}
-	for _, d := range r.Modules {
+	for _, d := range r.Shown() {
 		for _, row := range d.Inspected() {
 			in := row.Inspection
 			bump := [2]moddiff.Origin{in.From, in.To}
