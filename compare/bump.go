@@ -209,13 +209,18 @@ func isNewerGo(line, than string) bool { return version.Compare("go"+line, "go"+
 // settle writes to a place's go.mod what the go command would: the selected version of each
 // requirement, and the go line that the dependencies need. The build list stays as it is.
 func (e *Engine) settle(ctx context.Context, s *Source, place modfind.Place, opts Options) (*Source, error) {
+	return e.settleAbove(ctx, s, place, "", opts)
+}
+
+// settleAbove is settle with a go line of at least leastGo.
+func (e *Engine) settleAbove(ctx context.Context, s *Source, place modfind.Place, leastGo string, opts Options) (*Source, error) {
 	list, err := e.wholeList(ctx, s, place, opts)
 	if err != nil {
 		return nil, err
 	}
-	goLine := list.Go
-	if len(list.GoRequirements) > 0 && isNewerGo(list.GoRequirements[0].Go, goLine) {
-		goLine = list.GoRequirements[0].Go
+	goLine := neededGo(list)
+	if isNewerGo(leastGo, goLine) {
+		goLine = leastGo
 	}
 	tree := s.tree
 	if goLine != list.Go {
@@ -249,6 +254,14 @@ func (e *Engine) settle(ctx context.Context, s *Source, place modfind.Place, opt
 		return nil, err
 	}
 	return requireIn(s, place, differing(list, after))
+}
+
+// neededGo returns a list's go line, or that of a dependency if the go command would raise it to that.
+func neededGo(list *moddiff.BuildList) string {
+	if len(list.GoRequirements) > 0 && isNewerGo(list.GoRequirements[0].Go, list.Go) {
+		return list.GoRequirements[0].Go
+	}
+	return list.Go
 }
 
 // raiseWorkspaceGo keeps the go line of a go.work that governs a module of s from being lower than the module's.

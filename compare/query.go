@@ -86,7 +86,7 @@ func (e *Engine) resolveQuery(ctx context.Context, s *Source, t *bumpTarget, q m
 	if current.Version == exact.Version || isReplaced(t.list, exact) {
 		return exact.Version, nil
 	}
-	_, err = e.source.GoMod(ctx, exact, "")
+	err = e.checkPublished(ctx, exact)
 	switch {
 	case err == nil:
 		return exact.Version, nil
@@ -94,6 +94,20 @@ func (e *Engine) resolveQuery(ctx context.Context, s *Source, t *bumpTarget, q m
 		return "", otherMajor
 	}
 	return "", unknownVersion(exact, t.list, err)
+}
+
+// checkPublished fails unless a version exists. A go.mod is no proof of a +incompatible one: a proxy makes that up.
+func (e *Engine) checkPublished(ctx context.Context, m module.Version) error {
+	_, err := e.source.GoMod(ctx, m, "")
+	if err != nil || !strings.HasSuffix(m.Version, incompatible) || e.config.Offline {
+		return err
+	}
+	published, err := e.source.Versions(ctx, m.Path)
+	if err == nil && slices.Contains(published.Tagged, m.Version) {
+		return nil
+	}
+	_, err = e.source.Time(ctx, m)
+	return err
 }
 
 func isReplaced(list *moddiff.BuildList, m module.Version) bool {

@@ -163,7 +163,8 @@ func (e *Engine) settleAll(ctx context.Context, s *Source, targets []*bumpTarget
 				continue
 			}
 			var err error
-			s, err = e.settle(ctx, s, t.place, opts)
+			// go get starts from the go line that was needed before.
+			s, err = e.settleAbove(ctx, s, t.place, neededGo(t.list), opts)
 			if err != nil {
 				return nil, err
 			}
