@@ -54,10 +54,20 @@ func TestPatchReleasePage(t *testing.T) {
 		return files
 	}
 	released := files("v1.4.0")
-	released["go.sum"] = proxytest.GoModSums(t, os.DirFS(filepath.Join(work, "proxy")))
+	for name, gomod := range files("proxy") {
+		if version, ok := strings.CutSuffix(strings.Replace(name, "/@v/", "@", 1), ".mod"); ok {
+			release := proxytest.NewRelease(version, proxytest.Files{"go.mod": gomod, "lib.go": "package lib\n"})
+			base := strings.TrimSuffix(name, ".mod")
+			gittest.WriteFiles(t, filepath.Join(work, "proxy"), map[string]string{
+				base + ".zip":  string(release.Zip),
+				base + ".info": fmt.Sprintf(`{"Version": %q}`, release.Module.Version),
+			})
+			released["go.sum"] += release.GoSum()
+		}
+	}
 	repo.Commit("Release v1.4.0", released, "v1.4.0")
 	repo.Commit("Update dependencies", files("head"))
-	env := append(isolatedEnv(work, fileURL(filepath.Join(work, "proxy"))), "PATH="+os.Getenv("PATH"), "COLUMNS=80", "GOTOOLCHAIN=local")
+	env := append(isolatedEnv(work, fileURL(filepath.Join(work, "proxy"))), "PATH="+os.Getenv("PATH"), "COLUMNS=80", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw")
 
 	commands := regexp.MustCompile(`(?m)^\$ .*\n(> .*\n)*`)
 	blocks, code := strings.Split(string(page), "```console\n")[1:], 0
