@@ -1,6 +1,7 @@
 #!/bin/sh
-# run.sh MODDIFF [FLAG...] compares two releases of a made-up module, with no network.
+# run.sh MODDIFF [FLAG...] compares two releases of a made-up module, and plans the next, with no network.
 # 1.mod to 3.mod are its go.mod at three commits, shop/ is its code, and modules.txtar has its dependencies.
+# vulndb/ is a made-up vulnerability database.
 set -eu
 moddiff=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 shift
@@ -15,6 +16,7 @@ export GIT_COMMITTER_NAME=demo GIT_COMMITTER_EMAIL=demo@example.com GIT_COMMITTE
 cp -R "$demo/shop" "$tmp/shop"
 (cd "$demo" && "${GO:-go}" run ../../tools/demoproxy modules.txtar "$tmp/proxy") >"$tmp/shop/go.sum"
 export GOENV=off GOSUMDB=off GOPROXY="file://$tmp/proxy" GOMODCACHE="$tmp/gomodcache" MODDIFF_CACHE="$tmp/cache"
+export GOVULNDB="$demo/vulndb"
 
 commit() {
 	cp "$demo/$1" go.mod
@@ -43,4 +45,6 @@ else
 	show v1.0.0 v1.0.1 -o markdown
 	echo
 	show v1.0.0 v1.0.1 -o table --explain
+	echo
+	show plan -o table
 fi

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -41,6 +42,14 @@ func run(args []string) error {
 		modules[key][name] = string(f.Data)
 	}
 	proxy, gosum := proxytest.Code(modules)
+	lists := map[string]string{}
+	for key := range modules {
+		path, version, _ := strings.Cut(key, "@")
+		lists[path+"/@v/list"] += version + "\n"
+	}
+	for name, list := range lists {
+		proxy[name] = &fstest.MapFile{Data: []byte(list)}
+	}
 	fmt.Print(gosum)
 	return os.CopyFS(args[1], proxy)
 }
