@@ -48,7 +48,7 @@ func (b *bench) withProject(measure func(*codeBench) error) error {
 	env := b.environ(c.server.URL, c.goCache, "")
 	for _, tag := range []string{p.from, p.to, p.next} {
 		dir := b.fresh()
-		if _, err := measureIn(dir, append(c.checkOut(tag, dir, env), step{Args: []string{b.goCommand, "mod", "download"}, Dir: dir, Env: env})); err != nil {
+		if _, err := measureIn(dir, append(c.checkOut(c.repo, tag, dir, env), step{Args: []string{b.goCommand, "mod", "download"}, Dir: dir, Env: env})); err != nil {
 			return fmt.Errorf("filling Go's cache: %w", err)
 		}
 	}
@@ -69,10 +69,10 @@ func measureIn(dir string, steps []step) (sample, error) {
 	return measure(steps)
 }
 
-func (c *codeBench) checkOut(tag, dir string, env []string) []step {
-	archive := filepath.Join(c.dir, "archive.tar")
+func (b *bench) checkOut(repo, tag, dir string, env []string) []step {
+	archive := filepath.Join(b.dir, "archive.tar")
 	return []step{
-		{Args: []string{c.git, "archive", "-o", archive, tag}, Dir: c.repo, Env: env},
+		{Args: []string{b.git, "archive", "-o", archive, tag}, Dir: repo, Env: env},
 		{Args: []string{"tar", "-xf", archive}, Dir: dir, Env: env},
 	}
 }
@@ -85,7 +85,7 @@ func (c *codeBench) listDeps(env []string, tags ...string) (total sample, err er
 	list := []string{c.goCommand, "list", "-buildvcs=false", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", "./..."}
 	for _, tag := range tags {
 		dir := c.fresh()
-		s, err := measureIn(dir, append(c.checkOut(tag, dir, env), step{list, dir, env, out}))
+		s, err := measureIn(dir, append(c.checkOut(c.repo, tag, dir, env), step{list, dir, env, out}))
 		if err != nil {
 			return s, fmt.Errorf("the baseline: %w", err)
 		}

@@ -53,7 +53,7 @@ func runBench() (err error) {
 	b := new(bench)
 	flag.StringVar(&b.moddiff, "moddiff", "bin/moddiff", "the `program` to measure")
 	flag.IntVar(&b.rounds, "rounds", 21, "runs of each quick case; a slow one gets a quarter")
-	only := flag.String("only", "baseline,explain,imports,inspect,releases,audit,growth,extremes", "the `tables` to print")
+	only := flag.String("only", "baseline,explain,imports,inspect,releases,plan,audit,growth,extremes", "the `tables` to print")
 	flag.Parse()
 	tables := map[string]func() error{
 		"baseline": b.againstBaseline,
@@ -61,6 +61,7 @@ func runBench() (err error) {
 		"imports":  func() error { return b.withProject((*codeBench).importsTable) },
 		"inspect":  func() error { return b.withProject((*codeBench).inspectTable) },
 		"releases": b.acrossReleases,
+		"plan":     b.plan,
 		"audit":    b.audit,
 		"growth":   b.growth,
 		"extremes": b.extremes,

@@ -87,11 +87,15 @@ func anUpgrade(r *synth.Release) (path, version string) {
 }
 
 func writeAdvisory(dir, path, fixed string) error {
-	for name, content := range map[string]string{
+	return writeFiles(dir, map[string]string{
 		"index/modules.json": fmt.Sprintf(`[{"path":%q,"vulns":[{"id":"GO-1"}]}]`, path),
 		"ID/GO-1.json": fmt.Sprintf(`{"id":"GO-1","affected":[{"package":{"name":%q},`+
 			`"ranges":[{"type":"SEMVER","events":[{"introduced":"0"},{"fixed":%q}]}]}]}`, path, fixed[1:]),
-	} {
+	})
+}
+
+func writeFiles(dir string, files map[string]string) error {
+	for name, content := range files {
 		name = filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			return err
