@@ -148,7 +148,26 @@ func newBumpWorld(t *testing.T, seed uint64) *bumpWorld {
 	proxy, _ := proxytest.Code(modules)
 	w.env = append(os.Environ(), "GOPROXY="+proxytest.New(t, proxy).URL, "GOMODCACHE="+t.TempDir(),
 		"GOFLAGS=-mod=mod -modcacherw", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOPRIVATE=")
+	w.makeConsistent()
 	return w
+}
+
+// makeConsistent has the go command update go.mod, as it must have before anything builds.
+// Until then, go list and go get even disagree on which version is to be patched.
+func (w *bumpWorld) makeConsistent() {
+	dir := w.checkOut()
+	if _, err := w.runGo(dir, "list", "-m", "all"); err != nil {
+		w.t.Fatal(err)
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "go.mod"))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	f, err := modfile.Parse("go.mod", data, nil)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.files["go.mod"], w.goLine = string(data), f.Go.Version
 }
 
 func (w *bumpWorld) checkOut() string {
