@@ -31,20 +31,23 @@ var errVendorOnly = errors.New("its zip is unavailable, and go mod vendor does n
 
 // readLegalFiles opens a module for read. Its errors are a [*imports.CodeError].
 func (e *Engine) readLegalFiles(ctx context.Context, m *builds.Module, read func(legalFiles) error) error {
+	explain := func(err error) error {
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		return imports.NewCodeError(m.Graph.Tree.Name, m.Module, nil, err)
+	}
 	open := &openPair{}
 	defer open.close()
 	code, err := e.openModule(ctx, m, open)
-	if err == nil {
-		files := legalFiles{places: []fs.FS{code.Files()}, dirs: usedDirs(m), lacksZip: open.lacksZip}
-		if code.Published != nil {
-			files.places = append(files.places, code.Published)
-		}
-		err = read(files)
+	if err != nil {
+		return explain(err)
 	}
-	if err != nil && ctx.Err() == nil {
-		return imports.NewCodeError(m.Graph.Tree.Name, m.Module, nil, err)
+	files := legalFiles{places: []fs.FS{code.Files()}, dirs: usedDirs(m), lacksZip: open.lacksZip}
+	if code.Published != nil {
+		files.places = append(files.places, code.Published)
 	}
-	return err
+	return explain(read(files))
 }
 
 // usedDirs returns the directories of a module that are built or, if none is, that of the package which gives it its use.

@@ -91,7 +91,8 @@ func (l *Listing) table(m ListedModule) doc.Table {
 
 // licenseCounts says how many dependencies have each licence, the most common first.
 func (m ListedModule) licenseCounts() doc.Table {
-	counts, unlicensed := map[string]int{}, 0
+	counts := map[string]int{}
+	unlicensed := 0
 	for _, names := range m.Licenses {
 		for _, name := range names {
 			counts[name]++

@@ -68,7 +68,8 @@ func presences(l *moddiff.BuildList) map[string]presence {
 	if l == nil {
 		return nil
 	}
-	versions, isRequired := map[string]string{}, map[string]bool{}
+	versions := map[string]string{}
+	isRequired := map[string]bool{}
 	if l.Usage != nil {
 		for path := range l.Usage.Modules {
 			versions[path] = ""
