@@ -136,7 +136,7 @@ func Patch(ctx context.Context, from, to Side) (files []moddiff.FileDiff, langua
 			licenses[i].Priority = moddiff.PriorityFlagged
 		}
 	}
-	files = append(licenses, code.files...)
+	files = slices.Concat(licenses, code.files)
 	_, language = code.changed()
 	if language.Changed() {
 		goMod, err := diffFiles(ctx, from.goMod(), to.goMod(), maxPatch)

@@ -71,7 +71,7 @@ func cutNames(files *review.Files, size int) {
 	const countBytes = 32 // of a line, about those that are not the name
 	lackingCode := slices.DeleteFunc(slices.Clone(files.Named), func(o review.Omission) bool { return !o.LacksCode })
 	others := slices.DeleteFunc(files.Named, func(o review.Omission) bool { return o.LacksCode })
-	files.Named = append(lackingCode, others...)
+	files.Named = slices.Concat(lackingCode, others)
 	for i, o := range files.Named {
 		size -= countBytes + len(o.File.Name) + len(o.File.Omitted)
 		if size < 0 {
