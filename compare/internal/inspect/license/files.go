@@ -89,8 +89,9 @@ func namesIn(module fs.FS, dir string) (names []string, err error) {
 func isLicenseName(name string) bool {
 	const (
 		stems    vocabulary = " license licence licenses licences copying unlicense unlicence "
-		programs vocabulary = " go s c h cc cpp py js ts sh bash ps1 rb pl proto json yaml yml toml xml csv tmpl tpl gotmpl golden png svg gz bzl mk "
-		helpers  vocabulary = " header headers template check checker test "
+		programs vocabulary = " go s c h cc cpp py js ts sh bash ps1 rb pl proto" +
+			" json yaml yml toml xml csv tmpl tpl gotmpl golden png svg gz bzl mk "
+		helpers vocabulary = " header headers template check checker test "
 	)
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(".-_ ", r) })
 	if name[0] == '.' || !slices.ContainsFunc(parts, stems.has) {

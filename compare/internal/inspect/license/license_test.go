@@ -158,6 +158,7 @@ func TestOneFile(t *testing.T) {
 		{"another licence", mit, licensetest.Text(t, "MPL-2.0"), true, "MPL-2.0"},
 		{"two in one file", mit, mit + "\n---\n" + apache, true, "Apache-2.0 MIT"},
 		{"huge", mit, mit + strings.Repeat(" ", maxText), true, "unknown"},
+		{"only signs", mit, strings.Repeat("copyright ", 50_000), true, "unknown"},
 		{"emptied", mit, "\n", true, ""},
 	} {
 		from, to := find(t, map[string]string{"LICENSE": c.from}), find(t, map[string]string{"LICENSE": c.to})

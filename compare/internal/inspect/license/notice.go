@@ -76,12 +76,13 @@ func noticeLength(line []word, startsSentence bool) int {
 	if n := reservationLength(line); n > 0 {
 		return n
 	}
+	const maxLeadIns, maxSigns = 3, 3
 	sign := 0
-	for startsSentence && sign < len(line) && leadIns.has(line[sign].text) {
+	for startsSentence && sign < min(len(line), maxLeadIns) && leadIns.has(line[sign].text) {
 		sign++
 	}
 	n := sign
-	for n < len(line) && line[n].isSign() {
+	for n < min(len(line), sign+maxSigns) && line[n].isSign() {
 		n++
 	}
 	if n == sign {

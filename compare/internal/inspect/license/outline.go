@@ -20,7 +20,7 @@ func outlines() []outline {
 			name:     "BUSL-1.1",
 			titles:   []string{"business source license 1 1"},
 			openings: []string{"license text copyright", "parameters licensor"},
-			endings:  []string{"infringement and title", "in any other way", "under an open source license as stated in this license"},
+			endings:  []string{"infringement and title", "in any other way", "source license as stated in this license"},
 			maxWords: 1200,
 		},
 		{
