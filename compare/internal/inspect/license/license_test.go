@@ -102,6 +102,7 @@ func TestOneFile(t *testing.T) {
 		{"a notice above a licence that has none", mpl, "Copyright (c) 2014 Acme, Inc.\n\n" + mpl, false, "MPL-2.0"},
 		{"a short notice for the text", apacheNotice, apache, false, "Apache-2.0"},
 		{"an SPDX line for the text", "// SPDX-License-Identifier: mit\r\n", mit, false, "MIT"},
+		{"a URL in braces", "{https://spdx.org/licenses/MIT.html}", mit, false, "MIT"},
 		{"a URL for the text", "Copyright 2020 Acme\nhttps://opensource.org/license/MIT\n", mit, false, "MIT"},
 		{"an SPDX line beside the text", mit, "SPDX-License-Identifier: MIT\n" + mit, false, "MIT"},
 		{"a holder in the appendix", fullApache("[yyyy] [name of copyright owner]"), fullApache("2022 Jane Doe (@jdoe)"), false, "Apache-2.0"},

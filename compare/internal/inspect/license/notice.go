@@ -93,9 +93,14 @@ func noticeLength(line []word, startsSentence bool) int {
 		n++
 	}
 	isDated := n > signs
-	holders := holdersLength(line[n:])
+	if isDated {
+		return n + holdersLength(line[n:])
+	}
 	isSpelledOut := line[sign].capital && line[sign].text != "c" || line[sign].text == "©"
-	if isDated || startsSentence && isSpelledOut && holders > 0 {
+	if !startsSentence || !isSpelledOut {
+		return 0
+	}
+	if holders := holdersLength(line[n:]); holders > 0 {
 		return n + holders
 	}
 	return 0

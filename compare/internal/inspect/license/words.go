@@ -51,7 +51,7 @@ func split(text string) (words []word) {
 func addressAt(s string) string {
 	const maxAddress = 200
 	s = s[:min(len(s), maxAddress)]
-	endsAddress := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`<>()[]",;`, r) }
+	endsAddress := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`<>()[]{}",;`, r) }
 	if end := strings.IndexFunc(s, endsAddress); end >= 0 {
 		s = s[:end]
 	}
