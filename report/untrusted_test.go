@@ -99,7 +99,11 @@ func hostileReport() *Report {
 func hostileMarkdown(t *testing.T) map[string]string {
 	r := hostileReport()
 	excerpt := func(in *moddiff.Inspection) review.Excerpt {
-		return review.Excerpt{Licenses: review.Files{Named: in.LicenseFiles}, Built: review.Files{Diff: in.Files}, Notes: in.Notes}
+		var named []review.Omission
+		for _, f := range in.LicenseFiles {
+			named = append(named, review.Omission{File: f, LacksCode: true})
+		}
+		return review.Excerpt{Licenses: review.Files{Named: named}, Built: review.Files{Diff: in.Files}, Notes: in.Notes}
 	}
 	comment := func() string {
 		draft := Review(r, hostile, review.Choice{Excerpt: excerpt}, Options{})
