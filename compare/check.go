@@ -27,6 +27,8 @@ type Check struct {
 
 	// DescribeNeed words why a rule is not checked, in the calling program's own terms. It may be nil.
 	DescribeNeed func(report.Need) string
+
+	isOfPlan bool // the range is a step of a plan, which has searched for fixes already
 }
 
 // Failed reports whether the checklist found an error or, if strict, a warning or a lookup that failed.
@@ -119,11 +121,16 @@ func (e *Engine) policyModules(ctx context.Context, r *Result, opts Options) ([]
 			return nil, err
 		}
 		subject := e.policyModule(r, *m, config.Config)
+		subject.Remedies, err = e.remedies(ctx, *m, opts)
+		if err != nil {
+			return nil, err
+		}
 		subject.BrokenWorkspace = m.to.workspaceErr != nil
 		if m.workspace != nil {
 			subject.InWorkspace = m.to.workspace != nil
 			workspace := e.policyModule(r, *m.workspace, config.Config)
 			workspace.Governs = true
+			workspace.Remedies = subject.Remedies
 			workspaces = append(workspaces, workspace)
 		}
 		modules = append(modules, subject)

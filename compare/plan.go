@@ -29,7 +29,7 @@ func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Op
 		revisions = []string{""}
 	}
 	opts.Scope, opts.Imports, opts.Vulns, opts.Inspect = moddiff.ScopeAll, true, true, false
-	opts.Check = &Check{Preset: "patch"}
+	opts.Check = &Check{Preset: "patch", isOfPlan: true}
 
 	ids, err := r.engine.idsOf(ctx, only, opts)
 	if err != nil {
@@ -230,6 +230,10 @@ func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
 			left.Reason = report.OpenNotImported
 		case cause != nil:
 			left.Reason, left.Cause = report.OpenUnavailable, strings.Join(strings.Fields(text.Message(cause)), " ")
+		case found.Refused[e.Key()]:
+			left.Reason, left.Cause = report.OpenNoFix, "its fix, "+e.FixedIn+", is retracted or excluded"
+		case e.FixedIn != "":
+			left.Reason, left.Cause = report.OpenNoFix, "no version closes it together with the others"
 		default:
 			left.Reason, left.FixElsewhere = report.OpenNoFix, e.FixElsewhere()
 		}

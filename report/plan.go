@@ -66,7 +66,7 @@ type OpenVuln struct {
 
 	FixElsewhere module.Version // for OpenNoFix: a fix under another module path, if there is one
 	Replacement  module.Version // for OpenReplaced
-	Cause        string         // for OpenUnavailable; untrusted text
+	Cause        string         // for OpenUnavailable, or OpenNoFix despite FixedIn; untrusted text
 }
 
 // An OpenReason is why a plan leaves a vulnerability open.

@@ -200,8 +200,6 @@ func (v OpenVuln) detail() span.Text {
 		return span.Words(inProject)
 	case v.FixElsewhere.Path != "":
 		return span.Format("it is fixed in %s %s", span.Path(v.FixElsewhere.Path), span.Version(v.FixElsewhere.Version))
-	case v.Reason == OpenNoFix && v.FixedIn != "":
-		return span.Format("its fix, %s, is retracted or excluded, or undoes another", span.Version(v.FixedIn))
 	case v.Reason == OpenReplaced:
 		return span.Format("by %s", span.Join(" ", span.File(v.Replacement.Path), span.Version(v.Replacement.Version)))
 	}

@@ -24,6 +24,7 @@ type choice struct {
 	version      string // "" if there is none
 	needsNewerGo bool
 	unavailable  error
+	refused      []Key // the entries that no candidate closes
 }
 
 // A candidate is a version that a module could be bumped to.
@@ -44,6 +45,11 @@ func (s *search) choose(ctx context.Context, entries []Entry, try func(version s
 		return choice{}, err
 	}
 	var c choice
+	for _, e := range entries {
+		if !slices.ContainsFunc(all, func(next candidate) bool { return !e.Covers(next.version) }) {
+			c.refused = append(c.refused, e.Key())
+		}
+	}
 	for _, equals := range bestFirst(all) {
 		for i, next := range equals {
 			if i == 1 && c.needsNewerGo {

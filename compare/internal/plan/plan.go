@@ -114,6 +114,9 @@ type Plan struct {
 
 	// Unavailable has the cause for each entry that stays open for want of a version.
 	Unavailable map[Key]error
+
+	// Refused has the entries that only a retracted or an excluded version closes.
+	Refused map[Key]bool
 }
 
 // End returns the state after the last step.
@@ -140,7 +143,7 @@ func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan,
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Start: start, Unavailable: map[Key]error{}}
+	plan := &Plan{Start: start, Unavailable: map[Key]error{}, Refused: map[Key]bool{}}
 	for _, keepsLanguage := range []bool{true, false} {
 		s := newSearch(remembering(project), plan.End(), only, keepsLanguage)
 		step, err := s.step(ctx)
@@ -148,6 +151,7 @@ func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan,
 			return nil, err
 		}
 		maps.Copy(plan.Unavailable, s.unavailable)
+		maps.Copy(plan.Refused, s.refused)
 		if len(step.Bumps) == 0 {
 			continue
 		}

@@ -23,6 +23,7 @@ type search struct {
 
 	seen        map[Key]Entry // each entry that a bump was chosen for
 	unavailable map[Key]error
+	refused     map[Key]bool
 }
 
 func newSearch(project Project, before *State, only func(Entry) bool, keepsLanguage bool) *search {
@@ -35,6 +36,7 @@ func newSearch(project Project, before *State, only func(Entry) bool, keepsLangu
 		wasImported:   map[Key]bool{},
 		seen:          map[Key]Entry{},
 		unavailable:   map[Key]error{},
+		refused:       map[Key]bool{},
 	}
 	for _, e := range before.Entries {
 		s.wasImported[e.Key()] = e.Imported
@@ -147,7 +149,7 @@ func (s *search) allAtOnce(ctx context.Context, goals [][]Entry) (Bumps, error) 
 	}
 	bumps := Bumps{}
 	for i, c := range choices {
-		s.noteUnavailable(goals[i], c)
+		s.noteUnmet(goals[i], c)
 		if c.version != "" {
 			bumps[goals[i][0].Module] = c.version
 		}
@@ -191,7 +193,7 @@ func (s *search) oneByOne(ctx context.Context, goals [][]Entry) (Bumps, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.noteUnavailable(left[0], c)
+		s.noteUnmet(left[0], c)
 	}
 	return bumps, nil
 }
@@ -221,7 +223,7 @@ func (s *search) settle(ctx context.Context, bumps Bumps) (Bumps, error) {
 			if err != nil {
 				return nil, err
 			}
-			s.noteUnavailable(entries, c)
+			s.noteUnmet(entries, c)
 			switch {
 			case semver.Compare(c.version, bumps[path]) > 0:
 				more[path] = c.version
@@ -244,8 +246,10 @@ func (s *search) selectable(ctx context.Context, bumps Bumps, path string) func(
 	}
 }
 
-func (s *search) noteUnavailable(entries []Entry, c choice) {
+// noteUnmet records why a choice leaves entries open.
+func (s *search) noteUnmet(entries []Entry, c choice) {
 	for _, e := range entries {
+		s.refused[e.Key()] = slices.Contains(c.refused, e.Key())
 		staysOpen := c.version == "" || e.Covers(c.version)
 		if staysOpen && c.unavailable != nil {
 			s.unavailable[e.Key()] = c.unavailable

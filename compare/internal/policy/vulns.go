@@ -57,7 +57,13 @@ func (s *subject) introducedVulnerability(v moddiff.Vuln, row *moddiff.Row) hit 
 
 	var advice span.Text
 	fixes := s.fixedBy(v.Module)
+	remedy, wasSearched := s.Remedies[VulnKey{v.ID, v.Module}]
 	switch {
+	case remedy.Version != "":
+		advice = s.adviseRemedy(h.required, remedy)
+	case wasSearched:
+		advice = span.Format("Its fix, %s, is retracted or excluded: undo the move%s",
+			span.Version(v.FixedIn), s.unlessAFixNeedsIt())
 	case v.FixedIn != "":
 		advice = span.Format("Move to %s, which fixes it: %s", span.Version(v.FixedIn), s.adviseVersion(h.required, v.FixedIn))
 	case len(fixes) > 0:
@@ -66,7 +72,42 @@ func (s *subject) introducedVulnerability(v moddiff.Vuln, row *moddiff.Row) hit 
 		advice = span.Format("No version fixes it yet: undo the move%s", s.unlessAFixNeedsIt())
 	}
 	h.advise(span.Format("%s, or show with govulncheck that the code is not reached.", advice))
+	h.advise(remedy.costs()...)
 	return s.discountUnimported(h, v)
+}
+
+func (s *subject) adviseRemedy(required string, r Remedy) span.Text {
+	advice := span.Format("Move to %s, which fixes it: %s", span.Version(r.Version), s.adviseVersion(required, r.Version))
+	if len(r.Others) == 0 {
+		return advice
+	}
+	var others []span.Text
+	for _, m := range r.Others {
+		others = append(others, s.adviseOther(m))
+	}
+	return span.Format("%s and, for what that brings in, %s", advice, span.Join(" and ", others...))
+}
+
+// adviseOther says how to get a version of some code built, which TO may not have yet.
+func (s *subject) adviseOther(code module.Version) span.Text {
+	for _, m := range s.To.Modules {
+		if m.Replace.Path == code.Path {
+			return s.adviseVersion(m.Path, code.Version)
+		}
+	}
+	return span.Format("run go get %s", query(code.Path, code.Version))
+}
+
+// costs returns a sentence for each thing that comes with a remedy.
+func (r Remedy) costs() (sentences []span.Text) {
+	if r.Go != "" {
+		sentences = append(sentences, span.Format("The fix raises the go line to %s.", span.Version(r.Go)))
+	}
+	if len(r.Introduces) > 0 {
+		ids := span.Join(", ", texts(r.Introduces, span.Name)...)
+		sentences = append(sentences, span.Format("The fix brings in %s, which no version closes.", ids))
+	}
+	return sentences
 }
 
 // ownVulnerability is at most a warning, since no move of a dependency can mend a release that exists.

@@ -27,7 +27,8 @@ A release is "unknown" if it has no go.mod, or builds a fork or a directory in
 the module's place. One that cannot be resolved is an error, or with
 --allow-incomplete is unknown too.
 
-With --imports, it also tells whether the module is built or merely listed.`,
+With --imports, it also tells whether the module is built or merely listed.
+moddiff plan gives the commands that fix a branch.`,
 		Example: `  moddiff affected GO-2024-2687
   moddiff affected CVE-2023-45288 'v1.2[89].*' --exit-code
   moddiff affected CVE-2023-45288 main 'origin/release-*'
@@ -74,6 +75,9 @@ func (a *app) affected(ctx context.Context, what string, revisions []string) err
 		a.console.notef("some releases are affected only through the Go that builds them; " +
 			"for the modules alone, add --exclude stdlib,toolchain")
 	}
+	if needsBump(answer) {
+		a.console.notef("for the commands that fix a branch, run: moddiff plan --only %s BRANCH", text.Line(strings.TrimSpace(what)))
+	}
 	err = a.write(answer, a.printOptions(nil))
 	if err != nil || !a.flags.exitCode {
 		return err
@@ -100,16 +104,24 @@ func verdictOf(answer *report.Affected) error {
 		text.Count(len(unknown), "line"), strings.Join(unknown, "\n  "))
 }
 
+// needsBump reports whether the newest release of some line has an entry through a dependency.
+func needsBump(answer *report.Affected) bool {
+	return len(answer.Advisories) > 0 && slices.ContainsFunc(answer.Lines, func(l report.ReleaseLine) bool {
+		return l.Status == report.StatusAffected && !isGo(l.Releases[l.Newest].Module)
+	})
+}
+
+func isGo(module string) bool { return module == "stdlib" || module == "toolchain" }
+
 // goHidesModule reports whether Go itself decides the status of some releases, and a module that of others.
 func goHidesModule(answer *report.Affected) bool {
 	var byGo, byModule bool
 	for _, l := range answer.Lines {
 		for _, e := range l.Releases {
-			isGo := e.Module == "stdlib" || e.Module == "toolchain"
 			switch {
-			case isGo && e.Status == report.StatusAffected:
+			case isGo(e.Module) && e.Status == report.StatusAffected:
 				byGo = true
-			case !isGo && e.Module != "":
+			case !isGo(e.Module) && e.Module != "":
 				byModule = true
 			}
 		}
