@@ -111,20 +111,7 @@ func (w *vulnWorld) govulncheck(t *testing.T) map[string]bool {
 	}
 	repo, database, env := w.write(t)
 	out := output(t, repo, env, "govulncheck", "-db", fileURL(database), "-scan", "package", "-format", "json", "./...")
-	for messages := json.NewDecoder(strings.NewReader(out)); messages.More(); {
-		var message struct {
-			Finding struct {
-				OSV   string
-				Trace []struct{ Package string }
-			}
-		}
-		if err := messages.Decode(&message); err != nil {
-			t.Fatal(err)
-		}
-		if f := message.Finding; len(f.Trace) > 0 && f.Trace[0].Package != "" {
-			imported[f.OSV] = true
-		}
-	}
+	maps.Copy(imported, importedFindings(t, out))
 	return imported
 }
 

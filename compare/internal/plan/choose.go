@@ -44,6 +44,12 @@ func (s *search) choose(ctx context.Context, entries []Entry, try func(version s
 	if err != nil {
 		return choice{}, err
 	}
+	attempt := func(version string) error {
+		if err := s.checkGoLine(ctx, module.Version{Path: path, Version: version}); err != nil {
+			return err
+		}
+		return try(version)
+	}
 	var c choice
 	for _, e := range entries {
 		if !slices.ContainsFunc(all, func(next candidate) bool { return !e.Covers(next.version) }) {
@@ -55,10 +61,7 @@ func (s *search) choose(ctx context.Context, entries []Entry, try func(version s
 			if i == 1 && c.needsNewerGo {
 				s.prefetchGoLines(ctx, path, equals[i:])
 			}
-			err := s.checkGoLine(ctx, module.Version{Path: path, Version: next.version})
-			if err == nil {
-				err = try(next.version)
-			}
+			err := attempt(next.version)
 			if err == nil {
 				c.version = next.version
 				return c, nil

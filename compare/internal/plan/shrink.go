@@ -58,9 +58,7 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		if err == nil && slices.ContainsFunc(state.Entries, wouldOpen) {
 			continue
 		}
-		if err == nil {
-			state, err = s.loaded(ctx, trial)
-		}
+		state, err = s.loaded(ctx, trial) // which repeats any error of the selection
 		if isRefusal(err) {
 			continue
 		}
