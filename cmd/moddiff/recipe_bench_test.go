@@ -41,7 +41,6 @@ func newJobBench(b *testing.B) *jobBench {
 
 	moduleCache := strings.TrimSpace(output(b, ".", nil, "go", "env", "GOMODCACHE"))
 	proxy := proxytest.New(b, os.DirFS(filepath.Join(moduleCache, "cache", "download")))
-	proxy.SetDelay(30 * time.Millisecond)
 	return &jobBench{project: project, base: base, head: head, proxy: proxy}
 }
 
@@ -50,7 +49,7 @@ func (j *jobBench) job(b *testing.B, commit string, env ...string) *ciJob {
 	j.proxy.Reset()
 	j.proxy.SetDelay(30 * time.Millisecond)
 	home := b.TempDir()
-	b.Cleanup(func() { output(b, home, isolatedEnv(home, "off"), "go", "clean", "-modcache") }) // it is read-only
+	b.Cleanup(func() { output(b, home, nil, "chmod", "-R", "u+w", ".") }) // the module cache is read-only
 	settings := []string{"GOSUMDB=off", "MODDIFF_CACHE=", "GOCACHE=" + filepath.Join(home, "gocache")}
 	return newJob(b, j.project.Dir, slices.Concat(isolatedEnv(home, j.proxy.URL), settings, env))
 }
