@@ -127,7 +127,7 @@ func (in *inspector) inspect(ctx context.Context, p *inspected) error {
 	switch {
 	case p.Own() || p.Successor != nil:
 		p.found = &moddiff.Inspection{Own: p.Own()}
-	case len(p.rows) == 0 && !p.MayBeBuilt():
+	case len(p.rows) == 0 && !p.MayBeBuilt() && p.Moves():
 		p.found = &moddiff.Inspection{OtherTags: p.OtherTags()}
 	case p.filtered && p.Moves():
 		p.found = &moddiff.Inspection{Unavailable: "it is left out"}

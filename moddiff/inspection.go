@@ -152,6 +152,18 @@ type FileDiff struct {
 	CommentLines int   // those of Added and Removed in which nothing else does
 	CommentHunks []int // the hunks in which nothing else does, counted from 0
 
-	Hunks   string // in the unified format, from the first "@@" on; untrusted text
-	Omitted string // why the file is not fit to be shown, such as "binary"
+	Hunks   string   // in the unified format, from the first "@@" on; untrusted text
+	Omitted Omission // zero if the file is fit to be shown
 }
+
+// An Omission is why a file's difference is not shown.
+type Omission int
+
+// The reasons. The zero value is none.
+const (
+	OmittedBinary Omission = iota + 1
+	OmittedHugeFile
+	OmittedLongLine
+	OmittedLongDiff
+	OmittedNoRoom // the diffs before it have filled the room
+)

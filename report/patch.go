@@ -39,8 +39,8 @@ func patchLines(f moddiff.FileDiff) []span.Text {
 	switch {
 	case isBinary(f):
 		lines = append(lines, span.Format("Binary files %s and %s differ", before, after).Tone(span.Caution))
-	case f.Omitted != "":
-		notice := span.Format("Not shown, %s lines: %s", linesText(f.Added, f.Removed), span.Foreign(f.Omitted))
+	case f.Omitted != 0:
+		notice := span.Format("Not shown, %s lines: %s", linesText(f.Added, f.Removed), notShownText(f.Omitted))
 		lines = append(lines, notice.Tone(span.Caution))
 	}
 	for line := range strings.Lines(f.Hunks) {
@@ -49,7 +49,23 @@ func patchLines(f moddiff.FileDiff) []span.Text {
 	return lines
 }
 
-func isBinary(f moddiff.FileDiff) bool { return f.Omitted == "binary" }
+func isBinary(f moddiff.FileDiff) bool { return f.Omitted == moddiff.OmittedBinary }
+
+func notShownText(o moddiff.Omission) span.Text {
+	switch o {
+	case moddiff.OmittedBinary:
+		return span.Words("binary")
+	case moddiff.OmittedHugeFile:
+		return span.Words("the file is too large, and lines that only moved are not counted")
+	case moddiff.OmittedLongLine:
+		return span.Words("a line is over 4 KiB")
+	case moddiff.OmittedLongDiff:
+		return span.Words("the diff is over 512 KiB")
+	case moddiff.OmittedNoRoom:
+		return span.Words("the diff as a whole is too long")
+	}
+	return span.Text{}
+}
 
 func hunkTone(mark byte) span.Tone {
 	switch mark {
@@ -107,5 +123,5 @@ func fileText(f moddiff.FileDiff) span.Text {
 	if f.MayBeBuilt {
 		remarks = append(remarks, span.Words("may be built"))
 	}
-	return withRemarks(span.File(f.Name), append(remarks, span.Foreign(f.Omitted))...)
+	return withRemarks(span.File(f.Name), append(remarks, notShownText(f.Omitted))...)
 }

@@ -38,7 +38,7 @@ func (t *tally) gainsClause() span.Text {
 
 func (t *tally) unknownClause() span.Text {
 	if t.uninspected == 0 && t.gaps > 0 {
-		return span.Words("more may be built than was inspected, as files are unavailable")
+		return span.Words("more may be built than was inspected, as some code cannot be read")
 	}
 	return modulesAre(t.uninspected, span.Words("not inspected"))
 }

@@ -24,7 +24,7 @@ func inspectedEverything() *Report {
 	r.Imports, r.Inspected, r.Checklist = true, true, nil
 	files := []moddiff.FileDiff{
 		{Name: "a.go", Added: 1, Hunks: "@@ -0,0 +1 @@\n+a\n", MayBeBuilt: true},
-		{Name: "b.go", Omitted: "long"},
+		{Name: "b.go", Omitted: moddiff.OmittedLongDiff},
 	}
 	inspection := func(from, to moddiff.Origin) *moddiff.Inspection {
 		return &moddiff.Inspection{

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -21,7 +20,7 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// What is over one of these is counted and named, but not shown.
+// What is over one of these is counted and named, but not shown. Package report names the sizes.
 const (
 	maxFile  = 16 << 20 // of a file that is compared line by line
 	maxLines = 500_000  // likewise
@@ -29,8 +28,6 @@ const (
 	maxLine  = 4096
 	maxPatch = 32 << 20 // of all hunks together
 )
-
-const noRoom = "the diff as a whole is too long"
 
 // diffFiles compares two sets of files. One that is in a single set is new, or deleted.
 // Once the hunks have filled so many bytes of room, the files that follow have none.
@@ -60,7 +57,7 @@ func diffFiles(ctx context.Context, before, after fileSet, room int) (diffs []mo
 		case bytes.Equal(a.head.Bytes(), b.head.Bytes()):
 			differs = false
 		case a.binary() || b.binary():
-			d.Omitted = "binary"
+			d.Omitted = moddiff.OmittedBinary
 		default:
 			markGenerated(&d, &a, &b)
 			compareLines(&d, &a, &b, room > 0)
@@ -83,7 +80,7 @@ func compareLines(d *moddiff.FileDiff, before, after *content, withHunks bool) {
 	if withHunks {
 		d.Hunks, d.Omitted = readable(lines.Unified())
 	} else {
-		d.Omitted = noRoom
+		d.Omitted = moddiff.OmittedNoRoom
 	}
 }
 
@@ -107,16 +104,16 @@ func knownSame(a, b file) bool {
 	return same || samePacked(a, b)
 }
 
-func readable(hunks string) (shown, omitted string) {
+func readable(hunks string) (shown string, omitted moddiff.Omission) {
 	for line := range strings.Lines(hunks) {
 		if len(line) > maxLine {
-			return "", fmt.Sprintf("a line is over %d KiB", maxLine>>10)
+			return "", moddiff.OmittedLongLine
 		}
 	}
 	if len(hunks) > maxHunks {
-		return "", fmt.Sprintf("the diff is over %d KiB", maxHunks>>10)
+		return "", moddiff.OmittedLongDiff
 	}
-	return hunks, ""
+	return hunks, 0
 }
 
 // A content is one side of a file. Its buffer serves one file after another.
@@ -181,9 +178,9 @@ func countHuge(d *moddiff.FileDiff, before, after *content) (differs bool, err e
 			return false, err
 		}
 	}
-	d.Omitted = "binary"
+	d.Omitted = moddiff.OmittedBinary
 	if !before.binary() && !after.binary() {
-		d.Omitted = "the file is too large, and lines that only moved are not counted"
+		d.Omitted = moddiff.OmittedHugeFile
 		for _, n := range tally {
 			d.Added, d.Removed = d.Added+int(max(n, 0)), d.Removed+int(max(-n, 0))
 		}

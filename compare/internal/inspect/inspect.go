@@ -110,8 +110,8 @@ func dropLongDiff(files []moddiff.FileDiff) {
 		if size >= smallDiff {
 			files[i].Hunks = ""
 		}
-		if files[i].Omitted == noRoom {
-			files[i].Omitted = ""
+		if files[i].Omitted == moddiff.OmittedNoRoom {
+			files[i].Omitted = 0
 		}
 	}
 }

@@ -27,14 +27,13 @@ func TestFilesThatAreNotShown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const tooLarge = "the file is too large, and lines that only moved are not counted"
 	if diff := cmp.Diff([]moddiff.FileDiff{
-		{Name: "binary", Omitted: "binary"},
+		{Name: "binary", Omitted: moddiff.OmittedBinary},
 		{Name: "empty", New: true},
-		{Name: "huge", Added: 2, Removed: 1, Omitted: tooLarge},
-		{Name: "huge-line", Added: 1, Removed: 1, Omitted: tooLarge},
-		{Name: "long", New: true, Added: 50_000, Omitted: "the diff is over 512 KiB"},
-		{Name: "one-line", Added: 1, Removed: 1, Omitted: "a line is over 4 KiB"},
+		{Name: "huge", Added: 2, Removed: 1, Omitted: moddiff.OmittedHugeFile},
+		{Name: "huge-line", Added: 1, Removed: 1, Omitted: moddiff.OmittedHugeFile},
+		{Name: "long", New: true, Added: 50_000, Omitted: moddiff.OmittedLongDiff},
+		{Name: "one-line", Added: 1, Removed: 1, Omitted: moddiff.OmittedLongLine},
 	}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -111,8 +111,8 @@ func keepFirstHunks(files []moddiff.FileDiff) {
 		if !kept[f.Name] {
 			files[i].Hunks = ""
 		}
-		if f.Omitted == noRoom {
-			files[i].Omitted = ""
+		if f.Omitted == moddiff.OmittedNoRoom {
+			files[i].Omitted = 0
 		}
 	}
 }

@@ -88,6 +88,9 @@ func (s *subject) missingZipSums() (missing []module.Version, err error) {
 			continue
 		}
 		use := s.To.Usage.Of(m.Path).Use
+		if s.InWorkspace {
+			use = "" // it may be that of another member
+		}
 		needed := use != "" && use != moddiff.UseUnused
 		if use == "" && m.Relation == moddiff.Direct {
 			imports, err := scanImports()

@@ -73,7 +73,7 @@ func cutNames(files *review.Files, size int) {
 	others := slices.DeleteFunc(files.Named, func(o review.Omission) bool { return o.LacksCode })
 	files.Named = slices.Concat(lackingCode, others)
 	for i, o := range files.Named {
-		size -= countBytes + len(o.File.Name) + len(o.File.Omitted)
+		size -= countBytes + len(o.File.Name) + omissionBytes(o.File.Omitted)
 		if size < 0 {
 			files.Unnamed = len(files.Named) - i
 			files.Named = files.Named[:i]

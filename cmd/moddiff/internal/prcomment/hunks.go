@@ -58,7 +58,7 @@ func (q *queue) add(diff moddiff.FileDiff) *file {
 	for _, hunk := range comments {
 		f.lines -= changedLines(hunk)
 	}
-	hasOnlyHeader := diff.Hunks == "" && (diff.Omitted != "" || f.lines == 0)
+	hasOnlyHeader := diff.Hunks == "" && (diff.Omitted != 0 || f.lines == 0)
 	if hasOnlyHeader && !diff.CommentsOnly {
 		hunks = []string{""}
 	}
@@ -77,7 +77,7 @@ func (p *piece) cost() int {
 		return p.size
 	}
 	const headerBytes = 40 // beside the name, which is there four times
-	return p.size + headerBytes + 4*len(p.file.Name) + len(p.file.Omitted)
+	return p.size + headerBytes + 4*len(p.file.Name) + omissionBytes(p.file.Omitted)
 }
 
 // restart takes back all room.
@@ -159,4 +159,12 @@ func (s *selection) next() (first *queue) {
 		}
 	}
 	return first
+}
+
+// omissionBytes is room enough to say why a file is not shown.
+func omissionBytes(why moddiff.Omission) int {
+	if why == 0 {
+		return 0
+	}
+	return 70
 }

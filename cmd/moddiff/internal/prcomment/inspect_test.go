@@ -30,7 +30,7 @@ func inspectedReport(rows ...*moddiff.Row) *report.Report {
 
 // saying returns an inspection that has s wherever a zip's text can be.
 func saying(s string) *moddiff.Inspection {
-	files := []moddiff.FileDiff{{Name: s, Added: 1, Hunks: "@@ -0,0 +1 @@\n+" + s + "\n"}, {Name: s, Omitted: "binary"}}
+	files := []moddiff.FileDiff{{Name: s, Added: 1, Hunks: "@@ -0,0 +1 @@\n+" + s + "\n"}, {Name: s, Omitted: moddiff.OmittedBinary}}
 	return &moddiff.Inspection{
 		BuiltBefore: true, Packages: 1, Changed: []string{s}, Files: files, LicenseChanged: true, LicenseFiles: files[1:],
 		Gains: []moddiff.Gain{{Capability: "exec", Package: s, File: s, Import: "os/exec"}}, Notes: s, NotesFile: "CHANGES",
