@@ -90,7 +90,7 @@ func TestAction(t *testing.T) {
 	if !exited || exit.ExitCode() != 1 || len(server.Comments()) != 2 {
 		t.Fatalf("want a second comment and exit code 1, got %v\n%s", failing.err, failing.log)
 	}
-	mentions(t, server.Comments()[1].Body, key, ownRow, "`example.com/tools`", "preset `patch`")
+	mentions(t, server.Comments()[1].Body, key, ownRow, "in `tools dir`", "preset `patch`")
 	if _, err := os.Stat(filepath.Join(dir, "made")); err == nil {
 		t.Error("an input was run")
 	}
