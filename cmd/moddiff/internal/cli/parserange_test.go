@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/moddiff/moddiff/compare"
 )
 
@@ -30,7 +32,7 @@ func TestParseRange(t *testing.T) {
 		"../a..../b":           {From: "../a", To: "../b"},
 		"/a../b":               {From: "/a", To: "/b"},
 	} {
-		if got, err := parseRange(strings.Fields(typed), "", "", exists); err != nil || got != want {
+		if got, err := parseRange(strings.Fields(typed), "", "", exists); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", typed, got, err, want)
 		}
 	}
