@@ -74,6 +74,7 @@ func (plainFiles) load(ctx context.Context, e *Engine, s side, opts Options) (si
 	return e.resolveSide(ctx, s, opts)
 }
 
+//nolint:unparam // other kinds fail
 func (plainFiles) code(_ context.Context, _ *Engine, s side, _ Options) (*moddiff.Tree, error) {
 	return s.source.tree, nil
 }

@@ -69,7 +69,7 @@ func (l *Listing) table(m ListedModule) doc.Table {
 		table.Columns = append(table.Columns, doc.Column{Title: span.Words("Use")})
 	}
 	if l.Inspected {
-		table.Columns = append(table.Columns, doc.Column{Title: span.Words("Licences")})
+		table.Columns = append(table.Columns, doc.Column{Title: span.Words("Licences"), Fit: doc.Wrap})
 	}
 	for _, d := range m.List.Modules {
 		cells := []span.Text{

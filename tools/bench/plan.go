@@ -36,7 +36,7 @@ func (b *bench) plan() error {
 	govulncheck, err := exec.LookPath("govulncheck")
 	if err != nil {
 		fmt.Println("plan was not measured: its baseline needs govulncheck on PATH.")
-		return nil //nolint:nilerr // the benchmark downloads nothing
+		return nil
 	}
 	p := &planBench{bench: b, govulncheck: govulncheck}
 	project := synth.NewProject(synth.HelmSize)

@@ -160,7 +160,7 @@ func predecessor(m *Module, older []*Module, to Build, pairs map[string]*Pair) *
 	for _, fits := range []func(old, now *Module) bool{
 		func(old, now *Module) bool { return m.IsBuilt() && old.IsBuilt() && !now.IsBuilt() },
 		func(old, _ *Module) bool { return m.IsBuilt() && old.IsBuilt() },
-		func(old, now *Module) bool { return now == nil && pairs[m.Path].From == nil },
+		func(_, now *Module) bool { return now == nil && pairs[m.Path].From == nil },
 	} {
 		for _, old := range older {
 			if old.Path != m.Path && pairs[old.Path].Successor == nil && fits(old, to.Modules[old.Path]) {

@@ -90,7 +90,7 @@ func (m Match) FixElsewhere() module.Version {
 		}
 	}
 	slices.SortFunc(majors, func(a, b module.Version) int { return semver.Compare(a.Version, b.Version) })
-	if all := append(majors, others...); len(all) > 0 {
+	if all := slices.Concat(majors, others); len(all) > 0 {
 		return all[0]
 	}
 	return module.Version{}
