@@ -34,6 +34,7 @@ func fill(v reflect.Value, s string, n int) {
 			case field.Name == "Revision":
 				value.SetString("rev")
 			case field.Name == "Failure": // only an incomplete list has one
+			case field.Name == "Edited": // it comes from the tree, and not from the cache
 			case field.IsExported() && field.Name != "Missing" && field.Name != "Usage": // a list with those is not cached
 				fill(value, s+field.Name, n)
 			}

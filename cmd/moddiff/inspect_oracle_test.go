@@ -202,7 +202,7 @@ func TestInspectAgreesWithGitAndGo(t *testing.T) {
 				t.Errorf("%s on %v: %s", module, c, diff)
 			}
 			if i%2 == n {
-				patch, _ := transcript(t, repo.Dir, env, "moddiff", append([]string{"show", module}, flags...)...)
+				patch, _ := transcript(t, repo.Dir, env, "moddiff", append([]string{"show", module, "--comments"}, flags...)...)
 				checkPatch(t, filepath.Join(dir, "a", module), filepath.Join(dir, "b", module), env, patch, numstat)
 			}
 		}

@@ -31,7 +31,7 @@ func TestVulnsOfTheGoThatBuiltAProgram(t *testing.T) {
 	for rng, want := range map[string]string{
 		"./old ./new": "- Fixed: GO-1 in stdlib (by the Go that built the program)",
 		"./new ./old": "- Introduced: GO-1 in stdlib (by the Go that built the program; the fix is in v1.21.0)",
-		"list ./old":  "GO-1 in stdlib (the fix is in v1.21.0)",
+		"list ./old":  "Go 1.20.0: 1 open (GO-1); build with Go 1.21.0",
 		"./app ./new": "None is fixed or introduced.", // its go line is no statement of what builds it
 		"./new ./app": "None is fixed or introduced.",
 	} {

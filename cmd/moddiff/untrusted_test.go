@@ -76,6 +76,9 @@ var untrustedRuns = []run{
 	{"comment --dry-run --inspect --allow-incomplete v1.0.0 v1.0.1", ""},
 	{"comment --forge github --api-url SERVER --project o/r --pr 1", ""},
 	{"comment --forge gitlab --api-url SERVER --project o/r --pr 1 v1.0.0 v1.0.1", ""},
+	{"plan v1.0.1 -m ./... --allow-incomplete", allFormats},
+	{"check v1.0.0 --with example.com/lib@latest --vulns", "table markdown"},
+	{"list --inspect", "table markdown"},
 	{"__complete --module ", ""},
 	{"cache", ""},
 }

@@ -149,7 +149,7 @@ func TestLimit(t *testing.T) {
 		if shown, all := strings.Count(body, "| `github.com/acme/row"), tt.modules*(tt.direct+tt.indirect); shown+leftOut("row") != all {
 			t.Errorf("%+v: %d rows of %d, with the note %q", tt, shown, all, note)
 		}
-		if shown := strings.Count(body, "(unreleased)"); shown+leftOut("finding") != tt.findings || tt.findings > 0 && shown == 0 {
+		if shown := strings.Count(body, "** (unreleased)"); shown+leftOut("finding") != tt.findings || tt.findings > 0 && shown == 0 {
 			t.Errorf("%+v: %d findings, with the note %q", tt, shown, note)
 		}
 		if linked := strings.Count(body, "/compare/"); linked < tt.wantDirect {
