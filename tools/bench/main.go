@@ -5,6 +5,7 @@
 // It uses the reference release if MODDIFF_CORPUS is set, and otherwise a
 // generated release of the same size. For --imports it uses Helm if MODDIFF_HELM
 // names a clone, at whose v3.16.4 and v3.17.0 "go mod download" has been run,
+// also for both versions of a module that is built on only one side,
 // and otherwise a generated project of that size.
 package main
 
