@@ -34,7 +34,7 @@ With --vulns, print the vulnerabilities that are open there instead: by module,
 each with the version to move to.
 
 With --format notices, print the licence and NOTICE files of all that is built.
-The same input gives the same bytes, and any code that is unavailable is an error.`,
+The same input gives the same bytes. Code that is unavailable is an error.`,
 		Example: `  moddiff list
   moddiff list v1.4.1 -m server
   moddiff list v1.4.1 --vulns

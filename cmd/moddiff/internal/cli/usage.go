@@ -16,7 +16,7 @@ type helpGroup struct{ title, names string }
 func commandGroups() []helpGroup {
 	return []helpGroup{
 		{"Commands for details", "why show list"},
-		{"Commands for a release or a pull request", "check changelog comment"},
+		{"Commands for a release or a pull request", "check plan changelog comment"},
 		{"Commands across releases", "history affected versions"},
 		{"Other commands", "cache completion"},
 	}
@@ -26,7 +26,7 @@ func commandGroups() []helpGroup {
 func flagGroups() []helpGroup {
 	return []helpGroup{
 		{"More detail", "imports inspect explain vulns vulndb toolchain"},
-		{"What to compare", "from to release repository module skip workspace scope include exclude filter"},
+		{"What to compare", "from to with release repository module skip workspace scope include exclude filter"},
 		{"Output", "format link go fold merge header-level template color exit-code"},
 		{"What is built, for --imports and --scope built", "packages platform tags cgo"},
 		{"Running", "offline allow-incomplete concurrency quiet debug version help"},
