@@ -94,12 +94,6 @@ func tagsLeadingTo(importPath string, p *pkg, plain, free *target) (tags []strin
 	return tags
 }
 
-// MayBuild reports whether a package is built on a chosen platform, or
-// could be: under any tag but "tools", or through code that could not be read.
-func (g *Graph) MayBuild(importPath string) bool {
-	return g.Partial || g.TagsPartial || len(g.MayBuildOn(importPath)) > 0
-}
-
 // MayBuildOn is [Graph.BuiltOn] under any tag but "tools".
 func (g *Graph) MayBuildOn(importPath string) []string {
 	on := g.where(importPath)
@@ -112,7 +106,8 @@ func (g *Graph) MayBuildOn(importPath string) []string {
 	return on.platforms()
 }
 
-// MayBuildModule is [Graph.MayBuild] for any package of a module.
+// MayBuildModule reports whether any package of a module is built on a chosen platform, or
+// could be: under any tag but "tools", or through code that could not be read.
 func (g *Graph) MayBuildModule(modulePath string) bool {
 	m := g.Modules[modulePath]
 	return g.MayBeBuilt(modulePath) || len(g.Tagged[modulePath]) > 0 || m != nil && m.Use != Unused && g.TagsPartial
