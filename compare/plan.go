@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -180,7 +181,7 @@ func (p *planner) describe(ctx context.Context, step plan.Step, next *planner, c
 	}
 	described := report.Step{
 		Go:         step.After.Go,
-		NeedsNewGo: plan.RaisesLanguage(p.side.list.Go, step.After.Go),
+		NeedsNewGo: goversion.RaisesLanguage(p.side.list.Go, step.After.Go),
 		BuildWith:  beyond.toolchain.BuildWith,
 		Bumps:      step.Bumps.Sorted(),
 		Unused:     edits.Unused,

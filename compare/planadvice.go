@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
@@ -77,7 +78,7 @@ func remedyOf(found *plan.Plan, key plan.Key) (_ policy.Remedy, isKnown bool) {
 		}
 		delete(bumps, key.Module)
 		remedy.Version, remedy.Others = step.After.Versions[key.Module], bumps.Sorted()
-		if plan.RaisesLanguage(found.Start.Go, step.After.Go) {
+		if goversion.RaisesLanguage(found.Start.Go, step.After.Go) {
 			remedy.Go = step.After.Go
 		}
 		return remedy, remedy.Version != ""

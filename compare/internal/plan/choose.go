@@ -9,6 +9,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/moddiff/moddiff/compare/internal/goversion"
 )
 
 const (
@@ -150,7 +152,7 @@ func (s *search) checkGoLine(ctx context.Context, m module.Version) error {
 		return err
 	}
 	isRequirement := version.Compare("go"+line, "go1.21") >= 0
-	if isRequirement && RaisesLanguage(s.before.Go, line) {
+	if isRequirement && goversion.RaisesLanguage(s.before.Go, line) {
 		return errNeedsNewerGo
 	}
 	return nil

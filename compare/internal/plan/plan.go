@@ -4,7 +4,6 @@ package plan
 
 import (
 	"context"
-	"go/version"
 	"maps"
 	"slices"
 	"strings"
@@ -162,9 +161,4 @@ func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan,
 		}
 	}
 	return plan, nil
-}
-
-// RaisesLanguage reports whether one go line has a newer language version than another.
-func RaisesLanguage(from, to string) bool {
-	return version.Compare(version.Lang("go"+to), version.Lang("go"+from)) > 0
 }

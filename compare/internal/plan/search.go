@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/moddiff/moddiff/compare/internal/goversion"
 )
 
 // A search finds one step. Reading imports takes zips, so it chooses versions by their
@@ -79,7 +81,7 @@ func (s *search) counts(e Entry) bool {
 
 func (s *search) selected(ctx context.Context, bumps Bumps) (*State, error) {
 	state, err := s.project.Select(ctx, bumps)
-	if err == nil && s.keepsLanguage && RaisesLanguage(s.before.Go, state.Go) {
+	if err == nil && s.keepsLanguage && goversion.RaisesLanguage(s.before.Go, state.Go) {
 		return nil, errNeedsNewerGo
 	}
 	return state, err
@@ -90,7 +92,7 @@ func (s *search) loaded(ctx context.Context, bumps Bumps) (*State, error) {
 		return nil, err
 	}
 	state, err := s.project.Load(ctx, bumps)
-	if err == nil && s.keepsLanguage && RaisesLanguage(s.before.Go, state.Go) {
+	if err == nil && s.keepsLanguage && goversion.RaisesLanguage(s.before.Go, state.Go) {
 		return nil, errNeedsNewerGo
 	}
 	return state, err

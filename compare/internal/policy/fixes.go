@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 
+	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -51,7 +52,7 @@ func (s *subject) fixedByGoLines() fixes {
 func (s *subject) fixedByNewerGo(line string) fixes {
 	var forcing []string
 	for _, r := range s.To.GoRequirements {
-		if languageRises(line, r.Go) {
+		if goversion.RaisesLanguage(line, r.Go) {
 			forcing = append(forcing, r.Module.Path, s.selected(r.Module.Path).Replace.Path)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"go/version"
 	"slices"
 
+	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -20,17 +21,13 @@ func neededGo(l *moddiff.BuildList) string {
 	return goLine(l)
 }
 
-func languageRises(from, to string) bool {
-	return version.Compare(version.Lang("go"+to), version.Lang("go"+from)) > 0
-}
-
 func raisedGo(s *subject) []hit {
 	switch {
 	case !s.onBothSides():
 		return nil
-	case languageRises(goLine(s.From), goLine(s.To)):
+	case goversion.RaisesLanguage(goLine(s.From), goLine(s.To)):
 		return []hit{s.goLineRises()}
-	case languageRises(neededGo(s.From), neededGo(s.To)):
+	case goversion.RaisesLanguage(neededGo(s.From), neededGo(s.To)):
 		return []hit{s.goLineTooLow()}
 	}
 	return nil
@@ -51,7 +48,7 @@ func (s *subject) goLineRises() hit {
 		h.advise(span.Words("Restore it, or announce it in the notes of a minor release."), s.keepGoFixes())
 		return h
 	}
-	if highest := s.To.GoRequirements[0].Go; languageRises(highest, to) {
+	if highest := s.To.GoRequirements[0].Go; goversion.RaisesLanguage(highest, to) {
 		h.advise(span.Format("It is forced only up to %s: %s.", span.Version(highest), forcing))
 	} else {
 		h.advise(span.Format("It is forced: %s.", forcing))
@@ -90,7 +87,7 @@ func forcedBy(l *moddiff.BuildList, line string) span.Text {
 	modules := map[string][]span.Text{} // by the Go that they need
 	seen := map[string]bool{}
 	for _, r := range l.GoRequirements {
-		if !languageRises(line, r.Go) || seen[r.Module.Path] {
+		if !goversion.RaisesLanguage(line, r.Go) || seen[r.Module.Path] {
 			continue
 		}
 		seen[r.Module.Path] = true
