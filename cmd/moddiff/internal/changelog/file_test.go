@@ -103,6 +103,17 @@ func TestWaitForTheLockCanBeInterrupted(t *testing.T) {
 	}
 }
 
+// A wait that was given up goes on in the background, and ends after the holder has removed the file.
+func TestWaitMakesNoFile(t *testing.T) {
+	dir := t.TempDir()
+	if _, err := acquire(filepath.Join(dir, "lock")); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the wait ended with %v", err)
+	}
+	if left, err := os.ReadDir(dir); len(left) != 0 {
+		t.Errorf("the directory holds %v (%v)", left, err)
+	}
+}
+
 func TestLockOfAKilledRunIsRemoved(t *testing.T) {
 	path := oldFile(t)
 	held, err := lock(t.Context(), path)

@@ -24,13 +24,35 @@ func lock(ctx context.Context, path string) (fileLock, error) {
 		return fileLock{}, err
 	}
 	name := filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".moddiff-lock")
+	for ctx.Err() == nil {
+		// The file is made here, so that a wait that was given up makes none.
+		if err := create(name); err != nil {
+			return fileLock{}, err
+		}
+		l, err := wait(ctx, name)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return l, err
+		}
+	}
+	return fileLock{}, ctx.Err()
+}
 
+func create(name string) error {
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// wait is acquire, but returns when ctx is done. The system's own wait cannot be interrupted.
+func wait(ctx context.Context, name string) (fileLock, error) {
 	type result struct {
 		lock fileLock
 		err  error
 	}
 	acquired := make(chan result)
-	go func() { // the system's wait cannot be interrupted
+	go func() {
 		l, err := acquire(name)
 		select {
 		case acquired <- result{l, err}:
@@ -48,40 +70,36 @@ func lock(ctx context.Context, path string) (fileLock, error) {
 	}
 }
 
-// acquire locks the file that has the name. One that its holder removed during the wait locks nothing.
+// acquire locks the file that has the name. The error is fs.ErrNotExist if its holder removed it, before or during the wait.
 func acquire(name string) (fileLock, error) {
-	for {
-		file, err := lockedfile.Edit(name)
-		if err != nil {
-			if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Op != "open" {
-				os.Remove(name) // it was made, but the file system has no locks
-			}
-			return fileLock{}, err
+	file, err := lockedfile.OpenFile(name, os.O_RDWR, 0)
+	if err != nil {
+		if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Op != "open" {
+			os.Remove(name) // the file system has no locks
 		}
-		current, err := hasName(file, name)
-		if current {
-			return fileLock{file}, nil
-		}
-		file.Close()
-		if err != nil {
-			return fileLock{}, err
-		}
+		return fileLock{}, err
 	}
+	if err := checkName(file, name); err != nil {
+		file.Close()
+		return fileLock{}, err
+	}
+	return fileLock{file}, nil
 }
 
-func hasName(file *lockedfile.File, name string) (bool, error) {
+// checkName returns fs.ErrNotExist if the open file no longer has the name.
+func checkName(file *lockedfile.File, name string) error {
 	held, err := file.Stat()
 	if err != nil {
-		return false, err
+		return err
 	}
 	named, err := os.Stat(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
 	if err != nil {
-		return false, err
+		return err
 	}
-	return os.SameFile(held, named), nil
+	if !os.SameFile(held, named) {
+		return fs.ErrNotExist
+	}
+	return nil
 }
 
 func (l fileLock) release() {
