@@ -46,7 +46,7 @@ func (r *Repository) AffectedIn(ctx context.Context, what string, revisions []st
 		return nil, err
 	}
 	judged, err := inOrder(ctx, resolved, func(ctx context.Context, at resolution) (judgement, error) {
-		return r.engine.judge(ctx, q, at, opts)
+		return r.engine.judgeAsBuilt(ctx, q, at, opts)
 	})
 	if err != nil {
 		return nil, err
@@ -84,7 +84,17 @@ func (e *Engine) builtSides(ctx context.Context, s *Source, opts Options) ([]sid
 	if err != nil {
 		return nil, err
 	}
-	return inOrder(ctx, sides, func(ctx context.Context, s side) (side, error) { return e.built(ctx, s, opts) })
+	return inOrder(ctx, sides, func(ctx context.Context, s side) (side, error) {
+		built, err := e.built(ctx, s, opts)
+		if err != nil || s.list == nil {
+			return built, err
+		}
+		built.unreadSettings = e.unreadSettings(s)
+		if built.place != s.place {
+			built.alone = &s
+		}
+		return built, nil
+	})
 }
 
 // addToLines puts a release on the line of its minor version. Any other revision is a line of its own.

@@ -25,14 +25,12 @@ const goVersionFile = ".go-version"
 // the options, the revision's config, its .go-version, the working tree's config, and its go.mod.
 // A revision cannot be mended, so a faulty file of its own is skipped with a warning.
 func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.GoRelease, []moddiff.Warning, error) {
-	switch requested := opts.Build.GoVersion; {
-	case s.list == nil:
+	requested := opts.Build.GoVersion
+	if s.list == nil {
 		return moddiff.GoRelease{}, nil, nil
-	case requested != "" && !version.IsValid(requested):
+	}
+	if requested != "" && !version.IsValid(requested) {
 		return moddiff.GoRelease{}, nil, fmt.Errorf("%q is not a version of Go, such as go1.24.9", requested)
-	case requested != "":
-		stated := moddiff.GoRelease{Version: strings.TrimPrefix(requested, "go"), Source: moddiff.GoFromRequest}
-		return vulndb.GoOf(s.list, stated), nil, nil
 	}
 
 	var warnings []moddiff.Warning
@@ -46,21 +44,35 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 		}
 		return release
 	}
-	firstOf := func(stated ...moddiff.GoRelease) moddiff.GoRelease { return vulndb.GoOf(s.list, cmp.Or(stated...)) }
+	firstOf := func(all ...moddiff.GoRelease) moddiff.GoRelease {
+		stated := cmp.Or(all...)
+		release := vulndb.GoOf(s.list, stated)
+		if stated.Version != "" && release.Source != stated.Source {
+			warnings = union(warnings, []moddiff.Warning{skippedGo(stated.Version, s.list.Go)})
+		}
+		return release
+	}
+	if requested != "" {
+		release := firstOf(moddiff.GoRelease{Version: strings.TrimPrefix(requested, "go"), Source: moddiff.GoFromRequest})
+		return release, warnings, nil
+	}
 	inFile := orSkip(s.source.goOfVersionFile(s.list.Dir))
 	check := cmp.Or(opts.Check, &Check{})
 	if check.ConfigFile != "" {
 		config, err := e.readConfig(check.ConfigFile)
-		return firstOf(goOfConfig(config, moddiff.Position{}), inFile), warnings, err
+		release := firstOf(goOfConfig(config, moddiff.Position{}), inFile)
+		return release, warnings, err
 	}
 	own := orSkip(s.source.goOfConfig(s.list.Dir))
 	if check.ConfigFrom != nil {
 		// A pull request's own config can bring a vulnerability to light, but not hide one.
 		base, err := check.ConfigFrom.goOfConfig(s.list.Dir)
-		return olderGo(firstOf(own, inFile), firstOf(base, inFile)), warnings, err
+		release := olderGo(firstOf(own, inFile), firstOf(base, inFile))
+		return release, warnings, err
 	}
 	if cmp.Or(own, inFile).Version != "" {
-		return firstOf(own, inFile), warnings, ctx.Err()
+		release := firstOf(own, inFile)
+		return release, warnings, ctx.Err()
 	}
 	here, err := s.source.history().checkout(ctx)
 	if err != nil {
@@ -69,7 +81,17 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 	if here == nil {
 		return firstOf(), warnings, ctx.Err()
 	}
-	return firstOf(orSkip(here.goOfConfig(s.list.Dir))), warnings, ctx.Err()
+	release := firstOf(orSkip(here.goOfConfig(s.list.Dir)))
+	return release, warnings, ctx.Err()
+}
+
+// skippedGo warns that a Go which was stated does not count. It has no position, so that many releases share it.
+func skippedGo(stated, goLine string) moddiff.Warning {
+	return moddiff.Warning{
+		Code: moddiff.WarnGoVersion,
+		What: span.Format("Go %s is below the go line, %s, so it is not taken to build the module",
+			span.Version(stated), span.Version(cmp.Or(goLine, "1.16"))),
+	}
 }
 
 // olderGo returns a, unless b is older.

@@ -125,7 +125,7 @@ func (e *Engine) policyModules(ctx context.Context, r *Result, opts Options) ([]
 		if err != nil {
 			return nil, err
 		}
-		subject.BrokenWorkspace = m.to.workspaceErr != nil
+		subject.BuildGaps = m.to.buildGaps()
 		if m.workspace != nil {
 			subject.InWorkspace = m.to.workspace != nil
 			workspace := e.policyModule(r, *m.workspace, config.Config)

@@ -129,9 +129,7 @@ func compareSides(rng Range, pair modfind.Pair, from, to side) (m comparedModule
 		m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
 	}
 	for _, s := range []side{from, to} {
-		if s.workspaceErr != nil {
-			m.drift.Warnings = append(m.drift.Warnings, brokenWorkspace(s.workspaceErr))
-		}
+		m.drift.Warnings = union(m.drift.Warnings, s.buildWarnings())
 	}
 	return m, nil
 }

@@ -45,8 +45,8 @@ func addUnreadGaps(m comparedModule) {
 		}
 	}
 	for _, s := range []side{m.from, m.to} {
-		if s.workspaceErr != nil {
-			add("", "its go.work cannot be used")
+		for _, reason := range s.buildGaps() {
+			add("", reason)
 		}
 		if s.graph != nil {
 			for _, missing := range s.graph.List.Missing {

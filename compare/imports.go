@@ -26,11 +26,16 @@ type Build struct {
 
 // goForTags returns the Go whose go1.N tags hold, or "" for the default. One below the go line could not build the module.
 func (b Build) goForTags(goLine string) string {
-	isTooOld := b.GoVersion != "" && version.Compare(b.GoVersion, "go"+goLine) < 0
-	if isTooOld && !b.isProgramsGo {
+	if b.predatesLanguage(goLine) {
 		return "go" + goLine
 	}
 	return b.GoVersion
+}
+
+// predatesLanguage reports whether GoVersion is of an older language than a go line, and so does not count.
+func (b Build) predatesLanguage(goLine string) bool {
+	isOlder := version.Compare(version.Lang(b.GoVersion), version.Lang("go"+goLine)) < 0
+	return b.GoVersion != "" && isOlder && !b.isProgramsGo
 }
 
 // Errors about what is built, for [errors.Is].
@@ -68,7 +73,7 @@ func (e *Engine) importGraph(ctx context.Context, s side, member string, opts Op
 	}
 	load := opts.importOptions()
 	load.Member = member
-	load.Vendor = e.forcesVendor()
+	load.Mod = e.modMode()
 	load.GoVersion = opts.Build.goForTags(list.Go)
 	return s.source.graphs.Get(ctx, fmt.Sprint(s.place, list.Scope, load.Key()), func() (*imports.Graph, error) {
 		return e.imports.Load(ctx, tree, list, load)
@@ -80,13 +85,8 @@ func (e *Engine) locate(s side) (builds.Build, error) {
 	if s.graph != nil || s.list == nil {
 		return builds.Of(s.graph), nil
 	}
-	graph, err := e.imports.Locate(s.source.tree, s.resolved, imports.Options{Vendor: e.forcesVendor()})
+	graph, err := e.imports.Locate(s.source.tree, s.resolved, imports.Options{Mod: e.modMode()})
 	return builds.Of(graph), err
-}
-
-func (e *Engine) forcesVendor() bool {
-	mode, _ := e.goFlag("mod")
-	return mode == "vendor"
 }
 
 // providers returns a list with every module that may provide a package, whatever the

@@ -16,6 +16,25 @@ import (
 type judgement struct {
 	exposures []report.Exposure
 	warnings  []moddiff.Warning
+	alone     *judgement // that of the modules without their go.work, if one governs any
+}
+
+// judgeAsBuilt is [Engine.judge], and also finds what the modules would be without their go.work.
+func (e *Engine) judgeAsBuilt(ctx context.Context, q *vulndb.Query, at resolution, opts Options) (judgement, error) {
+	j, err := e.judge(ctx, q, at, opts)
+	isGoverned := func(s side) bool { return s.alone != nil }
+	if err != nil || !slices.ContainsFunc(at.sides, isGoverned) {
+		return j, err
+	}
+	at.sides = slices.Clone(at.sides)
+	for i, s := range at.sides {
+		if isGoverned(s) {
+			at.sides[i] = *s.alone
+		}
+	}
+	alone, err := e.judge(ctx, q, at, opts)
+	j.alone = &alone
+	return j, err
 }
 
 func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts Options) (judgement, error) {
@@ -33,9 +52,7 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 	isOwn := map[string]bool{}
 	var platforms []string
 	for _, whole := range at.sides {
-		if whole.workspaceErr != nil {
-			j.warnings = union(j.warnings, []moddiff.Warning{brokenWorkspace(whole.workspaceErr)})
-		}
+		j.warnings = union(j.warnings, whole.buildWarnings())
 		for _, s := range whole.withTagged().parts() {
 			subject, warnings, err := subjectOf(s)
 			if err != nil {
@@ -93,6 +110,19 @@ func (j judgement) worst(at resolution) report.Exposure {
 	for _, other := range all { // also where a module decides, it matters by which Go the rest was fixed
 		e.BuiltWith = cmp.Or(e.BuiltWith, other.BuiltWith)
 	}
+	if j.alone != nil {
+		e = notingWorkspace(e, j.alone.worst(at))
+	}
+	return e
+}
+
+// notingWorkspace says in e if the release has another status without its go.work, as importers and go install build it.
+func notingWorkspace(e, alone report.Exposure) report.Exposure {
+	if e.Status == alone.Status {
+		return e
+	}
+	decided := span.Format("go.work decides this, and without it the status is %s", span.Name(string(alone.Status)))
+	e.Reason = span.Join("; ", span.Foreign(e.Reason), decided).String()
 	return e
 }
 

@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/module"
 
@@ -30,6 +31,31 @@ type side struct {
 	// The graph is then the workspace's. With workspaceErr, that go.work is broken.
 	workspace    *side
 	workspaceErr error
+	alone        *side // for a query: the module that this workspace was put in the place of
+
+	unreadSettings []string // see [Engine.unreadSettings]; set if the options judge what go builds
+}
+
+// buildGaps returns a clause for each reason why go build may compile other code than the side's files tell.
+func (s side) buildGaps() []string {
+	if s.workspaceErr == nil {
+		return s.unreadSettings
+	}
+	return append([]string{"its go.work cannot be used"}, s.unreadSettings...)
+}
+
+// buildWarnings returns a warning for each of those reasons.
+func (s side) buildWarnings() (warnings []moddiff.Warning) {
+	if s.workspaceErr != nil {
+		warnings = append(warnings, brokenWorkspace(s.workspaceErr))
+	}
+	for _, clause := range s.unreadSettings {
+		warnings = append(warnings, moddiff.Warning{
+			Code: moddiff.WarnSettings,
+			What: span.Format("%s, so go build may compile other code", span.Foreign(clause)),
+		})
+	}
+	return warnings
 }
 
 // An end is where a module is in a source.
@@ -109,6 +135,9 @@ func (e *Engine) resolveSide(ctx context.Context, s side, opts Options) (side, e
 		return s, err
 	}
 	s.list, s.resolved = resolved, resolved
+	if opts.Inspect || opts.Check != nil {
+		s.unreadSettings = e.unreadSettings(s)
+	}
 	if opts.judgesWorkspace() {
 		if err := e.loadWorkspace(ctx, &s, opts); err != nil {
 			return side{}, err
@@ -124,6 +153,9 @@ func (e *Engine) resolveSide(ctx context.Context, s side, opts Options) (side, e
 			return side{}, err
 		}
 		s = s.withGraph(graph, opts.scope())
+	}
+	if opts.readsImports() && !opts.Vulns && opts.Build.predatesLanguage(resolved.Go) { // with Vulns, builtWith warns
+		s.warn(skippedGo(strings.TrimPrefix(opts.Build.GoVersion, "go"), resolved.Go))
 	}
 	if !opts.judgesWorkspace() && (opts.readsImports() || opts.Vulns) {
 		err = e.warnOfWorkspace(&s)

@@ -56,7 +56,9 @@ func (d *Drift) Complete() bool { return len(d.Missing)+len(d.MissingCode) == 0 
 
 // HasNews reports whether anything about the dependencies differs, or may.
 func (d *Drift) HasNews() bool {
-	withoutRow := func(w Warning) bool { return w.Code == WarnMasked || w.Code == WarnReplace || w.Code == WarnEdited }
+	withoutRow := func(w Warning) bool {
+		return slices.Contains([]WarningCode{WarnMasked, WarnReplace, WarnEdited, WarnSettings}, w.Code)
+	}
 	return len(d.Rows())+len(d.NewlyBuilt)+len(d.Rebuilt)+len(d.Gaps)+len(d.OtherTags)+len(d.Vulns) > 0 ||
 		d.Go.Changed() || d.Toolchain.Changed() || slices.ContainsFunc(d.Warnings, withoutRow)
 }

@@ -97,5 +97,5 @@ const (
 // IsMinimum reports whether the source is a line of go.mod, which any later Go satisfies too.
 func (s GoSource) IsMinimum() bool { return s == GoFromGoLine || s == GoFromToolchainLine }
 
-// WarnGoVersion is the warning that a file which may name the project's Go was skipped.
+// WarnGoVersion is the warning that a Go which was stated, or a file which may state one, was skipped.
 const WarnGoVersion WarningCode = "go-version"

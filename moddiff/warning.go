@@ -64,5 +64,6 @@ const (
 
 	WarnTags         WarningCode = "tags"          // an answer holds only for the build tags that were assumed
 	WarnEdited       WarningCode = "edited"        // a dependency's code changes in the repository, with no row
+	WarnSettings     WarningCode = "settings"      // one of Go's settings has go build read files that were not read here
 	WarnOtherModules WarningCode = "other-modules" // modules of the repository changed, and were not compared
 )

@@ -136,7 +136,7 @@ func (l ReleaseLine) fix() span.Text {
 // reasons lists the runs of all lines that have a reason, the unknown ones first.
 func (a *Affected) reasons() doc.List {
 	var list doc.List
-	for _, status := range []Status{StatusUnknown, StatusAffected, StatusFixed} {
+	for _, status := range []Status{StatusUnknown, StatusAffected, StatusFixed, StatusAbsent} {
 		for _, l := range a.Lines {
 			for _, run := range l.runs(status) {
 				if run.reason == "" {

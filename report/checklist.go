@@ -87,7 +87,7 @@ func (r *Report) doubts() (doubts []span.Text) {
 	for _, w := range r.AllWarnings() {
 		switch w.Code {
 		case moddiff.WarnPrevious, moddiff.WarnVulnUnknown, moddiff.WarnOtherModules,
-			moddiff.WarnTags, moddiff.WarnEdited, moddiff.WarnWorkspace:
+			moddiff.WarnTags, moddiff.WarnEdited, moddiff.WarnWorkspace, moddiff.WarnSettings:
 			doubts = append(doubts, asProse(w.Text()))
 		}
 	}

@@ -179,7 +179,7 @@ func (r *Report) unlistedList() *review.List {
 	for _, d := range r.Drifts() {
 		for _, w := range d.Warnings {
 			switch w.Code {
-			case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace:
+			case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace, moddiff.WarnSettings:
 				lines = appendNew(lines, w.Text())
 			}
 		}

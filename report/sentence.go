@@ -37,10 +37,14 @@ func (t *tally) gainsClause() span.Text {
 }
 
 func (t *tally) unknownClause() span.Text {
-	if t.uninspected == 0 && t.gaps > 0 {
-		return span.Words("more may be built than was inspected, as some code cannot be read")
+	if t.uninspected > 0 || len(t.gaps) == 0 {
+		return modulesAre(t.uninspected, span.Words("not inspected"))
 	}
-	return modulesAre(t.uninspected, span.Words("not inspected"))
+	reason := span.Words("some code cannot be read")
+	if reasons := sortedSet(t.gaps); len(reasons) == 1 {
+		reason = span.Foreign(reasons[0])
+	}
+	return span.Format("more may be built than was inspected, as %s", reason)
 }
 
 func (t *tally) filtersClause() span.Text {
@@ -67,7 +71,7 @@ func (t *tally) codeClause() span.Text {
 	switch {
 	case t.verdict == moddiff.Unchanged:
 		return span.Words("No code that is built changes")
-	case t.verdict == moddiff.Unknown && t.gaps == 0:
+	case t.verdict == moddiff.Unknown && len(t.gaps) == 0:
 		return span.Format("No code that is built changes in the modules that are listed; %s", t.filtersClause())
 	case t.verdict == moddiff.Unknown && t.rows == 0:
 		return span.Words("Whether code that is built changes is not known")

@@ -65,16 +65,17 @@ func hasGained(in *moddiff.Inspection) bool { return in.BuiltBefore && len(in.No
 type tally struct {
 	verdict moddiff.Verdict
 
-	rows, built, left          int // of the modules that have rows
-	rowless                    map[rowless]int
-	packages                   int
-	lines                      lineCounts
-	licenses, gainers          int
-	languages, maybe           int
-	uninspected, gaps, leftOut int
+	rows, built, left    int // of the modules that have rows
+	rowless              map[rowless]int
+	packages             int
+	lines                lineCounts
+	licenses, gainers    int
+	languages, maybe     int
+	uninspected, leftOut int
 
 	programs               []span.Text
 	gains, tags, otherTags []string
+	gaps                   []string // their reasons
 }
 
 // A rowless is a kind of module that has no row, and whose built code differs.
@@ -126,7 +127,9 @@ func tallyOf(drifts ...*moddiff.Drift) *tally {
 }
 
 func (t *tally) addDrift(d *moddiff.Drift) {
-	t.gaps += len(d.Gaps)
+	for _, gap := range d.Gaps {
+		t.gaps = append(t.gaps, gap.Reason)
+	}
 	t.leftOut += d.BuiltLeftOut
 	t.tags = append(t.tags, d.Tags...)
 	t.otherTags = append(t.otherTags, d.OtherTags...)

@@ -26,7 +26,7 @@ import (
 
 // cacheVersion is part of every key. Raise it with any change that can alter
 // an index or a result, new tables of ports and packages included.
-const cacheVersion = "imports 5 "
+const cacheVersion = "imports 6 "
 
 // Zips gives the zips of module versions. It is called from many goroutines at once.
 type Zips interface {
@@ -45,8 +45,9 @@ type Options struct {
 	// Patterns and the names of programs then start there. "" is all of them.
 	Member string
 
-	// Vendor is -mod=vendor: code comes from vendor/ whatever the go line says.
-	Vendor bool
+	// Mod is the value of the go command's -mod, if it has one. It overrules
+	// what the files say about whether code comes from vendor/.
+	Mod string
 
 	// GoVersion, such as "go1.22.3", decides which go1.N tags hold. By default it
 	// is the Go that the tables describe, or a later one that the module asks for.
@@ -75,8 +76,8 @@ func (o Options) Check() error {
 func (o Options) Key() string {
 	chosen, _ := o.configurations()
 	tags := sortedSet(slices.Clone(o.Tags))
-	return fmt.Sprintf("%q %x %q %q %q %t %t %t",
-		o.Packages, chosen, tags, version.Lang(o.GoVersion), o.Member, o.Vendor, o.BuiltOnly, o.AllowIncomplete)
+	return fmt.Sprintf("%q %x %q %q %q %q %t %t",
+		o.Packages, chosen, tags, version.Lang(o.GoVersion), o.Member, o.Mod, o.BuiltOnly, o.AllowIncomplete)
 }
 
 // A Loader finds what is built. Its loads share what any of them has read,

@@ -109,7 +109,7 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList, opts Optio
 		p.likely = entry.Relation != moddiff.Transitive || !m.pruned && (p.dir != "" || p.zip.sum != "")
 		m.byPath[p.Path] = p
 	}
-	return m, m.readVendor(opts.Vendor)
+	return m, m.readVendor(opts.Mod)
 }
 
 func (m *modules) workspace() bool { return m.list.Path == "go.work" }

@@ -33,15 +33,12 @@ func newVendorDir(dir string, list *vendorlist.List) *vendorDir {
 	return v
 }
 
-// readVendor decides whether code comes from vendor/. Where the go command
-// would refuse a stale one, the zips still tell what go.mod builds.
-func (m *modules) readVendor(forced bool) error {
+// readVendor decides whether code comes from vendor/, given [Options.Mod]. Where
+// the go command would refuse a stale one, the zips still tell what go.mod builds.
+func (m *modules) readVendor(mode string) error {
 	dir := path.Join(m.list.Dir, "vendor")
-	least := "1.14"
-	if m.workspace() {
-		least = "1.22"
-	}
-	byDefault := m.list.Go != "" && atLeast(m.list.Go, least)
+	forced := mode == "vendor"
+	byDefault := m.list.Go != "" && atLeast(m.list.Go, "1.14")
 	if m.tree.Published || !byDefault && !forced {
 		return nil
 	}
@@ -49,19 +46,29 @@ func (m *modules) readVendor(forced bool) error {
 	data, err := m.readText(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil
+		if _, err := fs.Stat(m.tree.FS, dir); err != nil || !m.hasLaxVendor() {
+			return nil //nolint:nilerr // there is no vendor directory
+		}
 	case errors.Is(err, revfs.ErrSubmodule):
-		m.skipSubmodule(dir)
+		if !m.skipsVendor(mode) {
+			m.skipSubmodule(dir)
+		}
 		return nil
 	case err != nil:
 		return err
 	}
 	list := vendorlist.Parse(string(data))
-	if list.Workspace != m.workspace() {
+	if list.Workspace != m.workspace() && !forced {
+		return nil
+	}
+	if m.skipsVendor(mode) {
+		m.warn(name, moddiff.Warning{
+			What: span.Format("GOFLAGS has -mod=%s, so vendor/ is not built, and code is read from zips", span.Name(mode)),
+		})
 		return nil
 	}
 	v := newVendorDir(dir, list)
-	if stale, ok := v.disagrees(m.list); ok {
+	if stale, ok := v.disagrees(m.list, m.hasLaxVendor()); ok {
 		if m.list.Edited { // go mod vendor follows a bump, and copies from the zips
 			return nil
 		}
@@ -82,9 +89,19 @@ func (m *modules) readVendor(forced bool) error {
 	return nil
 }
 
+// skipsVendor reports whether a value of -mod makes the go command build without vendor/. In a workspace it refuses "mod".
+func (m *modules) skipsVendor(mode string) bool {
+	return mode == "readonly" || mode == "mod" && !m.workspace()
+}
+
+// hasLaxVendor reports whether the go command lets modules.txt leave out requirements and replacements, or be absent.
+func (m *modules) hasLaxVendor() bool {
+	return !m.workspace() && (m.list.Go == "" || !atLeast(m.list.Go, "1.14"))
+}
+
 // disagrees returns the first module that go.mod requires, and that the directory lacks or has with other code.
 // It must find no fault that the go command lets pass, or zips would be read while vendor/ is compiled.
-func (v *vendorDir) disagrees(list *moddiff.BuildList) (string, bool) {
+func (v *vendorDir) disagrees(list *moddiff.BuildList, lax bool) (string, bool) {
 	required := map[string][]string{} // versions, by path
 	for _, r := range list.Requires {
 		required[r.Path] = append(required[r.Path], r.Version)
@@ -95,12 +112,16 @@ func (v *vendorDir) disagrees(list *moddiff.BuildList) (string, bool) {
 			continue
 		}
 		got := v.modules[want.Path]
+		if got == nil && lax {
+			continue
+		}
 		if got == nil || got.Version != want.Version && !slices.Contains(versions, got.Version) {
 			return want.Path, true
 		}
 		sameReplacement := got.Replacement.Version == want.Replace.Version &&
 			path.Clean(got.Replacement.Path) == path.Clean(want.Replace.Path)
-		if got.Version == want.Version && !sameReplacement {
+		mayOmitReplacement := lax && got.Replacement.Path == ""
+		if got.Version == want.Version && !sameReplacement && !mayOmitReplacement {
 			return want.Path, true
 		}
 	}

@@ -64,14 +64,22 @@ func (c *checker) gaps(r rule, subjects []*subject) (gaps []gap) {
 	if r.gaps != nil {
 		gaps = firstFew(r.gaps(c, subjects))
 	}
-	hasBrokenWorkspace := slices.ContainsFunc(subjects, func(s *subject) bool { return s.BrokenWorkspace })
-	if hasBrokenWorkspace && r.judgesWorkspace {
-		gaps = append(gaps, gap{reason: span.Words("its go.work cannot be used")})
+	if r.judgesWorkspace {
+		gaps = append(gaps, firstFew(buildGaps(subjects))...)
 	}
 	if missing := missingPaths(subjects); len(missing) > 0 && r.readsBuildList() {
 		gaps = append(gaps, incompleteGap(missing...))
 	}
 	return append(gaps, c.latestGaps(r, subjects)...)
+}
+
+func buildGaps(subjects []*subject) (gaps []gap) {
+	for _, s := range subjects {
+		for _, reason := range s.BuildGaps {
+			gaps = append(gaps, gap{reason: span.Foreign(reason)})
+		}
+	}
+	return gaps
 }
 
 // missingPaths returns the modules whose go.mod was unavailable.

@@ -58,7 +58,8 @@ type Module struct {
 	// InWorkspace. Only the rules about what is built apply to it, and they repeat none of that module's findings.
 	Governs, InWorkspace bool
 
-	BrokenWorkspace bool // a go.work governs the module, and cannot be used
+	// BuildGaps has a clause for each reason why go build may compile other code than To tells, such as a broken go.work.
+	BuildGaps []string
 
 	// Remedies has the fixes that were searched for, of the entries that Drift introduces.
 	Remedies map[VulnKey]Remedy
