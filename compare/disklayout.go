@@ -3,10 +3,10 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A diskLayout has its modules at and below the path by which a source was named.
@@ -86,7 +86,8 @@ func placeInTree(s *Source, places []*modfind.Place) error {
 		}
 	}
 	if !found {
-		return fmt.Errorf("%s has no go.mod\n%s", s.Name, whatAPathIs)
+		return text.Errorf("%s has no go.mod", s.Name).
+			Advise(whatAPathIs)
 	}
 	return nil
 }

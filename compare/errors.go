@@ -56,15 +56,14 @@ func (e *NotDependencyError) Error() string {
 	if e.notBuilt {
 		what = "is in the build list, but is not built"
 	}
-	message := fmt.Sprintf("%s %s at %s or at %s", e.path, what, e.rng.From.Name, e.rng.To.Name)
+	err := text.Errorf("%s %s at %s or at %s", e.path, what, e.rng.From.Name, e.rng.To.Name)
 	if e.incomplete {
-		message += "\nThe lists are incomplete, so it may be missing from them."
+		err = err.Advise("The lists are incomplete, so it may be missing from them.")
 	}
-	return message
+	return err.Error()
 }
 
-// summaryOf returns an error without the details and the advice that follow its first line.
-func summaryOf(err error) string { return text.Summary(text.Message(err)) }
+func summaryOf(err error) string { return text.Summary(err) }
 
 // withoutRevision returns an error about a revision's files, for a place that names the revision itself.
 func withoutRevision(err error) error {

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/blame"
@@ -55,7 +54,7 @@ func (e *Engine) addCommits(ctx context.Context, r *Result) error {
 			Lines:  isGoLine(r.opts.Why),
 		}
 		if err := history.Attribute(ctx, subject); err != nil {
-			return fmt.Errorf("cannot tell which commits moved the rows: %w", err)
+			return text.Errorf("cannot tell which commits moved the rows: %w", err)
 		}
 	}
 	return nil

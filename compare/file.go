@@ -3,7 +3,6 @@ package compare
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +13,7 @@ import (
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/compare/internal/program"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/textfile"
 )
 
@@ -25,9 +25,11 @@ func (e *Engine) File(name string) (*Source, error) {
 		return s, nil
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w\n%s", name, failed.Err, whatAPathIs)
+		return nil, text.Errorf("cannot read %s: %w", name, failed.Err).
+			Advise(whatAPathIs)
 	}
-	return nil, fmt.Errorf("%s is %w\n%s", name, err, whatAPathIs)
+	return nil, text.Errorf("%s is %w", name, err).
+		Advise(whatAPathIs)
 }
 
 const whatAPathIs = "A side that is a path must be a compiled Go program, a go.mod, or a directory with one."

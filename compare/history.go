@@ -91,7 +91,7 @@ func (r *Repository) historyEntry(ctx context.Context, tag, dir string, opts Opt
 	case errors.Is(err, ErrPlatform):
 		return entry, err
 	case opts.AllowIncomplete && ctx.Err() == nil && !isTampered(err) && !errors.Is(err, ErrVulnDB): // that is no release's fault
-		entry.Report = &report.Report{Scope: opts.scope(), From: attempt.from, To: attempt.to, Failure: text.Message(err)}
+		entry.Report = &report.Report{Scope: opts.scope(), From: attempt.from, To: attempt.to, Failure: err}
 	default:
 		return entry, text.Errorf("release %s: %w", tag, err)
 	}

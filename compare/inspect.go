@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -63,7 +63,7 @@ func (e *Engine) inspect(ctx context.Context, r *Result) error {
 
 func pairBuilds(from, to builds.Build) (map[string]*builds.Pair, error) {
 	if err := errors.Join(from.FindIncluded(), to.FindIncluded()); err != nil {
-		return nil, fmt.Errorf("cannot tell what the project's own C and assembly include: %w", err)
+		return nil, text.Errorf("cannot tell what the project's own C and assembly include: %w", err)
 	}
 	return builds.Pairs(from, to), nil
 }

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -61,7 +60,7 @@ func shippedModules(s side, opts Options) (shipped []*builds.Module, _ error) {
 		return nil, text.Errorf("%s: the notices would be incomplete: %s", s.source.Name, warning.Text().String())
 	}
 	if err := build.FindIncluded(); err != nil {
-		return nil, fmt.Errorf("cannot tell what the project's own C and assembly include: %w", err)
+		return nil, text.Errorf("cannot tell what the project's own C and assembly include: %w", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(build.Modules)) {
 		m := build.Modules[name]

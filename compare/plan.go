@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -21,10 +20,12 @@ import (
 // It always reads the imports and the whole build list, and writes to none of the project's files.
 func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Options) (*report.Plans, error) {
 	if opts.Workspace {
-		return nil, errors.New("a plan is for a module, and not for a workspace as a whole\nChoose its modules: each is judged as its go.work builds it.")
+		return nil, text.Errorf("a plan is for a module, and not for a workspace as a whole").
+			Advise("Choose its modules: each is judged as its go.work builds it.")
 	}
 	if i := slices.IndexFunc(revisions, func(name string) bool { return pathname.IsPath(name) || r.isPublished(ctx, name) }); i >= 0 {
-		return nil, text.Errorf("%s is no revision of the repository, so there is no go.mod to plan for\nName a branch, a tag or a commit.", revisions[i])
+		return nil, text.Errorf("%s is no revision of the repository, so there is no go.mod to plan for", revisions[i]).
+			Advise("Name a branch, a tag or a commit.")
 	}
 	if len(revisions) == 0 {
 		revisions = []string{""}

@@ -24,8 +24,8 @@ func checkProgramPackage(sides []side, rng Range) error {
 	}
 	for _, at := range programEnds(rng) {
 		if at.program.Package != "" {
-			return fmt.Errorf("%s was built from the package %q, but that matches no package at %s\n"+
-				"Compare it with a revision or a directory that has the package.", at.name, at.program.Package, at.other.Name)
+			return text.Errorf("%s was built from the package %q, but that matches no package at %s", at.name, at.program.Package, at.other.Name).
+				Advise("Compare it with a revision or a directory that has the package.")
 		}
 	}
 	return nil

@@ -2,12 +2,12 @@ package compare
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // isPublished reports whether name is PATH@VERSION, and not a revision of the repository here.
@@ -28,10 +28,11 @@ func (e *Engine) publishedRange(ctx context.Context, spec RangeSpec) (from, to *
 	path, _, _ := strings.Cut(spec.From, "@")
 	switch {
 	case spec.To == "":
-		return nil, nil, fmt.Errorf("%s is a published version, and there is none to compare it with\n"+
-			"Add one: moddiff %[1]s %s.", spec.From, latest)
+		return nil, nil, text.Errorf("%s is a published version, and there is none to compare it with", spec.From).
+			Advise("Add one: moddiff %s %s.", spec.From, latest)
 	case spec.MergeBase:
-		return nil, nil, errors.New("published versions have no merge base\nWrite PATH@VERSION VERSION.")
+		return nil, nil, text.Errorf("published versions have no merge base").
+			Advise("Write PATH@VERSION VERSION.")
 	case !strings.Contains(spec.To, "@"):
 		spec.To = pathForMajor(path, spec.To) + "@" + spec.To
 	}

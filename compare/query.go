@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -34,7 +33,8 @@ func parseQueries(args []string) ([]module.Version, error) {
 		if i < 0 {
 			queries = append(queries, q)
 		} else if queries[i] != q {
-			return nil, fmt.Errorf("%s is asked for at both %s and %s\nKeep one of them.", q.Path, queries[i].Version, q.Version)
+			return nil, text.Errorf("%s is asked for at both %s and %s", q.Path, queries[i].Version, q.Version).
+				Advise("Keep one of them.")
 		}
 	}
 	return queries, nil
@@ -44,16 +44,17 @@ func parseQuery(arg string) (module.Version, error) {
 	modulePath, version, _ := strings.Cut(arg, "@")
 	q := module.Version{Path: modulePath, Version: version}
 	if modulePath == "" || version == "" {
-		return q, fmt.Errorf("%q is not MODULE@VERSION\nWrite, for example, golang.org/x/net@v0.38.0 or golang.org/x/net@%s.",
-			arg, latest)
+		return q, text.Errorf("%q is not MODULE@VERSION", arg).
+			Advise("Write, for example, golang.org/x/net@v0.38.0 or golang.org/x/net@%s.", latest)
 	}
 	if err := module.CheckImportPath(modulePath); err != nil {
-		return q, fmt.Errorf("%q is not the path of a module\nRun 'moddiff list' to see the modules.", modulePath)
+		return q, text.Errorf("%q is not the path of a module", modulePath).
+			Advise("Run 'moddiff list' to see the modules.")
 	}
 	isWhole := module.CanonicalVersion(version) == version
 	if !isWhole && version != latest && version != patch {
-		return q, fmt.Errorf("%s: %q is not a whole version\n"+
-			"Write it as in go.mod, such as v1.4.0, or write %s or %s.", modulePath, version, latest, patch)
+		return q, text.Errorf("%s: %q is not a whole version", modulePath, version).
+			Advise("Write it as in go.mod, such as v1.4.0, or write %s or %s.", latest, patch)
 	}
 	return q, nil
 }
@@ -71,8 +72,8 @@ func (e *Engine) resolveQuery(ctx context.Context, s *Source, t *bumpTarget, q m
 	exact := q
 	_, major, _ := module.SplitPathVersion(q.Path)
 	isOfOtherMajor := module.CheckPathMajor(q.Version, major) != nil
-	otherMajor := fmt.Errorf("%s has no version %s\nThat major version has a path of its own: %s@%[2]s.",
-		q.Path, q.Version, pathForMajor(q.Path, q.Version))
+	otherMajor := text.Errorf("%s has no version %s", q.Path, q.Version).
+		Advise("That major version has a path of its own: %s@%s.", pathForMajor(q.Path, q.Version), q.Version)
 	if isOfOtherMajor {
 		if major != "" {
 			return "", otherMajor
@@ -80,7 +81,8 @@ func (e *Engine) resolveQuery(ctx context.Context, s *Source, t *bumpTarget, q m
 		exact.Version += incompatible // as the go command reads it
 	}
 	if slices.Contains(excluded, exact.Version) {
-		return "", fmt.Errorf("%s %s would not be selected, since go.mod excludes it\nChoose another version.", q.Path, exact.Version)
+		return "", text.Errorf("%s %s would not be selected, since go.mod excludes it", q.Path, exact.Version).
+			Advise("Choose another version.")
 	}
 	current, _ := t.list.Lookup(q.Path)
 	if current.Version == exact.Version || isReplaced(t.list, exact) {
@@ -118,7 +120,7 @@ func isReplaced(list *moddiff.BuildList, m module.Version) bool {
 
 // unknownVersion also names the modules that a mistyped path may stand for.
 func unknownVersion(m module.Version, list *moddiff.BuildList, cause error) error {
-	err := &publishedError{m.String(), cause}
+	err := publishedError(m.String(), cause)
 	if _, listed := list.Lookup(m.Path); listed {
 		return err
 	}
@@ -130,7 +132,11 @@ func unknownVersion(m module.Version, list *moddiff.BuildList, cause error) erro
 	if len(near) == 0 {
 		return err
 	}
-	return fmt.Errorf("%w\nDid you mean one of these?\n  %s", err, strings.Join(near, "\n  "))
+	advised := text.Errorf("%w", err).Advise("Did you mean one of these?")
+	for _, path := range near {
+		advised = advised.Advise("  %s", path)
+	}
+	return advised
 }
 
 // excludedVersions returns the versions of a module that a place's go.mod files exclude.
@@ -158,7 +164,8 @@ func (e *Engine) chooseVersion(ctx context.Context, list *moddiff.BuildList, q m
 	current, listed := list.Lookup(q.Path)
 	isPatch := q.Version == patch
 	if isPatch && !listed {
-		return "", fmt.Errorf("%s is not a dependency, so it has no version to patch\nName a version, or write %s.", q.Path, latest)
+		return "", text.Errorf("%s is not a dependency, so it has no version to patch", q.Path).
+			Advise("Name a version, or write %s.", latest)
 	}
 	published, err := e.source.Versions(ctx, q.Path)
 	if err != nil {
@@ -191,7 +198,8 @@ func (e *Engine) chooseVersion(ctx context.Context, list *moddiff.BuildList, q m
 	case isPatch && isAllowed(current.Version):
 		return current.Version, nil
 	}
-	return "", fmt.Errorf("%s matches no version that is neither retracted nor excluded\nName a version.", q)
+	return "", text.Errorf("%s matches no version that is neither retracted nor excluded", q).
+		Advise("Name a version.")
 }
 
 // knownVersions returns a module's tagged versions and those that a replace line names, the lowest first.
@@ -239,7 +247,8 @@ func highestRelease(sorted []string) string {
 func (e *Engine) unlessOlder(ctx context.Context, m module.Version, current string) (string, error) {
 	committed, err := e.source.Time(ctx, m)
 	if err != nil {
-		return "", fmt.Errorf("cannot tell whether %s is newer than %s: %w\nName a version.", m, current, err)
+		return "", text.Errorf("cannot tell whether %s is newer than %s: %w", m, current, err).
+			Advise("Name a version.")
 	}
 	currentTime, _ := module.PseudoVersionTime(current) // without one, nothing is older
 	if !committed.IsZero() && committed.Before(currentTime) {

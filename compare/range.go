@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"golang.org/x/mod/semver"
 
@@ -134,7 +133,7 @@ func (r *Repository) startAtFrom(ctx context.Context, rng *Range, spec RangeSpec
 func (r *Repository) startAtPreviousRelease(ctx context.Context, rng *Range, spec RangeSpec, opts Options) error {
 	commit, err := rng.To.history().head(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot look for the previous release: %w", err)
+		return text.Errorf("cannot look for the previous release: %w", err)
 	}
 	q := gitsrc.ReleaseQuery{Dir: rng.Dir, Commit: commit, Name: cmp.Or(spec.Release, spec.To)}
 	if spec.Release == "" {
@@ -181,10 +180,11 @@ func (r *Repository) endAtRelease(ctx context.Context, rng *Range, q gitsrc.Rele
 func (r *Repository) rangeOfFiles(ctx context.Context, spec RangeSpec) (from, to *Source, err error) {
 	switch {
 	case spec.From == "":
-		return nil, nil, fmt.Errorf("%s is a path, which has no previous release\n"+
-			"Name what to compare it with: moddiff FROM %[1]s.", spec.To)
+		return nil, nil, text.Errorf("%s is a path, which has no previous release", spec.To).
+			Advise("Name what to compare it with: moddiff FROM %s.", spec.To)
 	case spec.MergeBase:
-		return nil, nil, errors.New("a path has no history, and so no merge base\nWrite FROM TO.")
+		return nil, nil, text.Errorf("a path has no history, and so no merge base").
+			Advise("Write FROM TO.")
 	}
 	from, err = r.Source(ctx, spec.From)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -142,7 +141,8 @@ func (t target) open(ctx context.Context, r *Repository) (*Source, error) {
 func (r *Repository) releases(ctx context.Context, pattern string, opts Options) ([]gitsrc.Release, string, error) {
 	glob := strings.ReplaceAll(pattern, "[!", "[^") // the shell's spelling
 	if _, err := path.Match(glob, ""); err != nil {
-		return nil, "", fmt.Errorf("the pattern %q is malformed\nWrite a shell glob, such as 'v1.29.*'.", pattern)
+		return nil, "", text.Errorf("the pattern %q is malformed", pattern).
+			Advise("Write a shell glob, such as 'v1.29.*'.")
 	}
 	now, err := r.revision(ctx, "")
 	if err != nil {
@@ -200,5 +200,6 @@ func noMatch(pattern string, all []gitsrc.Release) error {
 		nearest = " The nearest are " + strings.Join(near, ", ") + "."
 	}
 	lowest, highest := all[0].Tag, all[len(all)-1].Tag
-	return text.Errorf("%w %q\nThe releases go from %s to %s.%s", ErrNoMatch, pattern, lowest, highest, nearest)
+	return text.Errorf("%w %q", ErrNoMatch, pattern).
+		Advise("The releases go from %s to %s.%s", lowest, highest, nearest)
 }

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -72,8 +72,8 @@ func (k onDisk) code(_ context.Context, _ *Engine, s side, opts Options) (*moddi
 	isNamedModule := !opts.Workspace && len(opts.Modules) == 0
 	needsCode := isNamedModule && slices.ContainsFunc(s.resolved.Modules, isDirect)
 	if needsCode && (k.isStray || lacksGoFiles(s.source.tree.FS, k.dir)) {
-		return nil, fmt.Errorf("%s comes without its module's Go files, so what is built cannot be told\n"+
-			"Name a revision, or a directory that has the code.", s.source.Name)
+		return nil, text.Errorf("%s comes without its module's Go files, so what is built cannot be told", s.source.Name).
+			Advise("Name a revision, or a directory that has the code.")
 	}
 	return s.source.tree, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/modsource"
 )
@@ -64,28 +65,22 @@ func (l publishedLayout) patterns(_ context.Context, opts Options, _ []*Source) 
 	return []modfind.Pattern{{Dir: "."}}, nil
 }
 
-// A publishedError reports that the go.mod of PATH@VERSION is unavailable, or cannot be trusted.
-type publishedError struct {
-	name string
-	err  error
-}
-
-func (e *publishedError) Unwrap() error { return e.err }
-
-func (e *publishedError) Error() string {
-	_, mismatch := errors.AsType[*moddiff.ChecksumError](e.err)
-	_, unverified := errors.AsType[*modsource.UnverifiedError](e.err)
-	verb, hint := "get", "\nCheck the path and the version. If the module is private, add it to GOPRIVATE."
-	switch {
-	case mismatch:
-		verb, hint = "use", "\nThe file or the answer was altered. Find out which before you trust either."
-	case unverified:
-		hint = "" // the way on depends on the caller's options
-	case errors.Is(e.err, modsource.ErrForbidden):
-		hint = "\nThe proxy refuses it: choose another version, or ask those who run the proxy."
+// publishedError reports that the go.mod of PATH@VERSION is unavailable, or cannot be trusted.
+func publishedError(name string, cause error) error {
+	if _, mismatch := errors.AsType[*moddiff.ChecksumError](cause); mismatch {
+		return text.Errorf("cannot use the go.mod of %s", name).
+			Because(cause).
+			Advise("The file or the answer was altered. Find out which before you trust either.")
 	}
-	causes := strings.ReplaceAll(e.err.Error(), "\n", "\n  ")
-	return fmt.Sprintf("cannot %s the go.mod of %s\n  %s%s", verb, e.name, causes, hint)
+	err := text.Errorf("cannot get the go.mod of %s", name).Because(cause)
+	_, unverified := errors.AsType[*modsource.UnverifiedError](cause)
+	switch {
+	case unverified:
+		return err // the way on depends on the caller's options
+	case errors.Is(cause, modsource.ErrForbidden):
+		return err.Advise("The proxy refuses it: choose another version, or ask those who run the proxy.")
+	}
+	return err.Advise("Check the path and the version. If the module is private, add it to GOPRIVATE.")
 }
 
 // published returns PATH@VERSION, whose only file is its go.mod.
@@ -98,17 +93,17 @@ func (e *Engine) published(ctx context.Context, name string) (*Source, error) {
 	case m.Version == latest:
 		m.Version, gomod, err = e.source.Latest(ctx, m.Path)
 	case m.Version == "" || module.CanonicalVersion(m.Version) != m.Version:
-		return nil, fmt.Errorf("%s: %q is not a whole version\n"+
-			"Write it as in go.mod, such as v1.4.0, or write %s.", name, m.Version, latest)
+		return nil, text.Errorf("%s: %q is not a whole version", name, m.Version).
+			Advise("Write it as in go.mod, such as v1.4.0, or write %s.", latest)
 	default:
 		gomod, err = e.source.GoMod(ctx, m, "")
 	}
 	if err != nil {
-		return nil, &publishedError{name, err}
+		return nil, publishedError(name, err)
 	}
 	if declared := modfile.ModulePath(gomod); declared != m.Path {
-		return nil, fmt.Errorf("the go.mod of %s declares its path as %q\n"+
-			"Ask for it by that path, or compare revisions of its repository.", name, declared)
+		return nil, text.Errorf("the go.mod of %s declares its path as %q", name, declared).
+			Advise("Ask for it by that path, or compare revisions of its repository.")
 	}
 	tree := &moddiff.Tree{Name: m.String(), FS: fstest.MapFS{"go.mod": {Data: gomod}}, Published: true}
 	return newSource(publishedVersion{m}, tree), nil

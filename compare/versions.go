@@ -2,12 +2,12 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -36,7 +36,7 @@ func (e *Engine) Versions(ctx context.Context, repos []*Repository, revisions []
 	resolved, err := inOrder(ctx, requests, func(ctx context.Context, r request) ([]resolution, error) {
 		all, err := r.repo.resolveRevision(ctx, r.revision, opts)
 		if err != nil && len(repos) > 1 {
-			err = fmt.Errorf("%s: %w", web.Redact(r.repo.location), err)
+			err = text.Errorf("%s: %w", web.Redact(r.repo.location), err)
 		}
 		return all, err
 	})

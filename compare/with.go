@@ -29,11 +29,11 @@ func (r *Repository) rangeWith(ctx context.Context, spec RangeSpec, opts Options
 	case err != nil:
 		return rng, err
 	case programOf(rng.From) != nil:
-		return rng, fmt.Errorf("%s is a compiled program, which has no go.mod to take a requirement\n"+
-			"Name the revision that it was built from.", text.Name(rng.From.Name))
+		return rng, text.Errorf("%s is a compiled program, which has no go.mod to take a requirement", text.Name(rng.From.Name)).
+			Advise("Name the revision that it was built from.")
 	case rng.From.tree.Published:
-		return rng, fmt.Errorf("%s is a published version, whose requirements cannot change\n"+
-			"Name a revision of its repository.", rng.From.Name)
+		return rng, text.Errorf("%s is a published version, whose requirements cannot change", rng.From.Name).
+			Advise("Name a revision of its repository.")
 	}
 	if rng.From.repository() != nil {
 		rng.Dir, err = rng.From.releaseDir(ctx, opts)
@@ -63,8 +63,8 @@ func (e *Engine) with(ctx context.Context, s *Source, queries []module.Version, 
 	for _, q := range queries {
 		takers := takersOf(q.Path, targets)
 		if len(takers) == 0 {
-			return nil, fmt.Errorf("%s is the module that is compared, and cannot require itself\n"+
-				"Name one of its dependencies.", q.Path)
+			return nil, text.Errorf("%s is the module that is compared, and cannot require itself", q.Path).
+				Advise("Name one of its dependencies.")
 		}
 		for _, t := range takers {
 			version, err := e.resolveQuery(ctx, s, t, q)
@@ -146,9 +146,9 @@ func (e *Engine) checkSelected(ctx context.Context, s *Source, t *bumpTarget, op
 		for _, m := range explained.Chain(b.path) {
 			links = append(links, m.Path+" "+m.Version)
 		}
-		return fmt.Errorf("%s %s would not be selected, since %s is required\n  %s\n"+
-			"Ask for %[3]s or later, or also lower what requires it.",
-			b.path, b.version, selected.Version, strings.Join(links, " → "))
+		return text.Errorf("%s %s would not be selected, since %s is required", b.path, b.version, selected.Version).
+			Detail(strings.Join(links, " → ")).
+			Advise("Ask for %s or later, or also lower what requires it.", selected.Version)
 	}
 	return nil
 }

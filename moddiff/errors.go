@@ -3,6 +3,7 @@ package moddiff
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -24,7 +25,8 @@ type classError struct {
 	class error
 }
 
-func (e classError) Unwrap() []error { return []error{e.error, e.class} }
+func (e classError) Unwrap() []error           { return []error{e.error, e.class} }
+func (e classError) Explain() text.Explanation { return text.Explain(e.error) }
 
 // A FileError reports what is wrong with a go.mod, go.sum or go.work of the revision.
 type FileError struct {
@@ -34,6 +36,15 @@ type FileError struct {
 
 func (e *FileError) Error() string { return e.Pos.String() + ": " + e.Err.Error() }
 func (e *FileError) Unwrap() error { return e.Err }
+
+// Explain returns the message in its parts.
+func (e *FileError) Explain() text.Explanation { return text.Errorf("%s: %w", e.Pos, e.Err).Explain() }
+
+// advise adds a line of advice to e, and returns it.
+func (e *FileError) advise(format string, args ...any) *FileError {
+	e.Err = text.Errorf("%w", e.Err).Advise(format, args...)
+	return e
+}
 
 // A MissingError reports a dependency whose go.mod is unavailable.
 type MissingError struct {
@@ -47,28 +58,28 @@ type MissingError struct {
 	omitted int // from the middle of Chain
 }
 
-func (e *MissingError) Error() string { return e.describe("cannot get the go.mod of") }
+func (e *MissingError) Error() string { return e.Explain().String() }
 func (e *MissingError) Unwrap() error { return e.Err }
 
-func (e *MissingError) describe(problem string) string {
-	var b strings.Builder
+// Explain returns the message in its parts.
+func (e *MissingError) Explain() text.Explanation { return e.describe("cannot get the go.mod of") }
+
+func (e *MissingError) describe(problem string) text.Explanation {
+	summary := fmt.Sprintf("%s %s", problem, Module{Path: e.Module.Path, Version: e.Module.Version, Replace: e.Replace})
 	if e.Revision != "" {
-		b.WriteString(text.Line(e.Revision) + ": ")
+		summary = text.Line(e.Revision) + ": " + summary
 	}
-	fmt.Fprintf(&b, "%s %s", problem, Module{Path: e.Module.Path, Version: e.Module.Version, Replace: e.Replace})
 	links := make([]string, len(e.Chain))
 	for i, m := range e.Chain {
 		links[i] = formatModule(m)
 	}
 	const ends = 6
 	if n := len(links); n > 2*ends+1 {
-		links = append(append(links[:ends:ends], fmt.Sprintf("(%d more)", n+e.omitted-2*ends)), links[n-ends:]...)
+		middle := fmt.Sprintf("(%d more)", n+e.omitted-2*ends)
+		links = slices.Concat(links[:ends], []string{middle}, links[n-ends:])
 	}
-	b.WriteString("\n  required by " + strings.Join(links, " → "))
-	for line := range strings.Lines(text.Message(e.Err)) {
-		b.WriteString("\n  " + strings.TrimSpace(line))
-	}
-	return b.String()
+	details := []string{"required by " + strings.Join(links, " → ")}
+	return text.Explanation{Summary: summary, Details: append(details, text.Causes(e.Err)...)}
 }
 
 // An InvalidError reports a dependency whose go.mod was fetched but cannot be used.
@@ -78,7 +89,12 @@ type InvalidError struct {
 	fix string
 }
 
-func (e *InvalidError) Error() string {
-	return e.at.describe("cannot use the go.mod of") + "\n" + e.fix
-}
+func (e *InvalidError) Error() string { return e.Explain().String() }
 func (e *InvalidError) Unwrap() error { return e.at.Err }
+
+// Explain returns the message in its parts.
+func (e *InvalidError) Explain() text.Explanation {
+	x := e.at.describe("cannot use the go.mod of")
+	x.Advice = []string{e.fix}
+	return x
+}

@@ -2,7 +2,6 @@ package moddiff
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
@@ -83,14 +83,16 @@ func (mm *mainModules) addMember(t *Tree, dir string) (*modfile.File, error) {
 		return nil, err
 	}
 	if f.Module == nil {
-		return nil, t.errorf(name, 0, "no module line\nAdd one, with go mod edit -module=PATH.")
+		return nil, t.errorf(name, 0, "no module line").
+			advise("Add one, with go mod edit -module=PATH.")
 	}
 	self := f.Module.Mod.Path
 	if err := checkPath(t, name, f.Module.Syntax, self); err != nil {
 		return nil, err
 	}
 	if _, ok := mm.members[self]; ok {
-		return nil, t.errorf(name, f.Module.Syntax.Start.Line, "module %s is in the workspace twice\nTake one of them out of go.work.", self)
+		return nil, t.errorf(name, f.Module.Syntax.Start.Line, "module %s is in the workspace twice", self).
+			advise("Take one of them out of go.work.")
 	}
 
 	l := mm.list
@@ -155,15 +157,19 @@ func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Re
 
 func conflict(a, b replacement, fix string) error {
 	at := func(r replacement) string {
-		return "\n  " + Position{File: r.Pos.File, Line: r.Pos.Line}.String() + ": " + formatModule(r.New)
+		return Position{File: r.Pos.File, Line: r.Pos.Line}.String() + ": " + formatModule(r.New)
 	}
-	return &FileError{b.Pos, fmt.Errorf("conflicting replacements for %s%s%s\n%s", formatModule(b.Old), at(a), at(b), fix)}
+	err := text.Errorf("conflicting replacements for %s", formatModule(b.Old)).
+		Detail(at(a), at(b)).
+		Advise("%s", fix)
+	return &FileError{Pos: b.Pos, Err: err}
 }
 
 // checkPath also keeps markup and control characters out of every report.
 func checkPath(t *Tree, file string, line *modfile.Line, modulePath string) error {
 	if err := module.CheckImportPath(modulePath); err != nil {
-		return t.errorf(file, line.Start.Line, "%w\nCorrect that line.", err)
+		return t.errorf(file, line.Start.Line, "%w", err).
+			advise("Correct that line.")
 	}
 	return nil
 }

@@ -110,9 +110,11 @@ func (t *Tree) syntaxError(name string, err error) error {
 	}
 	first := problems[0]
 	if query, ok := errors.AsType[*queryError](first.Err); ok {
-		return t.errorf(name, first.Pos.Line, "%w\nRun go mod tidy, which writes the version that it stands for.", query)
+		return t.errorf(name, first.Pos.Line, "%w", query).
+			advise("Run go mod tidy, which writes the version that it stands for.")
 	}
 	line := first.Pos.Line
 	first.Filename, first.Pos = "", modfile.Position{}
-	return t.errorf(name, line, "%w\nCorrect that line; the go command refuses it too.", text.OneLine(&first))
+	return t.errorf(name, line, "%w", text.OneLine(&first)).
+		advise("Correct that line; the go command refuses it too.")
 }

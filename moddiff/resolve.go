@@ -154,7 +154,8 @@ func (r *Resolver) selectAll(ctx context.Context, t *Tree, mm *mainModules, opts
 			return nil, err
 		}
 		if bad := gosum.Parse(data, sums); bad > 0 {
-			return nil, t.errorf(name, bad, "malformed line: want a module, a version and a hash\nRestore the file, or delete it and run go mod tidy.")
+			return nil, t.errorf(name, bad, "malformed line: want a module, a version and a hash").
+				advise("Restore the file, or delete it and run go mod tidy.")
 		}
 	}
 	prefetch := r.prefetchByPath(ctx, sums)

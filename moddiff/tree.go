@@ -279,12 +279,13 @@ func (t *Tree) count(name string, size int64) bool {
 // clean removes a byte order mark and CR line ends. It rejects UTF-16, LFS pointers and conflict markers.
 func (t *Tree) clean(name string, data []byte) ([]byte, error) {
 	if isUTF16(data) {
-		return nil, t.errorf(name, 0, "the file is UTF-16\nSave it as UTF-8.")
+		return nil, t.errorf(name, 0, "the file is UTF-16").
+			advise("Save it as UTF-8.")
 	}
 	data = textfile.SkipBOM(data)
 	if isLFSPointer(data) {
-		return nil, t.errorf(name, 0, "the file is a Git LFS pointer, not its content\n"+
-			"Take it out of Git LFS in .gitattributes, and commit the file itself.")
+		return nil, t.errorf(name, 0, "the file is a Git LFS pointer, not its content").
+			advise("Take it out of Git LFS in .gitattributes, and commit the file itself.")
 	}
 	if bytes.IndexByte(data, '\n') < 0 {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
@@ -293,7 +294,8 @@ func (t *Tree) clean(name string, data []byte) ([]byte, error) {
 	for line := range bytes.Lines(data) {
 		n++
 		if isConflictMarker(line) {
-			return nil, t.errorf(name, n, "the file has conflict markers\nFinish the merge, then run go mod tidy.")
+			return nil, t.errorf(name, n, "the file has conflict markers").
+				advise("Finish the merge, then run go mod tidy.")
 		}
 	}
 	return data, nil
@@ -329,7 +331,7 @@ func (t *Tree) position(name string, line int) Position {
 	return Position{Revision: t.Name, File: name, Line: line}
 }
 
-func (t *Tree) errorf(name string, line int, format string, args ...any) error {
+func (t *Tree) errorf(name string, line int, format string, args ...any) *FileError {
 	return &FileError{Pos: t.position(name, line), Err: text.Errorf(format, args...)}
 }
 

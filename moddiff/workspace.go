@@ -28,7 +28,8 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	}
 	if len(work.Use) == 0 {
 		err := classError{errors.New("no use line"), ErrBadWorkspace}
-		return nil, t.errorf(name, 0, "%w\nAdd the modules with go work use.", err)
+		return nil, t.errorf(name, 0, "%w", err).
+			advise("Add the modules with go work use.")
 	}
 	gomods := make([]string, len(work.Use))
 	for i, use := range work.Use {
@@ -40,7 +41,8 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errOutside) {
 			// Not wrapped: the workspace is broken, not absent.
 			err = classError{errors.New(errors.Unwrap(err).Error()), ErrBadWorkspace}
-			return nil, t.errorf(name, use.Syntax.Start.Line, "cannot use %s: %w\nCorrect that line.", use.Path, err)
+			return nil, t.errorf(name, use.Syntax.Start.Line, "cannot use %s: %w", use.Path, err).
+				advise("Correct that line.")
 		}
 		if err != nil {
 			return nil, err
@@ -51,8 +53,8 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	}
 	for _, r := range mm.override.inOrder() {
 		if _, member := mm.members[r.Old.Path]; member && r.Old.Version == "" {
-			return nil, t.errorf(name, r.Pos.Line, "%s is a member of the workspace, and is replaced at all versions\n"+
-				"Remove the replacement, or give it a version.", r.Old.Path)
+			return nil, t.errorf(name, r.Pos.Line, "%s is a member of the workspace, and is replaced at all versions", r.Old.Path).
+				advise("Remove the replacement, or give it a version.")
 		}
 	}
 	mm.finish()

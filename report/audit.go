@@ -19,7 +19,8 @@ type AuditedSection struct {
 	File        string
 	Line        int // of the section's title; if it is skipped, of the release's
 	Verdict     Verdict
-	Reason      string // why it was skipped; untrusted text
+	Reason      string // why it was skipped, in short; untrusted text
+	Err         error  // the error that Reason sums up, if it is one
 	From        string // the release that it was compared with
 	Differences []Difference
 	TrueFor     TrueFor // zero unless it is wrong, and true of something else
@@ -81,9 +82,26 @@ func (a *Audit) writeJSON(w io.Writer, opts Options) error {
 		Schema:   1,
 		Scope:    a.Scope,
 		Complete: !a.Incomplete,
-		Releases: each(a.Sections, func(s AuditedSection) jsonAudited { return jsonAudited(s) }),
+		Releases: each(a.Sections, AuditedSection.json),
 		Totals:   a.totals(),
 	})
+}
+
+func (s AuditedSection) json() jsonAudited {
+	reason := s.Reason
+	if s.Err != nil {
+		reason = s.Err.Error()
+	}
+	return jsonAudited{
+		Release:     s.Release,
+		File:        s.File,
+		Line:        s.Line,
+		Verdict:     s.Verdict,
+		Reason:      reason,
+		From:        s.From,
+		Differences: s.Differences,
+		TrueFor:     s.TrueFor,
+	}
 }
 
 func (a *Audit) totals() jsonTotals {

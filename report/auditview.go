@@ -58,7 +58,7 @@ func (v Verdict) text() span.Text {
 // details says why a section is skipped, or how it is wrong.
 func (a *Audit) details(s AuditedSection) span.Text {
 	if s.Verdict != VerdictWrong {
-		return span.Foreign(text.Summary(s.Reason))
+		return span.Foreign(s.Reason)
 	}
 	fault := cmp.Or(countDifferences(s.Differences), span.Foreign(s.Reason))
 	switch s.TrueFor.Scope {

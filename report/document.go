@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -28,7 +29,7 @@ type Report struct {
 
 	// Failure says why the range could not be compared at all.
 	// A report with one is incomplete.
-	Failure string
+	Failure error
 
 	Explained    bool // the modules have Causes, and their rows Chain and Commits
 	Inspected    bool // the rows that are not unused have an Inspection
@@ -50,15 +51,15 @@ func (r *Report) Drifts() []*moddiff.Drift { return slices.Concat(r.Modules, r.W
 
 // Complete reports whether every go.mod and all code that the comparison needed was available.
 func (r *Report) Complete() bool {
-	return r.Failure == "" && !slices.ContainsFunc(r.Drifts(), func(d *moddiff.Drift) bool { return !d.Complete() })
+	return r.Failure == nil && !slices.ContainsFunc(r.Drifts(), func(d *moddiff.Drift) bool { return !d.Complete() })
 }
 
 // AllWarnings returns the report's warnings and then its modules', with one of
 // code [moddiff.WarnIncomplete] for each thing that was unavailable.
 func (r *Report) AllWarnings() []moddiff.Warning {
 	all := slices.Clone(r.Warnings)
-	if r.Failure != "" {
-		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: r.Failure})
+	if r.Failure != nil {
+		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: text.Message(r.Failure)})
 	}
 	for _, d := range r.Drifts() {
 		all = append(all, d.Warnings...)

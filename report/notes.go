@@ -2,11 +2,13 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -61,8 +63,8 @@ func (r *Report) notes(level int, opts Options) []doc.Block {
 		}
 	}
 	title := span.Words("Dependencies")
-	if r.Failure != "" {
-		addSection(title, incompletePart([]string{r.Failure}))
+	if r.Failure != nil {
+		addSection(title, incompletePart([]error{r.Failure}))
 	}
 	for _, d := range r.Modules {
 		if len(r.Modules) > 1 {
@@ -95,8 +97,8 @@ func (r *Report) notesParts(d *moddiff.Drift, opts Options) []notesPart {
 		add(PartVulnerabilities, opts.vulnNotes(d, r.Scope))
 	}
 	if !d.Complete() {
-		goMods := each(d.Missing, (*moddiff.MissingError).Error)
-		code := each(d.MissingCode, func(m moddiff.MissingCode) string { return m.Message })
+		goMods := each(d.Missing, func(m *moddiff.MissingError) error { return m })
+		code := each(d.MissingCode, func(m moddiff.MissingCode) error { return errors.New(firstLine(m.Message)) })
 		parts = append(parts, incompletePart(append(goMods, code...)))
 	}
 	return parts
@@ -114,8 +116,8 @@ func orNothingChanged(list doc.List) doc.Block {
 	return list
 }
 
-func incompletePart(errorMessages []string) notesPart {
-	list := itemsOf(errorMessages, func(message string) span.Text { return span.Code(firstLine(message)) })
+func incompletePart(causes []error) notesPart {
+	list := itemsOf(causes, func(err error) span.Text { return span.Code(text.Summary(err)) })
 	return notesPart{name: PartIncomplete, body: doc.Group{incompleteParagraph(), list}}
 }
 

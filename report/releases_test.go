@@ -32,7 +32,7 @@ func acrossReleases(foreign string) (table, markdown, json []func(io.Writer) err
 	}}}}
 	audit := &Audit{Scope: moddiff.ScopeAll, Sections: []AuditedSection{
 		{Release: foreign, File: foreign, Line: 1, Verdict: VerdictSkipped, Reason: foreign},
-		{foreign, foreign, 2, VerdictWrong, "", foreign, []Difference{{"wrong", 3, "a.io", foreign, foreign}}, TrueFor{foreign, foreign, moddiff.ScopeAll}},
+		{foreign, foreign, 2, VerdictWrong, "", nil, foreign, []Difference{{"wrong", 3, "a.io", foreign, foreign}}, TrueFor{foreign, foreign, moddiff.ScopeAll}},
 	}}
 	for _, width := range []int{0, 20} {
 		opts := Options{Width: width}

@@ -76,7 +76,7 @@ func TestJSONMatchesSchema(t *testing.T) {
 	for _, r := range []*Report{
 		everything("text"),
 		{Scope: moddiff.ScopeDirect, Modules: []*moddiff.Drift{{}}, Explained: true, VulnsChecked: true, Checklist: &Checklist{}},
-		{Scope: moddiff.ScopeAll, Failure: "broken"},
+		{Scope: moddiff.ScopeAll, Failure: errors.New("broken")},
 	} {
 		out := printed(t, FormatJSON, r, Options{Links: LinkAll})
 		doc, err := jsonschema.UnmarshalJSON(strings.NewReader(out))

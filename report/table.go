@@ -8,6 +8,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -15,8 +16,8 @@ import (
 // width where it can without cutting a path or a version.
 func (r *Report) tables(opts Options) []doc.Block {
 	var blocks []doc.Block
-	if r.Failure != "" {
-		reason := doc.Paragraph{Text: span.Foreign(firstLine(r.Failure))}
+	if r.Failure != nil {
+		reason := doc.Paragraph{Text: span.Foreign(text.Summary(r.Failure))}
 		blocks = append(blocks, doc.Group{incompleteParagraph(), doc.Indented{reason}})
 	}
 	for _, d := range r.Shown() {

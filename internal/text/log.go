@@ -1,10 +1,6 @@
 package text
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,54 +13,6 @@ func Name(s string) string {
 		return strings.ReplaceAll(strconv.Quote(s), "##", `#\x23`)
 	}
 	return s
-}
-
-// Errorf is [fmt.Errorf] for arguments from a repository, a zip or a server: only
-// the format can break a line. An argument that is an error keeps its own lines.
-func Errorf(format string, args ...any) error {
-	args = slices.Clone(args)
-	for i, arg := range args {
-		switch arg := arg.(type) {
-		case error:
-		case string:
-			args[i] = escaped(arg)
-		case fmt.Stringer:
-			args[i] = escaped(arg.String())
-		}
-	}
-	return fmt.Errorf(format, args...)
-}
-
-// An escaped string prints as one line.
-type escaped string
-
-func (s escaped) Format(f fmt.State, verb rune) {
-	fmt.Fprint(f, Line(fmt.Sprintf(fmt.FormatString(f, verb), string(s))))
-}
-
-// OneLine wraps an error of a library, which may repeat its input, so that its text is one line.
-func OneLine(err error) error { return oneLine{err} }
-
-type oneLine struct{ error }
-
-func (e oneLine) Error() string { return Line(e.error.Error()) }
-func (e oneLine) Unwrap() error { return e.error }
-
-// WithoutPath returns the cause in a [fs.PathError], for a message that names the file itself.
-func WithoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
-}
-
-// Message returns an error's text, with the path of a [fs.PathError] written by [Name].
-func Message(err error) string {
-	message := err.Error()
-	for e, ok := errors.AsType[*fs.PathError](err); ok; e, ok = errors.AsType[*fs.PathError](e.Err) {
-		message = strings.ReplaceAll(message, e.Path, Name(e.Path))
-	}
-	return message
 }
 
 // Defuse puts a backslash into whatever a CI runner would take for a command.
@@ -106,10 +54,4 @@ func hasBracketCommand(s string) bool {
 		}
 	}
 	return false
-}
-
-// Summary returns the first line of an error's message. By convention that stands alone, and details and advice follow it.
-func Summary(message string) string {
-	summary, _, _ := strings.Cut(message, "\n")
-	return summary
 }

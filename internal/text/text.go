@@ -50,3 +50,14 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Some returns the first of lines, and then one that counts the rest, if there are more than most.
+func Some(most int, lines []string) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most:most], More(len(lines)-most))
+}
+
+// More returns "and 3 more", for what a list leaves out.
+func More(n int) string { return fmt.Sprintf("and %d more", n) }

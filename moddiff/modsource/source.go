@@ -35,6 +35,7 @@ import (
 	"github.com/moddiff/moddiff/internal/gosum"
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/memo"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/internal/goauth"
@@ -333,7 +334,7 @@ func (s *Source) store(want wanted, data []byte) {
 
 // summary returns the last checksum error, which takes precedence, or else all answers.
 func summary(answers []error) error {
-	result := errors.Join(answers...)
+	result := text.Join(answers...)
 	for _, err := range answers {
 		if mismatch, ok := errors.AsType[*moddiff.ChecksumError](err); ok {
 			result = mismatch

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff/internal/checksumdb"
 )
 
@@ -106,7 +107,7 @@ func (s *Source) proxyForSumDB(name string) (*proxy, error) {
 	if found != nil || exhausted {
 		return found, nil
 	}
-	return nil, errors.Join(answers...)
+	return nil, text.Join(answers...)
 }
 
 func sumDBRequest(file string) request {

@@ -202,7 +202,7 @@ func (s *Source) findZip(ctx context.Context, want wanted) (string, error) {
 		}
 		answers = append(answers, cmp.Or(err, errors.New("direct: the go command left no zip of this version")))
 	}
-	err = errors.Join(answers...)
+	err = text.Join(answers...)
 	if bad, ok := errors.AsType[*BadZipError](err); ok {
 		return "", bad
 	}

@@ -3,7 +3,6 @@ package blame
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"runtime"
@@ -134,7 +133,7 @@ func (h *History) changing(ctx context.Context, files []string) ([]int, error) {
 		for j, name := range files {
 			id, err := h.repo.FileID(ctx, step.ID, name)
 			if err != nil {
-				return nil, fmt.Errorf("commit %s: %w", text.Hash(step.ID), err)
+				return nil, text.Errorf("commit %s: %w", text.Hash(step.ID), err)
 			}
 			changed = changed || id != before[j]
 			before[j] = id

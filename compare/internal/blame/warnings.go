@@ -37,13 +37,8 @@ func uncommittedWarning(rows []*moddiff.Row) moddiff.Warning {
 	return moddiff.Warning{Code: moddiff.WarnHistory, What: what}
 }
 
-// cause puts an error on one line, without its hint: the commit is history.
+// cause returns an error without its advice, since the commit is history.
 func cause(err error) string {
-	lines := strings.Split(err.Error(), "\n")
-	for _, line := range lines[1:] {
-		if detail, ok := strings.CutPrefix(line, "  "); ok {
-			lines[0] += "; " + detail
-		}
-	}
-	return lines[0]
+	x := text.Explain(err)
+	return strings.Join(append([]string{x.Summary}, x.Details...), "; ")
 }

@@ -40,8 +40,14 @@ type ImportError struct {
 	Vendored bool
 }
 
-func (e *ImportError) Error() string {
-	return inRevision(e.Revision) + notProvided(e.Chain[len(e.Chain)-1], e.Vendored).String() + importedBy(e.Chain)
+func (e *ImportError) Error() string { return e.Explain().String() }
+
+// Explain returns the message in its parts.
+func (e *ImportError) Explain() text.Explanation {
+	return text.Explanation{
+		Summary: inRevision(e.Revision) + notProvided(e.Chain[len(e.Chain)-1], e.Vendored).String(),
+		Details: importedBy(e.Chain),
+	}
 }
 
 func (e *ImportError) Unwrap() error { return ErrNotProvided }
@@ -69,14 +75,19 @@ func NewCodeError(revision string, m moddiff.Module, chain []string, err error) 
 	return &CodeError{Revision: revision, Module: m, Chain: chain, Invalid: bad || damaged, Err: err}
 }
 
-func (e *CodeError) Error() string {
+func (e *CodeError) Error() string { return e.Explain().String() }
+
+// Explain returns the message in its parts.
+func (e *CodeError) Explain() text.Explanation {
 	problem := "cannot get the code of "
 	if e.Invalid {
 		problem = "cannot use the code of "
 	}
 	name := text.Line(strings.TrimSpace(e.Module.String()))
-	cause := strings.ReplaceAll(text.Message(e.Err), "\n", "\n  ")
-	return inRevision(e.Revision) + problem + name + importedBy(e.Chain) + "\n  " + cause
+	return text.Explanation{
+		Summary: inRevision(e.Revision) + problem + name,
+		Details: append(importedBy(e.Chain), text.Causes(e.Err)...),
+	}
 }
 
 func (e *CodeError) Unwrap() error { return e.Err }
@@ -102,12 +113,12 @@ func inRevision(name string) string {
 	return name + ": "
 }
 
-// importedBy returns a further line for an error about the last package of a chain.
-func importedBy(chain []string) string {
+// importedBy returns the details of an error about the last package of a chain.
+func importedBy(chain []string) []string {
 	if len(chain) < 2 {
-		return ""
+		return nil
 	}
-	return "\n  imported by " + arrows(chain[:len(chain)-1]).String()
+	return []string{"imported by " + arrows(chain[:len(chain)-1]).String()}
 }
 
 // arrows returns "a → b → c", and only the ends of a long chain.

@@ -2,7 +2,6 @@ package imports
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -155,7 +155,8 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 			continue
 		}
 		if err := budget.Spend(full, len(l.goFiles)+len(l.subdirs)); err != nil {
-			err = fmt.Errorf("the module is %w\nLeave out what holds no package, with an ignore line.", err)
+			err = text.Errorf("the module is %w", err).
+				Advise("Leave out what holds no package, with an ignore line.")
 			return nil, m.fileError(path.Join(p.dir, "go.mod"), err)
 		}
 		if ok, _ := index.holds(root, full); ok && keep(dir) {

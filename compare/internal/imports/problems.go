@@ -71,8 +71,8 @@ func (c *classifier) unreadable(p *pkg, chain []string) error {
 	}
 	if err.Invalid || !c.opts.AllowIncomplete {
 		if c.stale != "" { // no warning is shown beside an error
-			err.Err = fmt.Errorf("%w\n%s disagrees with go.mod, so vendor/ was not used; run go mod vendor",
-				err.Err, text.Name(c.stale))
+			err.Err = text.Errorf("%w", err.Err).
+				Advise("%s disagrees with go.mod, so vendor/ was not used; run go mod vendor", text.Name(c.stale))
 		}
 		return err
 	}

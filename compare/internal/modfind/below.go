@@ -62,8 +62,8 @@ func Below(fsys fs.FS, dir string) ([]Module, error) {
 }
 
 func overLimit(dir, limit string) error {
-	return text.Errorf("at %.100s, the search is over the limit of %s\n"+
-		"Name the modules' directories, or a smaller part of the tree.", dir, limit)
+	return text.Errorf("at %.100s, the search is over the limit of %s", dir, limit).
+		Advise("Name the modules' directories, or a smaller part of the tree.")
 }
 
 type walker struct {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // Edits is a set of the kinds of files that differ between two ends.
@@ -233,7 +233,7 @@ func (e End) list(dir string, entry fs.DirEntry) (entries []fs.DirEntry, err err
 		entries, err = fs.ReadDir(e.FS, dir)
 	}
 	if err != nil && !errors.Is(err, revfs.ErrSubmodule) {
-		return nil, fmt.Errorf("%s: cannot look for modules: %w", e.Name, err)
+		return nil, text.Errorf("%s: cannot look for modules: %w", e.Name, err)
 	}
 	return entries, nil
 }

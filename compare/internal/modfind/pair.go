@@ -2,11 +2,12 @@ package modfind
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // An End is the files at one end of a range. The zero End has none.
@@ -107,7 +108,7 @@ func (e End) find(p Pattern) ([]Module, error) {
 	if p.Below {
 		found, err := Below(e.FS, p.Dir)
 		if err != nil {
-			return nil, fmt.Errorf("%s: cannot look for modules: %w", e.Name, err)
+			return nil, text.Errorf("%s: cannot look for modules: %w", e.Name, err)
 		}
 		return found, nil
 	}

@@ -132,7 +132,8 @@ func (s script) lines() (lines []string, _ error) {
 			continue
 		}
 		if text.Defuse(text.Line(run.dir)) != run.dir { // it would be shown as another name
-			return nil, text.Errorf("cannot write a command for the directory %q\nRun moddiff in it.", run.dir)
+			return nil, text.Errorf("cannot write a command for the directory %q", run.dir).
+				Advise("Run moddiff in it.")
 		}
 		dir := run.dir
 		isExplicit := path.IsAbs(dir) || dir == ".." || strings.HasPrefix(dir, "../")

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"go/version"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A Build is how a config says that the project is built. What it leaves out is zero.
@@ -59,7 +59,8 @@ func checkPackages(pattern string) error {
 
 func checkPlatform(platform string) error {
 	if !slices.Contains(imports.Platforms(), platform) {
-		return fmt.Errorf("unknown platform %q\nWrite a GOOS/GOARCH that go tool dist list prints, such as linux/amd64.", platform)
+		return text.Errorf("unknown platform %q", platform).
+			Advise("Write a GOOS/GOARCH that go tool dist list prints, such as linux/amd64.")
 	}
 	return nil
 }
@@ -67,7 +68,8 @@ func checkPlatform(platform string) error {
 func checkTag(tag string) error {
 	for _, r := range tag {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' {
-			return fmt.Errorf("%q is not a build tag\nList the tags that are set, as in \"tags: [seccomp, netgo]\".", tag)
+			return text.Errorf("%q is not a build tag", tag).
+				Advise(`List the tags that are set, as in "tags: [seccomp, netgo]".`)
 		}
 	}
 	return nil
@@ -87,7 +89,8 @@ func (p parser) words(node *yaml.Node, key string, check func(word string) error
 	for _, entry := range entries {
 		entry = resolved(entry)
 		if entry.Kind != yaml.ScalarNode || isEmpty(entry) {
-			return nil, p.errorf(entry, "%s must be a list of names\nWrite it as \"%s: [a, b]\".", key, key)
+			return nil, p.errorf(entry, "%s must be a list of names", key).
+				Advise(`Write it as "%s: [a, b]".`, key)
 		}
 		for _, word := range strings.FieldsFunc(entry.Value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 			if err := check(word); err != nil {
@@ -109,7 +112,8 @@ func (p parser) cgo(node *yaml.Node) (*bool, error) {
 	case "false", "no", "off", "0":
 		return new(false), nil
 	}
-	return nil, p.errorf(node, "cgo is %q\nWrite true or false, or leave the key out for both.", node.Value)
+	return nil, p.errorf(node, "cgo is %q", node.Value).
+		Advise("Write true or false, or leave the key out for both.")
 }
 
 func (p parser) goVersion(node *yaml.Node) (string, error) {
@@ -118,7 +122,8 @@ func (p parser) goVersion(node *yaml.Node) (string, error) {
 	}
 	name := "go" + bare(node.Value)
 	if !version.IsValid(name) {
-		return "", p.errorf(node, "%q is not a version of Go\nName the release that builds the project, as in \"go: 1.24.9\".", node.Value)
+		return "", p.errorf(node, "%q is not a version of Go", node.Value).
+			Advise(`Name the release that builds the project, as in "go: 1.24.9".`)
 	}
 	return name, nil
 }

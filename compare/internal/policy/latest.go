@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -154,7 +155,7 @@ func (c *checker) loadLatest(ctx context.Context) error {
 			group.Go(func() error {
 				file.err = file.read(ctx, path, c.opts)
 				if isMismatch(file.err) {
-					return fmt.Errorf("cannot use the latest go.mod of %s: %w", path, file.err)
+					return text.Errorf("cannot use the latest go.mod of %s: %w", path, file.err)
 				}
 				return ctx.Err()
 			})

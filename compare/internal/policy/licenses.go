@@ -103,7 +103,8 @@ func (p parser) licenses(node *yaml.Node) ([]string, error) {
 		return nil, nil
 	}
 	if node.Kind != yaml.SequenceNode {
-		return nil, p.errorf(node, "licenses must be a list\nWrite it as \"licenses: [MIT, Apache-2.0]\".")
+		return nil, p.errorf(node, "licenses must be a list").
+			Advise(`Write it as "licenses: [MIT, Apache-2.0]".`)
 	}
 	names, known := []string{}, license.Known()
 	for _, entry := range node.Content {
@@ -114,7 +115,8 @@ func (p parser) licenses(node *yaml.Node) ([]string, error) {
 			if near := text.Nearest(entry.Value, known, 1); len(near) > 0 && entry.Value != "" {
 				advice = fmt.Sprintf("Did you mean %q?", near[0])
 			}
-			return nil, p.errorf(entry, "%q is not a licence that SPDX lists\n%s", entry.Value, advice)
+			return nil, p.errorf(entry, "%q is not a licence that SPDX lists", entry.Value).
+				Advise("%s", advice)
 		}
 		names = append(names, entry.Value)
 	}

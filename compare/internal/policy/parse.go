@@ -32,7 +32,8 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 		return nil, err
 	}
 	if top["version"] == nil {
-		return nil, p.errorf(root, "the version is missing\nStart the file with the line \"version: 1\".")
+		return nil, p.errorf(root, "the version is missing").
+			Advise(`Start the file with the line "version: 1".`)
 	}
 	c := &Config{}
 	if c.levels, err = p.levels(top["rules"]); err != nil {
@@ -57,7 +58,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 // keep "off" and 1.20 as they were written.
 type parser struct{ name string }
 
-func (p parser) errorf(at *yaml.Node, format string, args ...any) error {
+func (p parser) errorf(at *yaml.Node, format string, args ...any) *text.Error {
 	return text.Errorf("%s:%d: %w", p.name, max(at.Line, 1), text.Errorf(format, args...))
 }
 
@@ -75,7 +76,8 @@ func (p parser) document(data []byte) (*yaml.Node, error) {
 			return nil, p.syntaxError(err)
 		case len(doc.Content) == 0 || isEmpty(doc.Content[0]):
 		case !isEmpty(root):
-			return nil, p.errorf(&doc, "a second YAML document begins here\nRemove the \"---\", and merge the two.")
+			return nil, p.errorf(&doc, "a second YAML document begins here").
+				Advise(`Remove the "---", and merge the two.`)
 		default:
 			root = doc.Content[0]
 		}
@@ -89,8 +91,8 @@ func (p parser) syntaxError(err error) error {
 		line, why, _ := strings.Cut(rest, ": ")
 		place, message = place+":"+line, why
 	}
-	return text.Errorf("%s: not valid YAML: %s\n%s", place, message,
-		`Indent with spaces, and put quotes around a value that starts with "*" or holds ": ".`)
+	return text.Errorf("%s: not valid YAML: %s", place, message).
+		Advise(`Indent with spaces, and put quotes around a value that starts with "*" or holds ": ".`)
 }
 
 func (p parser) version(root *yaml.Node) error {
@@ -101,9 +103,11 @@ func (p parser) version(root *yaml.Node) error {
 		value := resolved(root.Content[i+1])
 		switch n, err := strconv.ParseFloat(value.Value, 64); {
 		case err == nil && n > 1:
-			return p.errorf(value, "the file has version %s, and this moddiff reads only version 1\nUpgrade moddiff.", value.Value)
+			return p.errorf(value, "the file has version %s, and this moddiff reads only version 1", value.Value).
+				Advise("Upgrade moddiff.")
 		case n != 1:
-			return p.errorf(value, "unknown version %q\nWrite \"version: 1\".", value.Value)
+			return p.errorf(value, "unknown version %q", value.Value).
+				Advise(`Write "version: 1".`)
 		}
 	}
 	return nil
@@ -133,7 +137,8 @@ func (p parser) mapping(node *yaml.Node, what, noun string, known []string) (map
 		return values, nil
 	}
 	if node.Kind != yaml.MappingNode {
-		return nil, p.errorf(node, "%s must be lines of the form \"%s: value\"\nThe %ss are %s.", what, noun, noun, strings.Join(known, ", "))
+		return nil, p.errorf(node, `%s must be lines of the form "%s: value"`, what, noun).
+			Advise("The %ss are %s.", noun, strings.Join(known, ", "))
 	}
 	lines := map[string]int{}
 	for pair := range slices.Chunk(node.Content, 2) {
@@ -142,7 +147,8 @@ func (p parser) mapping(node *yaml.Node, what, noun string, known []string) (map
 			return nil, err
 		}
 		if first, ok := lines[key.Value]; ok {
-			return nil, p.errorf(key, "%s %q is already set on line %d\nKeep one of the two.", noun, key.Value, first)
+			return nil, p.errorf(key, "%s %q is already set on line %d", noun, key.Value, first).
+				Advise("Keep one of the two.")
 		}
 		lines[key.Value], values[key.Value] = key.Line, resolved(pair[1])
 	}
@@ -154,9 +160,11 @@ func (p parser) oneOf(node *yaml.Node, noun string, known []string) error {
 		return nil
 	}
 	if near := text.Nearest(node.Value, known, 1); len(near) > 0 && node.Value != "" {
-		return p.errorf(node, "unknown %s %q\nDid you mean %q?", noun, node.Value, near[0])
+		return p.errorf(node, "unknown %s %q", noun, node.Value).
+			Advise("Did you mean %q?", near[0])
 	}
-	return p.errorf(node, "unknown %s %q\nThe %ss are %s.", noun, node.Value, noun, strings.Join(known, ", "))
+	return p.errorf(node, "unknown %s %q", noun, node.Value).
+		Advise("The %ss are %s.", noun, strings.Join(known, ", "))
 }
 
 func resolved(node *yaml.Node) *yaml.Node {

@@ -15,7 +15,8 @@ func entries[T any](p parser, node *yaml.Node, key, example string, parse func(*
 		return nil, nil
 	}
 	if node.Kind != yaml.SequenceNode {
-		return nil, p.errorf(node, "%s must be a list\nStart each entry with \"- %s\".", key, example)
+		return nil, p.errorf(node, "%s must be a list", key).
+			Advise(`Start each entry with "- %s".`, example)
 	}
 	var all []T
 	size := 0 // with each alias written out
@@ -24,8 +25,8 @@ func entries[T any](p parser, node *yaml.Node, key, example string, parse func(*
 			size += len(resolved(field).Value)
 		}
 		if size > maxConfigSize {
-			return nil, p.errorf(entry, "with their aliases written out, the entries of %s are over the limit of %d MiB\n"+
-				"Use patterns in place of many entries.", key, maxConfigSize>>20)
+			return nil, p.errorf(entry, "with their aliases written out, the entries of %s are over the limit of %d MiB", key, maxConfigSize>>20).
+				Advise("Use patterns in place of many entries.")
 		}
 		parsed, err := parse(resolved(entry))
 		if err != nil {
@@ -63,8 +64,8 @@ func (p parser) patterns(value *yaml.Node, more string) (string, error) {
 	patterns := strings.ReplaceAll(oneLine(value), ", ", ",")
 	_, malformed := path.Match(patterns, "")
 	if malformed != nil || strings.ContainsAny(patterns, " @") || strings.Contains(patterns, "...") {
-		return "", p.errorf(value, "%q is not a module pattern\n"+
-			"Write it as in GOPRIVATE: example.com/lib also matches the paths below it.%s", patterns, more)
+		return "", p.errorf(value, "%q is not a module pattern", patterns).
+			Advise("Write it as in GOPRIVATE: example.com/lib also matches the paths below it.%s", more)
 	}
 	return patterns, nil
 }
@@ -94,17 +95,17 @@ func (p parser) allowance(node *yaml.Node) (allowance, error) {
 	}
 	switch {
 	case a.module == "":
-		return a, p.errorf(node, "this entry of allow has no module\n"+
-			"Add \"module:\" with a path, or a pattern as in GOPRIVATE; \"*\" matches every module.")
+		return a, p.errorf(node, "this entry of allow has no module").
+			Advise(`Add "module:" with a path, or a pattern as in GOPRIVATE; "*" matches every module.`)
 	case values["version"] != nil && !isVersion(a.version):
-		return a, p.errorf(values["version"], "%q is not a version\n"+
-			"Name one version, such as v1.2.3, or leave the key out to allow any.", a.version)
+		return a, p.errorf(values["version"], "%q is not a version", a.version).
+			Advise("Name one version, such as v1.2.3, or leave the key out to allow any.")
 	case values["until"] != nil && !isDate(a.until):
-		return a, p.errorf(values["until"], "%q is not a date\n"+
-			"Write the last day on which the entry holds as YYYY-MM-DD, or leave the key out.", a.until)
+		return a, p.errorf(values["until"], "%q is not a date", a.until).
+			Advise("Write the last day on which the entry holds as YYYY-MM-DD, or leave the key out.")
 	case a.reason == "":
-		return a, p.errorf(node, "this entry of allow has no reason\n"+
-			"Add \"reason:\" and say why; it is shown with the finding.")
+		return a, p.errorf(node, "this entry of allow has no reason").
+			Advise(`Add "reason:" and say why; it is shown with the finding.`)
 	}
 	return a, nil
 }
@@ -113,11 +114,11 @@ func (p parser) allowance(node *yaml.Node) (allowance, error) {
 func (p parser) checkRuleAndID(a allowance, node *yaml.Node, values map[string]*yaml.Node) error {
 	switch {
 	case values["id"] != nil && !isVulnID(a.id):
-		return p.errorf(values["id"], "%q is not the ID of a vulnerability\n"+
-			"Give each one an entry with its GO id, or a CVE or GHSA alias.", a.id)
+		return p.errorf(values["id"], "%q is not the ID of a vulnerability", a.id).
+			Advise("Give each one an entry with its GO id, or a CVE or GHSA alias.")
 	case a.rule == "" && a.id == "":
-		return p.errorf(node, "this entry of allow has no rule\n"+
-			"Add \"rule:\" with the name of the rule that it is an exception to.")
+		return p.errorf(node, "this entry of allow has no rule").
+			Advise(`Add "rule:" with the name of the rule that it is an exception to.`)
 	case a.rule == "":
 		return nil
 	}
@@ -125,8 +126,8 @@ func (p parser) checkRuleAndID(a allowance, node *yaml.Node, values map[string]*
 		return err
 	}
 	if a.id != "" && ruleNamed(a.rule).needs != needsVulns {
-		return p.errorf(values["id"], "the findings of the rule %s have no id\n"+
-			"Remove \"id:\", which is for the rules vulnerability and open.", a.rule)
+		return p.errorf(values["id"], "the findings of the rule %s have no id", a.rule).
+			Advise(`Remove "id:", which is for the rules vulnerability and open.`)
 	}
 	return nil
 }
@@ -156,11 +157,11 @@ func (p parser) denial(node *yaml.Node) (denial, error) {
 	d := denial{module: patterns, reason: oneLine(values["reason"])}
 	switch {
 	case d.module == "":
-		return d, p.errorf(node, "this entry of deny has no module\n"+
-			"Add \"module:\" with a path, or a pattern as in GOPRIVATE.")
+		return d, p.errorf(node, "this entry of deny has no module").
+			Advise(`Add "module:" with a path, or a pattern as in GOPRIVATE.`)
 	case d.reason == "":
-		return d, p.errorf(node, "this entry of deny has no reason\n"+
-			"Add \"reason:\" and say why, or what to use instead; it is shown with the finding.")
+		return d, p.errorf(node, "this entry of deny has no reason").
+			Advise(`Add "reason:" and say why, or what to use instead; it is shown with the finding.`)
 	}
 	return d, nil
 }

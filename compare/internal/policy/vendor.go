@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -14,6 +13,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
 	"github.com/moddiff/moddiff/compare/internal/inspect/vendored"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
@@ -34,7 +34,7 @@ func (c *checker) loadVendor(ctx context.Context, subjects []*subject) error {
 		to := vendored.Side{FS: s.ToFS, List: s.To}
 		result, err := vendored.Check(ctx, from, to, s.keep, open)
 		if err != nil {
-			return fmt.Errorf("cannot check the vendor directory: %w", err)
+			return text.Errorf("cannot check the vendor directory: %w", err)
 		}
 		s.vendor = *result
 	}

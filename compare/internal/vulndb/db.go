@@ -73,7 +73,7 @@ func Open(location string, client *web.Client, offline bool, concurrency int) (*
 }
 
 func (db *DB) unreadable(err error) error {
-	return fmt.Errorf("%w %s\n  %w", ErrUnreadable, db.name, err)
+	return text.Errorf("%w %s", ErrUnreadable, db.name).Because(err)
 }
 
 // readIndex also learns whether the files are compressed. Servers have them so,

@@ -35,7 +35,8 @@ func Below(what string) (*Query, error) {
 		version = goSemver(strings.TrimPrefix(strings.TrimPrefix(version, "go"), "v"))
 	}
 	if !ok || !semver.IsValid(withV(version)) || module.CheckImportPath(path) != nil {
-		return nil, fmt.Errorf("%q is not of the form MODULE@<VERSION\nName the first version that is fixed, in quotes for the shell: 'example.com/lib@<v1.2.3'.", what)
+		return nil, text.Errorf("%q is not of the form MODULE@<VERSION", what).
+			Advise("Name the first version that is fixed, in quotes for the shell: 'example.com/lib@<v1.2.3'.")
 	}
 	a := affected{Ranges: []versionRange{{Events: []event{{Introduced: "0"}, {Fixed: version}}}}}
 	a.Package.Name = path
@@ -77,7 +78,8 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 		if near := text.Nearest(name, names, 3); len(near) > 0 {
 			advice = "The nearest are " + text.Line(strings.Join(near, ", ")) + "."
 		}
-		return nil, fmt.Errorf("the vulnerability database has no entry %q\n%s", name, advice)
+		return nil, text.Errorf("the vulnerability database has no entry %q", name).
+			Advise("%s", advice)
 	}
 
 	q := new(Query)
@@ -94,7 +96,8 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 		}
 	}
 	if len(q.Advisories) == 0 {
-		return nil, text.Errorf("the entry %s was withdrawn, and covers no version\nTo look for versions anyway, name 'MODULE@<VERSION'.", ids[key][0])
+		return nil, text.Errorf("the entry %s was withdrawn, and covers no version", ids[key][0]).
+			Advise("To look for versions anyway, name 'MODULE@<VERSION'.")
 	}
 	return q, nil
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -90,11 +91,14 @@ func (e Env) Shell(ctx context.Context, line string, args ...string) (*exec.Cmd,
 	return e.Command(ctx, shell, append([]string{"-c", line + ` "$@"`, "sh"}, args...)...)
 }
 
-// Output runs cmd. Its error holds the program's stderr, and wraps the *exec.ExitError.
+// Output runs cmd. Its error tells the program's stderr, and wraps an [exec.ExitError] that has it too.
 func Output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		exit.Stderr = stderr.Bytes()
+	}
 	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
 		err = fmt.Errorf("%s (%w)", text.Line(message), err)
 	}

@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -71,11 +72,15 @@ func IsRootName(name string) bool {
 // RevParse returns the object that git takes a revision for, or "" if there is none.
 func (g Git) RevParse(ctx context.Context, revision string) (object.ID, error) {
 	out, err := g.run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision)
-	// Status 1 is git's "no". So is a silent failure, which is how it says that a reflog is too short.
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil &&
-		(exit.ExitCode() == 1 || strings.HasSuffix(err.Error(), "rev-parse: "+exit.Error())) {
+	if ctx.Err() == nil && isNo(err) {
 		return "", nil
 	}
 	id, _ := object.ParseID(strings.TrimSpace(out))
 	return id, err
+}
+
+// isNo reports whether rev-parse says "no": with status 1 or, for a reflog that is too short, by failing in silence.
+func isNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && (exit.ExitCode() == 1 || len(bytes.TrimSpace(exit.Stderr)) == 0)
 }

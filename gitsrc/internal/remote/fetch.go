@@ -84,7 +84,8 @@ func (s *server) fetchFiltered(ctx context.Context, w want, filters []string) er
 			continue
 		}
 		err := s.fetch(ctx, want{w.ids, w.depth, filter})
-		if !refused(err) || !strings.Contains(err.Error(), "filter") {
+		said, _ := errors.AsType[refusalError](err)
+		if !strings.Contains(string(said), "filter") {
 			return err
 		}
 		s.refusedFilters = append(s.refusedFilters, filter)

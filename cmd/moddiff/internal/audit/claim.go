@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/report"
 )
 
@@ -41,6 +42,11 @@ const noSection = "no section"
 func (c *claim) skip(why obstacle, reason string) {
 	c.obstacle = why
 	c.result.Reason = reason
+}
+
+func (c *claim) skipForError(why obstacle, err error) {
+	c.skip(why, text.Summary(err))
+	c.result.Err = err
 }
 
 // claimsOf returns what a release's notes claim. One that cannot be judged has its obstacle.

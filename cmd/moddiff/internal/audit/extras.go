@@ -2,11 +2,11 @@ package audit
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
 	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // An ExtrasError says that parts which moddiff wrote into the notes could not be worked out again.
@@ -15,8 +15,11 @@ type ExtrasError struct {
 	Err   error
 }
 
-func (e *ExtrasError) Error() string {
-	return fmt.Sprintf("cannot tell what is true of %s in the notes: %v", strings.Join(e.Parts, " and "), e.Err)
+func (e *ExtrasError) Error() string { return e.Explain().String() }
+
+// Explain returns the message in its parts.
+func (e *ExtrasError) Explain() text.Explanation {
+	return text.Errorf("cannot tell what is true of %s in the notes: %w", strings.Join(e.Parts, " and "), e.Err).Explain()
 }
 
 func (e *ExtrasError) Unwrap() error { return e.Err }

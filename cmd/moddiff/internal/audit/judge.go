@@ -23,7 +23,7 @@ func (a *Auditor) judge(ctx context.Context, c *claim, r *releases) error {
 	case errors.Is(err, compare.ErrPlatform):
 		return err
 	case err != nil:
-		c.skip(unresolved, err.Error())
+		c.skipForError(unresolved, err)
 	case !result.Report.Complete():
 		c.skip(unresolved, "the build lists are incomplete")
 	default:
@@ -41,7 +41,7 @@ func (a *Auditor) judgeNotes(ctx context.Context, c *claim, notes *changelog.Not
 	}
 	verdicts, err := a.Check(notes, result)
 	if err != nil {
-		c.skip(inDoubt, err.Error())
+		c.skipForError(inDoubt, err)
 		return
 	}
 	var lacking []string // the modules without a section
@@ -60,7 +60,7 @@ func (a *Auditor) judgeNotes(ctx context.Context, c *claim, notes *changelog.Not
 	c.result.Line = slices.Min(c.covered)
 	switch {
 	case changelog.True(verdicts) && extrasErr != nil:
-		c.skip(unresolved, extrasErr.Error())
+		c.skipForError(unresolved, extrasErr)
 	case changelog.True(verdicts):
 		c.result.Verdict = report.VerdictRight
 	case c.noTag != "":

@@ -110,9 +110,8 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 		found := slices.DeleteFunc(n.candidates(f), func(c candidate) bool { return c.standing == theirs })
 		for _, c := range found {
 			if slices.Contains(f.merged, c.module) && !strings.Contains(c.text, f.drift.Path) {
-				return nil, fmt.Errorf("%s: this section is of one module, and the rows are those of several together\n%s",
-					n.place(c.start),
-					"Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
+				return nil, text.Errorf("%s: this section is of one module, and the rows are those of several together", n.place(c.start)).
+					Advise("Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
 			}
 		}
 		module := undecorated(f.drift.Path)
@@ -135,8 +134,9 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 			for i, c := range found {
 				titles[i] = c.heading
 			}
-			return nil, fmt.Errorf("%s: the notes have %d Dependencies sections:\n%s%s", n.name, len(found),
-				n.list(titles), "Remove or rename all but one. If they stand under \"since\" headings, FROM chooses among them.")
+			return nil, text.Errorf("%s: the notes have %d Dependencies sections:", n.name, len(found)).
+				Detail(n.list(titles)...).
+				Advise("Remove or rename all but one. If they stand under \"since\" headings, FROM chooses among them.")
 		}
 	}
 	return all, nil
@@ -165,14 +165,12 @@ const settleWithHeading = "put an empty Dependencies heading where this release'
 
 func (n *Notes) whoseError(s *section) error {
 	if since := read(s.cause.text).since; since != "" {
-		return fmt.Errorf("%s: this section stands below %s, and its rows do not start at FROM\n%s",
-			n.place(s.start), n.quote(s.cause),
-			"To keep to that range, give --from "+since+". "+
-				"To write this one there, delete the lists and keep their Dependencies heading.")
+		return text.Errorf("%s: this section stands below %s, and its rows do not start at FROM", n.place(s.start), n.quote(s.cause)).
+			Advise("To keep to that range, give --from %s. "+
+				"To write this one there, delete the lists and keep their Dependencies heading.", since)
 	}
-	return fmt.Errorf("%s: cannot tell whether this section is the release's: "+
-		"%s may begin another's notes, and the rows do not settle it\n%s",
-		n.place(s.start), n.quote(s.cause), "If it is, delete its lists and keep its heading. If not, "+settleWithHeading)
+	return text.Errorf("%s: cannot tell whether this section is the release's: %s may begin another's notes, and the rows do not settle it", n.place(s.start), n.quote(s.cause)).
+		Advise("If it is, delete its lists and keep its heading. If not, " + settleWithHeading)
 }
 
 // quote names a title and its line.

@@ -65,14 +65,17 @@ func (d *document) notes(r Range) (*Notes, error) {
 	matches := outermost(r.matching(releases))
 	switch {
 	case r.Release == "":
-		return nil, fmt.Errorf("%s: TO is no release, and the file has the notes of:\n%s%s", d.name,
-			d.choices(releases), "Name the release with --release, or its tag with --to.")
+		return nil, text.Errorf("%s: TO is no release, and the file has the notes of:", d.name).
+			Detail(d.choices(releases)...).
+			Advise("Name the release with --release, or its tag with --to.")
 	case len(matches) == 0:
-		return nil, fmt.Errorf("%s: no heading for the release %s. The file has:\n%s%s", d.name, r.Release,
-			d.choices(releases), "Add a heading for it, or name another with --release.")
+		return nil, text.Errorf("%s: no heading for the release %s. The file has:", d.name, r.Release).
+			Detail(d.choices(releases)...).
+			Advise("Add a heading for it, or name another with --release.")
 	case len(matches) > 1:
-		return nil, fmt.Errorf("%s: %d headings for the release %s:\n%s%s", d.name, len(matches), r.Release,
-			d.list(matches), "Keep one, or put the others a level below it.")
+		return nil, text.Errorf("%s: %d headings for the release %s:", d.name, len(matches), r.Release).
+			Detail(d.list(matches)...).
+			Advise("Keep one, or put the others a level below it.")
 	}
 	n.divide(matches[0], d.length(), releases)
 	return n, nil
@@ -166,20 +169,17 @@ func prefer[T any](all []T, better func(T) bool) []T {
 }
 
 // list shows headings in an error, a line each.
-func (d *document) list(headings []heading) string {
+func (d *document) list(headings []heading) []string {
 	const most = 20
-	var b strings.Builder
-	for _, h := range headings[:min(most, len(headings))] {
-		fmt.Fprintf(&b, "  %s: %s%.100s\n", d.place(h.start), h.marker(), text.Line(h.text))
+	lines := make([]string, len(headings))
+	for i, h := range headings[:min(most, len(headings))] {
+		lines[i] = fmt.Sprintf("%s: %s%.100s", d.place(h.start), h.marker(), text.Line(h.text))
 	}
-	if len(headings) > most {
-		fmt.Fprintf(&b, "  and %d more\n", len(headings)-most)
-	}
-	return b.String()
+	return text.Some(most, lines)
 }
 
 // choices shows the headings that --release could name.
-func (d *document) choices(releases []heading) string {
+func (d *document) choices(releases []heading) []string {
 	releases = outermost(releases)
 	return d.list(where(d.headings, func(h heading) bool {
 		_, isRelease := slices.BinarySearchFunc(releases, h.start, startsAt)

@@ -27,15 +27,12 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 func (n *Notes) checkInside(s *section, f *facts) error {
 	if s != nil && len(s.loose) > 0 {
 		r := s.loose[0]
-		return fmt.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, "+
-			"so the notes would name the module twice\n%s",
-			n.place(r.line), text.Line(r.path),
-			`Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
+		return text.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice", n.place(r.line), text.Line(r.path)).
+			Advise(`Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
 	}
 	if line := n.foreignGroup(s, f); line >= 0 {
-		return fmt.Errorf("%s: cannot tell whether these rows are the release's: "+
-			"they stand apart in the section, and do not start at FROM\n%s",
-			n.place(line), "If they are, delete them. If not, put a heading of the section's level above them.")
+		return text.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM", n.place(line)).
+			Advise("If they are, delete them. If not, put a heading of the section's level above them.")
 	}
 	return nil
 }
@@ -49,8 +46,8 @@ func (n *Notes) checkOutside(s *section, accounted []lineRange, f *facts) error 
 		name, _ := partName(m.text)
 		isStrayList := s == nil && holdsRows(name) && m.start < n.end && m.doubt <= slight && !isAccounted(m.start)
 		if isStrayList && n.hasPlaceholder(n.part(k, n.end, f).body()) {
-			return fmt.Errorf("%s: this list is outside a Dependencies section, so the notes would have two\n%s",
-				n.place(m.start), "If it belongs to the section, title that Dependencies. If not, "+settleWithHeading)
+			return text.Errorf("%s: this list is outside a Dependencies section, so the notes would have two", n.place(m.start)).
+				Advise("If it belongs to the section, title that Dependencies. If not, " + settleWithHeading)
 		}
 	}
 	isInside := func(line int) bool { return s != nil && s.extent().contains(line) }
@@ -62,8 +59,8 @@ func (n *Notes) checkOutside(s *section, accounted []lineRange, f *facts) error 
 		if s != nil {
 			advice = fmt.Sprintf("The section is at line %d. Delete this line, or reword it as a sentence.", s.start+1)
 		}
-		return fmt.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice\n%s",
-			n.place(r.line), text.Line(r.path), advice)
+		return text.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice", n.place(r.line), text.Line(r.path)).
+			Advise("%s", advice)
 	}
 	return nil
 }
@@ -149,8 +146,8 @@ func (n *Notes) verify(data []byte, sections []*section, modules []*facts, e Evi
 		return n.unreadableError()
 	}
 	if line := n.lost(written.document, sections, modules); line >= 0 {
-		return fmt.Errorf("%s: a write would change this line, which is no row of the release's section\n%s",
-			n.place(line), "Set it apart from the lists with a blank line, or move it out of the section.")
+		return text.Errorf("%s: a write would change this line, which is no row of the release's section", n.place(line)).
+			Advise("Set it apart from the lists with a blank line, or move it out of the section.")
 	}
 	// Markdown that is left open swallows what follows it, so the next run has to find what this one wrote.
 	if !written.isUpToDate(modules, e, opts) {
@@ -174,8 +171,8 @@ func (n *Notes) isUpToDate(modules []*facts, e Evidence, opts Options) bool {
 
 func (n *Notes) unreadableError() error {
 	last := max(n.contentEnd(n.lineRange)-1, 0)
-	return fmt.Errorf("%s: a section written here would not read as one\n%s",
-		n.place(last), "Look above this line for a code block or an HTML comment that is never closed.")
+	return text.Errorf("%s: a section written here would not read as one", n.place(last)).
+		Advise("Look above this line for a code block or an HTML comment that is never closed.")
 }
 
 // lost returns the first line that after lacks although it is not moddiff's to remove, or -1.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/audit"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/changelog"
@@ -55,19 +54,20 @@ func (a *app) audit(ctx context.Context, files []string) error {
 // nothingJudgedError gives the first place of each of the first few reasons for which sections were skipped.
 func nothingJudgedError(skipped []report.AuditedSection) error {
 	const mostReasons = 10
-	var b strings.Builder
+	var places []string
 	shown := map[string]bool{}
 	for _, s := range skipped {
 		if shown[s.Reason] || len(shown) == mostReasons {
 			continue
 		}
 		shown[s.Reason] = true
-		fmt.Fprintf(&b, "  %s:%d: %s\n", text.Name(s.File), s.Line, text.Line(text.Summary(s.Reason)))
+		places = append(places, fmt.Sprintf("%s:%d: %s", text.Name(s.File), s.Line, text.Line(s.Reason)))
 	}
 	if rest := len(skipped) - len(shown); rest > 0 {
-		fmt.Fprintf(&b, "  and %d more\n", rest)
+		places = append(places, text.More(rest))
 	}
-	return fmt.Errorf("no section could be checked:\n%s%s", &b,
-		"An audit needs a Dependencies section below the heading of a release that has its tag. "+
+	return text.Errorf("no section could be checked:").
+		Detail(places...).
+		Advise("An audit needs a Dependencies section below the heading of a release that has its tag. " +
 			"To check other notes, leave out --all.")
 }
