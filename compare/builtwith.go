@@ -14,6 +14,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/textfile"
 	"github.com/moddiff/moddiff/moddiff"
@@ -39,7 +40,7 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 			warnings = append(warnings, moddiff.Warning{
 				Code: moddiff.WarnGoVersion,
 				What: span.Format("%s; the file is skipped in telling which Go builds the module",
-					span.Foreign(summaryOf(err))),
+					span.Foreign(text.Summary(err))),
 			})
 		}
 		return release
@@ -96,7 +97,7 @@ func skippedGo(stated, goLine string) moddiff.Warning {
 
 // olderGo returns a, unless b is older.
 func olderGo(a, b moddiff.GoRelease) moddiff.GoRelease {
-	if a.Version == "" || b.Version != "" && version.Compare("go"+b.Version, "go"+a.Version) < 0 {
+	if a.Version == "" || b.Version != "" && goversion.Compare(b.Version, a.Version) < 0 {
 		return b
 	}
 	return a

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -190,7 +191,7 @@ func raiseGo(tree *moddiff.Tree, name, line string) (*moddiff.Tree, error) {
 		DropToolchainStmt()
 	}
 	raise := func(f goFile, stated *modfile.Go, toolchain *modfile.Toolchain) error {
-		if stated != nil && !isNewerGo(line, stated.Version) {
+		if stated != nil && !goversion.IsNewer(line, stated.Version) {
 			return nil
 		}
 		if toolchain != nil && version.IsValid(toolchain.Name) && version.Compare(toolchain.Name, "go"+line) <= 0 {
@@ -204,8 +205,6 @@ func raiseGo(tree *moddiff.Tree, name, line string) (*moddiff.Tree, error) {
 	return tree.EditGoMod(name, func(f *modfile.File) error { return raise(f, f.Go, f.Toolchain) })
 }
 
-func isNewerGo(line, than string) bool { return version.Compare("go"+line, "go"+than) > 0 }
-
 // settle writes to a place's go.mod what the go command would: the selected version of each
 // requirement, and the go line that the dependencies need. The build list stays as it is.
 func (e *Engine) settle(ctx context.Context, s *Source, place modfind.Place, opts Options) (*Source, error) {
@@ -218,8 +217,8 @@ func (e *Engine) settleAbove(ctx context.Context, s *Source, place modfind.Place
 	if err != nil {
 		return nil, err
 	}
-	goLine := neededGo(list)
-	if isNewerGo(leastGo, goLine) {
+	goLine := list.NeededGo()
+	if goversion.IsNewer(leastGo, goLine) {
 		goLine = leastGo
 	}
 	tree := s.tree
@@ -236,11 +235,11 @@ func (e *Engine) settleAbove(ctx context.Context, s *Source, place modfind.Place
 	if err != nil {
 		return nil, err
 	}
-	isPruned := !isNewerGo("1.17", list.Go)
+	isPruned := goversion.PrunesGraph(list.Go)
 	if isPruned {
 		return requireIn(s.edited(tree), place, overruled(list))
 	}
-	if !isNewerGo("1.17", goLine) { // the graph is now pruned, so go.mod has to list all of it
+	if goversion.PrunesGraph(goLine) { // the graph is now pruned, so go.mod has to list all of it
 		return requireIn(s.edited(tree), place, differing(list, &moddiff.BuildList{}))
 	}
 
@@ -254,14 +253,6 @@ func (e *Engine) settleAbove(ctx context.Context, s *Source, place modfind.Place
 		return nil, err
 	}
 	return requireIn(s, place, differing(list, after))
-}
-
-// neededGo returns a list's go line, or that of a dependency if the go command would raise it to that.
-func neededGo(list *moddiff.BuildList) string {
-	if len(list.GoRequirements) > 0 && isNewerGo(list.GoRequirements[0].Go, list.Go) {
-		return list.GoRequirements[0].Go
-	}
-	return list.Go
 }
 
 // raiseWorkspaceGo keeps the go line of a go.work that governs a module of s from being lower than the module's.

@@ -3,9 +3,9 @@ package compare
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/modsource"
@@ -47,7 +47,7 @@ type NotDependencyError struct {
 
 func newNotDependencyError(path string, rng Range, known []string) *NotDependencyError {
 	const mostNear = 5
-	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	known = sets.Sorted(known)
 	return &NotDependencyError{Near: text.Nearest(path, known, mostNear), path: path, rng: rng}
 }
 
@@ -87,7 +87,6 @@ func isNoModule(err error) bool {
 
 // isTampered reports whether a file is not what its hash says, which is never taken for one that is unavailable.
 func isTampered(err error) bool {
-	_, badGoMod := errors.AsType[*moddiff.ChecksumError](err)
 	_, badZip := errors.AsType[*modsource.BadZipError](err)
-	return badGoMod || badZip
+	return moddiff.IsChecksumError(err) || badZip
 }

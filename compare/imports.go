@@ -9,6 +9,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
 	"github.com/moddiff/moddiff/compare/internal/imports"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -96,7 +97,7 @@ func (e *Engine) providers(ctx context.Context, s side, opts Options) (*moddiff.
 		return s.resolved, nil
 	}
 	wider := Options{Scope: moddiff.ScopeAll, AllowIncomplete: opts.AllowIncomplete}
-	isPruned := version.Compare(version.Lang("go"+s.resolved.Go), "go1.17") >= 0
+	isPruned := goversion.PrunesGraph(s.resolved.Go)
 	if isPruned && !s.place.Workspace && !s.resolved.Edited {
 		wider.Scope = moddiff.ScopeGoMod
 	}

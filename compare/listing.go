@@ -130,7 +130,7 @@ func (e *Engine) licenseNames(ctx context.Context, m *builds.Module) (names []st
 
 // addMissingCode notes in a list, without changing the usage that it shares, that a module's code is unavailable.
 func addMissingCode(l *moddiff.BuildList, m moddiff.Module, err error) {
-	missing := moddiff.MissingCode{Module: module.Version{Path: m.Path, Version: m.Version}, Message: err.Error()}
+	missing := moddiff.MissingCode{Module: module.Version{Path: m.Path, Version: m.Version}, Err: err}
 	if slices.ContainsFunc(l.Usage.Missing, func(other moddiff.MissingCode) bool { return other.Module == missing.Module }) {
 		return
 	}

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/policy"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 

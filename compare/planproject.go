@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"golang.org/x/mod/modfile"
@@ -11,6 +10,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/internal/memo"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -145,7 +145,7 @@ func (p *planner) tidied(ctx context.Context, source *Source) (side, error) {
 }
 
 func (s side) unlistedProviders() (unlisted []bump) {
-	if isNewerGo("1.17", s.list.Go) {
+	if !goversion.PrunesGraph(s.list.Go) {
 		return nil
 	}
 	isListed := map[string]bool{}
@@ -177,7 +177,7 @@ func (p *planner) sideOf(ctx context.Context, source *Source, readsImports bool)
 	for _, missing := range missingCode(now.list) {
 		isSame := func(m moddiff.MissingCode) bool { return m.Module == missing.Module && m.Package == missing.Package }
 		if !slices.ContainsFunc(missingCode(was.list), isSame) {
-			return side{}, errors.New(missing.Message)
+			return side{}, missing.Err
 		}
 	}
 	return s, nil

@@ -45,7 +45,7 @@ func describeFailure(err error) string {
 	if none, ok := errors.AsType[*NoModuleError](err); ok {
 		return "it has no " + none.what
 	}
-	return summaryOf(err)
+	return text.Summary(err)
 }
 
 // warnings returns one for the failure, and one for each list that lacks code.
@@ -55,7 +55,7 @@ func (r resolution) warnings() (all []moddiff.Warning) {
 	}
 	for _, l := range r.lists {
 		if missing := missingCode(l); len(missing) > 0 {
-			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: missing[0].Message})
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: missing[0].Err.Error()})
 		}
 	}
 	return all

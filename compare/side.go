@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -201,11 +202,11 @@ func usageOf(graph *imports.Graph, list *moddiff.BuildList) *moddiff.Usage {
 	}
 	for _, missing := range graph.Missing {
 		m := module.Version{Path: missing.Module.Path, Version: missing.Module.Version}
-		usage.Missing = append(usage.Missing, moddiff.MissingCode{Module: m, Message: missing.Error()})
+		usage.Missing = append(usage.Missing, moddiff.MissingCode{Module: m, Err: missing})
 	}
 	for _, gap := range graph.Gaps {
 		if gap.Built {
-			missing := moddiff.MissingCode{Package: gap.Name, Message: gapWarning(graph, gap).String()}
+			missing := moddiff.MissingCode{Package: gap.Name, Err: errors.New(gapWarning(graph, gap).String())}
 			usage.Missing = append(usage.Missing, missing)
 		}
 	}

@@ -67,7 +67,7 @@ func (l publishedLayout) patterns(_ context.Context, opts Options, _ []*Source) 
 
 // publishedError reports that the go.mod of PATH@VERSION is unavailable, or cannot be trusted.
 func publishedError(name string, cause error) error {
-	if _, mismatch := errors.AsType[*moddiff.ChecksumError](cause); mismatch {
+	if moddiff.IsChecksumError(cause) {
 		return text.Errorf("cannot use the go.mod of %s", name).
 			Because(cause).
 			Advise("The file or the answer was altered. Find out which before you trust either.")

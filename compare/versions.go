@@ -100,7 +100,7 @@ func (t *versionTable) addColumns(repository string, at resolution) {
 	for _, l := range at.lists {
 		column := report.Column{Revision: at.Revision, Repository: repository, Path: l.Path, Dir: l.Dir, Go: l.Go}
 		if len(l.Missing) > 0 {
-			column.Failure = summaryOf(l.Missing[0])
+			column.Failure = text.Summary(l.Missing[0])
 		}
 		t.lists = append(t.lists, l)
 		t.Columns = append(t.Columns, column)
@@ -114,7 +114,8 @@ func (t *versionTable) addRows(opts Options) {
 			blank[i] = report.UnknownVersion
 		}
 	}
-	rows, forks := map[string][]string{}, map[string][]string{}
+	rows := map[string]*report.ModuleVersions{}
+	forks := map[string][]string{}
 	for i, l := range t.lists {
 		if l == nil {
 			continue
@@ -122,16 +123,21 @@ func (t *versionTable) addRows(opts Options) {
 		for _, m := range l.Modules {
 			row := rows[m.Path]
 			if row == nil {
-				row = slices.Clone(blank)
+				row = &report.ModuleVersions{Path: m.Path, Versions: slices.Clone(blank)}
 				rows[m.Path] = row
 			}
 			switch m.Replace.Path {
 			case "":
-				row[i] = m.Version
+				row.Versions[i] = m.Version
 			case m.Path:
-				row[i] = m.Replace.Version
+				row.Versions[i] = m.Replace.Version
 			default:
-				row[i] = strings.TrimSpace(m.Version + " => " + m.Replace.Path + " " + m.Replace.Version)
+				replacement := strings.TrimSpace(m.Replace.Path + " " + m.Replace.Version)
+				row.Versions[i] = strings.TrimSpace(m.Version + " => " + replacement)
+				if row.Replacements == nil {
+					row.Replacements = map[int]string{}
+				}
+				row.Replacements[i] = replacement
 				forks[m.Path] = append(forks[m.Path], m.Replace.Path)
 			}
 		}
@@ -141,9 +147,9 @@ func (t *versionTable) addRows(opts Options) {
 			continue
 		}
 		row := rows[path]
-		differs := slices.ContainsFunc(row, func(v string) bool { return v != row[0] })
+		differs := slices.ContainsFunc(row.Versions, func(v string) bool { return v != row.Versions[0] })
 		if differs || len(opts.Include) > 0 {
-			t.Modules = append(t.Modules, report.ModuleVersions{Path: path, Versions: row})
+			t.Modules = append(t.Modules, *row)
 		} else {
 			t.Same++
 		}

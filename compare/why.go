@@ -2,10 +2,10 @@ package compare
 
 import (
 	"cmp"
-	"go/version"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -133,7 +133,7 @@ func goSelection(l *moddiff.BuildList, line string) report.Selection {
 	}
 	s := report.Selection{Module: moddiff.Module{Path: line, Version: l.Go}}
 	for _, need := range l.GoRequirements {
-		if version.Compare("go"+need.Go, "go"+l.Go) >= 0 {
+		if goversion.Compare(need.Go, l.Go) >= 0 {
 			s.RequiredBy = append(s.RequiredBy, need.Module)
 		}
 	}

@@ -3,7 +3,6 @@ package compare
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -122,7 +121,7 @@ func takersOf(modulePath string, targets []*bumpTarget) []*bumpTarget {
 func nameWith(name string, asked []string) string {
 	const mostNamed = 2
 	if len(asked) > mostNamed {
-		return fmt.Sprintf("%s with %s and %d more", name, asked[0], len(asked)-1)
+		return name + " with " + asked[0] + " " + text.More(len(asked)-1)
 	}
 	return name + " with " + strings.Join(asked, " and ")
 }
@@ -164,7 +163,7 @@ func (e *Engine) settleAll(ctx context.Context, s *Source, targets []*bumpTarget
 			}
 			var err error
 			// go get starts from the go line that was needed before.
-			s, err = e.settleAbove(ctx, s, t.place, neededGo(t.list), opts)
+			s, err = e.settleAbove(ctx, s, t.place, t.list.NeededGo(), opts)
 			if err != nil {
 				return nil, err
 			}

@@ -2,13 +2,13 @@ package moddiff
 
 import (
 	"cmp"
-	"go/version"
 	"slices"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 )
 
 // A GoRequirement is the go line of a dependency. From 1.21 on, the go command
@@ -21,13 +21,13 @@ type GoRequirement struct {
 // setGoRequirements keeps those of the go lines that are requirements, and whose go.mod is in the graph.
 func (l *BuildList) setGoRequirements(lines map[module.Version]string) {
 	for m, line := range lines {
-		if version.Compare("go"+line, "go1.21") >= 0 && l.graph.Loaded(m) {
+		if goversion.Compare(line, "1.21") >= 0 && l.graph.Loaded(m) {
 			l.GoRequirements = append(l.GoRequirements, GoRequirement{m, line})
 		}
 	}
 	slices.SortFunc(l.GoRequirements, func(a, b GoRequirement) int {
 		if a.Go != b.Go {
-			return version.Compare("go"+b.Go, "go"+a.Go)
+			return goversion.Compare(b.Go, a.Go)
 		}
 		return cmp.Or(cmp.Compare(a.Module.Path, b.Module.Path), semver.Compare(b.Module.Version, a.Module.Version))
 	})
@@ -38,7 +38,7 @@ func (l *BuildList) warnGoTooLow() {
 	stated := cmp.Or(span.Version(l.Go), span.Words("missing"))
 	warned := map[string]bool{}
 	for _, r := range l.GoRequirements {
-		if version.Compare("go"+r.Go, "go"+l.Go) <= 0 || warned[r.Module.Path] {
+		if goversion.Compare(r.Go, l.Go) <= 0 || warned[r.Module.Path] {
 			continue
 		}
 		warned[r.Module.Path] = true
@@ -46,8 +46,16 @@ func (l *BuildList) warnGoTooLow() {
 			Code:   WarnUntidy,
 			Module: r.Module.Path,
 			Pos:    l.GoPos,
-			What:   span.Format("%s needs go %s, but the go line is %s", moduleText(r.Module), span.Version(r.Go), stated),
+			What:   span.Format("%s needs go %s, but the go line is %s", span.Module(r.Module), span.Version(r.Go), stated),
 			Advice: span.Words("run go mod tidy"),
 		})
 	}
+}
+
+// NeededGo returns the lowest Go that builds the list: its go line, unless a dependency needs more.
+func (l *BuildList) NeededGo() string {
+	if len(l.GoRequirements) > 0 && goversion.IsNewer(l.GoRequirements[0].Go, l.Go) {
+		return l.GoRequirements[0].Go
+	}
+	return l.Go
 }

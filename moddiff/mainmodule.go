@@ -11,6 +11,8 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
@@ -103,7 +105,7 @@ func (mm *mainModules) addMember(t *Tree, dir string) (*modfile.File, error) {
 	if f.Go != nil {
 		mm.goLines[self] = f.Go.Version
 	}
-	s := mvs.Summary{Pruned: isPruned(mm.goLines[self])}
+	s := mvs.Summary{Pruned: goversion.PrunesGraph(mm.goLines[self])}
 	for _, r := range f.Require {
 		if err := checkPath(t, name, r.Syntax, r.Mod.Path); err != nil {
 			return nil, err
@@ -141,8 +143,8 @@ func (mm *mainModules) addReplacements(t *Tree, file string, lines []*modfile.Re
 			})
 			continue
 		default:
-			r.dir = join(path.Dir(file), r.New.Path)
-			r.Outside = isOutside(r.dir) || t.Leaves != nil && t.Leaves(r.dir)
+			r.dir = pathname.Join(path.Dir(file), r.New.Path)
+			r.Outside = pathname.IsOutside(r.dir) || t.Leaves != nil && t.Leaves(r.dir)
 		}
 		if earlier, ok := into[r.Old]; ok {
 			if earlier.New != r.New {

@@ -3,6 +3,7 @@ package moddiff
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"golang.org/x/mod/module"
@@ -56,4 +57,10 @@ func (e *ChecksumError) Error() string {
 		return fmt.Sprintf("security error: the answer of %s does not verify: %v", record, e.BadProof)
 	}
 	return fmt.Sprintf("checksum mismatch: %s has %s\n%s has %s", record, e.Want, cmp.Or(e.Origin, "the file"), e.Got)
+}
+
+// IsChecksumError reports whether err wraps a [ChecksumError]. Such a file is never taken for one that is unavailable.
+func IsChecksumError(err error) bool {
+	_, ok := errors.AsType[*ChecksumError](err)
+	return ok
 }

@@ -1,12 +1,12 @@
 package moddiff
 
 import (
-	"go/version"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff/internal/mvs"
 )
 
@@ -35,7 +35,7 @@ func parseAnySummary(data []byte) (*summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &summary{Summary: mvs.Summary{Pruned: f.Go != nil && isPruned(f.Go.Version)}}
+	s := &summary{Summary: mvs.Summary{Pruned: f.Go != nil && goversion.PrunesGraph(f.Go.Version)}}
 	if f.Go != nil {
 		s.goLine = f.Go.Version
 	}
@@ -47,8 +47,6 @@ func parseAnySummary(data []byte) (*summary, error) {
 	}
 	return s, nil
 }
-
-func isPruned(goLine string) bool { return version.Compare("go"+goLine, "go1.17") >= 0 }
 
 // scanPlainSummary reads a go.mod of the shape that the go command writes, and
 // gives up on anything else: quotes, brackets, a version to be corrected, an
@@ -93,7 +91,7 @@ func scanPlainSummary(data string) (*summary, bool) {
 		}
 	}
 	s.goLine = goLine
-	s.Pruned = isPruned(goLine)
+	s.Pruned = goversion.PrunesGraph(goLine)
 	return s, block == ""
 }
 

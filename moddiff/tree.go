@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	modzip "golang.org/x/mod/zip"
 
 	"github.com/moddiff/moddiff/internal/largefile"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/textfile"
@@ -119,7 +119,7 @@ func (t *Tree) load(f *treeFile, name string) error {
 // largeBlob returns git's hash of a file if that is large and the hash is known, and else "".
 func (t *Tree) largeBlob(name string, size int64) string {
 	revision, ok := t.FS.(revfs.FS)
-	if !ok || size <= largefile.Size || isOutside(name) || t.IsEdited(name) {
+	if !ok || size <= largefile.Size || pathname.IsOutside(name) || t.IsEdited(name) {
 		return ""
 	}
 	id, _ := revision.FileID(name) // the read reports any error
@@ -172,14 +172,14 @@ func (t *Tree) summary(name string) (*summary, error) {
 
 // fileID returns a string that changes whenever the file of that name does.
 func (t *Tree) fileID(name string) (string, error) {
-	if isOutside(name) && t.Outside == nil {
+	if pathname.IsOutside(name) && t.Outside == nil {
 		return "outside", nil
 	}
 	prefix := ""
-	if t.Leaves != nil && !isOutside(name) && t.Leaves(path.Dir(name)) {
+	if t.Leaves != nil && !pathname.IsOutside(name) && t.Leaves(path.Dir(name)) {
 		prefix = "linked outside "
 	}
-	if ids, ok := t.FS.(revfs.FS); ok && !isOutside(name) && !t.IsEdited(name) {
+	if ids, ok := t.FS.(revfs.FS); ok && !pathname.IsOutside(name) && !t.IsEdited(name) {
 		hash, err := ids.FileID(name)
 		return prefix + hash, err
 	}
@@ -206,7 +206,7 @@ func (t *Tree) readSum(name string) ([]byte, error) {
 }
 
 func (t *Tree) prefetch(names []string) {
-	revfs.Prefetch(t.FS, slices.DeleteFunc(slices.Clone(names), isOutside))
+	revfs.Prefetch(t.FS, slices.DeleteFunc(slices.Clone(names), pathname.IsOutside))
 }
 
 var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")
@@ -214,7 +214,7 @@ var errOutside = errors.New("the directory is outside the repository, and a revi
 // locate returns the file system that has a file, and its name there. It is nil if there is none.
 func (t *Tree) locate(name string) (fs.FS, string) {
 	switch {
-	case !isOutside(name):
+	case !pathname.IsOutside(name):
 		return t.FS, name
 	case t.Outside == nil:
 		return nil, ""
@@ -278,8 +278,8 @@ func (t *Tree) count(name string, size int64) bool {
 
 // clean removes a byte order mark and CR line ends. It rejects UTF-16, LFS pointers and conflict markers.
 func (t *Tree) clean(name string, data []byte) ([]byte, error) {
-	if isUTF16(data) {
-		return nil, t.errorf(name, 0, "the file is UTF-16").
+	if bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0 { // which the go command refuses too
+		return nil, t.errorf(name, 0, "the file is UTF-16, or is no text").
 			advise("Save it as UTF-8.")
 	}
 	data = textfile.SkipBOM(data)
@@ -301,20 +301,6 @@ func (t *Tree) clean(name string, data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// isUTF16 reports whether a go.mod or go.sum is UTF-16, which the go command refuses.
-// Such a file starts with its mark or with two letters of ASCII, each of which has a zero byte.
-func isUTF16(data []byte) bool {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return true
-	}
-	if len(data) < 4 || data[0] == 0 && data[1] == 0 {
-		return false
-	}
-	bigEndian := data[0] == 0 && data[2] == 0
-	littleEndian := data[1] == 0 && data[3] == 0
-	return bigEndian || littleEndian
-}
-
 func isLFSPointer(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("version https://git-lfs.")) || bytes.HasPrefix(data, []byte("version https://hawser."))
 }
@@ -333,23 +319,4 @@ func (t *Tree) position(name string, line int) Position {
 
 func (t *Tree) errorf(name string, line int, format string, args ...any) *FileError {
 	return &FileError{Pos: t.position(name, line), Err: text.Errorf(format, args...)}
-}
-
-// join returns the name of a directory that a file in base refers to.
-func join(base, dir string) string {
-	dir = filepath.ToSlash(dir)
-	if isAbsolute(dir) {
-		return path.Clean(dir)
-	}
-	return path.Join(base, dir)
-}
-
-// isAbsolute accepts the paths of every system, since a revision may come from any.
-func isAbsolute(name string) bool {
-	hasDrive := len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
-	return strings.HasPrefix(name, "/") || hasDrive
-}
-
-func isOutside(name string) bool {
-	return isAbsolute(name) || name == ".." || strings.HasPrefix(name, "../")
 }

@@ -60,7 +60,7 @@ type ModuleUse struct {
 type MissingCode struct {
 	Module  module.Version // as it was required
 	Package string         // in place of Module: the project's own package, or its submodule's directory, that is not there
-	Message string         // a line that names it, and then the causes
+	Err     error          // names it, and has the causes
 }
 
 // An ImportChain is a shortest way from one of the main module's packages to a package of another module.

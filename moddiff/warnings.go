@@ -4,19 +4,10 @@ import (
 	"cmp"
 	"path"
 
-	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
 )
-
-// moduleText returns either side of a replace line: a path with any version, or a directory.
-func moduleText(m module.Version) span.Text {
-	if modfile.IsDirectoryPath(m.Path) {
-		return span.File(m.Path)
-	}
-	return span.Join(" ", span.Path(m.Path), span.Version(m.Version))
-}
 
 func goWarnings(from, to *BuildList) []Warning {
 	var warnings []Warning
@@ -40,7 +31,7 @@ func replaceWarnings(from, to *BuildList) []Warning {
 			Code:   WarnReplace,
 			Module: r.Old.Path,
 			Pos:    r.Pos,
-			What:   span.Format("the replacement of %s %s", moduleText(r.Old), change),
+			What:   span.Format("the replacement of %s %s", span.Module(r.Old), change),
 		})
 	}
 	for _, r := range to.Replaces {
@@ -50,15 +41,15 @@ func replaceWarnings(from, to *BuildList) []Warning {
 		old, existed := before[r.Old]
 		switch {
 		case !existed:
-			add(r, span.Format("by %s was added", moduleText(r.New)))
+			add(r, span.Format("by %s was added", span.Module(r.New)))
 		case !sameTarget(old.New, r.New):
-			add(r, span.Format("changed: %s → %s", moduleText(old.New), moduleText(r.New)))
+			add(r, span.Format("changed: %s → %s", span.Module(old.New), span.Module(r.New)))
 		}
 	}
 	for _, r := range from.Replaces {
 		_, remains := after[r.Old]
 		if !remains && before[r.Old] == r {
-			add(r, span.Format("by %s was removed", moduleText(r.New)))
+			add(r, span.Format("by %s was removed", span.Module(r.New)))
 		}
 	}
 	return warnings
@@ -104,7 +95,7 @@ func maskedWarnings(from, to *BuildList) []Warning {
 			Module: m.Path,
 			Pos:    line.Pos,
 			What: span.Format("%s moved from %s to %s, but a replacement keeps building %s",
-				span.Path(m.Path), span.Version(old.Version), span.Version(m.Version), moduleText(m.Replace)),
+				span.Path(m.Path), span.Version(old.Version), span.Version(m.Version), span.Module(m.Replace)),
 		})
 	}
 	return warnings

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/moddiff/moddiff/internal/pathname"
 )
 
 func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
@@ -33,11 +35,11 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	}
 	gomods := make([]string, len(work.Use))
 	for i, use := range work.Use {
-		gomods[i] = path.Join(join(dir, use.Path), "go.mod")
+		gomods[i] = path.Join(pathname.Join(dir, use.Path), "go.mod")
 	}
 	t.prefetch(gomods)
 	for _, use := range work.Use {
-		_, err := mm.addMember(t, join(dir, use.Path))
+		_, err := mm.addMember(t, pathname.Join(dir, use.Path))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errOutside) {
 			// Not wrapped: the workspace is broken, not absent.
 			err = classError{errors.New(errors.Unwrap(err).Error()), ErrBadWorkspace}
@@ -73,7 +75,7 @@ func (mm *mainModules) mergeReplacements() error {
 	all := replacements{}
 	for _, member := range mm.replaces {
 		for _, r := range member.inOrder() {
-			if r.dir != "" && !isAbsolute(r.New.Path) {
+			if r.dir != "" && !pathname.IsAbsolute(r.New.Path) {
 				r.New.Path = relativeDirectory(mm.list.Dir, r.dir)
 			}
 			if earlier, ok := all[r.Old]; ok && earlier.New != r.New && !overridden[r.Old.Path] {

@@ -67,7 +67,7 @@ func (r *Report) AllWarnings() []moddiff.Warning {
 			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Failure: m.Error()})
 		}
 		for _, m := range d.MissingCode {
-			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Failure: m.Message})
+			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Failure: m.Err.Error()})
 		}
 	}
 	return all

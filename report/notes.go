@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"slices"
 
@@ -98,7 +97,7 @@ func (r *Report) notesParts(d *moddiff.Drift, opts Options) []notesPart {
 	}
 	if !d.Complete() {
 		goMods := each(d.Missing, func(m *moddiff.MissingError) error { return m })
-		code := each(d.MissingCode, func(m moddiff.MissingCode) error { return errors.New(firstLine(m.Message)) })
+		code := each(d.MissingCode, func(m moddiff.MissingCode) error { return m.Err })
 		parts = append(parts, incompletePart(append(goMods, code...)))
 	}
 	return parts

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -33,7 +34,7 @@ const (
 // programNames names the programs of d that are in dirs, the likeliest first.
 // Those that would have the same name go by their directories.
 func programNames(d *moddiff.Drift, dirs []string) []span.Text {
-	programs := each(sortedSet(dirs), func(dir string) program { return newProgram(d, dir) })
+	programs := each(sets.Sorted(dirs), func(dir string) program { return newProgram(d, dir) })
 	slices.SortStableFunc(programs, func(a, b program) int { return cmp.Compare(a.rank, b.rank) })
 	named := map[string]int{}
 	for _, p := range programs {

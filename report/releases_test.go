@@ -23,7 +23,8 @@ func acrossReleases(foreign string) (table, markdown, json []func(io.Writer) err
 		},
 	}}}
 	versions := &Versions{
-		Scope: moddiff.ScopeAll, Warnings: warnings, Modules: []ModuleVersions{{"a.io", []string{"", "v1.0.0 => " + foreign}}},
+		Scope: moddiff.ScopeAll, Warnings: warnings,
+		Modules: []ModuleVersions{{"a.io", []string{"", "v1.0.0 => " + foreign}, map[int]string{1: foreign}}},
 		Columns: []Column{{Revision: Revision{Name: "v1"}}, {Revision{Name: foreign}, foreign, "b.io", foreign, "1.22", foreign}},
 	}
 	vuln.Module, vuln.FixedIn = "a.io", "v1.1.0"
@@ -87,7 +88,7 @@ func TestTextStaysTextAcrossReleases(t *testing.T) {
 }
 
 func TestWideVersionsCountWhereAModuleIsAbsent(t *testing.T) {
-	v := &Versions{Modules: []ModuleVersions{{"a.io", []string{"", "", "v1.0.0", "", ""}}}}
+	v := &Versions{Modules: []ModuleVersions{{Path: "a.io", Versions: []string{"", "", "v1.0.0", "", ""}}}}
 	for dir := range strings.FieldsSeq("one two three four five") {
 		v.Columns = append(v.Columns, Column{Path: "b.io/" + dir, Dir: dir})
 	}

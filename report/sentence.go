@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -32,7 +33,7 @@ func modulesAre(n int, what span.Text) span.Text {
 }
 
 func (t *tally) gainsClause() span.Text {
-	gains := someNames(mostInSentence, sortedSet(t.gains))
+	gains := someNames(mostInSentence, sets.Sorted(t.gains))
 	return howMany(t.gainers, span.Format("module gains %s", gains), span.Format("modules gain %s", gains))
 }
 
@@ -41,7 +42,7 @@ func (t *tally) unknownClause() span.Text {
 		return modulesAre(t.uninspected, span.Words("not inspected"))
 	}
 	reason := span.Words("some code cannot be read")
-	if reasons := sortedSet(t.gaps); len(reasons) == 1 {
+	if reasons := sets.Sorted(t.gaps); len(reasons) == 1 {
 		reason = span.Foreign(reasons[0])
 	}
 	return span.Format("more may be built than was inspected, as %s", reason)
@@ -61,9 +62,9 @@ func (t *tally) tagsClause() span.Text {
 	}
 	assumed := span.Words("no build tags")
 	if len(t.tags) > 0 {
-		assumed = span.Format("the build tags %s", someNames(mostInSentence, sortedSet(t.tags)))
+		assumed = span.Format("the build tags %s", someNames(mostInSentence, sets.Sorted(t.tags)))
 	}
-	others := someNames(mostInSentence, sortedSet(t.otherTags))
+	others := someNames(mostInSentence, sets.Sorted(t.otherTags))
 	return span.Format("that is with %s, and built code changes depending on %s", assumed, others)
 }
 

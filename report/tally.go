@@ -201,8 +201,6 @@ func (t *tally) addInspection(in *moddiff.Inspection) {
 	}
 }
 
-func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
-
 // howMany returns "one " and the singular, or n and the plural. It is empty if n is 0.
 func howMany(n int, singular, plural span.Text) span.Text {
 	switch n {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -52,7 +53,7 @@ func inspectedEverything() *Report {
 		Tags:       []string{"assumed"},
 		OtherTags:  []string{"other"},
 	}
-	d.MissingCode = []moddiff.MissingCode{{Package: "p", Message: "no zip"}}
+	d.MissingCode = []moddiff.MissingCode{{Package: "p", Err: errors.New("no zip")}}
 	imported := true
 	d.Vulns = append(d.Vulns, moddiff.Vuln{
 		ID: "GO-2", Module: "example.com/m", Imported: &imported, Tags: []string{"tag"}, FixedIn: "v1.0.1",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -43,7 +44,7 @@ func programsOf(rows ...*moddiff.Row) []string {
 		programs = append(programs, row.Programs.From...)
 		programs = append(programs, row.Programs.To...)
 	}
-	return sortedSet(programs)
+	return sets.Sorted(programs)
 }
 
 // useNotes lists the rows by their use, for release notes.
@@ -91,5 +92,5 @@ func notedPrograms(dirs []string) span.Text {
 	if rest <= 0 {
 		return programsText(dirs)
 	}
-	return span.Format("%s, and %s more", programsText(dirs[:mostPrograms]), span.Int(rest))
+	return span.Format("%s, %s", programsText(dirs[:mostPrograms]), span.More(rest))
 }

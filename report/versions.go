@@ -33,6 +33,9 @@ type ModuleVersions struct {
 	// absent, or [UnknownVersion]. Under a replacement by a fork or a directory
 	// it is "VERSION => REPLACEMENT", as `go list -m all` prints it.
 	Versions []string
+
+	// Replacements has that REPLACEMENT by the index of the column, for the columns that have one.
+	Replacements map[int]string
 }
 
 // UnknownVersion stands for a module that an incomplete build list lacks.
@@ -51,7 +54,9 @@ func (v *Versions) writeJSON(w io.Writer, opts Options) error {
 		Columns: each(v.Columns, func(c Column) jsonColumn {
 			return jsonColumn{jsonRevision(c.Revision), c.Repository, c.Path, c.Dir, c.Go, c.Failure}
 		}),
-		Modules: each(v.Modules, func(m ModuleVersions) jsonModuleVersions { return jsonModuleVersions(m) }),
+		Modules: each(v.Modules, func(m ModuleVersions) jsonModuleVersions {
+			return jsonModuleVersions{Path: m.Path, Versions: m.Versions}
+		}),
 	})
 }
 

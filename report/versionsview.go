@@ -76,19 +76,21 @@ func (v *Versions) rows() []versionsRow {
 		return c.Go
 	})
 	if varies(goLines) {
-		modules = append([]ModuleVersions{{"go", goLines}}, modules...)
+		modules = append([]ModuleVersions{{Path: "go", Versions: goLines}}, modules...)
 	}
-	return each(modules, func(m ModuleVersions) versionsRow {
-		return versionsRow{span.Path(m.Path), each(m.Versions, builtVersion)}
-	})
+	return each(modules, ModuleVersions.row)
 }
 
-// builtVersion shows an element of [ModuleVersions.Versions].
-func builtVersion(version string) span.Text {
-	if _, replacement, ok := strings.Cut(version, " => "); ok {
-		return span.Code("=> " + replacement)
+func (m ModuleVersions) row() versionsRow {
+	row := versionsRow{path: span.Path(m.Path)}
+	for column, version := range m.Versions {
+		cell := cmp.Or(versionText(version), absentVersion())
+		if replacement, ok := m.Replacements[column]; ok {
+			cell = span.Code("=> " + replacement)
+		}
+		row.versions = append(row.versions, cell)
 	}
-	return cmp.Or(versionText(version), absentVersion())
+	return row
 }
 
 func absentVersion() span.Text { return span.Words("-") }

@@ -78,11 +78,6 @@ func incompleteParagraph() doc.Paragraph {
 	return doc.Paragraph{Text: span.Words(incompleteNotice).Aside().Tone(span.Alarm)}
 }
 
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(s, "\n")
-	return line
-}
-
 // useWord names a use in a column.
 func useWord(use moddiff.Use) span.Text {
 	if use == "" {

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"go/version"
 	"slices"
 	"strings"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -138,7 +138,7 @@ func goCaveat(releases ...moddiff.GoRelease) span.Text {
 
 // goVersionsText returns "Go 1.24.9", or "Go 1.23.0 to 1.24.9".
 func goVersionsText(versions []string) span.Text {
-	order := func(a, b string) int { return version.Compare("go"+a, "go"+b) }
+	order := goversion.Compare
 	oldest, newest := slices.MinFunc(versions, order), slices.MaxFunc(versions, order)
 	if oldest == newest {
 		return span.Format("Go %s", span.Version(oldest))

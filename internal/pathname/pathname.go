@@ -1,4 +1,4 @@
-// Package pathname decides whether a side of a range is a path or a revision.
+// Package pathname tells the path of a file from the name of a revision, and follows paths in a tree of files.
 package pathname
 
 import (
@@ -9,5 +9,6 @@ import (
 // IsPath reports whether name is ".", starts with ./ or ../, or is absolute. git allows no such name for a reference.
 func IsPath(name string) bool {
 	slashed := filepath.ToSlash(name)
-	return name == "." || strings.HasPrefix(slashed, "./") || strings.HasPrefix(slashed, "../") || strings.HasPrefix(slashed, "/") || filepath.IsAbs(name)
+	isRelative := name == "." || strings.HasPrefix(slashed, "./") || strings.HasPrefix(slashed, "../")
+	return isRelative || strings.HasPrefix(slashed, "/") || filepath.IsAbs(name)
 }

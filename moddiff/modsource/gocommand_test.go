@@ -12,6 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 // goEnviron lets the real go command run with caches of its own.
@@ -49,7 +50,7 @@ func TestPrivateModuleThroughGoCommand(t *testing.T) {
 	}
 	m.Version = "v1.1.0"
 	release := proxytest.NewRelease(m.String(), proxytest.Files{"go.mod": second})
-	if _, err := s.Zip(t.Context(), m, libSum); !isMismatch(err) {
+	if _, err := s.Zip(t.Context(), m, libSum); !moddiff.IsChecksumError(err) {
 		t.Errorf("a zip that differs from go.sum: %v", err)
 	}
 	if z, err := s.Zip(t.Context(), m, release.Sum); err != nil || len(z.File) != 1 || z.Close() != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/largefile"
 	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 // maxPrefetched bounds the bytes of all prefetched files, which stay in memory until they are needed.
@@ -176,7 +177,7 @@ func (g *prefetcher) claim(ctx context.Context, want wanted) (reply, failures) {
 	case <-ctx.Done():
 		return reply{}, nil
 	}
-	hasMismatch := slices.ContainsFunc(job.failures, isMismatch)
+	hasMismatch := slices.ContainsFunc(job.failures, moddiff.IsChecksumError)
 	if want.sum != job.sum && (want.sum != "" || hasMismatch) {
 		return reply{}, nil
 	}

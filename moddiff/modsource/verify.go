@@ -74,8 +74,3 @@ func isUnverified(err error) bool {
 	_, ok := errors.AsType[*UnverifiedError](err)
 	return ok
 }
-
-func isMismatch(err error) bool {
-	_, ok := errors.AsType[*moddiff.ChecksumError](err)
-	return ok
-}

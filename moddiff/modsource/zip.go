@@ -17,6 +17,7 @@ import (
 
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/web"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 const (
@@ -38,7 +39,7 @@ type BadZipError struct {
 }
 
 func (e *BadZipError) Error() string {
-	if isMismatch(e.Err) {
+	if moddiff.IsChecksumError(e.Err) {
 		return e.Err.Error() // it names the origin
 	}
 	return text.Line(e.Origin) + ": " + e.Err.Error()
@@ -167,11 +168,11 @@ func zipKey(want wanted) string { return want.String() + " " + want.sum }
 // findZip returns the name of a file that has passed every check.
 func (s *Source) findZip(ctx context.Context, want wanted) (string, error) {
 	want, lookupErr := s.withDatabaseSum(ctx, want)
-	if isMismatch(lookupErr) {
+	if moddiff.IsChecksumError(lookupErr) {
 		return "", &BadZipError{Origin: "the checksum database", Err: lookupErr}
 	}
 	name, err := s.zipInGoCache(ctx, want)
-	if name != "" || isMismatch(err) { // the go command fails on it too, and the user should know
+	if name != "" || moddiff.IsChecksumError(err) { // the go command fails on it too, and the user should know
 		return name, err
 	}
 	if lookupErr != nil {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 // A Pair is a module at TO, and what was in its place at FROM. Either may be nil.
@@ -56,7 +57,7 @@ func (p *Pair) MayBeBuilt() bool {
 
 // OtherTags returns the tags that would build more of the module on either side, sorted.
 func (p *Pair) OtherTags() []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(p.From.OtherTags(), p.To.OtherTags()...))))
+	return sets.Sorted(p.From.OtherTags(), p.To.OtherTags())
 }
 
 // DependsOnTags reports whether there are such tags.

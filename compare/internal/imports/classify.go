@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/pathname"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -159,7 +161,7 @@ func (c *classifier) matchedPackages(w *walker) ([]*pkg, error) {
 			c.warn(c.list.GoPos.File, moddiff.Warning{What: span.Words("the module has no Go package, so nothing is built")})
 		}
 	}
-	return c.load(sortedSet(all)), nil
+	return c.load(sets.Sorted(all)), nil
 }
 
 // record gives a use to the modules that a walk is the first to reach, and reports what the walk lacked.
@@ -238,7 +240,7 @@ func (c *classifier) recordReadsOutside() {
 			continue
 		}
 		var l listing
-		if dir := c.fileName(p, ""); !isOutside(dir) {
+		if dir := c.fileName(p, ""); !pathname.IsOutside(dir) {
 			l, _ = c.files.list(dir) // it was read to load the package
 		}
 		m := c.Provider(p.provider.Path)

@@ -70,9 +70,14 @@ type CodeError struct {
 
 // NewCodeError wraps what a zip or a directory gave.
 func NewCodeError(revision string, m moddiff.Module, chain []string, err error) *CodeError {
+	return &CodeError{Revision: revision, Module: m, Chain: chain, Invalid: IsBadCode(err), Err: err}
+}
+
+// IsBadCode reports whether an error is about code that was fetched, and cannot be trusted or read.
+func IsBadCode(err error) bool {
 	_, bad := errors.AsType[*modsource.BadZipError](err)
 	_, damaged := errors.AsType[*damagedError](err)
-	return &CodeError{Revision: revision, Module: m, Chain: chain, Invalid: bad || damaged, Err: err}
+	return bad || damaged
 }
 
 func (e *CodeError) Error() string { return e.Explain().String() }

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 // A Package is a built package of a module.
@@ -158,7 +160,7 @@ func builtFiles(fsys fs.FS, dir string, t *target, reached mask) ([]File, error)
 		case hasExtension(needCgoFiles, name):
 			on = on.and(hasCgoFiles)
 		case head.Cgo:
-			head.Imports = sortedSet(append(head.Imports, "C"))
+			head.Imports = sets.Sorted(append(head.Imports, "C"))
 		}
 		if !on.empty() {
 			files = append(files, newFile(name, head))

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/textfile"
 )
 
@@ -49,11 +50,12 @@ type directory struct {
 }
 
 // hidden reports whether the go command skips a file or a directory for the start of its name.
-func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
+// IsHidden reports whether the go command ignores a file or directory for its name.
+func IsHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
 
 // needsHead reports whether the Go file of that name belongs in an index.
 func needsHead(name string, tests bool) bool {
-	return !hidden(name) && (tests || !strings.HasSuffix(name, "_test.go"))
+	return !IsHidden(name) && (tests || !strings.HasSuffix(name, "_test.go"))
 }
 
 // add puts the head of a file into the index.
@@ -66,12 +68,7 @@ func (d *directory) add(g group) {
 		d.Groups = append(d.Groups, g)
 		return
 	}
-	d.Groups[i].Imports = sortedSet(append(d.Groups[i].Imports, g.Imports...))
-}
-
-func sortedSet(s []string) []string {
-	slices.Sort(s)
-	return slices.Compact(s)
+	d.Groups[i].Imports = sets.Sorted(d.Groups[i].Imports, g.Imports)
 }
 
 // readHead reads as little of a file as holds its constraints and, for Go, its imports.
@@ -134,7 +131,7 @@ func parseHead(name string, text []byte) (g group, complete bool) {
 			g.Imports = append(g.Imports, path)
 		}
 	}
-	g.Imports = sortedSet(g.Imports)
+	g.Imports = sets.Sorted(g.Imports)
 	return g, err == nil && endsBefore(f, text)
 }
 

@@ -15,12 +15,12 @@ import (
 	"go/version"
 	"io/fs"
 	"runtime"
-	"slices"
 	"sync"
 
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -75,7 +75,7 @@ func (o Options) Check() error {
 // Key returns a string that differs for options that can give different results.
 func (o Options) Key() string {
 	chosen, _ := o.configurations()
-	tags := sortedSet(slices.Clone(o.Tags))
+	tags := sets.Sorted(o.Tags)
 	return fmt.Sprintf("%q %x %q %q %q %q %t %t",
 		o.Packages, chosen, tags, version.Lang(o.GoVersion), o.Member, o.Mod, o.BuiltOnly, o.AllowIncomplete)
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/gosum"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/internal/textfile"
@@ -21,7 +22,7 @@ import (
 
 // readText returns a file of the tree without what editors add to it.
 func (m *modules) readText(name string) ([]byte, error) {
-	if isOutside(name) {
+	if pathname.IsOutside(name) {
 		m.unhashed.Store(true)
 	}
 	fsys, dir, err := open(m.tree, path.Dir(name))
@@ -79,7 +80,7 @@ func directives(f *modfile.File) map[string][]string {
 }
 
 func (m *modules) readSums(files []string) (map[module.Version]string, error) {
-	revfs.Prefetch(m.tree.FS, slices.DeleteFunc(slices.Clone(files), isOutside))
+	revfs.Prefetch(m.tree.FS, slices.DeleteFunc(slices.Clone(files), pathname.IsOutside))
 	sums := map[module.Version]string{}
 	for _, name := range files {
 		data, err := m.readText(name)

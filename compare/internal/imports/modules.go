@@ -8,7 +8,6 @@ import (
 	"go/version"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -74,7 +74,7 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList, opts Optio
 		dirs = nil
 		sumFiles = []string{path.Join(list.Dir, "go.work.sum")}
 		for _, use := range work["use"] {
-			dirs = append(dirs, join(list.Dir, use))
+			dirs = append(dirs, pathname.Join(list.Dir, use))
 		}
 	}
 	for _, dir := range dirs {
@@ -102,7 +102,7 @@ func readModules(l *Loader, t *moddiff.Tree, list *moddiff.BuildList, opts Optio
 	for _, entry := range list.Modules {
 		p := &provider{Module: entry}
 		if code := cmp.Or(entry.Replace, module.Version{Path: entry.Path, Version: entry.Version}); code.Version == "" {
-			p.dir = join(list.Dir, code.Path)
+			p.dir = pathname.Join(list.Dir, code.Path)
 		} else {
 			p.zip = zipID{code, sums[code]}
 		}
@@ -126,25 +126,12 @@ func goVersion(list *moddiff.BuildList) string {
 	return slices.MaxFunc(versions, version.Compare)
 }
 
-// join returns the name in the tree of a directory that a file in base refers to.
-func join(base, dir string) string {
-	dir = filepath.ToSlash(dir)
-	if isAbsolute(dir) {
-		return path.Clean(dir)
-	}
-	return path.Join(base, dir)
-}
-
-func isAbsolute(name string) bool { return path.IsAbs(name) || strings.IndexByte(name, ':') == 1 }
-
-func isOutside(name string) bool { return isAbsolute(name) || !fs.ValidPath(name) }
-
 var errOutside = errors.New("the directory is outside the repository, and a revision's files end there")
 
 // open returns the file system that holds a directory of the tree, and the directory's name there.
 func open(t *moddiff.Tree, dir string) (fs.FS, string, error) {
 	switch {
-	case !isOutside(dir):
+	case !pathname.IsOutside(dir):
 		return t.FS, dir, nil
 	case t.Outside == nil:
 		return nil, "", errOutside
@@ -182,7 +169,7 @@ func within(modulePath, importPath string) string {
 
 // index returns the index of a provider that is a directory, and the provider's root in it.
 func (m *modules) index(p *provider) (*treeIndex, string, error) {
-	if !isOutside(p.dir) {
+	if !pathname.IsOutside(p.dir) {
 		return m.files, p.dir, nil
 	}
 	m.unhashed.Store(true)

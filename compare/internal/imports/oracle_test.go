@@ -17,6 +17,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/moddiff"
@@ -105,7 +106,7 @@ func answerOf(t *testing.T, g *Graph, p *project, zips Zips) answer {
 		}
 		for _, pkg := range packages {
 			for _, f := range pkg.Files {
-				a.Files[modulePath] = sortedSet(append(a.Files[modulePath], pkg.Path+" "+f.Name))
+				a.Files[modulePath] = sets.Sorted(append(a.Files[modulePath], pkg.Path+" "+f.Name))
 			}
 		}
 	}
@@ -249,18 +250,18 @@ func (o *oracle) addBuilt(a answer, packages map[string]listedPackage) {
 		for _, dep := range p.Deps {
 			if from := packages[dep]; p.Name == "main" && !p.DepOnly && from.inDependency() {
 				dir := strings.TrimPrefix(strings.TrimPrefix(p.ImportPath, "example.com/"), "app/")
-				a.Programs[from.Module.Path] = sortedSet(append(a.Programs[from.Module.Path], path.Clean(dir)))
+				a.Programs[from.Module.Path] = sets.Sorted(append(a.Programs[from.Module.Path], path.Clean(dir)))
 			}
 		}
 		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.HFiles, p.SFiles, p.SysoFiles) {
 			if p.inDependency() {
-				a.Files[p.Module.Path] = sortedSet(append(a.Files[p.Module.Path], p.ImportPath+" "+name))
+				a.Files[p.Module.Path] = sets.Sorted(append(a.Files[p.Module.Path], p.ImportPath+" "+name))
 			}
 		}
 	}
 	for length := 1; len(level) > 0; length++ {
 		var next []string
-		for _, importPath := range sortedSet(level) {
+		for _, importPath := range sets.Sorted(level) {
 			p := packages[importPath]
 			if p.inDependency() {
 				a.Distance[p.Module.Path] = min(length, cmp.Or(a.Distance[p.Module.Path], length))

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/revfs"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -28,7 +29,7 @@ func checkPattern(pattern string) error {
 	switch {
 	case pattern == "":
 		return &PatternError{pattern, "is empty"}
-	case isAbsolute(slashed(pattern)):
+	case pathname.IsAbsolute(slashed(pattern)):
 		return &PatternError{pattern, "is absolute; write it from the module's directory, as in ./cmd/..."}
 	case slices.Contains([]string{"all", "std", "cmd"}, pattern):
 		return &PatternError{pattern, "has a meaning of its own to the go command, which is not supported; " +
@@ -122,7 +123,7 @@ func below(parent, dir string) (string, bool) {
 	case dir:
 		return ".", true
 	case ".":
-		return dir, !isOutside(dir)
+		return dir, !pathname.IsOutside(dir)
 	}
 	return strings.CutPrefix(dir, parent+"/")
 }
@@ -140,7 +141,7 @@ func (m *modules) scan(p *provider, start string, keep func(dir string) bool) ([
 		dir := pending[0]
 		name := path.Base(dir)
 		full := path.Join(root, dir)
-		if dir != "." && (hidden(name) || name == "testdata" || ignored(p.ignores, dir)) {
+		if dir != "." && (IsHidden(name) || name == "testdata" || ignored(p.ignores, dir)) {
 			continue
 		}
 		l, err := index.list(full)

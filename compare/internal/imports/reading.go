@@ -3,6 +3,7 @@ package imports
 import (
 	"io/fs"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -22,7 +23,7 @@ func (c *classifier) recordImported(w *walker, built *walk) {
 		}
 	}
 	for modulePath, packages := range c.Imported {
-		c.Imported[modulePath] = sortedSet(packages)
+		c.Imported[modulePath] = sets.Sorted(packages)
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 var update = flag.Bool("update", false, "write ports.txt or std.txt anew, from the installed Go")
@@ -86,7 +88,7 @@ func TestStandardLibrary(t *testing.T) {
 			for _, root := range roots {
 				direct[root] = on
 			}
-			if diff := cmp.Diff(sortedSet(want), slices.Sorted(maps.Keys(stdClosure(direct)))); diff != "" {
+			if diff := cmp.Diff(sets.Sorted(want), slices.Sorted(maps.Keys(stdClosure(direct)))); diff != "" {
 				t.Errorf("%s, cgo %t (-go +ours):\n%s", platform, cgo, diff)
 			}
 		}
@@ -111,7 +113,7 @@ func stdTable(t *testing.T) string {
 		if err != nil || !e.IsDir() || dir == "." {
 			return err
 		}
-		if dir == "cmd" || e.Name() == "testdata" || hidden(e.Name()) {
+		if dir == "cmd" || e.Name() == "testdata" || IsHidden(e.Name()) {
 			return fs.SkipDir
 		}
 		d, err := index.directory(dir, false)

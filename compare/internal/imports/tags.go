@@ -4,6 +4,8 @@ import (
 	"go/build/constraint"
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 // This file tells what other build tags would build. Tags are often set in a Makefile,
@@ -72,12 +74,12 @@ func (c *classifier) recordOtherTags(plain *walker, built *walk, matched []*pkg)
 		} else {
 			tagsOf[i] = slices.Concat(tagsOf[s.from], tagsLeadingTo(p.path, found.steps[s.from].pkg, plain.target, w.target))
 		}
-		tagsOf[i] = sortedSet(tagsOf[i])
+		tagsOf[i] = sets.Sorted(tagsOf[i])
 		modulePath := p.modulePath()
 		if c.Tagged[modulePath] == nil {
 			c.Tagged[modulePath] = map[string]Tagged{}
 		}
-		tags := sortedSet(slices.Concat(c.Tagged[modulePath][p.path].Tags, tagsOf[i]))
+		tags := sets.Sorted(c.Tagged[modulePath][p.path].Tags, tagsOf[i])
 		c.Tagged[modulePath][p.path] = Tagged{On: found.reached[p.id], Tags: tags}
 	}
 }
@@ -125,7 +127,7 @@ func (g *Graph) TagsFor(importPath string) (tags []string) {
 			}
 		}
 	}
-	return sortedSet(tags)
+	return sets.Sorted(tags)
 }
 
 // TagsForModule is [Graph.TagsFor] for all packages of a module.
@@ -133,7 +135,7 @@ func (g *Graph) TagsForModule(modulePath string) (tags []string) {
 	for _, t := range g.Tagged[modulePath] {
 		tags = append(tags, t.Tags...)
 	}
-	return sortedSet(tags)
+	return sets.Sorted(tags)
 }
 
 func (g *Graph) taggedStd() map[string]mask {

@@ -60,7 +60,7 @@ func readListing(fsys fs.FS, dir string) (l listing, _ error) {
 			l.hasOtherSources = l.hasOtherSources || IsSource(name)
 		case e.Type().IsRegular():
 			l.goFiles = append(l.goFiles, name)
-		case e.Type()&fs.ModeSymlink != 0 && !hidden(name):
+		case e.Type()&fs.ModeSymlink != 0 && !IsHidden(name):
 			l.hasLinks = true
 			// A link that cannot be followed is listed, so that reading it names the cause.
 			if info, err := fs.Stat(fsys, path.Join(dir, name)); err != nil || info.Mode().IsRegular() {

@@ -3,14 +3,13 @@ package plan
 import (
 	"cmp"
 	"context"
-	"go/version"
 	"slices"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/moddiff/moddiff/compare/internal/goversion"
+	"github.com/moddiff/moddiff/internal/goversion"
 )
 
 const (
@@ -151,7 +150,7 @@ func (s *search) checkGoLine(ctx context.Context, m module.Version) error {
 	if err != nil {
 		return err
 	}
-	isRequirement := version.Compare("go"+line, "go1.21") >= 0
+	isRequirement := goversion.Compare(line, "1.21") >= 0
 	if isRequirement && goversion.RaisesLanguage(s.before.Go, line) {
 		return errNeedsNewerGo
 	}

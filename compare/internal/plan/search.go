@@ -9,7 +9,7 @@ import (
 	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/moddiff/moddiff/compare/internal/goversion"
+	"github.com/moddiff/moddiff/internal/goversion"
 )
 
 // A search finds one step. Reading imports takes zips, so it chooses versions by their

@@ -31,7 +31,7 @@ func changedSums(s *subject) (hits []hit) {
 		if !s.keep(c.Module.Path) {
 			continue
 		}
-		hashed := moduleText(c.Module)
+		hashed := span.Module(c.Module)
 		if c.GoMod {
 			hashed = span.Format("the go.mod of %s", hashed)
 		}

@@ -77,7 +77,7 @@ func (f *consumerFaults) check(ctx context.Context, s *subject, opts Options) er
 	after, toErr := end{s.To, s.ToFS, s.ToPublished}.mainModules(ctx, opts)
 	err := errors.Join(fromErr, toErr)
 	switch {
-	case isMismatch(err):
+	case moddiff.IsChecksumError(err):
 		return err
 	case errors.Is(err, errNoGoMod):
 		f.gaps = []gap{{reason: span.Words("needs the go.mod of both sides"), byChoice: true}}

@@ -104,14 +104,14 @@ func unknownGaps(versions []*hiddenVersion, opts Options) (gaps []gap) {
 func (v *hiddenVersion) hit(ctx context.Context, from, to mainModule, opts Options) hit {
 	h := hit{module: v.Path, version: v.Version.Version, aliases: []string{to.path()}, pos: v.pos}
 	if !v.listed {
-		h.what = span.Format("A dependency requires %s, which %s", moduleText(v.Version), v.fault)
+		h.what = span.Format("A dependency requires %s, which %s", span.Module(v.Version), v.fault)
 		h.advise(span.Format("Importers of %s get no replace, so go list -m all fails for those who build that dependency.",
 			span.Path(to.path())))
 		h.advise(span.Words("Require a published version of it."))
 		return h
 	}
 	h.what = span.Format("%s %s, and importers of %s get nothing in its place, so their go list -m all fails",
-		moduleText(v.Version), v.fault, span.Path(to.path()))
+		span.Module(v.Version), v.fault, span.Path(to.path()))
 	tag, sibling := to.tagOf(v.Version)
 	if !sibling || isPlaceholder(h.version) {
 		h.advise(span.Words("Require a published version."))
@@ -229,7 +229,7 @@ func lookUpVersions(ctx context.Context, versions []*hiddenVersion, opts Options
 		}
 		group.Go(func() error {
 			v.fault, v.err = lookUpVersion(ctx, v.Version, opts)
-			if isMismatch(v.err) {
+			if moddiff.IsChecksumError(v.err) {
 				return v.err
 			}
 			return nil
@@ -247,7 +247,7 @@ func lookUpVersion(ctx context.Context, m module.Version, opts Options) (fault s
 	}
 	gomod, err := opts.GoMod(ctx, m, "")
 	switch {
-	case isMismatch(err):
+	case moddiff.IsChecksumError(err):
 		return span.Text{}, err
 	case err != nil && isPlaceholder(m.Version): // only a go.mod shows that it is a real release
 		return span.Words(faultPlaceholder), nil

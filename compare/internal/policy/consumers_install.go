@@ -14,8 +14,10 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
+	"github.com/moddiff/moddiff/moddiff"
 )
 
 // checkInstall finds the lines for which go install PKG@VERSION refuses a program that it took at FROM.
@@ -29,7 +31,7 @@ func (f *consumerFaults) checkInstall(ctx context.Context, from, to mainModule, 
 		var err error
 		program, err = m.program(ctx, opts)
 		switch {
-		case isMismatch(err):
+		case moddiff.IsChecksumError(err):
 			return err
 		case errors.Is(err, errNoCode):
 			f.gaps = append(f.gaps, gap{reason: span.Words("needs the code of both sides"), byChoice: true})
@@ -50,7 +52,7 @@ func (f *consumerFaults) checkInstall(ctx context.Context, from, to mainModule, 
 	}
 	for _, x := range to.gomod.Exclude {
 		h := hit{module: x.Mod.Path, version: x.Mod.Version, aliases: []string{to.path()}, pos: to.at(x.Syntax)}
-		h.what = span.Format("go.mod excludes %s, %s", moduleText(x.Mod), refusal)
+		h.what = span.Format("go.mod excludes %s, %s", span.Module(x.Mod), refusal)
 		h.advise(span.Words("Remove the exclude, and require a later version."))
 		f.hits = append(f.hits, h)
 	}
@@ -105,7 +107,7 @@ func goFiles(fsys fs.FS, root string) ([]string, error) {
 			return err
 		case e.IsDir() && !holdsPackages(fsys, name):
 			return fs.SkipDir
-		case !e.Type().IsRegular() || hidden(name) || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
+		case !e.Type().IsRegular() || imports.IsHidden(path.Base(name)) || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
 		case path.Dir(name) == root || strings.HasPrefix(name, path.Join(root, "cmd")+"/"):
 			likely = append(likely, name)
 		default:
@@ -116,11 +118,9 @@ func goFiles(fsys fs.FS, root string) ([]string, error) {
 	return append(likely, others...), err
 }
 
-func hidden(name string) bool { return strings.ContainsAny(path.Base(name)[:1], "._") }
-
 // holdsPackages reports whether a directory belongs to the packages of the module above it.
 func holdsPackages(fsys fs.FS, dir string) bool {
-	if base := path.Base(dir); hidden(dir) || base == "testdata" || base == "vendor" {
+	if base := path.Base(dir); imports.IsHidden(path.Base(dir)) || base == "testdata" || base == "vendor" {
 		return false
 	}
 	info, err := fs.Stat(fsys, path.Join(dir, "go.mod"))

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -165,7 +166,7 @@ func (*checker) deniedGaps(subjects []*subject) (gaps []gap) {
 		}
 		_, undecided := s.judgeDenied()
 		hasImports := s.To.Usage != nil || isProgram(s.To)
-		seesAllProviders := hasGraph(s.To) || isPruned(s.To.Go)
+		seesAllProviders := hasGraph(s.To) || goversion.PrunesGraph(s.To.Go)
 		switch {
 		case !hasImports && (len(undecided) > 0 || !seesAllProviders):
 			gaps = append(gaps, needGap(report.NeedImports))

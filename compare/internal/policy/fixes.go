@@ -3,8 +3,8 @@ package policy
 import (
 	"slices"
 
-	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 

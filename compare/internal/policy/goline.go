@@ -2,23 +2,19 @@ package policy
 
 import (
 	"cmp"
-	"go/version"
 	"slices"
 
-	"github.com/moddiff/moddiff/compare/internal/goversion"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // goLine returns a list's go line, or the version that the go command assumes without one.
 func goLine(l *moddiff.BuildList) string { return cmp.Or(l.Go, "1.16") }
 
-// neededGo returns the lowest Go that builds a list: its go line, unless a dependency needs more.
-func neededGo(l *moddiff.BuildList) string {
-	if len(l.GoRequirements) > 0 && version.Compare("go"+l.GoRequirements[0].Go, "go"+goLine(l)) > 0 {
-		return l.GoRequirements[0].Go
-	}
-	return goLine(l)
+// leastGo is [moddiff.BuildList.NeededGo], with a missing line as [goLine] has it.
+func leastGo(l *moddiff.BuildList) string {
+	return cmp.Or(l.NeededGo(), goLine(l))
 }
 
 func raisedGo(s *subject) []hit {
@@ -27,7 +23,7 @@ func raisedGo(s *subject) []hit {
 		return nil
 	case goversion.RaisesLanguage(goLine(s.From), goLine(s.To)):
 		return []hit{s.goLineRises()}
-	case goversion.RaisesLanguage(neededGo(s.From), neededGo(s.To)):
+	case goversion.RaisesLanguage(leastGo(s.From), leastGo(s.To)):
 		return []hit{s.goLineTooLow()}
 	}
 	return nil
@@ -67,7 +63,7 @@ const announceGo = "Announce the newer Go in the release notes."
 // goLineTooLow is about a go line that does not rise, although dependencies need it to.
 func (s *subject) goLineTooLow() hit {
 	from := goLine(s.From)
-	h := s.goHit(neededGo(s.To))
+	h := s.goHit(leastGo(s.To))
 	h.what = span.Format("The go line is %s, but %s, so the go command refuses this go.mod",
 		span.Version(goLine(s.To)), forcedBy(s.To, from))
 	if fixes := s.fixedByNewerGo(from); len(fixes) > 0 {
@@ -93,7 +89,7 @@ func forcedBy(l *moddiff.BuildList, line string) span.Text {
 		seen[r.Module.Path] = true
 		if len(seen) <= most {
 			needed = append(needed, r.Go)
-			modules[r.Go] = append(modules[r.Go], moduleText(r.Module))
+			modules[r.Go] = append(modules[r.Go], span.Module(r.Module))
 		}
 	}
 	var clauses []span.Text
@@ -105,7 +101,7 @@ func forcedBy(l *moddiff.BuildList, line string) span.Text {
 		clauses = append(clauses, span.Format("%s %s go %s", span.Join(", ", modules[v]...), verb, span.Version(v)))
 	}
 	if len(seen) > most {
-		clauses = append(clauses, span.Format("and %s more", span.Int(len(seen)-most)))
+		clauses = append(clauses, span.More(len(seen)-most))
 	}
 	return span.Join("; ", clauses...)
 }

@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -103,7 +102,7 @@ func retractions(s *subject) (hits []hit) {
 			continue
 		}
 		h := c.hit()
-		h.what = span.Format("%s is retracted by its authors%s", moduleText(c.Version), quoted(why))
+		h.what = span.Format("%s is retracted by its authors%s", span.Module(c.Version), quoted(why))
 		h.advise(span.Words("Move to a version that is not."))
 		hits = append(hits, h)
 	}
@@ -154,7 +153,7 @@ func (c *checker) loadLatest(ctx context.Context) error {
 			c.latest[path] = file
 			group.Go(func() error {
 				file.err = file.read(ctx, path, c.opts)
-				if isMismatch(file.err) {
+				if moddiff.IsChecksumError(file.err) {
 					return text.Errorf("cannot use the latest go.mod of %s: %w", path, file.err)
 				}
 				return ctx.Err()
@@ -162,12 +161,6 @@ func (c *checker) loadLatest(ctx context.Context) error {
 		}
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
-}
-
-// isMismatch reports whether a download is not what was published. That is never a mere gap.
-func isMismatch(err error) bool {
-	_, ok := errors.AsType[*moddiff.ChecksumError](err)
-	return ok
 }
 
 // askedPaths returns the modules whose latest go.mod a rule needs, sorted.

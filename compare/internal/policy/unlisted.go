@@ -1,13 +1,13 @@
 package policy
 
 import (
-	"go/version"
 	"io/fs"
 	"slices"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -38,7 +38,7 @@ func listsAllProviders(l *moddiff.BuildList, files fs.FS) bool {
 		m, ok := l.Lookup(r.Path)
 		return ok && m.Version != r.Version && len(l.Members) == 1 // in a workspace, one member may raise another's
 	}
-	if l == nil || l.Edited || !isPruned(l.Go) || len(l.Missing) > 0 || slices.ContainsFunc(l.Requires, isOverruled) {
+	if l == nil || l.Edited || !goversion.PrunesGraph(l.Go) || len(l.Missing) > 0 || slices.ContainsFunc(l.Requires, isOverruled) {
 		return false
 	}
 	read := map[string]bool{l.GoPos.File: true}
@@ -47,14 +47,12 @@ func listsAllProviders(l *moddiff.BuildList, files fs.FS) bool {
 			continue
 		}
 		read[r.Pos.File] = true
-		if files == nil || !isPruned(goLineOf(files, r.Pos.File)) {
+		if files == nil || !goversion.PrunesGraph(goLineOf(files, r.Pos.File)) {
 			return false
 		}
 	}
 	return true
 }
-
-func isPruned(goLine string) bool { return version.Compare(version.Lang("go"+goLine), "go1.17") >= 0 }
 
 // goLineOf returns the go line of a go.mod, or "" if it has none that can be read.
 func goLineOf(files fs.FS, name string) string {

@@ -3,18 +3,17 @@ package policy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"path"
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
 	"github.com/moddiff/moddiff/compare/internal/inspect/vendored"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
-	"github.com/moddiff/moddiff/moddiff/modsource"
 )
 
 // loadVendor compares what the range did to each vendor directory with the modules' zips.
@@ -51,11 +50,11 @@ func vendorProblems(s *subject) (hits []hit) {
 		hits = append(hits, h)
 	}
 	for _, u := range s.vendor.Unavailable {
-		if !isBadZip(u.Err) {
+		if !imports.IsBadCode(u.Err) {
 			continue
 		}
 		h := hit{module: u.Module.Path, version: u.Module.Version, pos: s.position(u.Module.Path)}
-		h.what = span.Format("%s is vendored, but its zip cannot be trusted: %s", moduleText(u.Module), brief(u.Err.Error()))
+		h.what = span.Format("%s is vendored, but its zip cannot be trusted: %s", span.Module(u.Module), brief(u.Err.Error()))
 		h.advise(span.Words("Restore its line in go.sum, or ask who runs the proxy."))
 		hits = append(hits, h)
 	}
@@ -73,11 +72,6 @@ func (s *subject) vendorAdvice(p vendored.Problem) span.Text {
 	return span.Words("Run go mod vendor, and keep a patch in a fork.")
 }
 
-func isBadZip(err error) bool {
-	_, bad := errors.AsType[*modsource.BadZipError](err)
-	return bad
-}
-
 func (c *checker) vendorGaps(subjects []*subject) (gaps []gap) {
 	compared := map[string]bool{}
 	for _, s := range subjects {
@@ -87,7 +81,7 @@ func (c *checker) vendorGaps(subjects []*subject) (gaps []gap) {
 	var firstErr error
 	for _, s := range subjects {
 		for _, u := range s.vendor.Unavailable {
-			if !isBadZip(u.Err) {
+			if !imports.IsBadCode(u.Err) {
 				unavailable = append(unavailable, u.Module.Path)
 				firstErr = cmp.Or(firstErr, u.Err)
 			}

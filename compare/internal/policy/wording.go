@@ -1,20 +1,16 @@
 package policy
 
 import (
-	"slices"
 	"strings"
 
-	"golang.org/x/mod/module"
-
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 // versioned returns "PATH VERSION", or the path alone if there is no version.
 func versioned(path, version string) span.Text {
 	return span.Join(" ", span.Path(path), span.Version(version))
 }
-
-func moduleText(m module.Version) span.Text { return versioned(m.Path, m.Version) }
 
 // query returns "PATH@VERSION", as the go command takes it.
 func query(path, version string) span.Text {
@@ -32,7 +28,7 @@ func texts(values []string, kind func(string) span.Text) []span.Text {
 
 // nameSome names a few modules, and counts many. kind writes one name.
 func nameSome(names []string, kind func(string) span.Text) span.Text {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = sets.Sorted(names)
 	if len(names) <= 3 {
 		return span.Join(", ", texts(names, kind)...)
 	}

@@ -2,8 +2,8 @@ package vulndb
 
 import (
 	"context"
-	"slices"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -27,7 +27,7 @@ func (db *DB) MarkStillIn(ctx context.Context, vulns []moddiff.Vuln, subjects []
 	}
 	for i, v := range vulns {
 		if v.Fixed {
-			vulns[i].StillIn = slices.Compact(slices.Sorted(slices.Values(stillIn[v.ID])))
+			vulns[i].StillIn = sets.Sorted(stillIn[v.ID])
 		}
 	}
 	return nil

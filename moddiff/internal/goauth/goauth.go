@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/moddiff/moddiff/internal/goenv"
 	"github.com/moddiff/moddiff/internal/netrc"
 	"github.com/moddiff/moddiff/internal/web"
 )
@@ -70,7 +71,7 @@ func New(setting string, env []string) (*Auth, error) {
 				return nil, errors.New("git must be followed by the absolute path of a directory")
 			}
 		default:
-			m.command = splitQuoted(entry)
+			m.command = goenv.SplitQuoted(entry)
 		}
 		a.methods = append(a.methods, m)
 	}

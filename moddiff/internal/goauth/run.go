@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -136,12 +135,4 @@ func parseHeaders(out string) (map[string]http.Header, error) {
 			prefixes = nil
 		}
 	}
-}
-
-// splitQuoted splits a command line as the go command does: quotes group words, and nothing escapes.
-func splitQuoted(line string) (words []string) {
-	for _, m := range regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`).FindAllStringSubmatch(line, -1) {
-		words = append(words, m[1]+m[2]+m[3])
-	}
-	return words
 }

@@ -136,13 +136,10 @@ func (a *app) modulesHint(sources []*compare.Source) string {
 	for i, dir := range dirs {
 		dirs[i] = text.Name(dir)
 	}
-	switch {
-	case len(dirs) == 0:
+	if len(dirs) == 0 {
 		return "The repository has no Go module there. Choose other revisions."
-	case len(dirs) > most:
-		dirs = append(dirs[:most], fmt.Sprintf("and %d more", len(dirs)-most))
 	}
-	return "These directories have one:\n  " + strings.Join(dirs, "\n  ") +
+	return "These directories have one:\n  " + strings.Join(text.Some(most, dirs), "\n  ") +
 		"\nChoose with --module DIR, or take all with --module ./..."
 }
 

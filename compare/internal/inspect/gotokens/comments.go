@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // IsGenerated reports whether a Go file has the mark of a generated one, as go generate documents it.
@@ -73,7 +75,7 @@ func isDirective(comment string) bool {
 func headerEnd(src []byte) (end int) {
 	offset := 0
 	for line := range bytes.Lines(src) {
-		text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		text := bytes.TrimSpace(textfile.SkipBOM(line))
 		switch {
 		case len(text) == 0:
 			end = offset

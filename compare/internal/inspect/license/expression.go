@@ -3,6 +3,8 @@ package license
 import (
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 // An expression is an SPDX licence expression: one licence, or an operator with its operands.
@@ -64,7 +66,7 @@ func (e expression) String() string {
 			parts = append(parts, "("+o.String()+")")
 		}
 	}
-	return strings.Join(sortedSet(parts), " "+e.operator+" ")
+	return strings.Join(sets.Sorted(parts), " "+e.operator+" ")
 }
 
 // mentions reports whether an expression has a licence.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 // readText returns the terms of a file. Each step takes out what it recognises, and the rest is left over.
@@ -16,7 +18,7 @@ func readText(s *scanner, text string) reading {
 	words, outlined := r.takeOutlined(words, unread)
 	words = r.takeMatches(s, words, unread)
 	words = r.takeURLs(words)
-	r.Names = sortedSet(r.Names)
+	r.Names = sets.Sorted(r.Names)
 
 	isPartOfLicense := partOfLicenses(r.Names)
 	for _, paragraph := range paragraphs(withoutNotices(words)) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/github/go-spdx/v2/spdxexp"
 	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
+
+	"github.com/moddiff/moddiff/internal/sets"
 )
 
 var update = flag.Bool("update", false, "write the lists of SPDX names")
@@ -19,7 +21,7 @@ func TestSPDXNames(t *testing.T) {
 		"spdx_licenses.txt":   slices.Concat(spdxlicenses.GetLicenses(), spdxlicenses.GetDeprecated()),
 		"spdx_exceptions.txt": spdxlicenses.GetExceptions(),
 	} {
-		want := sortedSet(names)
+		want := sets.Sorted(names)
 		if *update {
 			if err := os.WriteFile(file, []byte(strings.Join(want, "\n")+"\n"), 0o666); err != nil {
 				t.Fatal(err)

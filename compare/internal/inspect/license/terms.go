@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -37,7 +38,7 @@ func (t Terms) Names() []string {
 	if t.Leftover() != "" || len(names) == 0 && len(t.files) > 0 {
 		names = append(names, moddiff.UnknownLicense)
 	}
-	return sortedSet(names)
+	return sets.Sorted(names)
 }
 
 // Leftover returns the start of the text that no licence accounts for.
@@ -61,7 +62,7 @@ func (t Terms) Choice() string {
 	if !hasChoice {
 		return ""
 	}
-	return strings.Join(sortedSet(parts), " AND ")
+	return strings.Join(sets.Sorted(parts), " AND ")
 }
 
 // A Difference is how the terms of two versions differ.
@@ -123,7 +124,7 @@ func (t Terms) recognised() (bareNames, qualified []string) {
 			}
 		}
 	}
-	return sortedSet(bareNames), sortedSet(qualified)
+	return sets.Sorted(bareNames), sets.Sorted(qualified)
 }
 
 // sentencesNotIn returns the sentences that other lacks, or has in another order.
@@ -173,14 +174,14 @@ func (t Terms) expressions() (all []string) {
 	for _, f := range t.files {
 		all = append(all, f.Expressions...)
 	}
-	return sortedSet(all)
+	return sets.Sorted(all)
 }
 
 func (t Terms) dirs() (all []string) {
 	for _, f := range t.files {
 		all = append(all, f.dir)
 	}
-	return sortedSet(all)
+	return sets.Sorted(all)
 }
 
 // in returns the terms of the files in one directory.
@@ -215,9 +216,4 @@ func excerpt(sentences []sentence) string {
 		}
 	}
 	return strings.TrimSpace(string(text))
-}
-
-func sortedSet(all []string) []string {
-	slices.Sort(all)
-	return slices.Compact(all)
 }
