@@ -20,6 +20,7 @@ import (
 	"github.com/moddiff/moddiff/compare"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/cache"
+	"github.com/moddiff/moddiff/internal/stack"
 	"github.com/moddiff/moddiff/internal/text"
 )
 
@@ -101,7 +102,10 @@ func Run(ctx context.Context, p Process) int {
 // then done its work all the same, that is what counts.
 func untilInterrupted(ctx context.Context, f func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- f() }()
+	go func() {
+		stack.Reserve()
+		done <- f()
+	}()
 	var err error
 	select {
 	case err = <-done:
