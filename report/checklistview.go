@@ -10,7 +10,7 @@ import (
 )
 
 // checklistView is a table in a terminal, and a task list in markdown.
-func checklistView(r *Report, opts Options) []doc.Block {
+func checklistView(r *Report, format Format, opts Options) []doc.Block {
 	r = r.withDistinctFindings()
 	c := r.Checklist
 	results := c.results()
@@ -23,12 +23,14 @@ func checklistView(r *Report, opts Options) []doc.Block {
 	}
 	title := span.Format("%s, as a %s release", r.checkedRange(), span.Foreign(c.Preset))
 	notices := r.checklistNotices()
-
-	terminal := []doc.Block{
-		append(doc.Group{doc.Heading{Text: title}}, notices...),
-		resultTable(results, opts.Width),
-		doc.Paragraph{Text: c.totals().Tone(span.Title)},
+	if format == FormatTable {
+		return []doc.Block{
+			append(doc.Group{doc.Heading{Text: title}}, notices...),
+			resultTable(results, opts.Width),
+			doc.Paragraph{Text: c.totals().Tone(span.Title)},
+		}
 	}
+
 	markdown := []doc.Block{
 		doc.Heading{Level: cmp.Or(opts.HeaderLevel, 2), Text: span.Words("Dependency checklist")},
 		doc.Paragraph{Text: span.Format("%s: %s.", title, c.totals())},
@@ -37,8 +39,7 @@ func checklistView(r *Report, opts Options) []doc.Block {
 	for _, doubt := range r.doubts() {
 		markdown = append(markdown, doc.Paragraph{Text: span.Format("%s %s.", span.Words("Warning:").Strong(), doubt)})
 	}
-	markdown = append(markdown, taskList(results), offRules(results))
-	return []doc.Block{doc.ByFormat{Terminal: terminal, Markdown: markdown}}
+	return append(markdown, taskList(results), offRules(results))
 }
 
 // checkedRange returns "example.com/app v1.0.0 → v1.0.1".

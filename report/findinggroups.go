@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/binary"
 	"fmt"
 	"path"
 	"slices"
@@ -160,7 +161,7 @@ func newLikeness(place, module string, t span.Text) likeness {
 	if module == "" {
 		return likeness{}
 	}
-	var shape strings.Builder
+	shape := make([]byte, 0, 256)
 	namesModule := false
 	for s := range t.Spans() {
 		value := s.Value
@@ -172,12 +173,14 @@ func newLikeness(place, module string, t span.Text) likeness {
 			namesModule = true
 			value = strings.ReplaceAll(value, module, "\x00")
 		}
-		fmt.Fprintf(&shape, "%d%q", s.Kind, value)
+		shape = append(shape, byte(s.Kind))
+		shape = binary.AppendUvarint(shape, uint64(len(value)))
+		shape = append(shape, value...)
 	}
 	if !namesModule {
 		return likeness{}
 	}
-	return likeness{place, familyOf(module), shape.String()}
+	return likeness{place, familyOf(module), string(shape)}
 }
 
 // familyOf returns who publishes a module: its host or, on a forge, its owner.
@@ -194,20 +197,17 @@ func familyOf(path string) string {
 // place of the first. Every other item is a group of its own, as is one with the zero key.
 func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	keys := each(items, key)
-	members := map[K][]T{}
+	members := make(map[K][]int, len(keys))
 	for i, k := range keys {
-		members[k] = append(members[k], items[i])
+		members[k] = append(members[k], i)
 	}
 	var zero K
 	for i, k := range keys {
-		all, pending := members[k]
-		switch {
-		case !pending:
+		switch all := members[k]; {
 		case k == zero || len(all) < leastGroup:
 			groups = append(groups, items[i:i+1:i+1])
-		default:
-			groups = append(groups, all)
-			delete(members, k)
+		case i == all[0]:
+			groups = append(groups, each(all, func(i int) T { return items[i] }))
 		}
 	}
 	return groups

@@ -85,7 +85,11 @@ func distinctFindings(findings []Finding) []Finding {
 		rule, level string
 		text        span.Text
 	}
-	var distinct []Finding
+	inAnotherFile := func(f Finding) bool { return f.Pos.File != findings[0].Pos.File }
+	if !slices.ContainsFunc(findings, inAnotherFile) {
+		return findings
+	}
+	distinct := make([]Finding, 0, len(findings))
 	first := map[key]int{}
 	others := map[int][]string{}
 	for _, f := range findings {

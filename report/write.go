@@ -45,9 +45,9 @@ func (f Format) write(w io.Writer, opts Options, blocks ...doc.Block) error {
 func (r *Report) writeDocument(w io.Writer, format Format, opts Options) error {
 	switch {
 	case r.Checklist != nil && format == FormatTable:
-		return format.write(w, opts, checklistView(r, opts)...)
+		return format.write(w, opts, checklistView(r, format, opts)...)
 	case r.Checklist != nil: // it is for pasting into an issue
-		return doc.Markdown{Strict: true}.Write(w, checklistView(r, opts)...)
+		return doc.Markdown{Strict: true}.Write(w, checklistView(r, format, opts)...)
 	case len(r.Why) > 0:
 		return format.write(w, opts, r.whyView(opts)...)
 	case format == FormatTable:

@@ -81,15 +81,30 @@ func Concat(texts ...Text) Text { return Join("", texts...) }
 
 // Join returns those of texts that are not empty, with separator between them.
 func Join(separator constant, texts ...Text) Text {
-	var buffer [256]byte
-	b := buffer[:0]
+	var last Text
+	count, size := 0, 0
 	for _, t := range texts {
-		if len(b) > 0 && !t.IsZero() && separator != "" {
-			b = Span{Value: string(separator)}.appendTo(b)
+		if !t.IsZero() {
+			last = t
+			count++
+			size += len(t.encoded)
 		}
-		b = append(b, t.encoded...)
 	}
-	return Text{string(b)}
+	if count <= 1 {
+		return last
+	}
+	if separator != "" {
+		size += (count - 1) * (headerSize + len(separator))
+	}
+	var b builder
+	b.Grow(size)
+	for _, t := range texts {
+		if b.Len() > 0 && !t.IsZero() {
+			b.writeWords(string(separator))
+		}
+		b.WriteString(t.encoded)
+	}
+	return Text{b.String()}
 }
 
 // Some lists the first of texts and counts the rest: "a, b and 3 more".
