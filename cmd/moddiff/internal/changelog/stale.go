@@ -3,6 +3,7 @@ package changelog
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
@@ -20,7 +21,9 @@ type Statement struct {
 // If filtered is set, the notes have rows that r was not to cover, so their counts prove nothing.
 func (n *Notes) checkParts(v *Verdict, s *section, r *report.Report, f *facts, asked filter, filtered bool) {
 	written := n.extrasIn(s.parts)
-	due := render(ExtrasOf(r).Without(written).hide(r), f.drift, report.Options{})
+	due := sync.OnceValue(func() map[string][]string { // most sections have only rows, and need none
+		return render(ExtrasOf(r).Without(written).hide(r), f.drift, report.Options{}).lines
+	})
 	for _, p := range s.parts {
 		if holdsRows(p.name) || p.name == goLines {
 			continue
@@ -34,10 +37,10 @@ func (n *Notes) checkParts(v *Verdict, s *section, r *report.Report, f *facts, a
 				notice := Statement{Part: p.name, Text: visibleItem(first), Line: ours[0] + 1}
 				v.ExtraStatements = append(v.ExtraStatements, notice)
 			}
-		case due.lines[p.name] == nil:
+		case due()[p.name] == nil:
 		case p.name == whatIsBuilt && written.Inspect && !r.Inspected:
 		case p.name == vulnerabilities || !filtered:
-			n.checkPart(v, p, ours, due.lines[p.name], f.drift, asked)
+			n.checkPart(v, p, ours, due()[p.name], f.drift, asked)
 		}
 	}
 }
