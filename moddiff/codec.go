@@ -11,7 +11,7 @@ import (
 
 // A codec writes an entry as fields that each end in NUL, or reads one.
 // One description of the fields serves both ways. With encoding/gob or
-// encoding/json, a repeated run is over a tenth slower: see docs/performance.md.
+// encoding/json, a repeated run is over a tenth slower.
 type codec struct {
 	reading  bool
 	in       string
@@ -79,14 +79,24 @@ func (c *codec) entry(e *entry) {
 }
 
 func (c *codec) text(s *string) {
-	var ok bool
 	if c.reading {
-		*s, c.in, ok = strings.Cut(c.in, "\x00")
-	} else {
-		ok = !strings.Contains(*s, "\x00")
-		c.out = append(append(c.out, *s...), 0)
+		*s = c.next()
+		return
 	}
-	c.failed = c.failed || !ok
+	c.failed = c.failed || strings.Contains(*s, "\x00")
+	c.out = append(append(c.out, *s...), 0)
+}
+
+// next reads a field.
+func (c *codec) next() string {
+	end := strings.IndexByte(c.in, 0)
+	if end < 0 {
+		c.failed = true
+		return ""
+	}
+	field := c.in[:end]
+	c.in = c.in[end+1:]
+	return field
 }
 
 // spans puts a length before a text, as it has NULs of its own.
@@ -108,21 +118,21 @@ func (c *codec) spans(t *span.Text) {
 }
 
 func (c *codec) number(n *int) {
-	s := strconv.Itoa(*n)
-	c.text(&s)
-	if c.reading {
-		var err error
-		*n, err = strconv.Atoi(s)
-		c.failed = c.failed || err != nil
+	if !c.reading {
+		c.out = append(strconv.AppendInt(c.out, int64(*n), 10), 0)
+		return
 	}
+	var err error
+	*n, err = strconv.Atoi(c.next())
+	c.failed = c.failed || err != nil
 }
 
 func (c *codec) flag(b *bool) {
-	s := strconv.FormatBool(*b)
-	c.text(&s)
-	if c.reading {
-		*b = s == "true"
+	if !c.reading {
+		c.out = append(strconv.AppendBool(c.out, *b), 0)
+		return
 	}
+	*b = c.next() == "true"
 }
 
 func (c *codec) version(m *module.Version) {

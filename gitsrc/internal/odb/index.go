@@ -1,6 +1,7 @@
 package odb
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"math"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/moddiff/moddiff/gitsrc/internal/object"
 )
@@ -69,12 +71,18 @@ func openIndex(file io.ReaderAt, size int64, f object.Format) (*fileIndex, error
 	return x, nil
 }
 
+// A block is the entries that one read takes in, each at most an ID and an offset.
+type block [blockEntries * (sha256.Size + 4)]byte
+
+const blockEntries = 64
+
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
 // search returns the first entry whose ID is not below key, with that ID.
 // The ID is empty if no such entry shares key's first byte.
 func (x *fileIndex) search(key string) (int64, object.ID, error) {
-	const block = 64 // entries that one read takes in
 	lo, hi := int64(x.fanout[key[0]]), int64(x.fanout[int(key[0])+1])
-	for hi-lo > block {
+	for hi-lo > blockEntries {
 		mid := lo + (hi-lo)/2
 		id, err := x.id(mid)
 		if err != nil {
@@ -89,7 +97,9 @@ func (x *fileIndex) search(key string) (int64, object.ID, error) {
 	if lo == hi {
 		return lo, "", nil
 	}
-	buf := make([]byte, (hi-lo)*x.idStep)
+	b := blocks.Get().(*block)
+	defer blocks.Put(b)
+	buf := b[:(hi-lo)*x.idStep]
 	if _, err := x.file.ReadAt(buf, x.ids+lo*x.idStep); err != nil {
 		return 0, "", err
 	}
