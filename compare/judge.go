@@ -78,12 +78,22 @@ func (e *Engine) judge(ctx context.Context, q *vulndb.Query, at resolution, opts
 		if isOwn[path] || vulndb.IsGo(path) {
 			continue
 		}
-		if dir := at.source.locate(path); dir != "" {
+		if dir := at.source.locate(path, at.rootPath()); dir != "" {
 			own := at.source.repository().ownModule(ctx, at.source, path, dir, true)
 			j.exposures = append(j.exposures, q.JudgeOwn(own, platforms))
 		}
 	}
 	return j, ctx.Err()
+}
+
+// rootPath returns the path of the module at the top of the source, or "". It reads no file if that module is resolved.
+func (at resolution) rootPath() string {
+	for _, s := range at.sides {
+		if s.list != nil && s.list.Dir == "." && slices.Contains(s.list.Members, s.list.Path) { // which a workspace does not
+			return s.list.Path
+		}
+	}
+	return pathAt(at.source.tree.FS, ".")
 }
 
 // notingTags says in e which build tags it takes for s to be affected, if any.

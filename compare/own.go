@@ -10,7 +10,6 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/moddiff"
@@ -80,9 +79,9 @@ func (s *Source) memberDir(workspace *moddiff.BuildList, member string) string {
 
 // locate returns the directory of the source's module that has this path, or "". Like the go
 // command, it looks only where the end of the path leads, with and without a major version.
-func (s *Source) locate(modulePath string) string {
+// root is the path of the module at the top of the source, if there is one.
+func (s *Source) locate(modulePath, root string) string {
 	prefix, _, _ := module.SplitPathVersion(modulePath)
-	root, _ := modfind.PathOf(s.tree.FS, ".")
 	if rootPrefix, _, _ := module.SplitPathVersion(root); root != "" && !strings.HasPrefix(prefix+"/", rootPrefix+"/") {
 		return "" // a directory with that module is a copy, and the repository's tags are no versions of it
 	}

@@ -28,14 +28,21 @@ type inventory struct {
 // newInventory indexes a subject. Under [moddiff.ScopeDirect] it adds go.mod's
 // indirect requirements, since a comment does not change what is built.
 func newInventory(s Subject) inventory {
+	return newInventoryOf(s, func(string) bool { return true })
+}
+
+// newInventoryOf is [newInventory] for the modules that are required or built under a wanted path.
+func newInventoryOf(s Subject, wanted func(path string) bool) inventory {
 	inv := inventory{s, map[string]module.Version{}, map[string][]string{}}
 	l := s.List
 	if l == nil {
 		return inv
 	}
 	add := func(required string, built module.Version) {
-		inv.built[required] = built
-		inv.required[built.Path] = append(inv.required[built.Path], required)
+		if wanted(required) || wanted(built.Path) {
+			inv.built[required] = built
+			inv.required[built.Path] = append(inv.required[built.Path], required)
+		}
 	}
 	for _, m := range l.Modules {
 		add(m.Path, cmp.Or(m.Replace, module.Version{Path: m.Path, Version: m.Version}))
@@ -45,9 +52,14 @@ func newInventory(s Subject) inventory {
 		for _, r := range slices.Backward(l.Replaces) { // the first one wins
 			replaces[r.Old] = r.New
 		}
+		listed := map[string]bool{}
+		for _, m := range l.Modules {
+			listed[m.Path] = true
+		}
 		highestFirst := func(a, b moddiff.Requirement) int { return semver.Compare(b.Version, a.Version) }
 		for _, r := range slices.SortedFunc(slices.Values(l.Requires), highestFirst) {
-			if _, ok := inv.built[r.Path]; !ok && !slices.Contains(l.Members, r.Path) {
+			if !listed[r.Path] && !slices.Contains(l.Members, r.Path) {
+				listed[r.Path] = true
 				m := module.Version{Path: r.Path, Version: r.Version}
 				add(r.Path, cmp.Or(replaces[m], replaces[module.Version{Path: r.Path}], m))
 			}

@@ -138,8 +138,9 @@ func (q *Query) Paths() []string { return q.entry.paths() }
 
 // Judge returns a subject's status for each of the query's modules that keep accepts and the subject has.
 func (q *Query) Judge(s Subject, keep func(path string) bool) (all []report.Exposure) {
-	inv, l := newInventory(s), s.List
 	paths := slices.DeleteFunc(q.Paths(), func(path string) bool { return !keep(path) })
+	inv := newInventoryOf(s, func(path string) bool { return slices.Contains(paths, path) })
+	l := s.List
 	for _, path := range paths {
 		own, isOwn := s.own(path)
 		if isOwn {
