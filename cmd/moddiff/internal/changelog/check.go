@@ -67,8 +67,7 @@ func Present(verdicts []Verdict) bool {
 // notes' rows the report was to cover. The move of Go is checked where a section has it, or if withGo is set.
 // Another part is checked where both a section and the report have it: see [Notes.Extras].
 func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool, withGo bool) ([]Verdict, error) {
-	modules := e.facts()
-	sections, err := n.sections(modules)
+	modules, sections, err := n.readSections(e)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +86,27 @@ func (n *Notes) Check(e Evidence, asked func(list report.List, path string) bool
 		n.checkParts(v, s, e.Report, f, asked, filtered)
 	}
 	return verdicts, nil
+}
+
+// sectionsRead are the sections of a report's modules.
+type sectionsRead struct {
+	report   *report.Report
+	modules  []*facts
+	sections []*section
+}
+
+// readSections returns the facts and the section of each module, which the caller must not change.
+// It keeps them, since an audit asks twice for those of each release.
+func (n *Notes) readSections(e Evidence) ([]*facts, []*section, error) {
+	if n.lastRead == nil || n.lastRead.report != e.Report {
+		modules := e.facts()
+		sections, err := n.sections(modules)
+		if err != nil {
+			return nil, nil, err
+		}
+		n.lastRead = &sectionsRead{e.Report, modules, sections}
+	}
+	return n.lastRead.modules, n.lastRead.sections, nil
 }
 
 func (v *Verdict) checkRows(s *section, f *facts, asked filter, withGo bool) {

@@ -61,7 +61,7 @@ func (x Extras) hide(r *report.Report) *report.Report {
 // Extras returns those that moddiff wrote into the sections of the report's modules.
 // [Notes.Update] needs a report that has them, and [Notes.Check] checks them if it gets one.
 func (n *Notes) Extras(e Evidence) (Extras, error) {
-	sections, err := n.sections(e.facts())
+	_, sections, err := n.readSections(e)
 	if err != nil {
 		return Extras{}, err
 	}

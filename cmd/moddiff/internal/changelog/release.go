@@ -44,6 +44,8 @@ type Notes struct {
 
 	// unplaced is the title that leaves in doubt where a first section belongs, if there is one.
 	unplaced *mark
+
+	lastRead *sectionsRead
 }
 
 // Find returns the notes of a release in the file of that name and content.
