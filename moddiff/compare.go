@@ -128,7 +128,17 @@ func (d *Drift) addRows(path string, before, after []built) {
 
 // sameCode reports whether two versions are equal, or pseudo-versions of one commit.
 func sameCode(a, b string) bool {
-	return a == b || text.Revision(a) != "" && text.Revision(a) == text.Revision(b)
+	if a == b {
+		return true
+	}
+	return lastField(a) == lastField(b) && text.Revision(a) != "" && text.Revision(b) != ""
+}
+
+// lastField returns the part of a version in which a pseudo-version has its commit.
+// It is much cheaper than finding out whether the version is one.
+func lastField(version string) string {
+	version, _, _ = strings.Cut(version, "+")
+	return version[strings.LastIndexByte(version, '-')+1:]
 }
 
 func kindOf(from, to string) Kind {
@@ -154,7 +164,7 @@ func (d *Drift) pairMajorMoves() {
 			return semver.Compare(b.From.Version+b.To.Version, a.From.Version+a.To.Version)
 		})
 	}
-	removed := map[string][]*Row{}
+	removed := make(map[string][]*Row, len(d.Removed))
 	for _, row := range d.Removed {
 		prefix, _, _ := module.SplitPathVersion(row.Path)
 		removed[prefix] = append(removed[prefix], row)
