@@ -18,7 +18,7 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 11
+const inspectionVersion = 12
 
 // An inspector opens the code of pairs of modules, and compares it.
 type inspector struct {
@@ -103,6 +103,7 @@ func inspectionKey(pair *builds.Pair) string {
 				return ""
 			}
 			key += fmt.Sprintln(id, share.Packages, m.Graph.BuildKey(m.Path), imported(m), m.Graph.ForTests[m.Path])
+			key += fmt.Sprintf("%q", m.Included)
 		}
 	}
 	return key

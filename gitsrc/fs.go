@@ -119,6 +119,20 @@ func (c *commitFS) stat(op, name string) (fs.FileInfo, error) {
 	})
 }
 
+// ReadLink is for [revfs.LinkReader].
+func (c *commitFS) ReadLink(name string) (string, error) {
+	return withEntry(c, "readlink", path.Dir(name), func(dir *node) (string, error) {
+		n, err := dir.child(path.Base(name))
+		if err != nil {
+			return "", err
+		}
+		if n.Mode != filemode.Symlink {
+			return "", fs.ErrInvalid
+		}
+		return n.linkTarget()
+	})
+}
+
 func (c *commitFS) ReadFile(name string) ([]byte, error) {
 	data, err := c.content(name)
 	return append([]byte(nil), data...), err

@@ -161,6 +161,15 @@ func (w *workTreeFS) Stat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
+// ReadLink is for package revfs.
+func (w *workTreeFS) ReadLink(name string) (string, error) {
+	target, err := fs.ReadLink(w.disk, name)
+	if errors.Is(err, fs.ErrNotExist) && w.mayBeLeftOut(name) {
+		return w.leftOut.ReadLink(name)
+	}
+	return filepath.ToSlash(target), err
+}
+
 func (w *workTreeFS) Open(name string) (fs.File, error) {
 	source, info, err := w.source(name)
 	switch {

@@ -84,7 +84,7 @@ func mayRead(fsys fs.FS, found includes.Result, matters func(dir string) bool) (
 		if found.Unfollowed == "" || !fs.ValidPath(dir) || !matters(dir) {
 			continue
 		}
-		below, err := includes.Below(fsys, dir)
+		below, err := includes.Includable(fsys, dir)
 		if err != nil {
 			return nil, err
 		}

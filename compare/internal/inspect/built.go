@@ -167,7 +167,7 @@ func (d codeDiff) addIncludable(from, to Side, before, after fileSet) error {
 			if !fs.ValidPath(dir) || dir != s.root() && !strings.HasPrefix(s.shownName(dir), "..") {
 				continue
 			}
-			names, err := includes.Below(s.FS, dir)
+			names, err := includes.Includable(s.FS, dir)
 			if err != nil {
 				return err
 			}

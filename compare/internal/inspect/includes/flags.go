@@ -83,11 +83,15 @@ func (f *finder) addFlags(from string, words []string) {
 	for len(words) > 0 {
 		word := words[0]
 		words = words[1:]
+		isMacro := strings.HasPrefix(word, "-D") || !strings.HasPrefix(word, "-") && strings.Contains(word, "=")
+		if isMacro {
+			f.climbs = max(f.climbs, strings.Count(word, "../"))
+		}
 		flag, value := cutFlag(word)
 		if flag != "" && value == "" && len(words) > 0 {
 			value, words = words[0], words[1:]
 		}
-		name := path.Join(f.dir, strings.Replace(value, "${SRCDIR}", ".", 1))
+		name := f.join(from, f.dir, strings.Replace(value, "${SRCDIR}", ".", 1))
 		switch flag {
 		case "-I", "-iquote", "-isystem", "-idirafter":
 			if !path.IsAbs(value) {
@@ -153,7 +157,8 @@ func (f *finder) addNamedFile(from, word string) {
 	} else if i := strings.LastIndexAny(word, "=:"); i >= 0 {
 		word = word[i+1:]
 	}
-	if name := path.Join(f.dir, word); !path.IsAbs(word) && f.isFile(name) {
+	name := f.join(from, f.dir, word)
+	if !path.IsAbs(word) && f.isFile(name) {
 		f.addLinked(from, name)
 	}
 }

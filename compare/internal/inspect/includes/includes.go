@@ -63,7 +63,9 @@ func Find(fsys fs.FS, dir string, pkg imports.Package, all func() ([]string, err
 		for _, inc := range scan(name, src) {
 			f.follow(name, inc)
 		}
+		f.climbs = max(f.climbs, climbs(src))
 	}
+	f.widenSearchPath()
 	return f.Result, f.err
 }
 
@@ -82,6 +84,9 @@ type finder struct {
 	seen    map[string]bool
 	pending []string // to scan
 	err     error
+
+	hasComputed bool // an include has no name that can be read
+	climbs      int  // the most directories that such a name may go up
 }
 
 // A forcedInclude is one that a flag of a Go file asks for.
@@ -101,16 +106,14 @@ func (f *finder) read(name string) {
 // follow adds each file that an include may mean. Taking them all covers #include_next, and flags in any order.
 func (f *finder) follow(from string, inc include) {
 	if inc.name == "" {
+		f.hasComputed = true
 		f.giveUp(from)
 		return
 	}
-	if strings.Contains(inc.name, "..") && f.isLinked(path.Dir(from)) { // its parent is that of the link's target
-		f.giveUp(from)
-		f.SearchPath = append(f.SearchPath, ".")
-	}
 	found := false
 	for _, dir := range append([]string{path.Dir(from)}, f.SearchPath...) {
-		if name := path.Join(dir, inc.name); !path.IsAbs(inc.name) && f.isFile(name) {
+		name := f.join(from, dir, inc.name)
+		if !path.IsAbs(inc.name) && f.isFile(name) {
 			f.read(name)
 			found = true
 		}
@@ -131,22 +134,59 @@ func (f *finder) follow(from string, inc include) {
 	}
 }
 
+// widenSearchPath adds the directories above the others that a computed include may lead to.
+func (f *finder) widenSearchPath() {
+	if !f.hasComputed || f.climbs == 0 {
+		return
+	}
+	starts := slices.Clone(f.SearchPath)
+	for _, name := range f.Files {
+		starts = append(starts, path.Dir(name))
+	}
+	for _, dir := range starts {
+		for i := 0; i < f.climbs && dir != "." && fs.ValidPath(dir); i++ {
+			dir = f.join(f.Unfollowed, dir, "..")
+		}
+		if !slices.Contains(f.SearchPath, dir) {
+			f.SearchPath = append(f.SearchPath, dir)
+		}
+	}
+}
+
 func (f *finder) giveUp(from string) {
 	if f.Unfollowed == "" {
 		f.Unfollowed = from
 	}
 }
 
-// isLinked reports whether a directory, or one above it, is a symbolic link.
-func (f *finder) isLinked(dir string) bool {
-	for ; dir != "."; dir = path.Dir(dir) {
-		siblings, _ := fs.ReadDir(f.fsys, path.Dir(dir)) // a file below it was read
-		isTheLink := func(e fs.DirEntry) bool { return e.Name() == path.Base(dir) && e.Type()&fs.ModeSymlink != 0 }
-		if slices.ContainsFunc(siblings, isTheLink) {
-			return true
+// join is [path.Join] as the system does it: after a symbolic link, ".." is the parent
+// of the link's target. from is the file that has the name.
+func (f *finder) join(from, dir, name string) string {
+	for element := range strings.SplitSeq(name, "/") {
+		if element == ".." && f.isLink(dir) {
+			dir = f.target(from, dir)
 		}
+		dir = path.Join(dir, element)
 	}
-	return false
+	return dir
+}
+
+// target returns where a link leads. If that is not known, any file may be included.
+func (f *finder) target(from, link string) string {
+	if target, ok := revfs.RealPath(f.fsys, link); ok {
+		return target
+	}
+	f.giveUp(from)
+	if !slices.Contains(f.SearchPath, ".") {
+		f.SearchPath = append(f.SearchPath, ".")
+	}
+	return link
+}
+
+func (f *finder) isLink(name string) bool {
+	siblings, _ := fs.ReadDir(f.fsys, path.Dir(name)) // what cannot be listed has no link to follow
+	isTheLink := func(e fs.DirEntry) bool { return e.Name() == path.Base(name) && e.Type()&fs.ModeSymlink != 0 }
+	return slices.ContainsFunc(siblings, isTheLink)
 }
 
 func (f *finder) isFile(name string) bool {
@@ -177,27 +217,4 @@ func isToolchainHeader(name string) bool {
 	const directories = " arpa asm linux mach net netinet sys "
 	dir, _, below := strings.Cut(name, "/")
 	return strings.Contains(headers, " "+name+" ") || below && strings.Contains(directories, " "+dir+" ")
-}
-
-// Below returns the files in and below a directory, without those of nested modules.
-func Below(fsys fs.FS, root string) (names []string, err error) {
-	err = fs.WalkDir(&revfs.BoundedFS{FS: fsys}, root, func(name string, e fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return err
-		case e.IsDir() && name != root:
-			if _, err := fs.Stat(fsys, path.Join(name, "go.mod")); err == nil || e.Name() == ".git" {
-				return fs.SkipDir
-			}
-		case e.Type().IsRegular():
-			names = append(names, name)
-		case !e.IsDir():
-			if info, err := fs.Stat(fsys, name); err == nil && info.Mode().IsRegular() {
-				names = append(names, name)
-			}
-		}
-		return nil
-	})
-	return names, err
 }

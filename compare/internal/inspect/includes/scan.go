@@ -18,8 +18,7 @@ type include struct {
 func scan(name, src string) (found []include) {
 	isFortran := slices.Contains([]string{".f", ".for", ".f90"}, strings.ToLower(path.Ext(name)))
 	src = string(textfile.SkipBOM([]byte(src)))
-	src = strings.NewReplacer("\\\r\n", "", "\\\n", "", "\r", "\n").Replace(src)
-	for line := range strings.Lines(withoutComments(src)) {
+	for line := range strings.Lines(withoutComments(joinLines(src))) {
 		line = strings.TrimSpace(line)
 		if operand, ok := cutDirective(line, isFortran); ok {
 			found = append(found, parseOperand(operand))
@@ -33,6 +32,28 @@ func scan(name, src string) (found []include) {
 		}
 	}
 	return found
+}
+
+// climbs returns the most directories that a name goes up in a macro, or in an include that is not followed.
+func climbs(src string) (most int) {
+	if !strings.Contains(src, "../") {
+		return 0
+	}
+	for line := range strings.Lines(withoutComments(joinLines(src))) {
+		line = strings.TrimSpace(line)
+		operand, isInclude := cutDirective(line, false)
+		isComputed := isInclude && parseOperand(operand).name == ""
+		isAssemblers := !isInclude && (strings.Contains(line, ".incbin") || hasAssemblerInclude(line))
+		if isComputed || isAssemblers || strings.Contains(line, "define") {
+			most = max(most, strings.Count(line, "../"))
+		}
+	}
+	return most
+}
+
+// joinLines undoes the continuations of lines.
+func joinLines(src string) string {
+	return strings.NewReplacer("\\\r\n", "", "\\\n", "", "\r", "\n").Replace(src)
 }
 
 func hasAssemblerInclude(line string) bool {
