@@ -60,6 +60,11 @@ func (e *Engine) checkOnce(ctx context.Context, rng Range, opts Options) (*Resul
 	if err != nil {
 		return nil, err
 	}
+	for _, m := range r.modules {
+		if m.addsVendor && !r.checklist.Judged("vendor") {
+			m.drift.Warnings = append(m.drift.Warnings, newVendorWarning())
+		}
+	}
 	r.Report.Checklist = &r.checklist.Checklist
 	return r, nil
 }
@@ -112,7 +117,7 @@ func (e *Engine) policyModules(ctx context.Context, r *Result, opts Options) ([]
 			r.Notes = union(r.Notes, []string{"using " + config.name})
 		}
 		if !opts.Inspect {
-			if err := e.warnOfEdits(ctx, *m, opts); err != nil {
+			if err := e.warnOfEdits(ctx, m, opts); err != nil {
 				return nil, err
 			}
 		}
@@ -142,6 +147,7 @@ func (e *Engine) policyModule(r *Result, m comparedModule, config *policy.Config
 	from, to := r.rng.From, r.rng.To
 	subject := policy.Module{
 		Drift:         m.drift,
+		Unfiltered:    m.unfiltered,
 		From:          m.from.list,
 		To:            m.to.list,
 		Config:        config,

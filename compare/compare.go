@@ -111,6 +111,7 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 			return nil, err
 		}
 		m.allRows = m.drift.Rows()
+		m.unfiltered = beforeFilters(m.drift, opts)
 		r.modules = append(r.modules, m)
 		r.Report.Modules = append(r.Report.Modules, m.drift)
 	}
@@ -147,6 +148,20 @@ func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
 		Code: moddiff.WarnWorkspace,
 		What: span.Format("%s has no go.work, so the workspace is compared with %s", span.Name(without.Name), instead),
 	}
+}
+
+// beforeFilters returns a copy of a drift that [Engine.narrow] leaves whole, or nil if no checklist needs one.
+func beforeFilters(d *moddiff.Drift, opts Options) *moddiff.Drift {
+	hasFilters := len(opts.Include)+len(opts.Exclude)+len(opts.Omit) > 0
+	if opts.Check == nil || !hasFilters {
+		return nil
+	}
+	whole := *d
+	whole.Added = slices.Clone(d.Added)
+	whole.Changed = slices.Clone(d.Changed)
+	whole.Removed = slices.Clone(d.Removed)
+	whole.Warnings = slices.Clone(d.Warnings)
+	return &whole
 }
 
 // narrow applies the filters, and adds the vulnerabilities. Those follow the

@@ -2,11 +2,9 @@ package compare
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
-	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -63,50 +61,5 @@ func addUnreadGaps(m comparedModule) {
 		} else {
 			add(missing.Module.Path, "the code of "+missing.Module.Path+" is unavailable")
 		}
-	}
-}
-
-// warnOfEdits names the dependencies whose files in the repository differ although their versions do
-// not. It reads no imports, and keeps a run that inspects nothing from saying that nothing changes.
-func (e *Engine) warnOfEdits(ctx context.Context, m comparedModule, opts Options) error {
-	if m.from.list == nil || m.to.list == nil || m.from.source.files() == nil || m.to.source.files() == nil {
-		return nil
-	}
-	if m.to.source.isBumped() { // so both sides have the same files
-		return nil
-	}
-	from, err := e.locate(m.from.asBuilt())
-	if err != nil {
-		return err
-	}
-	to, err := e.locate(m.to.asBuilt())
-	if err != nil {
-		return err
-	}
-	for _, path := range slices.Sorted(maps.Keys(to.Modules)) {
-		pair := builds.Pair{From: from.Modules[path], To: to.Modules[path]}
-		if pair.Own() || !opts.keeps(path) {
-			continue
-		}
-		edited, err := pair.Edited(ctx)
-		if err != nil {
-			return err
-		}
-		if edited {
-			m.drift.Warnings = append(m.drift.Warnings, editWarning(pair))
-		}
-	}
-	return nil
-}
-
-func editWarning(pair builds.Pair) moddiff.Warning {
-	place := pair.To.Place
-	if place.Dir == "" {
-		place = pair.From.Place
-	}
-	return moddiff.Warning{
-		Code:   moddiff.WarnEdited,
-		Module: pair.To.Path,
-		What:   span.Format("the files of %s change in %s, which no row shows", span.Path(pair.To.Path), span.File(place.Dir)),
 	}
 }

@@ -19,7 +19,7 @@ func (r *Result) Identical() bool {
 		return false
 	case len(r.Report.Workspaces) > 0 || slices.ContainsFunc(r.Report.Modules, (*moddiff.Drift).HasNews):
 		return false
-	case r.checklist != nil && r.checklist.FilesDiffer:
+	case r.checklist != nil && (r.checklist.FilesDiffer || r.checklist.LeavesOut):
 		return false
 	}
 	return !slices.ContainsFunc(r.modules, comparedModule.inputsDiffer)

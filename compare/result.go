@@ -49,14 +49,16 @@ func driftDiffers(d *moddiff.Drift) bool {
 // A comparedModule is one module or workspace on both sides of a range.
 type comparedModule struct {
 	modfind.Pair
-	from, to side
-	drift    *moddiff.Drift
-	compiled bool // a side is a program
+	from, to   side
+	drift      *moddiff.Drift
+	addsVendor bool // for the checklist: TO builds from vendor/, and FROM did not
+	compiled   bool // a side is a program
 
 	release, releaseDir string // as in the [Range]
 
-	allRows   []*moddiff.Row  // before any filter
-	workspace *comparedModule // for the checklist: as a committed go.work builds it, or nil
+	allRows    []*moddiff.Row  // before any filter
+	unfiltered *moddiff.Drift  // for the checklist: the drift before the filters, or nil if there are none
+	workspace  *comparedModule // for the checklist: as a committed go.work builds it, or nil
 }
 
 // dependencies returns the entries of both build lists.

@@ -26,6 +26,7 @@ func (r *Repository) findTouched(ctx context.Context, from, to *Source, opts Opt
 	}
 	if opts.Inspect { // one new import builds more of a dependency
 		q.Edits |= modfind.GoFile | modfind.OtherFile
+		q.FellowMembers = r.engine.goSetting("GOWORK") != "off"
 	}
 	dirs, err := r.touched(from.end(), to.end(), q)
 	if err != nil {
@@ -83,7 +84,7 @@ func (r *Repository) touched(from, to modfind.End, q modfind.Query) (dirs []stri
 		return nil, nil
 	}
 	cache := store{r.engine, "touched"}
-	key := fmt.Sprintf("%d %s %s %d %q %t", touchedVersion, fromID, toID, q.Edits, q.Except, q.UsersOfCopies)
+	key := fmt.Sprintf("%d %s %s %d %q %t %t", touchedVersion, fromID, toID, q.Edits, q.Except, q.UsersOfCopies, q.FellowMembers)
 	if data, ok := cache.Get(key); ok && json.Unmarshal(data, &dirs) == nil {
 		return dirs, nil
 	}

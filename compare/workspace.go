@@ -98,6 +98,7 @@ func (e *Engine) compareWorkspace(ctx context.Context, m comparedModule, opts Op
 	from, to = from.withUndecided(to), to.withUndecided(from)
 	w := &comparedModule{Pair: modfind.Pair{From: from.place, To: to.place}, from: from, to: to}
 	w.drift = moddiff.Compare(from.list, to.list)
+	w.unfiltered = beforeFilters(w.drift, opts)
 	if err := e.narrow(ctx, *w, opts); err != nil {
 		return nil, err
 	}

@@ -14,6 +14,10 @@ type Checklist struct {
 	Findings   []Finding
 	NotChecked []NotChecked
 	Identical  bool // both ends of the range are the same files
+
+	// LeavesOut is whether something differs, or may, that was not compared: a filter or
+	// the scope hides it, or it is in a part of vendor/ that had to be skipped.
+	LeavesOut bool
 }
 
 // A Rule is one item of a [Checklist].

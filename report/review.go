@@ -85,8 +85,11 @@ func (r *Report) reviewTotals(key string) span.Text {
 		rows = append(rows, d.Rows()...)
 	}
 	counts := Options{}.rowTotals(rows, r.Imports)
-	filtered := slices.ContainsFunc(r.Modules, func(d *moddiff.Drift) bool { return d.BuiltLeftOut > 0 })
-	if !r.HasNews() && !filtered {
+	switch {
+	case r.HasNews():
+	case r.leavesOut():
+		counts = span.Words("none that was compared changes, but others may.")
+	default:
 		counts = span.Words("no change. This pull request leaves them as they are.")
 	}
 
@@ -105,6 +108,12 @@ func (r *Report) reviewTotals(key string) span.Text {
 		parts = append(parts, span.Words("incomplete: rows may be missing or wrong").Strong())
 	}
 	return span.Join(" · ", parts...)
+}
+
+// leavesOut reports whether something may differ that the report does not show.
+func (r *Report) leavesOut() bool {
+	hidesBuilt := func(d *moddiff.Drift) bool { return d.BuiltLeftOut > 0 }
+	return r.Checklist != nil && r.Checklist.LeavesOut || slices.ContainsFunc(r.Modules, hidesBuilt)
 }
 
 // reviewFooter says what was compared, and what was not checked.

@@ -72,6 +72,11 @@ func (p *Pair) Edited(ctx context.Context) (bool, error) {
 	return !same, err
 }
 
+// NewlyVendored reports whether TO builds the module from vendor/, and FROM did not. To must not be nil.
+func (p *Pair) NewlyVendored() bool {
+	return p.To.Place.VendoredPackages && p.From != nil && !p.From.Place.Vendored
+}
+
 // ID returns a string that changes whenever the module's code does, or "" if there is none.
 func (m *Module) ID() string {
 	place := m.Place

@@ -14,6 +14,9 @@ type Query struct {
 
 	// UsersOfCopies also takes each module that builds a copy of another project, which may be built from any file.
 	UsersOfCopies bool
+
+	// FellowMembers also takes all members of a workspace if the go.mod of one differs, since that selects versions for all.
+	FellowMembers bool
 }
 
 // Touched returns the directories of the project's own modules that differ between two ends, or are at only one.
@@ -40,6 +43,9 @@ func Touched(from, to End, q Query) ([]string, error) {
 				return nil, err
 			}
 			dirs = append(dirs, users...)
+		}
+		if q.FellowMembers && p.FS != nil {
+			dirs = append(dirs, p.fellowMembers(otherGoMods(from, to, q, found))...)
 		}
 		for _, e := range found {
 			touched, err := p.touchedBy(e)
@@ -73,6 +79,38 @@ func (p *project) touchedBy(e *editedDir) (dirs []string, _ error) {
 		return append(dirs, e.dir), err
 	}
 	return append(dirs, users...), err
+}
+
+// otherGoMods returns the directories whose go.mod differs, also those that the query leaves out.
+func otherGoMods(from, to End, q Query, found []*editedDir) (dirs []string) {
+	for _, e := range found {
+		if e.edits&GoMod != 0 {
+			dirs = append(dirs, e.dir)
+		}
+	}
+	for _, dir := range q.Except {
+		if from.FS == nil || to.FS == nil || FileDiffers(from.FS, to.FS, path.Join(dir, "go.mod")) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// fellowMembers returns the members of the workspaces that have one of the given modules as a member.
+func (p *project) fellowMembers(dirs []string) (fellows []string) {
+	byWorkspace := map[string][]string{}
+	for _, dir := range dirs {
+		if work := Nearest(dir, "go.work", p.FS); work != "" {
+			byWorkspace[work] = append(byWorkspace[work], dir)
+		}
+	}
+	for work, below := range byWorkspace {
+		members := Members(p.FS, work)
+		if slices.ContainsFunc(below, func(dir string) bool { return slices.Contains(members, dir) }) {
+			fellows = append(fellows, members...)
+		}
+	}
+	return fellows
 }
 
 // ignores reports whether an ignore directive of the module above e covers it.

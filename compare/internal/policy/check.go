@@ -41,6 +41,7 @@ func Check(ctx context.Context, modules []Module, opts Options) (*Result, error)
 		return cmp.Compare(level(a.Level).rank(), level(b.Level).rank())
 	})
 	c.result.FilesDiffer = slices.ContainsFunc(c.subjects, (*subject).filesDiffer)
+	c.result.LeavesOut = slices.ContainsFunc(c.subjects, (*subject).leavesOut)
 	return &c.result, ctx.Err()
 }
 

@@ -67,6 +67,7 @@ func (c *checker) gaps(r rule, subjects []*subject) (gaps []gap) {
 	if r.judgesWorkspace {
 		gaps = append(gaps, firstFew(buildGaps(subjects))...)
 	}
+	gaps = append(gaps, c.leftOutGaps(r, subjects)...)
 	if missing := missingPaths(subjects); len(missing) > 0 && r.readsBuildList() {
 		gaps = append(gaps, incompleteGap(missing...))
 	}

@@ -50,6 +50,8 @@ type Module struct {
 	From, To *moddiff.BuildList // nil at an end that lacks it
 	Config   *Config            // nil if it has none
 
+	Unfiltered *moddiff.Drift // Drift before the filters, and without vulnerabilities; nil if there are no filters
+
 	FromFS, ToFS fs.FS // the revisions' files; nil for an end that has only a build list
 
 	FromPublished, ToPublished module.Version // zero for an end that is no published version
@@ -132,6 +134,13 @@ type Result struct {
 
 	// FilesDiffer is whether the range changed a hash in go.sum, or touched a vendor directory.
 	FilesDiffer bool
+}
+
+// Judged reports whether a rule was on, and saw all that it is about.
+func (r *Result) Judged(rule string) bool {
+	isOn := func(listed report.Rule) bool { return listed.Name == rule && listed.Level != report.LevelOff }
+	hasGap := func(n report.NotChecked) bool { return n.Rule == rule }
+	return slices.ContainsFunc(r.Rules, isOn) && !slices.ContainsFunc(r.NotChecked, hasGap)
 }
 
 // Failed reports whether the release should be held back.

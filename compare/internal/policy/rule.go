@@ -22,9 +22,10 @@ type rule struct {
 	// The others are about the module's own lines, or read inspections, which are of the workspace's build anyway.
 	judgesWorkspace bool
 
-	ignoresUse bool // its findings hold as much for a module that provides no package
-	ownLine    bool // it is about a line of the main module, so an allowance need name no module
-	standalone bool // it is about TO alone, and so has as much to check if both ends are the same
+	readsAllMoves bool // it is also about the modules that a narrow scope leaves out
+	ignoresUse    bool // its findings hold as much for a module that provides no package
+	ownLine       bool // it is about a line of the main module, so an allowance need name no module
+	standalone    bool // it is about TO alone, and so has as much to check if both ends are the same
 
 	// isConfigured, if not nil, reports whether a config gives the rule anything to look for.
 	isConfigured func(*Config) bool
@@ -35,6 +36,10 @@ type rule struct {
 	asks func(*subject) []candidate                        // under needsLatest, what to look up
 	load func(*checker, context.Context, []*subject) error // reads what find needs
 	gaps func(*checker, []*subject) []gap                  // what find could not judge, for reasons of the rule's own
+
+	// skipsAny is for a rule whose find sees only what was looked up for the modules that the filters keep.
+	// It reports whether there is more to look up in whole, which is the subject without them.
+	skipsAny func(c *checker, s, whole *subject) bool
 }
 
 // A need is the most that a rule has to know.

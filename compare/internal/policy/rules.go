@@ -27,6 +27,7 @@ func rules() []rule {
 			find:  downgrades,
 
 			judgesWorkspace: true,
+			readsAllMoves:   true,
 		},
 		{
 			name:    "go-version",
@@ -52,6 +53,7 @@ func rules() []rule {
 			find:    majorMoves,
 
 			judgesWorkspace: true,
+			readsAllMoves:   true,
 		},
 		{
 			name:    "retracted",
@@ -65,6 +67,7 @@ func rules() []rule {
 			asks:    newlySelected,
 
 			judgesWorkspace: true,
+			readsAllMoves:   true,
 		},
 		{
 			name:    ruleVulnerability,
@@ -76,7 +79,9 @@ func rules() []rule {
 			needs:   needsVulns,
 			find:    vulnerabilities,
 
+			skipsAny:        (*checker).skipsArrival,
 			judgesWorkspace: true,
+			readsAllMoves:   true,
 		},
 		{
 			name:    ruleOpen,
@@ -90,6 +95,7 @@ func rules() []rule {
 			load:    (*checker).loadOpen,
 			gaps:    (*checker).openGaps,
 
+			skipsAny:        (*checker).skipsRequirement,
 			judgesWorkspace: true,
 			standalone:      true,
 		},
@@ -148,6 +154,7 @@ func rules() []rule {
 			load:   (*checker).loadVendor,
 			gaps:   (*checker).vendorGaps,
 
+			skipsAny:        (*checker).skipsVendored,
 			judgesWorkspace: true,
 			ignoresUse:      true,
 		},
@@ -217,6 +224,7 @@ func rules() []rule {
 			find:   masked,
 
 			judgesWorkspace: true,
+			readsAllMoves:   true,
 		},
 		{
 			name:    "untidy",
@@ -256,6 +264,7 @@ func rules() []rule {
 			asks:    newlyRequired,
 
 			judgesWorkspace: true,
+			readsAllMoves:   true,
 		},
 		{
 			name:    "unreleased",

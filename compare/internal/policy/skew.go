@@ -38,7 +38,9 @@ func (c *checker) loadSkews(_ context.Context, subjects []*subject) error {
 	return nil
 }
 
-func skews(s *subject) []hit { return s.skews }
+func skews(s *subject) []hit {
+	return slices.DeleteFunc(slices.Clone(s.skews), func(h hit) bool { return !s.keep(h.module) })
+}
 
 // requireLines returns the requirements of all modules, by path. One that a
 // directory replaces does not count, since its version is not what is built.
@@ -48,7 +50,7 @@ func (c *checker) requireLines() map[string][]requireLine {
 		for _, r := range s.To.Requires {
 			m := s.selected(r.Path)
 			inDirectory := m.Replace.Path != "" && m.Replace.Version == ""
-			if m.Path != "" && !inDirectory && s.keep(r.Path) {
+			if m.Path != "" && !inDirectory {
 				lines[r.Path] = append(lines[r.Path], requireLine{r, s})
 			}
 		}

@@ -52,7 +52,7 @@ func newSubject(m Module, latest latestFiles, opts Options) *subject {
 	}
 	s.listsAllProviders = sync.OnceValue(func() bool { return listsAllProviders(m.To, m.ToFS) })
 	if s.keep == nil {
-		s.keep = func(string) bool { return true }
+		s.keep = keepAll
 	}
 	for _, row := range m.Drift.Rows() {
 		if row.Uncertain {
@@ -64,7 +64,10 @@ func newSubject(m Module, latest latestFiles, opts Options) *subject {
 	}
 	if m.To != nil {
 		for _, r := range m.To.Requires {
-			s.requires[r.Path] = r.Pos
+			_, isKnown := s.requires[r.Path]
+			if !isKnown || r.Version == s.selected(r.Path).Version { // in a workspace, one member's line decides
+				s.requires[r.Path] = r.Pos
+			}
 		}
 		for _, r := range m.To.Replaces {
 			s.replaces[r.Old] = r
