@@ -12,8 +12,9 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// remedies searches for the fixes of the entries that a module's move introduces, for each dependency by itself.
-// It leaves out an entry for which a version is unavailable: the advice is then the database's.
+// remedies returns the bumps that close each vulnerability which the range introduces. It plans for one
+// dependency at a time. If a version that a plan needs is unavailable there is no remedy, and the
+// checklist advises the fix that the database names.
 func (e *Engine) remedies(ctx context.Context, m comparedModule, opts Options) (map[policy.VulnKey]policy.Remedy, error) {
 	introduced := m.introducedWithFix()
 	hasGraph := m.to.list != nil && !m.compiled && opts.resolvedScope() == moddiff.ScopeAll
@@ -21,7 +22,8 @@ func (e *Engine) remedies(ctx context.Context, m comparedModule, opts Options) (
 		return nil, nil
 	}
 	opts.Imports = m.to.graph != nil
-	p := &planner{engine: e, side: m.to, opts: opts, allows: func(vulndb.Match) bool { return false }}
+	allowsNone := func(vulndb.Match) bool { return false }
+	p := &planner{engine: e, side: m.to, opts: opts, allows: allowsNone}
 	whole, err := p.sideOf(ctx, m.to.source, opts.Imports) // the scope may have narrowed m.to
 	if err != nil {
 		return nil, unlessUnavailable(ctx, err)
@@ -64,8 +66,9 @@ func (m comparedModule) introducedWithFix() map[string][]string {
 }
 
 // remedyOf sums up the steps of a plan, as far as the one that closes an entry.
+// If none does, an empty remedy is known only where the fix is retracted or excluded.
 func remedyOf(found *plan.Plan, key plan.Key) (_ policy.Remedy, isKnown bool) {
-	isIt := func(e plan.Entry) bool { return e.Key() == key }
+	isWanted := func(e plan.Entry) bool { return e.Key() == key }
 	var remedy policy.Remedy
 	bumps := plan.Bumps{}
 	for _, step := range found.Steps {
@@ -73,11 +76,12 @@ func remedyOf(found *plan.Plan, key plan.Key) (_ policy.Remedy, isKnown bool) {
 		for _, e := range step.Introduces {
 			remedy.Introduces = sortedUnion(remedy.Introduces, []string{e.ID})
 		}
-		if !slices.ContainsFunc(step.Fixes, isIt) {
+		if !slices.ContainsFunc(step.Fixes, isWanted) {
 			continue
 		}
 		delete(bumps, key.Module)
-		remedy.Version, remedy.Others = step.After.Versions[key.Module], bumps.Sorted()
+		remedy.Version = step.After.Versions[key.Module]
+		remedy.Others = bumps.Sorted()
 		if goversion.RaisesLanguage(found.Start.Go, step.After.Go) {
 			remedy.Go = step.After.Go
 		}
@@ -86,6 +90,7 @@ func remedyOf(found *plan.Plan, key plan.Key) (_ policy.Remedy, isKnown bool) {
 	return policy.Remedy{}, found.Refused[key]
 }
 
+// unlessUnavailable returns err if it must end the run, and nil if it only means that something is unavailable.
 func unlessUnavailable(ctx context.Context, err error) error {
 	if ctx.Err() != nil || isTampered(err) {
 		return err

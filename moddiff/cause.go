@@ -26,8 +26,8 @@ type CauseKind string
 // The kinds of cause.
 const (
 	CauseDirect    CauseKind = "direct"    // a direct requirement was added, removed or changed
-	CauseIndirect  CauseKind = "indirect"  // so was an indirect one, and no direct one asks for it
-	CauseReplace   CauseKind = "replace"   // so was a replacement
+	CauseIndirect  CauseKind = "indirect"  // an indirect one was, and no direct one asks for that
+	CauseReplace   CauseKind = "replace"   // a replacement was added, removed or changed
 	CauseDirectory CauseKind = "directory" // the go.mod in a replacement's directory changed
 	CauseExclude   CauseKind = "exclude"   // an exclusion was added or removed
 	CauseGo        CauseKind = "go"        // the go line turned graph pruning on or off
@@ -63,7 +63,8 @@ func (c *Cause) Text() span.Text {
 	return c.requirement()
 }
 
-// requirement names go.mod, since the module may be in both build lists.
+// requirement describes the edit of a require line. It says "added to go.mod",
+// and not just "added", since the module may be in both build lists.
 func (c *Cause) requirement() span.Text {
 	edit := span.Join(" ", span.Path(c.Module), editText(c.Change))
 	switch {
@@ -77,15 +78,18 @@ func (c *Cause) requirement() span.Text {
 
 // editText tells how a version changed, or a replacement, which is a path and a version.
 func editText(c Change) span.Text {
-	short := func(s string) span.Text {
-		start := strings.LastIndex(s, " ") + 1
-		return span.Concat(span.Foreign(s[:start]), span.Version(text.Version(s[start:])))
-	}
 	switch {
 	case c.From == "":
-		return span.Format("%s added", short(c.To))
+		return span.Format("%s added", shortened(c.To))
 	case c.To == "":
-		return span.Format("%s removed", short(c.From))
+		return span.Format("%s removed", shortened(c.From))
 	}
-	return span.Format("%s → %s", short(c.From), short(c.To))
+	return span.Format("%s → %s", shortened(c.From), shortened(c.To))
+}
+
+// shortened writes "VERSION" or "PATH VERSION" with a pseudo-version as its hash.
+func shortened(s string) span.Text {
+	start := strings.LastIndex(s, " ") + 1
+	path, version := s[:start], s[start:]
+	return span.Concat(span.Foreign(path), span.Version(text.Version(version)))
 }

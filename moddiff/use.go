@@ -3,7 +3,6 @@ package moddiff
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/module"
 )
@@ -12,7 +11,7 @@ import (
 // or if code that is unavailable could change it.
 type Use string
 
-// The kinds of use. A module has the first that applies.
+// The kinds of use, each with what imports the module. A module has the first that applies.
 const (
 	UseBuilt  Use = "built"  // the chosen packages, on a chosen platform
 	UseTest   Use = "test"   // the tests of the main module
@@ -21,7 +20,7 @@ const (
 	UseUnused Use = "unused" // nothing
 )
 
-// Compare orders uses from built to unused. One that is not known could be built, and follows that.
+// Compare orders uses from built to unused. An unknown use could be UseBuilt, so it comes second.
 func (u Use) Compare(other Use) int {
 	order := []Use{UseBuilt, "", UseTest, UseTool, UseOther, UseUnused}
 	return cmp.Compare(slices.Index(order, u), slices.Index(order, other))
@@ -29,7 +28,12 @@ func (u Use) Compare(other Use) int {
 
 // Use returns the first, in the order of [Use.Compare], of the uses on the row's sides.
 func (r *Row) Use() Use {
-	if r.To.Version == "" || r.From.Version != "" && r.From.Use.Compare(r.To.Use) < 0 {
+	switch {
+	case r.To.Version == "":
+		return r.From.Use
+	case r.From.Version == "":
+		return r.To.Use
+	case r.From.Use.Compare(r.To.Use) < 0:
 		return r.From.Use
 	}
 	return r.To.Use
@@ -63,56 +67,6 @@ type MissingCode struct {
 	Err     error          // names it, and has the causes
 }
 
-// An ImportChain is a shortest way from one of the main module's packages to a package of another module.
-type ImportChain struct {
-	Packages []string // each imports the next; the tests of one are "PATH (test)"
-	Limits   Limits   // where this chain is built
-	Module   Limits   // where this or any other chain gives the module its use
-}
-
-// Limits say where something is built. The zero value is everywhere that was asked about.
-type Limits struct {
-	Platforms []string // sorted GOOS/GOARCH pairs
-	Except    []string // the rest of those that were asked about
-	Cgo       *bool    // only with cgo, or only without
-}
-
-// String returns a phrase such as "only on linux/arm64, windows, and only with cgo", or "".
-// A system stands for all of its platforms that were asked about.
-func (l Limits) String() string {
-	var words []string
-	switch on, off := bySystem(l.Platforms, l.Except), bySystem(l.Except, l.Platforms); {
-	case len(on) == 0:
-	case len(off) < len(on) && len(off) > 0 && len(on) > 3:
-		words = append(words, "on all but "+strings.Join(off, ", "))
-	default:
-		words = append(words, "only on "+strings.Join(on, ", "))
-	}
-	if l.Cgo != nil {
-		words = append(words, map[bool]string{true: "only with cgo", false: "only without cgo"}[*l.Cgo])
-	}
-	return strings.Join(words, ", and ")
-}
-
-// bySystem names a system in place of its platforms, if there are several and none is among the others.
-func bySystem(platforms, others []string) (names []string) {
-	count := func(platforms []string, system string) (n int) {
-		for _, p := range platforms {
-			if strings.HasPrefix(p, system+"/") {
-				n++
-			}
-		}
-		return n
-	}
-	for _, name := range platforms {
-		if system, _, _ := strings.Cut(name, "/"); count(platforms, system) > 1 && count(others, system) == 0 {
-			name = system
-		}
-		names = append(names, name)
-	}
-	return slices.Compact(names)
-}
-
 // addUses gives the rows what the lists know about their use.
 func (d *Drift) addUses(from, to *Usage) {
 	if from == nil && to == nil {
@@ -123,15 +77,21 @@ func (d *Drift) addUses(from, to *Usage) {
 			d.MissingCode = append(d.MissingCode, u.Missing...)
 		}
 	}
-	set := func(row *Row, side *Side, u *Usage) (programs []string) {
-		if side.Version == "" {
-			return nil
-		}
-		use := u.Of(side.selected(row.Path).Path)
-		side.Use = use.Use
-		return use.Programs
-	}
 	for _, row := range d.Rows() {
-		row.Programs.From, row.Programs.To = set(row, &row.From, from), set(row, &row.To, to)
+		before := row.From.useIn(from, row.Path)
+		row.From.Use = before.Use
+		row.Programs.From = before.Programs
+
+		after := row.To.useIn(to, row.Path)
+		row.To.Use = after.Use
+		row.Programs.To = after.Programs
 	}
+}
+
+// useIn returns the use of one side of the row with that path. It is zero if the side lacks the module.
+func (s Side) useIn(u *Usage, path string) ModuleUse {
+	if s.Version == "" {
+		return ModuleUse{}
+	}
+	return u.Of(s.selected(path).Path)
 }

@@ -28,15 +28,16 @@ type marks uint64
 type walk struct {
 	graph  Graph
 	marks  map[object.ID]marks
-	queue  []*item // the newest first, and as in git the first of equals
-	pushed int
+	queue  []*item // the newest first; of those with one date, as in git, the one that was queued first
+	pushed int     // how many were ever queued
 }
 
+// An item is a commit in the queue.
 type item struct {
 	id     object.ID
 	commit object.Commit
 	loaded bool // if not, commit holds only the time of a child
-	order  int
+	order  int  // its place among all that were queued
 }
 
 func newWalk(g Graph) *walk { return &walk{graph: g, marks: map[object.ID]marks{}} }
@@ -53,7 +54,7 @@ func (w *walk) mark(id object.ID, m marks, time int64) {
 		commit.Time = time
 	}
 	w.pushed++
-	w.push(&item{id, commit, loaded, w.pushed})
+	w.push(&item{id: id, commit: commit, loaded: loaded, order: w.pushed})
 }
 
 func (w *walk) push(it *item) {
@@ -69,21 +70,26 @@ func (w *walk) pending(f func(marks) bool) bool {
 }
 
 // step takes the newest commit off the queue, and gives its parents the marks that visit returns.
-// If that commit is not loaded, step loads it instead. It drops one that it
-// cannot load, which is an error only if the commit's marks satisfy needed.
+// If that commit is not loaded, step only calls [walk.load].
 func (w *walk) step(ctx context.Context, needed func(marks) bool, visit func(*item) marks) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	it := w.queue[0]
 	w.queue = slices.Delete(w.queue, 0, 1)
-	if it.loaded {
-		m := visit(it)
-		for _, parent := range it.commit.Parents {
-			w.mark(parent, m, it.commit.Time)
-		}
-		return nil
+	if !it.loaded {
+		return w.load(ctx, it, needed)
 	}
+	m := visit(it)
+	for _, parent := range it.commit.Parents {
+		w.mark(parent, m, it.commit.Time)
+	}
+	return nil
+}
+
+// load queues a commit again, at its true date. It drops one that it
+// cannot load, which is an error only if the commit's marks satisfy needed.
+func (w *walk) load(ctx context.Context, it *item, needed func(marks) bool) error {
 	var others []object.ID
 	for _, other := range w.queue {
 		if !other.loaded {
@@ -91,11 +97,14 @@ func (w *walk) step(ctx context.Context, needed func(marks) bool, visit func(*it
 		}
 	}
 	commit, err := w.graph.Load(ctx, it.id, others)
-	if err == nil {
-		it.commit, it.loaded = commit, true
-		w.push(it)
-	} else if needed(w.marks[it.id]) {
-		return err
+	if err != nil {
+		if needed(w.marks[it.id]) {
+			return err
+		}
+		return nil
 	}
+	it.commit = commit
+	it.loaded = true
+	w.push(it)
 	return nil
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/forge"
 	"github.com/moddiff/moddiff/cmd/moddiff/internal/prrange"
@@ -14,8 +13,8 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// pullRange returns the range that the user gave, or else the pull request's,
-// and the revision whose config judges it. In the second case it sets the job's head.
+// pullRange returns the range that the user gave, or else the pull request's, and the revision
+// whose config judges that range. If it takes the pull request's, it also sets job.Pull.Head.
 func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (compare.Range, *compare.Source, error) {
 	hasPull := job.Number != 0 || job.Queued
 	if a.namesRange(args) || !hasPull {
@@ -35,7 +34,7 @@ func (a *app) pullRange(ctx context.Context, args []string, job *forge.Job) (com
 	}
 	rng := compare.Range{From: a.repo.Commit(ctx, commits.From), To: a.repo.Commit(ctx, commits.To)}
 	if a.flags.to != "" {
-		rng, err = a.sinceLeaving(ctx, git, commits.Base, a.flags.to)
+		rng, err = a.sinceMergeBase(ctx, git, commits.Base, a.flags.to)
 		if err != nil {
 			return compare.Range{}, nil, err
 		}
@@ -59,15 +58,15 @@ func (a *app) namedRange(ctx context.Context, args []string) (compare.Range, *co
 	return rng, base, err
 }
 
-// sinceLeaving returns the range from where a revision left the base branch to that revision.
-func (a *app) sinceLeaving(ctx context.Context, git *gitsrc.Repo, base, revision string) (compare.Range, error) {
+// sinceMergeBase returns the range from where a revision left the base branch to that revision.
+func (a *app) sinceMergeBase(ctx context.Context, git *gitsrc.Repo, base, revision string) (compare.Range, error) {
 	to, err := a.repo.Source(ctx, revision)
 	if err != nil {
 		return compare.Range{}, err
 	}
 	if to.Commit == "" {
-		return compare.Range{}, fmt.Errorf("%s is no commit, so it has no merge base with the base branch\n"+
-			"Name both sides: moddiff comment FROM TO.", to.Name)
+		return compare.Range{}, text.Errorf("%s is no commit, so it has no merge base with the base branch", to.Name).
+			Advise("Name both sides: moddiff comment FROM TO.")
 	}
 	from, err := git.MergeBase(ctx, base, to.Commit)
 	if err != nil {
@@ -78,7 +77,8 @@ func (a *app) sinceLeaving(ctx context.Context, git *gitsrc.Repo, base, revision
 
 func (a *app) namesRange(args []string) bool { return len(args) > 0 || a.flags.from != "" }
 
-// pullCommits asks the forge only if the job's environment does not tell enough.
+// pullCommits returns the commits at the ends of the pull request.
+// It asks the forge only if the job's environment does not tell enough.
 func (a *app) pullCommits(ctx context.Context, git *gitsrc.Repo, job *forge.Job) (prrange.Range, error) {
 	r, err := prrange.Find(ctx, git, job.Pull)
 	if errors.Is(err, prrange.ErrNoHead) && !a.flags.offline {
@@ -90,8 +90,8 @@ func (a *app) pullCommits(ctx context.Context, git *gitsrc.Repo, job *forge.Job)
 		r, err = prrange.Find(ctx, git, pull)
 	}
 	if err != nil {
-		return r, fmt.Errorf("%w\n"+
-			"Let the checkout reach its remote, or fetch both branches and name the range: moddiff comment BASE...HEAD", err)
+		return r, text.Errorf("%w", err).
+			Advise("Let the checkout reach its remote, or fetch both branches and name the range: moddiff comment BASE...HEAD")
 	}
 	return r, nil
 }

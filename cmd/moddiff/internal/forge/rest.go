@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strconv"
@@ -13,7 +14,9 @@ import (
 type fields map[string]string
 
 // call makes a request for which go-github has no method: its client speaks to any JSON API.
-func call[Reply any](ctx context.Context, c *github.Client, method, url string, sent any) (Reply, *github.Response, error) {
+func call[Reply any](
+	ctx context.Context, c *github.Client, method, url string, sent any,
+) (Reply, *github.Response, error) {
 	var reply Reply
 	req, err := c.NewRequest(ctx, method, url, sent)
 	if err != nil {
@@ -38,24 +41,37 @@ func newPage[T any](listed []T, convert func(T) comment, asked int, reply *githu
 	return p
 }
 
-// next returns the number of the page that the headers name, or 0 after the
-// last. It takes only the number from a link: behind a proxy, a forge may not
-// know its own address.
+// next returns the number of the page that the headers name, or 0 after the last.
+// told is false if the reply has no such headers.
 func (p page) next() (number int, told bool) {
-	links := p.reply.Header.Values("Link")
-	next := p.reply.Header.Get("X-Next-Page")
-	for link := range strings.SplitSeq(strings.Join(links, ","), ",") {
-		target, params, _ := strings.Cut(link, ";")
-		if u, err := url.Parse(strings.Trim(target, " <>")); err == nil && next == "" && strings.Contains(params, `rel="next"`) {
-			next = u.Query().Get("page")
-		}
-	}
+	header := p.reply.Header
+	links := header.Values("Link")
+	next := cmp.Or(header.Get("X-Next-Page"), nextInLinks(links))
 	number, _ = strconv.Atoi(next) // 0 on the last page
-	return number, len(links)+len(p.reply.Header.Values("X-Next-Page")) > 0
+	return number, len(links) > 0 || len(header.Values("X-Next-Page")) > 0
 }
 
-// mayGoOn stands in for headers that a forge or a proxy leaves out. Seen counts
-// the comments of this page and those before.
+// nextInLinks returns the page that Link headers call the next, or "". It takes
+// only the number, since behind a proxy a forge may not know its own address.
+func nextInLinks(headers []string) string {
+	for link := range strings.SplitSeq(strings.Join(headers, ","), ",") {
+		target, params, _ := strings.Cut(link, ";")
+		if !strings.Contains(params, `rel="next"`) {
+			continue
+		}
+		u, err := url.Parse(strings.Trim(target, " <>"))
+		if err != nil {
+			continue
+		}
+		if number := u.Query().Get("page"); number != "" {
+			return number
+		}
+	}
+	return ""
+}
+
+// mayGoOn reports whether there may be another page, where a forge or a proxy leaves out
+// the headers that [page.next] reads. seen counts the comments of this page and those before.
 func (p page) mayGoOn(seen int) bool {
 	if total, err := strconv.Atoi(p.reply.Header.Get("X-Total-Count")); err == nil {
 		return seen < total

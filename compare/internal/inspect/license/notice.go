@@ -3,11 +3,6 @@ package license
 import (
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/google/licensecheck"
 )
 
 const (
@@ -38,9 +33,9 @@ const (
 // A notice is a sign, years and holders, on one line. Where the holders could be anything
 // but names they stay, so that a restriction cannot hide among them.
 func withoutNotices(words []word) (rest []word) {
-	goesOn := false // the line before was all notice
+	afterNotice := false // the line before was all notice
 	for _, line := range runs(words, breaksLine) {
-		if goesOn && !line[0].startsParagraph() && continuesNotice(line) {
+		if afterNotice && !line[0].startsParagraph() && continuesNotice(line) {
 			continue
 		}
 		kept := len(rest)
@@ -51,7 +46,7 @@ func withoutNotices(words []word) (rest []word) {
 			}
 			i += max(n, 1)
 		}
-		goesOn = len(rest) == kept
+		afterNotice = len(rest) == kept
 	}
 	return rest
 }
@@ -77,33 +72,39 @@ func noticeLength(line []word, startsSentence bool) int {
 		return n
 	}
 	const maxLeadIns, maxSigns = 3, 3
-	sign := 0
-	for startsSentence && sign < min(len(line), maxLeadIns) && leadIns.has(line[sign].text) {
-		sign++
+	start := 0
+	if startsSentence {
+		start = countLeading(line, maxLeadIns, func(w word) bool { return leadIns.has(w.text) })
 	}
-	n := sign
-	for n < min(len(line), sign+maxSigns) && line[n].isSign() {
-		n++
-	}
-	if n == sign {
+	signs := countLeading(line[start:], maxSigns, word.isSign)
+	if signs == 0 {
 		return 0
 	}
-	signs := n
-	for n < len(line) && line[n].isYear() {
-		n++
+	years := countLeading(line[start+signs:], len(line), word.isYear)
+	beforeHolders := start + signs + years
+	if years > 0 {
+		return beforeHolders + holdersLength(line[beforeHolders:])
 	}
-	isDated := n > signs
-	if isDated {
-		return n + holdersLength(line[n:])
-	}
-	isSpelledOut := line[sign].capital && line[sign].text != "c" || line[sign].text == "©"
+
+	// Without a year, only "Copyright" or "©" at the start of a sentence, with holders, is a notice.
+	sign := line[start]
+	isSpelledOut := sign.text == "©" || (sign.capital && sign.text != "c")
 	if !startsSentence || !isSpelledOut {
 		return 0
 	}
-	if holders := holdersLength(line[n:]); holders > 0 {
-		return n + holders
+	if holders := holdersLength(line[beforeHolders:]); holders > 0 {
+		return beforeHolders + holders
 	}
 	return 0
+}
+
+// countLeading returns how many of the first words satisfy is, up to most.
+func countLeading(words []word, most int, is func(word) bool) int {
+	n := 0
+	for n < min(len(words), most) && is(words[n]) {
+		n++
+	}
+	return n
 }
 
 func (w word) isSign() bool {
@@ -121,115 +122,4 @@ func reservationLength(words []word) int {
 		return 0
 	}
 	return n
-}
-
-// holdersLength returns how many of a line's first words are holders. They end with their sentence.
-func holdersLength(line []word) int {
-	const maxHolders = 60 // words
-	n := 0
-	for n < min(len(line), maxHolders) && (n == 0 || !endsHolders(line[n-1], line[n:])) {
-		n++
-	}
-	if !areNames(line[:n]) {
-		return 0
-	}
-	return n
-}
-
-func endsHolders(before word, rest []word) bool {
-	w := rest[0]
-	isInitial := len(before.text) <= 2 && !bodies.has(before.text)
-	goesOn := isInitial || w.isAddress() || w.isYear() || bodies.has(w.text) ||
-		fillers.has(w.text) && !w.capital || strings.ContainsAny(w.before, ",&")
-	return reservationLength(rest) > 0 || w.startsSentence() && !goesOn
-}
-
-// areNames reports whether words can only be a list of holders. Each has a few words, none of them restrictive.
-// Words that licences use, such as "free" or "research", are allowed only in the first name, or that of a body.
-func areNames(words []word) bool {
-	const maxName = 5
-	startsName := func(before, w word) bool {
-		if bodies.has(w.text) || w.isAddress() {
-			return false
-		}
-		isSeparated := strings.ContainsAny(w.before, ",;:(&–—") || strings.Contains(w.before, " -")
-		return isSeparated || w.text == "and" || bodies.has(before.text) || before.isAddress()
-	}
-	isFirst := true
-	for _, name := range runs(words, startsName) {
-		var own, common, lowerCase int
-		isBody := false
-		for _, w := range name {
-			switch {
-			case w.isRestrictive():
-				return false
-			case w.marksHolder():
-				isBody = true
-			case fillers.has(w.text) || w.isNumber() || w.isAddress() || len(w.text) == 1:
-			default:
-				own++
-				if len(w.text) > 2 && !alsoNames.has(w.text) && isOrdinary(w.text) {
-					common++
-				}
-				if !w.capital && !w.isJoined() {
-					lowerCase++
-				}
-			}
-		}
-		allowed := 0
-		if isFirst {
-			allowed = 1
-		}
-		if isBody {
-			allowed = 2
-		}
-		if own > maxName || common > allowed || lowerCase > 1+allowed {
-			return false
-		}
-		isFirst = isFirst && own == 0
-	}
-	return true
-}
-
-// marksHolder reports whether a word shows that a name is that of a holder, as "Inc.", "B.V." and a mail address do.
-func (w word) marksHolder() bool {
-	isAbbreviation := len(w.text) == 1 && w.before == "." && w.capital
-	return bodies.has(w.text) || w.isMail() || w.text == "dot" || isAbbreviation
-}
-
-// isJoined reports whether a word goes on with the one before, as in "example.com" and "go-widget".
-func (w word) isJoined() bool { return w.before == "." || w.before == "-" || w.before == "_" }
-
-// isRestrictive reports whether a word cannot be part of a name.
-func (w word) isRestrictive() bool {
-	if w.isAddress() {
-		_, path, _ := strings.Cut(strings.TrimPrefix(w.text, "http://"), "/")
-		return slices.ContainsFunc(strings.FieldsFunc(path, func(r rune) bool { return !inWord(r) }), restrictive.has)
-	}
-	// In a script without spaces, one word can be a sentence.
-	const maxPersonalName = 3
-	first, _ := utf8.DecodeRuneInString(w.text)
-	if unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
-		isCompany := strings.HasSuffix(w.text, "公司") || strings.HasSuffix(w.text, "会社")
-		return !isCompany && utf8.RuneCountInString(w.text) > maxPersonalName
-	}
-	return restrictive.has(w.text)
-}
-
-var ordinary struct {
-	once  sync.Once
-	words map[string]bool
-}
-
-// isOrdinary reports whether the text of some known licence has a word, in lower case.
-func isOrdinary(text string) bool {
-	ordinary.once.Do(func() {
-		ordinary.words = map[string]bool{}
-		for _, l := range licensecheck.BuiltinLicenses() {
-			for field := range strings.FieldsSeq(l.LRE) {
-				ordinary.words[strings.TrimRight(field, ".,;:")] = true
-			}
-		}
-	})
-	return ordinary.words[text]
 }
