@@ -96,32 +96,36 @@ func changedLines(before, after []byte) int {
 	return d.Added + d.Removed
 }
 
-// heading returns the first line of the first function that a hunk changes, or else that of a declaration
-// that it changes the inside of. git looks above the hunk instead, and often names the function before.
-func (g goDiff) heading(h linediff.Hunk) (heading []byte) {
-	if h.OldStart == h.OldEnd || h.NewStart == h.NewEnd { // it is the whole file
-		return nil
-	}
+// heading returns the first line of the first declaration that a hunk changes. git looks above the hunk instead,
+// and often names the function before. One that is added or removed whole does not count: a reader
+// takes the heading for that of the lines below it, which are then of another declaration.
+func (g goDiff) heading(h linediff.Hunk) []byte {
 	edits := slices.DeleteFunc(slices.Clone(h.Edits), g.sameCode)
 	if len(edits) == 0 {
 		edits = h.Edits
 	}
 	for _, e := range edits {
-		for _, side := range []struct {
-			file       *gotokens.File
-			text       func(line int) []byte
-			start, end int
-		}{{g.new, g.NewLine, e.NewStart, e.NewEnd}, {g.old, g.OldLine, e.OldStart, e.OldEnd}} {
-			for line := side.start; line < side.end; line++ {
-				decl, ok := side.file.DeclarationAt(line)
-				if ok && decl.IsFunc {
-					return side.text(decl.First)
-				}
-				if ok && heading == nil && decl.First < side.start {
-					heading = side.text(decl.First)
-				}
-			}
+		now, changesNew := changedDeclaration(g.new, e.NewStart, e.NewEnd, e.OldStart < e.OldEnd)
+		old, changesOld := changedDeclaration(g.old, e.OldStart, e.OldEnd, e.NewStart < e.NewEnd)
+		switch {
+		case changesNew:
+			return g.NewLine(now.First)
+		case changesOld:
+			return g.OldLine(old.First)
 		}
 	}
-	return heading
+	return nil
+}
+
+// changedDeclaration returns the first declaration that an edit of the lines from start up to end changes.
+// replaces is whether the edit has lines on its other side too.
+func changedDeclaration(f *gotokens.File, start, end int, replaces bool) (d gotokens.Declaration, ok bool) {
+	for line := start; line < end; line++ {
+		d, ok := f.DeclarationAt(line)
+		isWhole := start <= d.First && d.Last < end
+		if ok && (!isWhole || replaces && d.IsFunc) {
+			return d, true
+		}
+	}
+	return gotokens.Declaration{}, false
 }

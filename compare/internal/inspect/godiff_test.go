@@ -145,3 +145,16 @@ func TestHunksNameTheirFunctions(t *testing.T) {
 		t.Errorf("%d hunks of comments\n%s", len(comments), diff)
 	}
 }
+
+func TestHunksNameNoFunctionBelowTheirStart(t *testing.T) {
+	const src = clause + "type T struct {\n\tone int\n}\n\nfunc a() {\n\tone()\n}\n"
+	for heading, changed := range map[string]string{
+		"@@":                 src + "\nfunc b() {\n}\n",
+		"@@ type T struct {": strings.ReplaceAll(src, "one", "two"),
+	} {
+		hunks := compareFiles(t, map[string]string{"p.go": src}, map[string]string{"p.go": changed}).Files[0].Hunks
+		if header, _, _ := strings.Cut(hunks, "\n"); !strings.HasSuffix(header, heading) {
+			t.Errorf("want the heading %q:\n%s", heading, hunks)
+		}
+	}
+}
