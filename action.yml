@@ -95,6 +95,7 @@ runs:
           api "artifacts?name=$name&per_page=100" | jq --raw-output '
             .artifacts
             | map(select(.expired == false and .workflow_run.head_branch == env.DEFAULT_BRANCH))
+            | map(select(.workflow_run.head_repository_id == .workflow_run.repository_id))
             | sort_by(.created_at) | reverse | .[:5][]
             | "\(.id) \(.workflow_run.id)"' | tr -d '\r'
         }
@@ -134,11 +135,10 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         GOOS=$(go env GOHOSTOS) GOARCH=$(go env GOHOSTARCH) go build -o "$RUNNER_TEMP/moddiff-action/" ./cmd/moddiff
 
-    # A push has no pull request, unless the arguments name one.
     - name: Comment
-      if: steps.fetch.outputs.trusted != 'true' || inputs.args != ''
       shell: bash
       env:
+        IS_PUSH: ${{ steps.fetch.outputs.trusted }}
         MODDIFF_TOKEN: ${{ inputs.token }}
         INPUT_MODULE: ${{ inputs.module }}
         INPUT_KEY: ${{ inputs.key }}
@@ -154,9 +154,15 @@ runs:
           [[ -z $dir ]] || args+=("--module=$dir")
         done <<<"$INPUT_MODULE"
         set -f
+        # A push has no pull request to comment on, unless the arguments name one or ask for a preview.
+        has_target=
         for word in $INPUT_ARGS; do
           args+=("$word")
+          [[ ${word%%=*} != --pr && ${word%%=*} != --dry-run ]] || has_target=true
         done
+        if [[ $IS_PUSH == true && -z $has_target ]]; then
+          exit 0
+        fi
         if [[ -z $MODDIFF_CACHE && -d $RUNNER_TEMP/moddiff-action/cache ]]; then
           export MODDIFF_CACHE=$RUNNER_TEMP/moddiff-action/cache
         fi
@@ -192,7 +198,10 @@ runs:
           rm -rf "$dir/cache"
         fi
 
-        # With the index of a zip in the cache, only a bump of that module needs the zip itself.
-        (cd "$dir" && tar --exclude='file-*' -cf - .) >"$RUNNER_TEMP/moddiff.tar"
+        # Artifacts count against a quota, so the largest zips go once all take 64 MiB.
+        # Their indexes stay, and so only a bump of such a module needs its zip again.
+        cd "$dir"
+        find . -name 'file-*' -exec du -k {} + | sort -n | awk '(kib += $1) > 65536 { print $2 }' | xargs rm -f
+        tar -cf - . >"$RUNNER_TEMP/moddiff.tar"
         echo "artifact=$NAME" >>"$GITHUB_OUTPUT"
         echo "path=$RUNNER_TEMP/moddiff.tar" >>"$GITHUB_OUTPUT"

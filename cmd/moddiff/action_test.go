@@ -51,7 +51,7 @@ func TestAction(t *testing.T) {
 	caches := strings.Split(output(t, root, nil, "go", "env", "GOCACHE", "GOMODCACHE"), "\n")
 	env := p.gitHubJob(store.api, "GITHUB_TOKEN=", "GITHUB_ACTION_PATH="+root, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1])
 
-	push := newJob(t, dir, slices.Concat(env, pushToMain)).runAction(nil).succeeded()
+	push := newJob(t, dir, slices.Concat(env, pushToMain)).runAction(map[string]string{"args": "--preset patch"}).succeeded()
 	if !push.compiled() || len(server.Comments()) != 0 {
 		t.Fatalf("a push must compile, and post nothing:\n%s", push.log)
 	}
@@ -96,7 +96,7 @@ func TestAction(t *testing.T) {
 	}
 }
 
-// TestActionDownloadsOnlyTheBump checks that the saved cache spares a pull request the zips of all other modules.
+// TestActionDownloadsOnlyTheBump checks that the saved cache spares a pull request every zip that the push had.
 func TestActionDownloadsOnlyTheBump(t *testing.T) {
 	needJobTools(t)
 	if testing.Short() {
@@ -127,8 +127,8 @@ func TestActionDownloadsOnlyTheBump(t *testing.T) {
 	proxy.Reset()
 	job := newJob(t, project.Dir, env).runAction(map[string]string{"inspect": "true", "args": "--dry-run HEAD^ HEAD"})
 	mentions(t, job.succeeded().log, "+var New int")
-	if proxy.Count("theirs/@v/v1.0.0") != 0 || proxy.Count(".zip") != 2 {
-		t.Errorf("want only the two zips of the bump, got %v", proxy.Requests())
+	if proxy.Count("/@v/v1.0.0") != 0 || proxy.Count(".zip") != 1 {
+		t.Errorf("want only the new zip of the bump, got %v", proxy.Requests())
 	}
 }
 
@@ -150,6 +150,9 @@ func main() {
 		os.MkdirAll(cache, 0o700)
 		os.WriteFile(cache+"/index-1", nil, 0o600)
 		os.WriteFile(cache+"/file-1", nil, 0o600)
+		if os.Getenv("LARGE_ZIP") != "" {
+			os.WriteFile(cache+"/file-2", make([]byte, 65<<20), 0o600)
+		}
 	}
 }
 `,
@@ -212,11 +215,19 @@ func TestActionTrustsOnlyAPushToTheDefaultBranch(t *testing.T) {
 	}
 
 	a.store.upload(genuine, pushRun)
-	a.store.upload(planted, artifactRun{"pull_request", "main", "other/app"})
+	for range 6 { // more than the action asks about
+		a.store.upload(planted, artifactRun{"pull_request", "main", "other/app"})
+	}
 	for _, event := range []string{"pull_request", "pull_request_target", "workflow_run", "merge_group"} {
 		job := a.run("GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/main")
 		if job.compiled() || !strings.Contains(job.log, "genuine;;comment;") || job.outputs["artifact"] != "" {
 			t.Errorf("on %s, want the program of the push, and nothing to upload:\n%s", event, job.log)
+		}
+	}
+	for args, comments := range map[string]bool{"--project a/b": false, "--pr=7": true, "--dry-run HEAD": true} {
+		job := a.job(pushToMain...).runAction(map[string]string{"args": args}).succeeded()
+		if strings.Contains(job.log, ";comment;") != comments {
+			t.Errorf("a push with %q, want a comment: %v\n%s", args, comments, job.log)
 		}
 	}
 	if !a.run("GITEA_ACTIONS=true").compiled() {
@@ -247,15 +258,15 @@ func TestActionCompilesWithoutAUsableArtifact(t *testing.T) {
 
 func TestActionUploadsOnlyWhatIsNewAndPublic(t *testing.T) {
 	a := newStubAction(t)
-	first := a.run(pushToMain...)
-	same(t, "the cache, less its zips", []string{"index-1"}, packedCache(t, first))
+	first := a.run(append([]string{"LARGE_ZIP=true"}, pushToMain...)...)
+	same(t, "the cache, less its largest zip", []string{"file-1", "index-1"}, packedCache(t, first))
 	a.store.upload(first, pushRun)
 	same(t, "the artifact of a push that moves nothing", "", a.run(pushToMain...).outputs["artifact"])
 	same(t, "the artifact of another branch", "", a.run("GITHUB_EVENT_NAME=push", "GITHUB_REF=refs/heads/topic").outputs["artifact"])
 
 	a.project.Commit("Bump", appGoMod("v1.1.0", "v1.0.0"))
 	for setting, want := range map[string][]string{
-		"GOPRIVATE=":                 {"index-1"},
+		"GOPRIVATE=":                 {"file-1", "index-1"},
 		"GOPRIVATE=example.com/corp": nil,
 		"GOPROXY=off":                nil,
 	} {
@@ -277,6 +288,7 @@ func packedCache(t *testing.T, job *ciJob) []string {
 			names = append(names, file)
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 

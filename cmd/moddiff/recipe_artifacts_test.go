@@ -115,11 +115,15 @@ func (s *artifactStore) requested(r *http.Request) storedArtifact {
 
 func (s *artifactStore) serveList(w http.ResponseWriter, r *http.Request) {
 	const entry = `{"id": %[1]d, "expired": false, "created_at": "2025-01-01T00:00:%02[1]dZ",
-		"workflow_run": {"id": %[1]d, "head_branch": %[2]q}}`
+		"workflow_run": {"id": %[1]d, "head_branch": %[2]q, "repository_id": 1, "head_repository_id": %[3]d}}`
 	listed := []json.RawMessage{}
 	for id, a := range s.artifacts {
+		repositoryID := 1
+		if a.run.repository != forgetest.Project {
+			repositoryID = 2
+		}
 		if a.name == r.FormValue("name") {
-			listed = append(listed, fmt.Appendf(nil, entry, id, a.run.branch))
+			listed = append(listed, fmt.Appendf(nil, entry, id, a.run.branch, repositoryID))
 		}
 	}
 	_ = json.NewEncoder(w).Encode(map[string][]json.RawMessage{"artifacts": listed})

@@ -73,8 +73,8 @@ func TestGitLabRecipe(t *testing.T) {
 		comment      = "genuine;" + goflags + ";comment;--inspect;--check;"
 	)
 
-	push := run(commit)
-	same(t, "the cache, less its zips", []string{"index-1"}, packedCache(t, push))
+	push := run(commit, "LARGE_ZIP=true")
+	same(t, "the cache, less its largest zip", []string{"file-1", "index-1"}, packedCache(t, push))
 
 	store.upload(push, artifactRun{"merge_request_event", "topic", forgetest.Project})
 	first := run(commit, mergeRequest)
@@ -93,7 +93,7 @@ func TestGitLabRecipe(t *testing.T) {
 	mentions(t, run(newer, mergeRequest).log, "newer;")
 
 	public := []string{"CI_PROJECT_VISIBILITY=public", "GOPROXY="}
-	same(t, "a public project's cache", []string{"index-1"}, packedCache(t, run(commit, public...)))
+	same(t, "a public project's cache", []string{"file-1", "index-1"}, packedCache(t, run(commit, public...)))
 	withPrivateModules := run(commit, append(public, "GOPRIVATE=example.com/corp")...)
 	same(t, "its cache with private modules", nil, packedCache(t, withPrivateModules))
 }
