@@ -75,7 +75,7 @@ func (e *Engine) builtWith(ctx context.Context, s side, opts Options) (moddiff.G
 		release := firstOf(own, inFile)
 		return release, warnings, ctx.Err()
 	}
-	here, err := s.source.history().checkout(ctx)
+	here, err := s.source.checkout(ctx)
 	if err != nil {
 		return moddiff.GoRelease{}, nil, err
 	}
@@ -105,12 +105,11 @@ func olderGo(a, b moddiff.GoRelease) moddiff.GoRelease {
 
 // goOfConfig returns the Go that the source's config names for the module in dir, if any.
 func (s *Source) goOfConfig(dir string) (moddiff.GoRelease, error) {
-	prefix := s.Name + ": "
-	config, name, err := policy.FindConfig(s.tree.FS, dir, prefix)
+	config, file, err := policy.FindConfig(s.tree.FS, dir, s.Name+": ")
 	if err != nil {
 		return moddiff.GoRelease{}, err
 	}
-	return goOfConfig(config, moddiff.Position{Revision: s.tree.Name, File: name[min(len(prefix), len(name)):]}), nil
+	return goOfConfig(config, moddiff.Position{Revision: s.tree.Name, File: file}), nil
 }
 
 func goOfConfig(config *policy.Config, pos moddiff.Position) moddiff.GoRelease {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
-	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -91,7 +90,8 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		return nil, err
 	}
 	sides := slices.Concat(paired...)
-	if err := checkProgramPackage(sides, rng); err != nil {
+	pairing := pairingOf(rng)
+	if err := pairing.checkSides(sides); err != nil {
 		return nil, err
 	}
 	if len(pairs) > 0 {
@@ -102,10 +102,17 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 
 	r := e.newResult(rng, opts)
 	for i, p := range pairs {
-		m, notes := compareSides(rng, p, paired[i][0], paired[i][1])
-		r.Notes = append(r.Notes, notes...)
-		if m.to.list == nil && rng.To.IsWorkTree() && len(pairs) == 1 {
-			r.Notes = append(r.Notes, "the working tree has no go.mod in "+p.From.Dir+", so every dependency counts as removed")
+		from, to := paired[i][0], paired[i][1]
+		m := comparedModule{
+			Pair:       p,
+			from:       from.withUndecided(to),
+			to:         to.withUndecided(from),
+			release:    rng.Release,
+			releaseDir: rng.Dir,
+		}
+		r.Notes = append(r.Notes, pairing.compare(&m)...)
+		if m.to.list == nil && len(pairs) == 1 {
+			r.Notes = append(r.Notes, rng.To.kind.lostModuleNotes(p.From.Dir)...)
 		}
 		if err := weighGaps(ctx, m); err != nil {
 			return nil, err
@@ -116,38 +123,6 @@ func (e *Engine) drifts(ctx context.Context, rng Range, opts Options) (*Result, 
 		r.Report.Modules = append(r.Report.Modules, m.drift)
 	}
 	return r, nil
-}
-
-// compareSides returns the drift of one module, and notes for the user.
-func compareSides(rng Range, pair modfind.Pair, from, to side) (m comparedModule, notes []string) {
-	m = comparedModule{Pair: pair, from: from.withUndecided(to), to: to.withUndecided(from), release: rng.Release, releaseDir: rng.Dir}
-	if len(programEnds(rng)) > 0 {
-		notes = m.compareWithProgram(rng)
-		return m, notes
-	}
-	m.drift = moddiff.Compare(m.from.list, m.to.list)
-	if pair.From.Workspace != pair.To.Workspace {
-		m.drift.Warnings = append(m.drift.Warnings, oneSidedWorkspace(rng, m))
-	}
-	for _, s := range []side{from, to} {
-		m.drift.Warnings = union(m.drift.Warnings, s.buildWarnings())
-	}
-	return m, nil
-}
-
-func oneSidedWorkspace(rng Range, m comparedModule) moddiff.Warning {
-	without, list := rng.From, m.from.list
-	if m.From.Workspace {
-		without, list = rng.To, m.to.list
-	}
-	instead := span.Words("nothing")
-	if list != nil {
-		instead = span.Format("the module %s alone", span.Path(list.Path))
-	}
-	return moddiff.Warning{
-		Code: moddiff.WarnWorkspace,
-		What: span.Format("%s has no go.work, so the workspace is compared with %s", span.Name(without.Name), instead),
-	}
 }
 
 // beforeFilters returns a copy of a drift that [Engine.narrow] leaves whole, or nil if no checklist needs one.

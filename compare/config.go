@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,7 +34,7 @@ func (e *Engine) findConfig(ctx context.Context, check *Check, ends []end) (proj
 		dir = cmp.Or(oldest.place.Dir, dir) // a pull request may have moved the module
 		sources = []*Source{check.ConfigFrom}
 	default:
-		here, err := newest.source.history().checkout(ctx)
+		here, err := newest.source.checkout(ctx)
 		if err != nil {
 			return projectConfig{}, err
 		}
@@ -42,13 +43,11 @@ func (e *Engine) findConfig(ctx context.Context, check *Check, ends []end) (proj
 		}
 	}
 	for _, s := range sources {
-		prefix := s.Name + ": "
-		if s.IsWorkTree() {
-			prefix = ""
-		}
-		config, name, err := policy.FindConfig(s.tree.FS, dir, prefix)
+		prefix := s.kind.filePrefix(s)
+		config, file, err := policy.FindConfig(s.tree.FS, dir, prefix)
 		if config != nil || err != nil {
-			return projectConfig{config, name, name == prefix+path.Join(dir, policy.ConfigName)}, err
+			besideModule := file == path.Join(dir, policy.ConfigName)
+			return projectConfig{Config: config, name: prefix + file, besideModule: besideModule}, err
 		}
 	}
 	return projectConfig{}, nil
@@ -78,7 +77,8 @@ type statedBuild struct {
 func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (statedBuild, error) {
 	stated := statedBuild{Build: opts.Build}
 	needsBuild := opts.readsImports() || opts.Vulns
-	if !needsBuild || hasProgram(ends...) { // a program says itself how it was built
+	isRecorded := func(at end) bool { return at.source.kind.recordsBuild() }
+	if !needsBuild || slices.ContainsFunc(ends, isRecorded) {
 		return stated, nil
 	}
 	var err error

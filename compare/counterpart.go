@@ -9,9 +9,8 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 )
 
-// counterpart returns the one module of s to compare with a file whose module has
-// that path: the one that the options choose, or else the one of that path, or else the nearest.
-func (s *Source) counterpart(ctx context.Context, modulePath string, opts Options) (modfind.Place, error) {
+// counterpart prefers the module that the options choose, then the one of that path, and then the nearest.
+func (plainLayout) counterpart(ctx context.Context, s *Source, modulePath string, opts Options) (modfind.Place, error) {
 	pairs, err := findModules(ctx, nil, s, opts)
 	chosen := len(opts.Modules) > 0 || opts.Workspace
 	if err != nil && chosen {

@@ -18,8 +18,8 @@ type diskLayout struct {
 func (l diskLayout) base() string         { return l.dir }
 func (diskLayout) precedence() precedence { return byPath }
 
-func (diskLayout) find(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	pairs, err := pairWithPath(ctx, from, to, opts)
+func (diskLayout) find(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
+	pairs, err := pairWithPath(ctx, search)
 	if err != nil {
 		return nil, err
 	}
@@ -28,30 +28,23 @@ func (diskLayout) find(ctx context.Context, from, to *Source, opts Options) ([]m
 		fromPlaces = append(fromPlaces, &pairs[i].From)
 		toPlaces = append(toPlaces, &pairs[i].To)
 	}
-	if err := placeInTree(from, fromPlaces); err != nil {
-		return nil, err
+	if from := search.from; from != nil {
+		if err := from.layout().placeInTree(from, fromPlaces); err != nil {
+			return nil, err
+		}
 	}
-	return pairs, placeInTree(to, toPlaces)
+	return pairs, search.to.layout().placeInTree(search.to, toPlaces)
 }
 
-// isPath reports whether s is a go.mod or a directory. s may be nil.
-func isPath(s *Source) bool { return s != nil && s.layout().precedence() == byPath }
-
-// pairWithPath pairs the modules of two sources, of which one or both are paths. The places start at their bases.
-func pairWithPath(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	file, other := to, from
-	if !isPath(to) {
-		file, other = from, to
-	}
+// pairWithPath pairs the modules of a search whose leader is a path. The places start at their bases.
+func pairWithPath(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
+	file, other, opts := search.leader, search.other(), search.opts
 	if other != nil && other.repository() != nil && !opts.choosesSeveral() {
 		ours, theirs, err := pairWithRepository(ctx, file, other, opts)
-		if file == from {
-			return []modfind.Pair{{From: ours, To: theirs}}, err
-		}
-		return []modfind.Pair{{From: theirs, To: ours}}, err
+		return search.pair(ours, theirs), err
 	}
 	if opts.Workspace || len(opts.Modules) > 0 {
-		return matchPatterns(ctx, from, to, cmp.Or(other, file), opts)
+		return search.matchPatterns(ctx, cmp.Or(other, file))
 	}
 	return []modfind.Pair{{From: modfind.Place{Dir: "."}, To: modfind.Place{Dir: "."}}}, nil
 }
@@ -59,7 +52,7 @@ func pairWithPath(ctx context.Context, from, to *Source, opts Options) ([]modfin
 // pairWithRepository returns the place of one module in a path, and in a source that is from a repository.
 func pairWithRepository(ctx context.Context, file, other *Source, opts Options) (ours, theirs modfind.Place, err error) {
 	files := file.end().FS
-	theirs, err = other.counterpart(ctx, pathAt(files, "."), opts)
+	theirs, err = other.layout().counterpart(ctx, other, pathAt(files, "."), opts)
 	if err != nil {
 		return ours, theirs, err
 	}
@@ -69,18 +62,15 @@ func pairWithRepository(ctx context.Context, file, other *Source, opts Options) 
 	return modfind.Place{Dir: "."}, theirs, nil
 }
 
-// placeInTree rewrites the places that were found from a path's base for its tree. A path must have
-// one: with none, it is likelier to be the wrong path than to have lost its dependencies.
-func placeInTree(s *Source, places []*modfind.Place) error {
-	if !isPath(s) {
-		return nil
-	}
+// placeInTree fails if the path has no module: it is then likelier
+// to be the wrong path than to have lost its dependencies.
+func (l diskLayout) placeInTree(s *Source, places []*modfind.Place) error {
 	found := false
 	for _, place := range places {
 		if place.Dir == "" {
 			continue
 		}
-		place.Dir = path.Join(s.layout().base(), place.Dir)
+		place.Dir = path.Join(l.dir, place.Dir)
 		if place.Workspace || exists(s.tree.FS, path.Join(place.Dir, "go.mod")) {
 			found = true
 		}

@@ -17,7 +17,7 @@ func (e *Engine) warnOfEdits(ctx context.Context, m *comparedModule, opts Option
 	if m.from.list == nil || m.to.list == nil || m.from.source.files() == nil || m.to.source.files() == nil {
 		return nil
 	}
-	if m.to.source.isBumped() { // so both sides have the same files
+	if m.from.source.unedited == m.to.source.unedited { // so both sides have the same files
 		return nil
 	}
 	pairs, err := e.locatePairs(ctx, m.from, m.to, opts)

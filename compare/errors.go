@@ -63,8 +63,6 @@ func (e *NotDependencyError) Error() string {
 	return err.Error()
 }
 
-func summaryOf(err error) string { return text.Summary(err) }
-
 // withoutRevision returns an error about a revision's files, for a place that names the revision itself.
 func withoutRevision(err error) error {
 	if missing, ok := errors.AsType[*moddiff.MissingError](err); ok {

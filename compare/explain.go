@@ -27,11 +27,11 @@ func (e *Engine) explain(ctx context.Context, r *Result) error {
 func (e *Engine) addCommits(ctx context.Context, r *Result) error {
 	from, to := r.rng.From, r.rng.To
 	repo := sharedRepository(from, to)
-	if repo == nil || from.Commit == "" || to.isBumped() {
+	if repo == nil || from.Commit == "" {
 		return nil
 	}
-	head, err := to.history().head(ctx)
-	if err != nil {
+	head, err := to.history().lastCause(ctx)
+	if err != nil || head == "" {
 		return err
 	}
 	older := blame.End{Name: from.Name, Commit: from.Commit}

@@ -152,7 +152,7 @@ func (e *Engine) openModule(ctx context.Context, m *builds.Module, p *openPair) 
 		case err == nil:
 			p.closers = append(p.closers, closer)
 			code.FS = files
-		case place.Vendored && ctx.Err() == nil && !isBadZip(err):
+		case place.Vendored && ctx.Err() == nil && !imports.IsBadCode(err):
 			p.lacksZip = true
 		default:
 			return code, err
@@ -176,8 +176,6 @@ func (e *Engine) openModule(ctx context.Context, m *builds.Module, p *openPair) 
 	code.Go, err = code.GoLine()
 	return code, err
 }
-
-func isBadZip(err error) bool { return imports.NewCodeError("", moddiff.Module{}, nil, err).Invalid }
 
 func (p *openPair) close() {
 	for _, c := range p.closers {

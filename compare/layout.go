@@ -13,9 +13,15 @@ import (
 
 // A layout says where the modules of a source are, and how [Options.Modules] name them.
 type layout interface {
-	// find is [findModules] for two sources, of which this layout's has the higher precedence.
-	find(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error)
+	// find is [findModules] for a search whose leader has this layout.
+	find(ctx context.Context, search moduleSearch) ([]modfind.Pair, error)
 	precedence() precedence
+
+	// counterpart returns the one module of s to compare with a file whose module has that path.
+	counterpart(ctx context.Context, s *Source, modulePath string, opts Options) (modfind.Place, error)
+
+	// placeInTree rewrites the places that were found from the base of s for its tree.
+	placeInTree(s *Source, places []*modfind.Place) error
 
 	// base returns the directory of the source's tree at which a search for modules starts.
 	base() string
@@ -47,8 +53,10 @@ func (plainLayout) fromBase(dir string) (string, bool) {
 }
 func (plainLayout) asOption(dir string) string { return dir }
 
-func (plainLayout) find(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	return matchPatterns(ctx, from, to, to, opts)
+func (plainLayout) placeInTree(*Source, []*modfind.Place) error { return nil }
+
+func (plainLayout) find(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
+	return search.matchPatterns(ctx, search.to)
 }
 
 func (l plainLayout) patterns(_ context.Context, opts Options, _ []*Source) ([]modfind.Pattern, error) {
@@ -64,11 +72,12 @@ type repositoryLayout struct {
 	repo *Repository
 }
 
-func (l repositoryLayout) find(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
+func (l repositoryLayout) find(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
+	from, to, opts := search.from, search.to, search.opts
 	if opts.Touched && len(opts.Modules) == 0 && sharedRepository(from, to) != nil {
-		return l.repo.findTouched(ctx, from, to, opts)
+		return l.repo.findTouched(ctx, search)
 	}
-	return matchPatterns(ctx, from, to, to, opts)
+	return search.matchPatterns(ctx, to)
 }
 
 func (l repositoryLayout) patterns(ctx context.Context, opts Options, sources []*Source) ([]modfind.Pattern, error) {

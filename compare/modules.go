@@ -22,15 +22,39 @@ func (s *Source) Modules() (map[string]string, error) {
 
 // findModules returns the modules or workspaces to compare, with their place on each side. from may be nil.
 func findModules(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	l := to.layout()
-	if from != nil && from.layout().precedence() > l.precedence() {
-		l = from.layout()
+	search := moduleSearch{from: from, to: to, leader: to, opts: opts}
+	if from != nil && from.layout().precedence() > to.layout().precedence() {
+		search.leader = from
 	}
-	return l.find(ctx, from, to, opts)
+	return search.leader.layout().find(ctx, search)
+}
+
+// A moduleSearch asks for the modules of one or two sources.
+type moduleSearch struct {
+	from, to *Source // from may be nil
+	leader   *Source // the one of the two whose layout pairs the modules
+	opts     Options
+}
+
+// other returns the source that is not the leader, or nil.
+func (s moduleSearch) other() *Source {
+	if s.leader == s.to {
+		return s.from
+	}
+	return s.to
+}
+
+// pair returns the one pair of a place in the leader and a place in the other source.
+func (s moduleSearch) pair(ours, theirs modfind.Place) []modfind.Pair {
+	if s.leader == s.to {
+		return []modfind.Pair{{From: theirs, To: ours}}
+	}
+	return []modfind.Pair{{From: ours, To: theirs}}
 }
 
 // matchPatterns reads the options' directories as one of the sources has them.
-func matchPatterns(ctx context.Context, from, to, reader *Source, opts Options) ([]modfind.Pair, error) {
+func (s moduleSearch) matchPatterns(ctx context.Context, reader *Source) ([]modfind.Pair, error) {
+	from, to, opts := s.from, s.to, s.opts
 	sources := []*Source{to}
 	if from != nil {
 		sources = []*Source{from, to}

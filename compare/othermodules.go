@@ -46,7 +46,7 @@ func (r *Result) otherModules(ctx context.Context) ([]string, error) {
 	}
 	q := modfind.Query{Edits: modfind.GoMod | modfind.Vendor, Except: coveredDirs(from, to, pairs)}
 	judgesBuild := r.opts.Inspect || r.opts.Check != nil
-	if !judgesBuild || to.isBumped() {
+	if !judgesBuild || from.unedited == to.unedited {
 		return to.history().movedSince(ctx, from.end(), q)
 	}
 	q.Edits |= modfind.GoWork

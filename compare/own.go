@@ -12,6 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/gitsrc"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -106,7 +107,7 @@ func (r *Repository) ownModule(ctx context.Context, s *Source, modulePath, dir s
 	release, exact, err := r.lastRelease(ctx, s, dir, history)
 	switch {
 	case err != nil:
-		own.Problem = "its tags cannot be read: " + summaryOf(err)
+		own.Problem = "its tags cannot be read: " + text.Summary(err)
 	case release.Tag == "":
 		own.Problem = "it has no release tag of its own up to here"
 	default:

@@ -16,48 +16,59 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// checkProgramPackage fails if one end of a range is a program whose package the other lacks.
-func checkProgramPackage(sides []side, rng Range) error {
+// A programPairing compares the ends of a range by what they link, since one or both are compiled programs.
+type programPairing struct {
+	rng  Range
+	ends []programEnd // the older first
+}
+
+// A programEnd is an end of a range that is a compiled program.
+type programEnd struct {
+	compiledProgram
+	other   *Source
+	isNewer bool
+}
+
+// programs returns the program at each end of the range. One of them may be nil.
+func (p programPairing) programs() (older, newer *program.Program) {
+	for _, at := range p.ends {
+		if at.isNewer {
+			newer = at.program
+		} else {
+			older = at.program
+		}
+	}
+	return older, newer
+}
+
+func (p programPairing) checkHasFiles() error {
+	return newProgramError(p.ends[0].name, "Show", noPackages)
+}
+
+// checkSides fails if the other end lacks a program's package.
+func (p programPairing) checkSides(sides []side) error {
 	lacksPackage := func(s side) bool { return s.graph != nil && len(s.graph.Unmatched) > 0 }
 	if !slices.ContainsFunc(sides, lacksPackage) {
 		return nil
 	}
-	for _, at := range programEnds(rng) {
+	for _, at := range p.ends {
 		if at.program.Package != "" {
-			return text.Errorf("%s was built from the package %q, but that matches no package at %s", at.name, at.program.Package, at.other.Name).
+			return text.Errorf("%s was built from the package %q, but that matches no package at %s",
+				at.name, at.program.Package, at.other.Name).
 				Advise("Compare it with a revision or a directory that has the package.")
 		}
 	}
 	return nil
 }
 
-// A programEnd is an end of a range that is a compiled program.
-type programEnd struct {
-	name    string
-	program *program.Program
-	other   *Source
-}
-
-// programEnds returns none, one or both ends of a range, the older first.
-func programEnds(rng Range) []programEnd {
-	var ends []programEnd
-	if p := programOf(rng.From); p != nil {
-		ends = append(ends, programEnd{rng.From.Name, p, rng.To})
-	}
-	if p := programOf(rng.To); p != nil {
-		ends = append(ends, programEnd{rng.To.Name, p, rng.From})
-	}
-	return ends
-}
-
-// compareWithProgram sets m.drift, where a side is a program. It returns notes for the user.
-func (m *comparedModule) compareWithProgram(rng Range) []string {
+func (p programPairing) compare(m *comparedModule) []string {
+	older, newer := p.programs()
 	m.compiled = true
-	m.from, m.to = m.from.asLinked(m.to), m.to.asLinked(m.from)
+	m.from, m.to = m.from.asLinked(older, newer, m.to), m.to.asLinked(newer, older, m.from)
 	d := moddiff.Compare(m.from.list, m.to.list)
 	m.drift = d
 	d.Go = moddiff.Change{}
-	if programOf(rng.From) == nil {
+	if older == nil {
 		d.Dir = m.from.list.Dir
 	}
 	for _, row := range d.Changed {
@@ -69,13 +80,13 @@ func (m *comparedModule) compareWithProgram(rng Range) []string {
 	d.Warnings = slices.DeleteFunc(d.Warnings, func(w moddiff.Warning) bool {
 		return w.Code == moddiff.WarnGo || w.Code == moddiff.WarnTags
 	})
-	d.Warnings = append(d.Warnings, m.programWarnings(rng)...)
-	return m.programNotes(rng)
+	d.Warnings = append(d.Warnings, p.warnings(m)...)
+	return p.notes(m)
 }
 
 func (m *comparedModule) hasWorkspace() bool { return m.From.Workspace || m.To.Workspace }
 
-func (m *comparedModule) programWarnings(rng Range) []moddiff.Warning {
+func (p programPairing) warnings(m *comparedModule) []moddiff.Warning {
 	var warnings []moddiff.Warning
 	if built := m.drift.Toolchain; built.Changed() {
 		from, to := cmp.Or(built.From, "unknown"), cmp.Or(built.To, "unknown")
@@ -91,10 +102,10 @@ func (m *comparedModule) programWarnings(rng Range) []moddiff.Warning {
 		}
 		what := span.Format("%s %s is not the same code: its hash is %s at %s, and %s at %s",
 			span.Path(code.Path), span.Version(code.Version),
-			span.Name(before), span.Name(rng.From.Name), span.Name(after), span.Name(rng.To.Name))
+			span.Name(before), span.Name(p.rng.From.Name), span.Name(after), span.Name(p.rng.To.Name))
 		warnings = append(warnings, moddiff.Warning{Code: moddiff.WarnProgram, Module: dep.Path, What: what})
 	}
-	for _, at := range programEnds(rng) {
+	for _, at := range p.ends {
 		if len(at.program.Members) <= 1 || m.hasWorkspace() {
 			continue
 		}
@@ -105,10 +116,10 @@ func (m *comparedModule) programWarnings(rng Range) []moddiff.Warning {
 	return warnings
 }
 
-// programNotes says in what the two sides may not be meant for each other.
-func (m *comparedModule) programNotes(rng Range) []string {
+// notes says in what the two sides may not be meant for each other.
+func (p programPairing) notes(m *comparedModule) []string {
 	var notes []string
-	ends := programEnds(rng)
+	rng, ends := p.rng, p.ends
 	for _, at := range ends {
 		built, other := at.program.Commit, at.other.Commit
 		if built != "" && other != "" && built != other {
@@ -130,13 +141,14 @@ func (m *comparedModule) programNotes(rng Range) []string {
 }
 
 // asLinked returns the side with no more in its list than a program records, so that nothing else shows as drift.
-func (s side) asLinked(other side) side {
+// ours is the program of this side, and theirs that of the other. One of them may be nil.
+func (s side) asLinked(ours, theirs *program.Program, other side) side {
 	list := *s.list
 	list.Modules = slices.Clone(list.Modules)
-	if p := programOf(s.source); p != nil {
-		adoptMainModule(&list, p, other.resolved)
+	if ours != nil {
+		adoptMainModule(&list, ours, other.resolved)
 	} else {
-		adoptGo(&list, programOf(other.source))
+		adoptGo(&list, theirs)
 	}
 	list.Replaces = nil
 	for _, dep := range list.Modules {
@@ -174,8 +186,8 @@ func adoptGo(list *moddiff.BuildList, p *program.Program) {
 
 // zipSum returns the hash that a side has for a built module, or "".
 func (s side) zipSum(path string) string {
-	if p := programOf(s.source); p != nil {
-		return p.Sums[path]
+	if s.graph == nil {
+		return s.recordedSums[path]
 	}
 	if m := s.graph.Modules[path]; m != nil {
 		return m.Sum

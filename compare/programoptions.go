@@ -26,14 +26,12 @@ func (e *ProgramError) Error() string { return e.reason }
 // them: only what is built counts, and another side is built as the program was.
 func (o Options) withPrograms(sources ...*Source) (Options, error) {
 	asked := o
-	builds := slices.ContainsFunc(sources, func(s *Source) bool { return programOf(s) == nil })
-	for _, s := range sources {
-		p := programOf(s)
-		if p == nil {
-			continue
-		}
+	programs := programsAmong(sources...)
+	builds := len(programs) < len(sources)
+	for _, k := range programs {
+		p := k.program
 		if option, reason := asked.unanswerable(p, builds); option != "" {
-			return o, newProgramError(s, option, reason)
+			return o, newProgramError(k.name, option, reason)
 		}
 		o.Scope = moddiff.ScopeBuilt
 		o.Build = Build{}
@@ -47,23 +45,8 @@ func (o Options) withPrograms(sources ...*Source) (Options, error) {
 	return o, nil
 }
 
-func newProgramError(s *Source, option, reason string) *ProgramError {
-	return &ProgramError{Option: option, reason: s.Name + " is a compiled program, " + reason}
-}
-
-// refusePrograms fails if an end of a range is a program, whose files cannot be shown.
-func refusePrograms(rng Range) error {
-	for _, s := range []*Source{rng.From, rng.To} {
-		if programOf(s) != nil {
-			return newProgramError(s, "Show", noPackages)
-		}
-	}
-	return nil
-}
-
-// hasProgram reports whether one of the ends is a compiled program.
-func hasProgram(ends ...end) bool {
-	return slices.ContainsFunc(ends, func(at end) bool { return programOf(at.source) != nil })
+func newProgramError(name, option, reason string) *ProgramError {
+	return &ProgramError{Option: option, reason: name + " is a compiled program, " + reason}
 }
 
 // withProgramsAmong is withPrograms for the names of sources.

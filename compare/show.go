@@ -19,7 +19,7 @@ import (
 // [moddiff.InReadingOrder], or with all, how every file does. The notes say what was compared, a line each.
 // Of the options, only those count that choose the main modules and what is built, and Vulns, for the order.
 func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string, all bool) ([]moddiff.FileDiff, []string, error) {
-	if err := refusePrograms(rng); err != nil {
+	if err := pairingOf(rng).checkHasFiles(); err != nil {
 		return nil, nil, err
 	}
 	withVulns := opts.Vulns

@@ -24,9 +24,10 @@ type side struct {
 	resolved *moddiff.BuildList // before what is not built was dropped
 	graph    *imports.Graph     // nil unless imports were read
 
-	published     module.Version // zero unless it is a published version
-	hasProgramsGo bool           // the list has the Go that built a program, on this side or the other
-	universal     []side         // the programs of a universal file
+	published     module.Version    // zero unless it is a published version
+	hasProgramsGo bool              // the list has the Go that built a program, on this side or the other
+	recordedSums  map[string]string // the hashes that a program records, by module path
+	universal     []side            // the programs of a universal file
 
 	// workspace is the module as a committed go.work builds it, if the options judge that.
 	// The graph is then the workspace's. With workspaceErr, that go.work is broken.

@@ -19,6 +19,8 @@ type Source struct {
 	kind kind
 	tree *moddiff.Tree // the files that its build lists are resolved from
 
+	unedited *Source // the source before its go.mod files were edited in memory, or else itself
+
 	lists  memo.Map[listKey, *moddiff.BuildList]
 	graphs memo.Map[string, *imports.Graph]
 }
@@ -38,12 +40,26 @@ type kind interface {
 	// release returns the tag or the published version by which the source was named, or "".
 	release() string
 
+	// filePrefix returns what stands before the name of one of the source's files in a message.
+	filePrefix(s *Source) string
+
+	// lostModuleNotes returns what to tell the user if the only module of a range is gone from dir in this source.
+	lostModuleNotes(dir string) []string
+
+	// recordsBuild reports whether the source says itself how it was built, so that no config does.
+	recordsBuild() bool
+
+	// checkEditable fails unless the source can take new requirements.
+	checkEditable() error
+
 	layout() layout
 	history() gitHistory
 }
 
 func newSource(k kind, tree *moddiff.Tree) *Source {
-	return &Source{Revision: report.Revision{Name: tree.Name}, kind: k, tree: tree}
+	s := &Source{Revision: report.Revision{Name: tree.Name}, kind: k, tree: tree}
+	s.unedited = s
+	return s
 }
 
 // Source returns the revision of that name. "" is the working tree, or HEAD where
@@ -67,7 +83,7 @@ func (s *Source) files() fs.FS {
 	return s.tree.EditedFS()
 }
 
-// plainFiles is the part of a kind whose tree has both its go.mod files and its code.
+// plainFiles is what a kind does unless it says otherwise: its tree has both its go.mod files and its code.
 type plainFiles struct{}
 
 func (plainFiles) load(ctx context.Context, e *Engine, s side, opts Options) (side, error) {
@@ -78,3 +94,8 @@ func (plainFiles) load(ctx context.Context, e *Engine, s side, opts Options) (si
 func (plainFiles) code(_ context.Context, _ *Engine, s side, _ Options) (*moddiff.Tree, error) {
 	return s.source.tree, nil
 }
+
+func (plainFiles) filePrefix(s *Source) string     { return s.Name + ": " }
+func (plainFiles) lostModuleNotes(string) []string { return nil }
+func (plainFiles) checkEditable() error            { return nil }
+func (plainFiles) recordsBuild() bool              { return false }

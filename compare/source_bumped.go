@@ -19,16 +19,9 @@ func (s *Source) edited(tree *moddiff.Tree) *Source {
 	if tree == s.tree {
 		return s
 	}
-	base := s
-	if k, ok := s.kind.(bumped); ok {
-		base = k.base
-	}
-	return newSource(bumped{kind: base.kind, base: base}, tree)
-}
-
-func (s *Source) isBumped() bool {
-	_, ok := s.kind.(bumped)
-	return ok
+	edited := newSource(bumped{kind: s.unedited.kind, base: s.unedited}, tree)
+	edited.unedited = s.unedited
+	return edited
 }
 
 func (k bumped) ownModules(ctx context.Context, _ *Source, l *moddiff.BuildList, search ownSearch) []vulndb.OwnModule {
@@ -44,12 +37,11 @@ type bumpedHistory struct {
 	base *Source
 }
 
-func (h bumpedHistory) checkout(ctx context.Context) (*Source, error) {
-	if h.base.IsWorkTree() {
-		return h.base, nil
-	}
-	return h.gitHistory.checkout(ctx)
+func (h bumpedHistory) workingTree(ctx context.Context, _ *Source) (*Source, error) {
+	return h.gitHistory.workingTree(ctx, h.base)
 }
+
+func (bumpedHistory) lastCause(context.Context) (string, error) { return "", nil }
 
 // movedSince finds nothing: only the modules that are compared were edited.
 func (bumpedHistory) movedSince(context.Context, modfind.End, modfind.Query) ([]string, error) {

@@ -10,10 +10,12 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/program"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
 // A compiledProgram is the kind of a Go binary. It has a list of modules, but no files and no graph.
+// It also limits the options and the other side of a range: see programoptions.go and programdrift.go.
 type compiledProgram struct {
 	plainFiles // there are none
 	name       string
@@ -24,14 +26,19 @@ func programSource(name string, p *program.Program) *Source {
 	return newSource(compiledProgram{name: name, program: p}, &moddiff.Tree{Name: name, FS: fstest.MapFS{}})
 }
 
-// programOf returns what a compiled program records. It is nil for any other source, and for none.
-// A program also limits the options and the other side: see programoptions.go and programdrift.go.
-func programOf(s *Source) *program.Program {
-	if s == nil {
-		return nil
+// programsAmong returns those of the sources that are programs, in order. A source may be nil.
+// A call asks this at its entry: for its options, and for the [pairing] of its range.
+func programsAmong(sources ...*Source) []compiledProgram {
+	var programs []compiledProgram
+	for _, s := range sources {
+		if s == nil {
+			continue
+		}
+		if k, ok := s.kind.(compiledProgram); ok {
+			programs = append(programs, k)
+		}
 	}
-	k, _ := s.kind.(compiledProgram)
-	return k.program
+	return programs
 }
 
 func (k compiledProgram) load(_ context.Context, _ *Engine, s side, _ Options) (side, error) {
@@ -49,6 +56,7 @@ func (k compiledProgram) fill(s side) side {
 	s.resolved = s.list
 	s.build.Platforms = k.program.Platforms()
 	s.hasProgramsGo = true
+	s.recordedSums = k.program.Sums
 	return s
 }
 
@@ -100,23 +108,39 @@ func (k compiledProgram) ownModules(_ context.Context, _ *Source, l *moddiff.Bui
 	return []vulndb.OwnModule{own}
 }
 
+func (k compiledProgram) checkEditable() error {
+	return text.Errorf("%s is a compiled program, which has no go.mod to take a requirement", text.Name(k.name)).
+		Advise("Name the revision that it was built from.")
+}
+
+func (compiledProgram) recordsBuild() bool  { return true }
 func (compiledProgram) release() string     { return "" }
-func (compiledProgram) layout() layout      { return programLayout{} }
+func (k compiledProgram) layout() layout    { return programLayout{modulePath: k.program.Main.Path} }
 func (compiledProgram) history() gitHistory { return noHistory{} }
 
 // A programLayout is one module, which decides the module of the other side.
-type programLayout struct{ plainLayout }
+type programLayout struct {
+	plainLayout
+	modulePath string
+}
 
 func (programLayout) precedence() precedence { return byProgram }
 
-func (programLayout) find(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	pair := modfind.Pair{From: modfind.Place{Dir: "."}, To: modfind.Place{Dir: "."}}
-	var err error
-	switch older, newer := programOf(from), programOf(to); {
-	case newer == nil:
-		pair.To, err = to.counterpart(ctx, older.Main.Path, opts)
-	case older == nil && from != nil:
-		pair.From, err = from.counterpart(ctx, newer.Main.Path, opts)
+func (l programLayout) find(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
+	ours := modfind.Place{Dir: "."}
+	other := search.other()
+	if other == nil {
+		return search.pair(ours, ours), nil
 	}
-	return []modfind.Pair{pair}, err
+	theirs, err := other.layout().counterpart(ctx, other, l.modulePath, search.opts)
+	return search.pair(ours, theirs), err
+}
+
+func (programLayout) counterpart(context.Context, *Source, string, Options) (modfind.Place, error) {
+	return modfind.Place{Dir: "."}, nil
+}
+
+func programOf(s *Source) *program.Program {
+	k, _ := s.kind.(compiledProgram)
+	return k.program
 }

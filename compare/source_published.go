@@ -23,6 +23,7 @@ const latest = "latest"
 
 // A publishedVersion is the kind of PATH@VERSION. Its tree has only the go.mod.
 type publishedVersion struct {
+	plainFiles
 	module module.Version
 }
 
@@ -46,6 +47,11 @@ func (k publishedVersion) code(ctx context.Context, e *Engine, s side, _ Options
 
 func (k publishedVersion) ownModules(_ context.Context, _ *Source, l *moddiff.BuildList, _ ownSearch) []vulndb.OwnModule {
 	return []vulndb.OwnModule{{Path: k.module.Path, Dir: l.Dir, Version: k.module.Version}}
+}
+
+func (k publishedVersion) checkEditable() error {
+	return text.Errorf("%s is a published version, whose requirements cannot change", k.module).
+		Advise("Name a revision of its repository.")
 }
 
 func (k publishedVersion) release() string   { return k.module.Version }
@@ -106,5 +112,5 @@ func (e *Engine) published(ctx context.Context, name string) (*Source, error) {
 			Advise("Ask for it by that path, or compare revisions of its repository.")
 	}
 	tree := &moddiff.Tree{Name: m.String(), FS: fstest.MapFS{"go.mod": {Data: gomod}}, Published: true}
-	return newSource(publishedVersion{m}, tree), nil
+	return newSource(publishedVersion{module: m}, tree), nil
 }

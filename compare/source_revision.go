@@ -80,7 +80,9 @@ func (k revision) history() gitHistory                  { return k }
 func (k revision) head(context.Context) (string, error) { return k.commit, nil }
 func (revision) tracks(string) (bool, error)            { return true, nil }
 
-func (k revision) checkout(ctx context.Context) (*Source, error) {
+func (k revision) lastCause(ctx context.Context) (string, error) { return k.head(ctx) }
+
+func (k revision) workingTree(ctx context.Context, _ *Source) (*Source, error) {
 	if k.repo.git.WorkTree() == "" {
 		return nil, nil
 	}

@@ -39,9 +39,17 @@ func (r *Repository) workingTree(ctx context.Context) (*Source, error) {
 	return newSource(workTree{inRepository: inRepository{repo: r}, files: files}, tree), nil
 }
 
-func (workTree) release() string                           { return "" }
-func (k workTree) history() gitHistory                     { return k }
-func (workTree) checkout(context.Context) (*Source, error) { return nil, nil }
+func (workTree) release() string           { return "" }
+func (k workTree) history() gitHistory     { return k }
+func (workTree) filePrefix(*Source) string { return "" }
+
+func (workTree) lostModuleNotes(dir string) []string {
+	return []string{"the working tree has no go.mod in " + dir + ", so every dependency counts as removed"}
+}
+
+func (workTree) workingTree(_ context.Context, s *Source) (*Source, error) { return s, nil }
+
+func (k workTree) lastCause(ctx context.Context) (string, error) { return k.head(ctx) }
 
 func (k workTree) head(ctx context.Context) (string, error) { return k.repo.git.Resolve(ctx, "HEAD") }
 

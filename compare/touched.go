@@ -14,8 +14,9 @@ import (
 const touchedVersion = 2
 
 // findTouched is findModules under [Options.Touched].
-func (r *Repository) findTouched(ctx context.Context, from, to *Source, opts Options) ([]modfind.Pair, error) {
-	pairs, nearestErr := matchPatterns(ctx, from, to, to, opts)
+func (r *Repository) findTouched(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
+	from, to, opts := search.from, search.to, search.opts
+	pairs, nearestErr := search.matchPatterns(ctx, to)
 	if nearestErr != nil && (opts.Workspace || !isNoModule(nearestErr)) {
 		return nil, nearestErr
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -65,7 +66,7 @@ func (e *Engine) loadWorkspace(ctx context.Context, s *side, opts Options) error
 func brokenWorkspace(err error) moddiff.Warning {
 	return moddiff.Warning{
 		Code: moddiff.WarnWorkspace,
-		What: span.Format("only the module is judged, and not what its go.work builds: %s", span.Foreign(summaryOf(err))),
+		What: span.Format("only the module is judged, and not what its go.work builds: %s", span.Foreign(text.Summary(err))),
 	}
 }
 

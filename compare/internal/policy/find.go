@@ -10,18 +10,18 @@ import (
 )
 
 // FindConfig reads the config beside the go.mod in dir, or else the one at the
-// root. It is nil if there is neither. Its name, in errors too, starts with prefix.
-func FindConfig(fsys fs.FS, dir, prefix string) (config *Config, name string, err error) {
+// root, and returns its file. It is nil if there is neither. Errors name the file after prefix.
+func FindConfig(fsys fs.FS, dir, prefix string) (*Config, string, error) {
 	for _, file := range []string{path.Join(dir, ConfigName), ConfigName} {
-		name = prefix + file
 		f, err := fsys.Open(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
-			return nil, name, unreadable(name, err)
 		}
-		config, err = ReadConfig(name, f)
-		return config, name, errors.Join(err, f.Close())
+		if err != nil {
+			return nil, file, unreadable(prefix+file, err)
+		}
+		config, err := ReadConfig(prefix+file, f)
+		return config, file, errors.Join(err, f.Close())
 	}
 	return nil, "", nil
 }

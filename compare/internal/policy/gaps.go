@@ -109,7 +109,7 @@ func firstFew(gaps []gap) []gap {
 	}
 	rest := distinct[most:]
 	summary := gap{
-		reason:   span.Format("and %s more", span.Int(len(rest))),
+		reason:   span.More(len(rest)),
 		byChoice: !slices.ContainsFunc(rest, gap.isFailure),
 	}
 	return append(distinct[:most], summary)
