@@ -12,7 +12,7 @@ import (
 
 // OtherModules returns the project's modules whose go.mod or vendor directory changed in the result's range,
 // and which the result leaves out although the options chose none. They are directories, as [Options.Modules] takes them.
-// For an inspection or a checklist, it also counts a changed go.work, and an edit of a dependency that is a directory.
+// For an inspection or a checklist, it also counts a changed go.sum or go.work, and an edit of a dependency that is a directory.
 //
 // It is meant to be cheap enough for every run. So of a working tree's uncommitted edits it sees those to the go.mod and
 // vendor/modules.txt of HEAD's modules. And it does not fetch the directories of a repository at a URL
@@ -49,7 +49,7 @@ func (r *Result) otherModules(ctx context.Context) ([]string, error) {
 	if !judgesBuild || from.unedited == to.unedited {
 		return to.history().movedSince(ctx, from.end(), q)
 	}
-	q.Edits |= modfind.GoWork
+	q.Edits |= modfind.GoWork | modfind.GoSum
 	dirs, err := to.history().movedSince(ctx, from.end(), q)
 	if err != nil {
 		return nil, err
@@ -89,41 +89,53 @@ func (e *Engine) warnOfOtherModules(ctx context.Context, r *Result) error {
 		})
 		return nil
 	}
-	warn := func(dirs []string, how span.Text) {
+	warn := func(dirs []string, what span.Text) {
 		if len(dirs) == 0 {
 			return
 		}
 		options := r.asOptions(dirs)
 		r.Report.Warnings = append(r.Report.Warnings, moddiff.Warning{
 			Code:   moddiff.WarnOtherModules,
-			What:   span.Format("%s changes that are %s", modulesHave(options), how),
+			What:   span.Join(" ", modulesHave(options), what),
 			Advice: e.advice(Doubt{Code: moddiff.WarnOtherModules, Modules: options}),
 		})
 	}
-	members, others := r.splitMembers(dirs)
-	warn(others, span.Words("not compared"))
-	warn(members, span.Words("judged only for what go.work then selects"))
+	members := r.membersOf(func(comparedModule) bool { return len(dirs) > 0 })
+	isMember := func(dir string) bool { return slices.Contains(members, dir) }
+	isNoMember := func(dir string) bool { return !isMember(dir) }
+	changedMembers := slices.DeleteFunc(slices.Clone(dirs), isNoMember)
+	warn(slices.DeleteFunc(slices.Clone(dirs), isMember), span.Words("changes that are not compared"))
+	warn(changedMembers, span.Words("changes that are judged only for what go.work then selects"))
+	warn(r.uninspectedMembers(dirs), span.Words("the same go.work, and may build other code too"))
 	return nil
 }
 
-// splitMembers tells the members of the workspaces that the result judges from other modules.
-func (r *Result) splitMembers(dirs []string) (members, others []string) {
-	var judged []string
+// membersOf returns the members, on either side, of the workspaces that govern the modules which count.
+func (r *Result) membersOf(counts func(comparedModule) bool) (members []string) {
 	for _, m := range r.modules {
 		for _, w := range []*side{m.from.workspace, m.to.workspace} {
-			if w != nil && len(dirs) > 0 {
-				judged = append(judged, modfind.Members(w.source.tree.FS, w.place.Dir)...)
+			if w != nil && counts(m) {
+				members = sortedUnion(members, modfind.Members(w.source.tree.FS, w.place.Dir))
 			}
 		}
 	}
-	for _, dir := range dirs {
-		if slices.Contains(judged, dir) {
-			members = append(members, dir)
-		} else {
-			others = append(others, dir)
-		}
+	return members
+}
+
+// uninspectedMembers returns the other members of an inspected module's workspace if that
+// selects other versions than before, less those that are named already.
+func (r *Result) uninspectedMembers(named []string) []string {
+	if !r.opts.Inspect || len(r.opts.Modules) > 0 || r.opts.Touched {
+		return nil
 	}
-	return members, others
+	selectsOthers := func(m comparedModule) bool {
+		from, to := m.from.asBuilt().resolved, m.to.asBuilt().resolved
+		return from != nil && to != nil && from.String() != to.String()
+	}
+	return slices.DeleteFunc(r.membersOf(selectsOthers), func(dir string) bool {
+		isInspected := func(m comparedModule) bool { return m.From.Dir == dir || m.To.Dir == dir }
+		return slices.Contains(named, dir) || slices.ContainsFunc(r.modules, isInspected)
+	})
 }
 
 // modulesHave returns "the module in DIR has", or the same of several.
