@@ -25,10 +25,14 @@ type bump struct {
 	replace bool
 }
 
-// withBumps returns s with the bumps in the module or workspace at place, and with what
-// go list -mod=mod -m all then writes to go.mod. A bump loses if something asks for a higher version.
+// withBumps returns s as go get leaves it: it settles go.mod, makes the bumps in the module or
+// workspace at place, and settles it again. But a bump loses if something asks for a higher version.
 func (e *Engine) withBumps(ctx context.Context, s *Source, place modfind.Place, bumps []bump, opts Options) (*Source, error) {
-	s, err := e.applyBumps(ctx, s, place, bumps, opts)
+	s, err := e.settle(ctx, s, place, opts)
+	if err != nil {
+		return nil, err
+	}
+	s, err = e.applyBumps(ctx, s, place, bumps, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -208,10 +212,14 @@ func raiseGo(tree *moddiff.Tree, name, line string) (*moddiff.Tree, error) {
 // settle writes to a place's go.mod what the go command would: the selected version of each
 // requirement, and the go line that the dependencies need. The build list stays as it is.
 func (e *Engine) settle(ctx context.Context, s *Source, place modfind.Place, opts Options) (*Source, error) {
-	return e.settleAbove(ctx, s, place, "", opts)
+	list, err := e.wholeList(ctx, s, place, opts)
+	if err != nil {
+		return nil, err
+	}
+	return e.settleAbove(ctx, s, place, list.RaisedGo, opts)
 }
 
-// settleAbove is settle with a go line of at least leastGo.
+// settleAbove is settle with a go line of leastGo, unless a selected version needs more.
 func (e *Engine) settleAbove(ctx context.Context, s *Source, place modfind.Place, leastGo string, opts Options) (*Source, error) {
 	list, err := e.wholeList(ctx, s, place, opts)
 	if err != nil {

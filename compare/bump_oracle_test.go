@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/moddiff/moddiff/compare"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 	"github.com/moddiff/moddiff/moddiff"
@@ -25,16 +26,23 @@ var bumpedGraphs = flag.Uint64("with-graphs", 40, "how many generated graphs the
 
 // The build list is that after go mod edit -require and go list -mod=mod -m all, and the go line that after go get.
 func TestWithAgreesWithGo(t *testing.T) {
+	// In these, only a version that go get passes on its way raises the go line.
+	seeds := []uint64{187, 530}
+	for seed := range *bumpedGraphs {
+		seeds = append(seeds, seed)
+	}
+	seeds = sets.Sorted(seeds)
+
 	var ran, listed, refused, raised, gotten atomic.Uint64
 	t.Cleanup(func() {
 		t.Logf("of %d graphs, %d gave a list and %d a refusal; %d raised the go line, and go get confirmed %d go lines",
 			ran.Load(), listed.Load(), refused.Load(), raised.Load(), gotten.Load())
 		isEnough := listed.Load() >= ran.Load()/3 && min(refused.Load(), raised.Load(), gotten.Load()) > 0
-		if ran.Load() == *bumpedGraphs && !isEnough {
+		if ran.Load() == uint64(len(seeds)) && !isEnough {
 			t.Error("too few graphs are of each kind for the test to mean much")
 		}
 	})
-	for seed := range *bumpedGraphs {
+	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			ran.Add(1)
@@ -148,12 +156,18 @@ func newBumpWorld(t *testing.T, seed uint64) *bumpWorld {
 	proxy, _ := proxytest.Code(modules)
 	w.env = append(os.Environ(), "GOPROXY="+proxytest.New(t, proxy).URL, "GOMODCACHE="+t.TempDir(),
 		"GOFLAGS=-mod=mod -modcacherw", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOPRIVATE=")
-	w.makeConsistent()
+	if seed%2 == 0 {
+		w.makeConsistent()
+		return w
+	}
+	// Until go.mod is consistent, go list and go get disagree on which version is to be patched.
+	for i, query := range w.queries {
+		w.queries[i] = strings.Replace(query, "@patch", "@latest", 1)
+	}
 	return w
 }
 
 // makeConsistent has the go command update go.mod, as it must have before anything builds.
-// Until then, go list and go get even disagree on which version is to be patched.
 func (w *bumpWorld) makeConsistent() {
 	dir := w.checkOut()
 	if _, err := w.runGo(dir, "list", "-m", "all"); err != nil {

@@ -47,9 +47,10 @@ func (r *Repository) rangeWith(ctx context.Context, spec RangeSpec, opts Options
 
 // A bumpTarget is a module or workspace that the options choose, and what is to change in it.
 type bumpTarget struct {
-	place modfind.Place
-	list  *moddiff.BuildList // before the bumps
-	bumps []bump
+	place  modfind.Place
+	list   *moddiff.BuildList // before the bumps
+	bumps  []bump
+	goLine string // after go get
 }
 
 // with returns s with new requirements in the modules that the options choose. It fails unless each is selected.
@@ -75,8 +76,13 @@ func (e *Engine) with(ctx context.Context, s *Source, queries []module.Version, 
 		}
 	}
 
-	name := nameWith(s.Name, asked)
-	s = s.edited(s.tree.Renamed(name))
+	s = s.edited(s.tree.Renamed(nameWith(s.Name, asked)))
+	for _, t := range targets {
+		t.goLine, err = e.goLineAfterGet(ctx, s, t, opts)
+		if err != nil {
+			return nil, err
+		}
+	}
 	for _, t := range targets {
 		s, err = e.applyBumps(ctx, s, t.place, t.bumps, opts)
 		if err != nil {
@@ -89,6 +95,22 @@ func (e *Engine) with(ctx context.Context, s *Source, queries []module.Version, 
 		}
 	}
 	return e.settleAll(ctx, s, targets, opts)
+}
+
+// goLineAfterGet may differ from what the bumps need: go get goes by way of other versions, and never lowers the line.
+func (e *Engine) goLineAfterGet(ctx context.Context, s *Source, t *bumpTarget, opts Options) (string, error) {
+	if len(t.bumps) == 0 {
+		return t.list.RaisedGo, nil
+	}
+	s, err := e.withBumps(ctx, s, t.place, t.bumps, opts)
+	if err != nil {
+		return "", err
+	}
+	list, err := e.wholeList(ctx, s, t.place, opts)
+	if err != nil {
+		return "", err
+	}
+	return list.Go, nil
 }
 
 func (e *Engine) bumpTargets(ctx context.Context, s *Source, opts Options) ([]*bumpTarget, error) {
@@ -162,8 +184,7 @@ func (e *Engine) settleAll(ctx context.Context, s *Source, targets []*bumpTarget
 				continue
 			}
 			var err error
-			// go get starts from the go line that was needed before.
-			s, err = e.settleAbove(ctx, s, t.place, t.list.NeededGo(), opts)
+			s, err = e.settleAbove(ctx, s, t.place, t.goLine, opts)
 			if err != nil {
 				return nil, err
 			}

@@ -42,6 +42,10 @@ type BuildList struct {
 
 	GoRequirements []GoRequirement // the newest Go first; only under [ScopeAll]
 
+	// RaisedGo is the go line once the go command has updated go.mod, and is set only under [ScopeAll].
+	// It may be above [BuildList.NeededGo]: a version raises it even if a later round of selection drops that version.
+	RaisedGo string
+
 	// MissingSums has the versions whose go.mod the selection needed, and for
 	// which go.sum has no hash. It is sorted, and set only under [ScopeAll].
 	MissingSums []module.Version

@@ -67,6 +67,7 @@ func (c *codec) entry(e *entry) {
 		c.version(&r.Module)
 		c.text(&r.Go)
 	})
+	c.text(&l.RaisedGo)
 	each(c, &l.MissingSums, c.version)
 	each(c, &e.verifiedBy, c.text)
 	each(c, &l.Warnings, func(w *Warning) {

@@ -20,8 +20,15 @@ type GoRequirement struct {
 
 // setGoRequirements keeps those of the go lines that are requirements, and whose go.mod is in the graph.
 func (l *BuildList) setGoRequirements(lines map[module.Version]string) {
+	l.RaisedGo = l.Go
 	for m, line := range lines {
-		if goversion.Compare(line, "1.21") >= 0 && l.graph.Loaded(m) {
+		if goversion.Compare(line, "1.21") < 0 {
+			continue
+		}
+		if goversion.IsNewer(line, l.RaisedGo) {
+			l.RaisedGo = line
+		}
+		if l.graph.Loaded(m) {
 			l.GoRequirements = append(l.GoRequirements, GoRequirement{m, line})
 		}
 	}

@@ -18,7 +18,7 @@ type Store interface {
 
 // selectionVersion is part of every key. Raise it with any change that can
 // alter a build list or its encoding.
-const selectionVersion = 4
+const selectionVersion = 5
 
 // listCache caches one module's build list, keyed by the hashes of its files.
 //
