@@ -112,14 +112,14 @@ func (e *Engine) addLicenses(ctx context.Context, listed *report.ListedModule, b
 func (e *Engine) licenseNames(ctx context.Context, m *builds.Module) (names []string, _ error) {
 	err := e.readLegalFiles(ctx, m, func(files legalFiles) error {
 		found, err := files.licenses()
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case len(found) > 0:
-			names, err = e.licenses.Names(found)
-		case files.lacksZip:
+		}
+		if len(found) == 0 && files.lacksZip {
 			return errVendorOnly
 		}
+		terms, err := e.licenses.Terms(found)
+		names = terms.Names()
 		if names == nil && !m.Own {
 			names = []string{}
 		}

@@ -99,9 +99,8 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 	in.LicenseChanged = a.LicenseChanged || b.LicenseChanged
 	in.LicenseTextRemoved = in.LicenseChanged && gainsNoTerms(a) && gainsNoTerms(b)
 	in.LicenseText = cmp.Or(a.LicenseText, b.LicenseText)
-	if a.LicenseChoice != b.LicenseChoice {
-		in.LicenseChoice = ""
-	}
+	in.LicenseConditions = sortedUnion(a.LicenseConditions, b.LicenseConditions)
+	in.LicenseHashes = sortedUnion(a.LicenseHashes, b.LicenseHashes)
 	in.LicenseFiles = mergeFiles(a.LicenseFiles, b.LicenseFiles, isPublished)
 
 	in.BuiltBefore = a.BuiltBefore || b.BuiltBefore

@@ -45,7 +45,13 @@ func (e *Engine) Notices(ctx context.Context, s *Source, opts Options) (*report.
 	if err != nil {
 		return nil, err
 	}
-	notices.Modules = mergeNotices(each)
+	var thirdParties []report.Notice
+	for i, notice := range each {
+		if !shipped[i].Own || len(notice.Files) > 0 { // without such files, it has the project's terms
+			thirdParties = append(thirdParties, notice)
+		}
+	}
+	notices.Modules = mergeNotices(thirdParties)
 	return notices, nil
 }
 
@@ -65,7 +71,7 @@ func shippedModules(s side, opts Options) (shipped []*builds.Module, _ error) {
 	for _, name := range slices.Sorted(maps.Keys(build.Modules)) {
 		m := build.Modules[name]
 		isMain := slices.Contains(s.list.Members, name)
-		if m.IsBuilt() && !m.Own && !isMain && opts.keeps(m.Path, m.Replace.Path) {
+		if m.IsBuilt() && m.MayBeThirdParty() && !isMain && opts.keeps(m.Path, m.Replace.Path) {
 			shipped = append(shipped, m)
 		}
 	}

@@ -43,28 +43,29 @@ func (e *Engine) readLegalFiles(ctx context.Context, m *builds.Module, read func
 	if err != nil {
 		return explain(err)
 	}
-	files := legalFiles{places: []fs.FS{code.Files()}, dirs: usedDirs(m), lacksZip: open.lacksZip}
+	code.Packages, err = m.Graph.Packages(m.Path, code.Files())
+	if err != nil {
+		return explain(err)
+	}
+	dirs, err := code.LicenseDirs()
+	if err != nil {
+		return explain(err)
+	}
+	files := legalFiles{places: []fs.FS{code.Files()}, dirs: append(dirs, usedDir(m)), lacksZip: open.lacksZip}
 	if code.Published != nil {
 		files.places = append(files.places, code.Published)
 	}
 	return explain(read(files))
 }
 
-// usedDirs returns the directories of a module that are built or, if none is, that of the package which gives it its use.
-func usedDirs(m *builds.Module) (dirs []string) {
-	packages := m.Packages()
-	if chain := m.Place.Chain.Packages; len(packages) == 0 && len(chain) > 0 {
-		packages = chain[len(chain)-1:]
-	}
-	for _, importPath := range packages {
-		if dir, ok := strings.CutPrefix(importPath, m.Path+"/"); ok {
-			dirs = append(dirs, dir)
+// usedDir returns the directory of the package that gives a module its use, which need not be built.
+func usedDir(m *builds.Module) string {
+	if chain := m.Place.Chain.Packages; len(chain) > 0 {
+		if dir, ok := strings.CutPrefix(chain[len(chain)-1], m.Path+"/"); ok {
+			return dir
 		}
 	}
-	for _, name := range m.Included {
-		dirs = append(dirs, path.Dir(strings.TrimPrefix(name, m.Place.Dir+"/")))
-	}
-	return dirs
+	return "."
 }
 
 // licenses returns the licence files, each name once.
@@ -86,12 +87,14 @@ func (f legalFiles) licenses() (all []license.File, _ error) {
 // texts returns the licence files and the NOTICE files that are not blank, each name once.
 func (f legalFiles) texts() (texts []report.NoticeFile, _ error) {
 	isLicense := map[string]bool{}
-	notices, err := f.noticeNames()
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range notices {
-		isLicense[name] = false
+	for _, fsys := range f.places {
+		notices, err := license.Names(fsys, f.dirs, isNoticeName)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range notices {
+			isLicense[name] = false
+		}
 	}
 	licenses, err := f.licenses()
 	if err != nil {
@@ -110,29 +113,6 @@ func (f legalFiles) texts() (texts []report.NoticeFile, _ error) {
 		}
 	}
 	return texts, nil
-}
-
-func (f legalFiles) noticeNames() (names []string, _ error) {
-	dirs := map[string]bool{".": true}
-	for _, dir := range f.dirs {
-		for ; !dirs[dir]; dir = path.Dir(dir) {
-			dirs[dir] = true
-		}
-	}
-	for _, fsys := range f.places {
-		for dir := range dirs {
-			entries, err := fs.ReadDir(fsys, dir)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-			for _, entry := range entries {
-				if !entry.IsDir() && isNoticeName(entry.Name()) {
-					names = append(names, path.Join(dir, entry.Name()))
-				}
-			}
-		}
-	}
-	return names, nil
 }
 
 // isNoticeName accepts such names as NOTICE, NOTICE.libyaml, notice.txt and THIRD_PARTY_NOTICES.md.

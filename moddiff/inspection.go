@@ -24,8 +24,11 @@ type Inspection struct {
 	// LicenseText is the start of TO's text that no licence accounts for. If some of that is new, it is the start of what is.
 	LicenseText string
 
-	// LicenseChoice is an SPDX expression over ToLicenses, if TO offers a choice by one. Otherwise they all apply.
-	LicenseChoice string
+	// LicenseConditions are the names and SPDX expressions at TO, each of which a user must accept.
+	LicenseConditions []string
+
+	// LicenseHashes are those of the texts of TO's licence files, sorted.
+	LicenseHashes []string
 
 	BuiltBefore bool // some package was built at FROM
 	Packages    int  // how many are built at TO

@@ -42,6 +42,7 @@ func NoticesText(w io.Writer, n *Notices) error {
 	out := bufio.NewWriter(w) // which keeps the first error
 	write := func(s string) { _, _ = out.WriteString(text.Defuse(harmless(s))) }
 	write(n.heading())
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	rule := strings.Repeat("=", 80)
 	for _, m := range n.Modules {
 		write(fmt.Sprintf("\n%s\n%s\n%s\n", rule, text.Line(m.Module.String()), rule))
@@ -49,7 +50,7 @@ func NoticesText(w io.Writer, n *Notices) error {
 			write("\nThis module has no licence file.\n")
 		}
 		for _, f := range m.Files {
-			lines := strings.TrimSuffix(strings.ReplaceAll(f.Text, "\r\n", "\n"), "\n")
+			lines := strings.TrimSuffix(lineEnds.Replace(f.Text), "\n")
 			write(fmt.Sprintf("\n--- %s ---\n\n%s\n", text.Name(f.Name), lines))
 		}
 	}

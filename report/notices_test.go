@@ -10,7 +10,7 @@ func TestNoticesKeepTextAndObeyNothing(t *testing.T) {
 		"a\tb  \n\f\n  © é \\x\n\n": "a\tb  \n\f\n  © é \\x\n\n",
 		"a\r\nb\r\n":                "a\nb\n",
 		"no last newline":           "no last newline\n",
-		"\x1b[2J\a\rover\u009b":     `\x1b[2J\a\rover\u009b` + "\n",
+		"\x1b[2J\a\rover\u009b":     `\x1b[2J\a` + "\n" + `over\u009b` + "\n",
 		"\u202egpl \xa9":            `\u202egpl \xa9` + "\n",
 		"::error::x":                `\::error::x` + "\n",
 	} {

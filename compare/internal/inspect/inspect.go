@@ -39,7 +39,7 @@ func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff
 		in.Changed = append(in.Changed, p.Path)
 	}
 	in.Changed = sorted(in.Changed)
-	if err := compareLicenses(ctx, in, from, to, namer); err != nil {
+	if err := compareLicenses(ctx, in, from, to, code, namer); err != nil {
 		return nil, err
 	}
 	in.Notes, in.NotesFile, err = notes(from, to)
@@ -122,7 +122,7 @@ func Patch(ctx context.Context, from, to Side) (files []moddiff.FileDiff, langua
 	if err != nil {
 		return nil, language, err
 	}
-	was, is, err := bothLicenses(from, to)
+	was, is, err := bothLicenses(from, to, code)
 	if err != nil {
 		return nil, language, err
 	}

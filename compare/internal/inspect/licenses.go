@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,18 +18,31 @@ type licenses struct {
 	files fileSet
 }
 
+// LicenseDirs returns the directories of a module that its packages read, for embedded and included files too.
+func (c Code) LicenseDirs() ([]string, error) {
+	built, err := Side{Code: c}.inputs()
+	return c.dirsOf(built), err
+}
+
+// dirsOf returns the directories of a module that have some of a side's inputs.
+func (c Code) dirsOf(built inputs) (dirs []string) {
+	for shown := range built.files {
+		if name := relative(c.fromHeir("."), shown); fs.ValidPath(name) {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	return dirs
+}
+
 // findLicenses returns the licence files of a side. If nothing of it is built, it is
 // searched in the directories of the other, or a licence there would look new.
-func findLicenses(s, other Side) (licenses, error) {
+func findLicenses(s Side, built, otherBuilt inputs) (licenses, error) {
 	found := licenses{files: fileSet{}}
-	if len(s.Packages) == 0 {
-		s.Packages = other.Packages
+	if len(built.packages) == 0 {
+		built = otherBuilt
 	}
 	for _, c := range s.all() {
-		var dirs []string
-		for _, p := range c.Packages {
-			dirs = append(dirs, p.Dir)
-		}
+		dirs := c.dirsOf(built)
 		for _, fsys := range []fs.FS{c.Files(), c.Published} {
 			if fsys == nil {
 				continue
@@ -51,17 +65,17 @@ func findLicenses(s, other Side) (licenses, error) {
 	return found, nil
 }
 
-func bothLicenses(from, to Side) (was, is licenses, err error) {
-	if was, err = findLicenses(from, to); err != nil {
+func bothLicenses(from, to Side, code codeDiff) (was, is licenses, err error) {
+	if was, err = findLicenses(from, code.before, code.after); err != nil {
 		return was, is, err
 	}
-	is, err = findLicenses(to, from)
+	is, err = findLicenses(to, code.after, code.before)
 	return was, is, err
 }
 
 // compareLicenses fills in what an inspection says of licences.
-func compareLicenses(ctx context.Context, in *moddiff.Inspection, from, to Side, namer *license.Namer) error {
-	was, is, err := bothLicenses(from, to)
+func compareLicenses(ctx context.Context, in *moddiff.Inspection, from, to Side, code codeDiff, namer *license.Namer) error {
+	was, is, err := bothLicenses(from, to, code)
 	if err != nil {
 		return err
 	}
@@ -76,7 +90,8 @@ func compareLicenses(ctx context.Context, in *moddiff.Inspection, from, to Side,
 	in.FromLicenses = before.Names()
 	in.ToLicenses = after.Names()
 	in.LicenseText = after.Leftover()
-	in.LicenseChoice = after.Choice()
+	in.LicenseConditions = after.Conditions()
+	in.LicenseHashes = after.Hashes()
 
 	onBothSides := len(from.all()) > 0 && len(to.all()) > 0
 	difference := license.Compare(before, after)

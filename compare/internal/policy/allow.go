@@ -20,6 +20,7 @@ type allowance struct {
 	module  string // patterns as in GOPRIVATE
 	version string // "" for any
 	id      string // of a vulnerability, or one of its aliases; "" for any
+	terms   string // the digest of a module's licence files; "" for any
 	until   string // the last day on which it holds, as time.DateOnly; "" for ever
 	reason  string
 }
@@ -86,7 +87,8 @@ func (a allowance) coversPartOf(h hit) bool {
 	hasModule := slices.ContainsFunc(append([]string{h.module, h.required}, h.aliases...), isNamed)
 	hasVersion := a.version == "" || matchesVersion(a.version, h.version)
 	hasID := a.id == "" || slices.ContainsFunc(h.vulns, a.names)
-	return hasModule && hasVersion && hasID
+	hasTerms := a.terms == "" || a.terms == h.terms
+	return hasModule && hasVersion && hasID && hasTerms
 }
 
 // names reports whether the allowance's id, in any case, is one of v's. Without an id it names them all.

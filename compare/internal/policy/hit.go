@@ -15,6 +15,7 @@ type hit struct {
 	required string   // the path that go.mod has for module; "" if that is no dependency
 	aliases  []string // further names that an allowance may use
 	id       string   // of the vulnerability, if it is about one
+	terms    string   // the digest of the licence files, if it is about those
 
 	vulns []moddiff.Vuln // those that it is about, for an allowance to name
 

@@ -1,14 +1,18 @@
 package policy
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moddiff/moddiff/compare/internal/inspect/license"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/phrase"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -55,6 +59,7 @@ func (s *subject) termsToRead(row *moddiff.Row) (h hit, ok bool) {
 	default:
 		return h, false
 	}
+	h.terms = termsDigest(in)
 	if showsText {
 		h.advise(span.Format("No known licence accounts for this: “%s”", span.Foreign(in.LicenseText)))
 	}
@@ -65,36 +70,36 @@ func (s *subject) termsToRead(row *moddiff.Row) (h hit, ok bool) {
 	return h, true
 }
 
-// allowEntry returns the entry of allow for one hit. It names the version, so that later terms are read again.
+// termsDigest returns a short hash of the licence files at TO. Configs store it, so it must not change.
+func termsDigest(in *moddiff.Inspection) string {
+	const length = 6 // bytes
+	sum := sha256.Sum256([]byte(strings.Join(in.LicenseHashes, "")))
+	return hex.EncodeToString(sum[:length])
+}
+
+// allowEntry returns the entry of allow for one hit. A version alone would let other terms in: those
+// of a directory that is edited, of a package that is built later, and of the modules below this one.
 func allowEntry(h hit) string {
-	version := ""
+	fields := []string{"rule: license", "module: " + h.module}
 	if h.version != "" {
-		version = ", version: " + h.version
+		fields = append(fields, "version: "+h.version)
 	}
-	return fmt.Sprintf("- {rule: license, module: %s%s, reason: we read its terms}", h.module, version)
+	return fmt.Sprintf("- {%s, terms: %s, reason: we read its terms}", strings.Join(fields, ", "), h.terms)
 }
 
 // unlisted returns the licences at TO that the config's list lacks. Without a list there are none.
 // Of a choice, one side is enough.
-func (c *Config) unlisted(in *moddiff.Inspection) []string {
+func (c *Config) unlisted(in *moddiff.Inspection) (names []string) {
 	if c == nil || c.licenses == nil {
 		return nil
 	}
 	isListed := func(name string) bool {
-		return slices.ContainsFunc(c.licenses, func(listed string) bool { return license.Matches(listed, name) })
+		return slices.ContainsFunc(c.licenses, func(listed string) bool { return license.Accepts(listed, name) })
 	}
-	unlisted := slices.DeleteFunc(slices.Clone(in.ToLicenses), isListed)
-	if in.LicenseChoice == "" {
-		return unlisted
+	for _, condition := range in.LicenseConditions {
+		names = append(names, license.Unaccepted(condition, isListed)...)
 	}
-	if license.Satisfied(in.LicenseChoice, isListed) {
-		return nil
-	}
-	isListedOrLeftover := func(name string) bool { return name == moddiff.UnknownLicense || isListed(name) }
-	if license.Satisfied(in.LicenseChoice, isListedOrLeftover) {
-		return []string{moddiff.UnknownLicense}
-	}
-	return unlisted
+	return sets.Sorted(names)
 }
 
 // licenses parses the list of licences that a newly built module may have.
@@ -109,7 +114,7 @@ func (p parser) licenses(node *yaml.Node) ([]string, error) {
 	names, known := []string{}, license.Known()
 	for _, entry := range node.Content {
 		entry = resolved(entry)
-		isKnown := slices.ContainsFunc(known, func(name string) bool { return license.Matches(entry.Value, name) })
+		isKnown := slices.ContainsFunc(known, func(name string) bool { return license.Accepts(entry.Value, name) })
 		if entry.Kind != yaml.ScalarNode || !isKnown {
 			advice := "Give each licence an entry with its SPDX name, such as MIT or BSD-3-Clause."
 			if near := text.Nearest(entry.Value, known, 1); len(near) > 0 && entry.Value != "" {

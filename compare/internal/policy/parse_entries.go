@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // entries parses the list under a key, whose entries are mappings. example is the first line of one.
@@ -71,7 +73,7 @@ func (p parser) patterns(value *yaml.Node, more string) (string, error) {
 }
 
 func (p parser) allowance(node *yaml.Node) (allowance, error) {
-	values, err := p.scalars(node, "an entry of allow", "rule", "module", "version", "id", "until", "reason")
+	values, err := p.scalars(node, "an entry of allow", "rule", "module", "version", "id", "terms", "until", "reason")
 	if err != nil {
 		return allowance{}, err
 	}
@@ -79,6 +81,7 @@ func (p parser) allowance(node *yaml.Node) (allowance, error) {
 		rule:    oneLine(values["rule"]),
 		version: oneLine(values["version"]),
 		id:      oneLine(values["id"]),
+		terms:   oneLine(values["terms"]),
 		until:   oneLine(values["until"]),
 		reason:  oneLine(values["reason"]),
 	}
@@ -100,6 +103,9 @@ func (p parser) allowance(node *yaml.Node) (allowance, error) {
 	case values["version"] != nil && !isVersion(a.version):
 		return a, p.errorf(values["version"], "%q is not a version", a.version).
 			Advise("Name one version, such as v1.2.3, or leave the key out to allow any.")
+	case values["terms"] != nil && (a.rule != "license" || !text.IsHash(a.terms)):
+		return a, p.errorf(values["terms"], "terms takes the hash that a finding of the rule license shows\n"+
+			"Copy the entry from that finding, or leave the key out to allow any terms.")
 	case values["until"] != nil && !isDate(a.until):
 		return a, p.errorf(values["until"], "%q is not a date", a.until).
 			Advise("Write the last day on which the entry holds as YYYY-MM-DD, or leave the key out.")

@@ -12,10 +12,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/moddiff/moddiff/internal/sets"
+	"github.com/moddiff/moddiff/internal/textfile"
 )
 
 // maxText is how much of a licence file is read as text.
@@ -25,106 +27,118 @@ const maxText = 1 << 20
 type File struct {
 	Name string // from the module's root
 
-	text string // "" if the file is over maxText
+	text string // with LF for its line ends; "" if the file is over maxText
 	hash [sha256.Size]byte
 }
 
 // Find returns the licence files at a module's root, and in and above the given
-// directories, sorted by name.
-func Find(module fs.FS, dirs []string) ([]File, error) {
-	all := map[string]bool{".": true}
-	for _, dir := range dirs {
-		for ; !all[dir]; dir = path.Dir(dir) {
-			all[dir] = true
-		}
+// directories, sorted by name. It skips blank ones.
+func Find(module fs.FS, dirs []string) (files []File, _ error) {
+	names, err := Names(module, dirs, isLicenseName)
+	if err != nil {
+		return nil, err
 	}
-	var names []string
-	for dir := range maps.Keys(all) {
-		found, err := namesIn(module, dir)
+	for _, dir := range []string{"LICENSES", "licenses"} {
+		collected, err := namesIn(module, dir, func(name string) bool { return isCollected(dir, name) })
 		if err != nil {
 			return nil, err
 		}
-		names = append(names, found...)
+		names = append(names, collected...)
 	}
-	slices.Sort(names)
-	var files []File
-	for _, name := range slices.Compact(names) {
-		f, blank, err := read(module, name)
+	for _, name := range sets.Sorted(names) {
+		f, err := read(module, name)
 		if err != nil {
 			return nil, err
 		}
-		if !blank {
-			files = append(files, f)
+		if f != nil {
+			files = append(files, *f)
 		}
 	}
 	return files, nil
 }
 
-func namesIn(module fs.FS, dir string) (names []string, err error) {
-	entries, err := fs.ReadDir(module, dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, e := range entries {
-		if !e.IsDir() && (isLicenseName(e.Name()) || isNamedAfterLicense(e.Name())) {
-			names = append(names, path.Join(dir, e.Name()))
+// Names returns the files whose base names are accepted, at a module's root and in and above the given directories.
+func Names(module fs.FS, dirs []string, accepts func(name string) bool) (names []string, _ error) {
+	seen := map[string]bool{}
+	for _, dir := range append([]string{"."}, dirs...) {
+		for ; !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			found, err := namesIn(module, dir, accepts)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, found...)
 		}
 	}
-	if dir != "." || len(names) > 0 {
-		return names, err
+	return names, nil
+}
+
+func namesIn(module fs.FS, dir string, accepts func(name string) bool) (names []string, _ error) {
+	info, err := fs.Stat(module, dir)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
 	}
+	entries, err := fs.ReadDir(module, dir)
 	for _, e := range entries {
-		stem, _, _ := strings.Cut(e.Name(), ".")
-		switch {
-		case e.IsDir() && e.Name() == "LICENSES": // the REUSE convention: each text under its SPDX name
-			return fs.Glob(module, "LICENSES/*.txt")
-		case !e.IsDir() && stem == "COPYRIGHT":
-			names = append(names, e.Name())
+		if !e.IsDir() && accepts(e.Name()) {
+			names = append(names, path.Join(dir, e.Name()))
 		}
 	}
 	return names, err
 }
 
-// isLicenseName accepts such names as LICENSE, COPYING.md, LICENSE-APACHE and MIT-LICENSE.txt.
+// isLicenseName accepts such names as LICENSE, COPYING3, MIT-LICENSE.txt, EULA.md, GPLv3 and BUSL-1.1.txt.
 func isLicenseName(name string) bool {
 	const (
-		stems    vocabulary = " license licence licenses licences copying unlicense unlicence "
-		programs vocabulary = " go s c h cc cpp py js ts sh bash ps1 rb pl proto" +
-			" json yaml yml toml xml csv tmpl tpl gotmpl golden png svg gz bzl mk "
-		helpers vocabulary = " header headers template check checker test "
+		stems    vocabulary = " license licence licenses licences copying unlicense unlicence eula "
+		families vocabulary = " agpl apache apl bsd busl commons copyright edl epl gpl isc lgpl mit mpl ofl sspl "
+		helpers  vocabulary = " header headers template check checker test "
+		programs vocabulary = " .go .s .c .h .cc .cpp .py .js .ts .sh .bash .ps1 .rb .pl .proto .json .yaml .yml" +
+			" .toml .xml .csv .tmpl .tpl .gotmpl .golden .png .svg .gz .bzl .mk "
 	)
-	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(".-_ ", r) })
-	if name[0] == '.' || !slices.ContainsFunc(parts, stems.has) {
+	lower := strings.ToLower(name)
+	parts := strings.FieldsFunc(lower, func(r rune) bool { return r < 'a' || r > 'z' })
+	if name[0] == '.' || programs.has(path.Ext(lower)) || slices.ContainsFunc(parts, helpers.has) {
 		return false
 	}
-	return !slices.ContainsFunc(parts, helpers.has) && !programs.has(parts[len(parts)-1])
+	if slices.ContainsFunc(parts, stems.has) {
+		return true
+	}
+	// In lower case and without a version, such a name is more likely that of a page, as in bsd.txt.
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), ".md")
+	unversioned := strings.TrimSuffix(strings.ToLower(stem), "-clause")
+	family := strings.TrimRight(unversioned, "v0123456789.-_")
+	return families.has(family) && (family != unversioned || stem == strings.ToUpper(stem))
 }
 
-// isNamedAfterLicense accepts such names as GPLv3, APACHE-2.0.txt and MIT.md.
-func isNamedAfterLicense(name string) bool {
-	const families vocabulary = " agpl apache apl bsd edl epl gpl isc lgpl mit mpl "
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), ".md")
-	stem := strings.TrimSuffix(strings.ToLower(name), "-clause")
-	family := strings.TrimRight(stem, "v0123456789.-_")
-	hasVersion := family != stem
-	return families.has(family) && (hasVersion || name == strings.ToUpper(name))
+// isCollected reports whether a file in a module's directory of licences is one.
+// The REUSE convention names each in LICENSES after its licence, but "licenses" may also hold a package's data.
+func isCollected(dir, name string) bool {
+	isText := path.Ext(name) == ".txt"
+	isProse := isText || path.Ext(name) == ".md" || path.Ext(name) == ""
+	return isProse && isLicenseName(name) || isText && dir == "LICENSES"
 }
 
-func read(module fs.FS, name string) (f File, blank bool, err error) {
+// read returns nil for a blank file.
+func read(module fs.FS, name string) (*File, error) {
 	r, err := module.Open(name)
 	if err != nil {
-		return f, false, err
+		return nil, err
 	}
 	defer r.Close()
-	h := sha256.New()
-	data, err := io.ReadAll(io.TeeReader(io.LimitReader(r, maxText), h))
+	data, err := io.ReadAll(io.LimitReader(r, maxText+1))
 	if err != nil {
-		return f, false, err
+		return nil, err
 	}
-	over, err := io.Copy(h, r)
-	f = File{Name: name, hash: [sha256.Size]byte(h.Sum(nil))}
-	if over == 0 {
-		f.text = string(data)
+	if len(data) > maxText {
+		h := sha256.New()
+		h.Write(data)
+		_, err := io.Copy(h, r)
+		return &File{Name: name, hash: [sha256.Size]byte(h.Sum(nil))}, err
 	}
-	return f, over == 0 && strings.TrimSpace(f.text) == "", err
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(textfile.Decode(data)))
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	return &File{Name: name, text: text, hash: sha256.Sum256([]byte(text))}, nil
 }

@@ -2,12 +2,14 @@ package license
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/testkit/licensetest"
 )
 
@@ -26,11 +28,7 @@ func find(t *testing.T, files map[string]string, dirs ...string) []File {
 
 func names(t *testing.T, n *Namer, files []File) string {
 	t.Helper()
-	got, err := n.Names(files)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.Join(got, " ")
+	return strings.Join(terms(t, n, files).Names(), " ")
 }
 
 func terms(t *testing.T, n *Namer, files []File) Terms {
@@ -60,8 +58,12 @@ func TestOneFile(t *testing.T) {
 	bsd, apache := licensetest.Text(t, "BSD-3-Clause"), licensetest.Text(t, "Apache-2.0")
 	withNotice := func(line string) string { return edit(mit, noticeLine, line) }
 	const own = "Copyright 2020 Acme Inc.\n\nAcme Inc. lets you run this until 2030, on 5 machines.\n"
-	const busl = "Business Source License 1.1\n\nThe work is (c) 2023 Acme, Inc.\nRun it on five machines.\n" +
-		"We promise nothing of non-infringement, and title.\n"
+	// The licences that licensecheck lacks are written out from their patterns.
+	literal := func(pattern string) string {
+		return regexp.MustCompile(`(?s)//\*\*.*?\*\*//|\(\(|\)\)(\?\?)?|__\d+__`).ReplaceAllString(pattern, "")
+	}
+	busl := "Parameters\n\nThe work is (c) 2023 Acme, Inc.\nRun it on five machines.\n\n" + literal(businessSourceTerms)
+	fsl := edit(literal(functionalSource), `FUTURE`, "MIT") + mit
 	mpl := licensetest.Text(t, "MPL-2.0")
 	const apacheNotice = "Copyright 2014 Acme\n\nLicensed under the Apache License, Version 2.0.\n"
 	fullApache := func(holder string) string { // with its appendix
@@ -108,6 +110,10 @@ func TestOneFile(t *testing.T) {
 		{"a holder in the appendix", fullApache("[yyyy] [name of copyright owner]"), fullApache("2022 Jane Doe (@jdoe)"), false, "Apache-2.0"},
 		{"leftover text, wrapped", own, strings.ToUpper(edit(own, `, on`, "\non")), false, "unknown"},
 		{"a year in a newer licence", busl, edit(busl, `2023`, "2024"), false, "BUSL-1.1"},
+		{"the work's name above its notice", mit, withNotice("widget v2\nCopyright 2020 Acme"), false, "MIT"},
+		{"UTF-16", mit, "\xff\xfe" + edit(edit(mit, `[^\x00-\x7f]|$`, " "), `(?s).`, "$0\x00"), false, "MIT"},
+		{"CR", mit, edit(mit, "\n", "\r"), false, "MIT"},
+		{"a choice in other words", spdx("isc or GPL-2.0+"), spdx("GPL-2.0-or-later OR ISC"), false, "GPL-2.0-or-later ISC"},
 		{"no title", mit, edit(mit, `^MIT License`, ""), false, "MIT"},
 		{"holder in a clause", bsd, edit(bsd, `Google LLC`, "the copyright holder"), false, "BSD-3-Clause"},
 		{"holder in the disclaimer", bsd, edit(bsd, `THE COPYRIGHT\s+OWNER OR CONTRIBUTORS`, "ACME INC."), false, "BSD-3-Clause"},
@@ -124,8 +130,16 @@ func TestOneFile(t *testing.T) {
 		{"more than an SPDX line", spdx("MIT"), spdx("MIT for friends"), true, "unknown"},
 		{"a parameter", busl, edit(busl, `five`, "two"), true, "BUSL-1.1"},
 		{"a sentence after a newer licence", busl, busl + "\nNo banks.\n", true, "BUSL-1.1 unknown"},
-		{"a licence that quotes another", mit, "Functional Source License, Version 1.1, MIT Future License\n\nIn two years:\n\n" + mit, true, "FSL-1.1-MIT"},
-		{"Elastic", mit, "Elastic License 2.0\n\nDo not host it. Keep our marks and similar rights.\n", true, "Elastic-2.0"},
+		{"a parameter less", busl, edit(busl, `Run it.*`, ""), true, "BUSL-1.1"},
+		{"a licence that quotes another", mit, edit(fsl, noticeLine, ""), true, "FSL-1.1-MIT"},
+		{"Elastic", mit, literal(elastic), true, "Elastic-2.0"},
+		{"Elastic, edited", literal(elastic), edit(literal(elastic), `\nPatents`, " No banks.$0"), true, "Elastic-2.0 unknown"},
+		{"the Commons Clause", apache, "“Commons Clause” License Condition v1.0\n\n" + apache, true, "Apache-2.0 unknown"},
+		{"a licence as a second holder", mit, withNotice("Copyright 2020 Acme, AGPL"), true, "MIT unknown"},
+		{"a passage of the licence", mpl, "Copyright 2020 Acme\nThis Source Code Form is Incompatible With Secondary Licenses.\n\n" + mpl, true, "MPL-2.0 unknown"},
+		{"a word in a blank", bsd, edit(bsd, `and use in`, "and use of this documentation in"), true, "BSD-3-Clause unknown"},
+		{"an optional word less", bsd, edit(bsd, `with or without`, "with or"), true, "unknown"},
+		{"later versions no more, by an old name", spdx("GPL-2.0+"), spdx("GPL-2.0"), true, "GPL-2.0"},
 		{"a sentence in the appendix", fullApache("2020 Acme"), fullApache("2020 Acme. Banks need our blessing."), true, "Apache-2.0 unknown"},
 		{"a sentence in a clause", bsd, edit(bsd, `Google LLC`, "Acme, who forbids all sale,"), true, "BSD-3-Clause unknown"},
 		{"a sentence in angle brackets", mit, edit(mit, `THE SOFTWARE IS PROVIDED`, "<Not for banks>\n$0"), true, "MIT unknown"},
@@ -150,7 +164,7 @@ func TestOneFile(t *testing.T) {
 		{"a notice that goes on as a sentence", mit, mit + "\nCopyright 2024 Acme, who takes back everything above.\n", true, "MIT unknown"},
 		{"a condition in the holder's place", mit, edit(mit, `HOLDERS\s+BE LIABLE`, "HOLDERS, ABSENT FRAUD, BE LIABLE"), true, "unknown"},
 		{"a sentence within", mit, edit(mit, `THE SOFTWARE IS PROVIDED`, "Banks are to pay a fee for each copy.\n\n$0"), true, "unknown"},
-		{"a word less", mit, edit(mit, `sublicense, `, ""), true, "MIT"},
+		{"a word less", mit, edit(mit, `sublicense, `, ""), true, "unknown"},
 		{"a year in the terms", own, edit(own, `2030`, "2025"), true, "unknown"},
 		{"a number in the terms", own, edit(own, `5`, "2"), true, "unknown"},
 		{"only a title", "Copyright 2020 Acme\n\nMIT License\n", "Copyright 2020 Acme\n\nISC License\n", true, "unknown"},
@@ -186,6 +200,8 @@ func TestSeveralFiles(t *testing.T) {
 		{"one joins above a package", files{"LICENSE": a}, files{"LICENSE": a, "x/LICENSE": b}, true},
 		{"one joins elsewhere", files{"LICENSE": a}, files{"LICENSE": a, "docs/LICENSE": b, "x/y/z/LICENSE": b}, false},
 		{"two swap places", files{"LICENSE": a, "x/LICENSE": b}, files{"LICENSE": b, "x/LICENSE": a}, true},
+		{"the root loses its own", files{"LICENSE": a, "x/LICENSE": a}, files{"x/LICENSE": a}, true},
+		{"one joins in LICENSES", files{"LICENSE": a}, files{"LICENSE": a, "LICENSES/Zlib.txt": b}, true},
 		{"the first", files{}, files{"LICENSE": a}, true},
 	} {
 		if got := compare(t, namer, find(t, c.from, "x/y"), find(t, c.to, "x/y")).Changed; got != c.changed {
@@ -215,29 +231,54 @@ func TestLeftoverText(t *testing.T) {
 	}
 }
 
-func TestChoice(t *testing.T) {
+func TestUnaccepted(t *testing.T) {
 	type files = map[string]string
 	const tag = "SPDX-License-Identifier: "
 	const offer = tag + "MIT OR GPL-2.0-only\n"
+	const gpl = "https://www.gnu.org/licenses/gpl-2.0.txt"
+	namer := &Namer{}
 	for _, c := range []struct {
-		files files
-		want  string
+		files        files
+		listed, want string
 	}{
-		{files{"LICENSE": tag + "MIT AND ISC"}, ""},
-		{files{"LICENSE": offer, "COPYING": tag + "GPL-2.0"}, "(GPL-2.0-only OR MIT)"},
-		{files{"LICENSE": offer, "x/COPYING": tag + "GPL-2.0"}, "(GPL-2.0-only OR MIT) AND GPL-2.0"},
-		{files{"LICENSE": offer + "No banks.\n"}, "(GPL-2.0-only OR MIT) AND unknown"},
+		{files{"LICENSE": tag + "MIT AND ISC"}, "MIT", "ISC"},
+		{files{"LICENSE": tag + "MIT OR ISC AND Zlib"}, "ISC", "MIT Zlib"},
+		{files{"LICENSE": tag + "(MIT OR ISC) AND Zlib"}, "isc zlib", ""},
+		{files{"LICENSE": tag + "MIT OR LicenseRef-Acme"}, "MIT", ""},
+		{files{"LICENSE": tag + "MIT AND LicenseRef-Acme"}, "MIT", "LicenseRef-Acme"},
+		{files{"LICENSE": tag + "Apache-2.0 WITH LLVM-exception"}, "Apache-2.0", ""},
+		{files{"LICENSE": tag + "Apache-2.0 WITH Commons-Clause"}, "Apache-2.0", "unknown"},
+		{files{"LICENSE": tag + strings.Repeat("(MIT OR ISC) AND ", 40) + "MIT"}, "MIT", "unknown"},
+		{files{"LICENSE": tag + "GPL-2.0"}, "GPL-2.0-or-later", "GPL-2.0-only"},
+		{files{"LICENSE": tag + "GPL-2.0+"}, "GPL-2.0-only", ""},
+		{files{"LICENSE": gpl}, "GPL-2.0-or-later", ""},
+		{files{"LICENSE": offer, "COPYING": gpl}, "MIT", ""},
+		{files{"LICENSE": offer, "x/COPYING": gpl}, "MIT", "GPL-2.0"},
+		{files{"LICENSE": offer + tag + "GPL-2.0-only"}, "MIT", "GPL-2.0-only"},
+		{files{"LICENSE": offer + "No banks.\n"}, "MIT", "unknown"},
+		{files{"LICENSE": offer, "x/COPYRIGHT": "Copyright 2020 Acme"}, "MIT", ""},
 	} {
-		if got := terms(t, &Namer{}, find(t, c.files, "x")).Choice(); got != c.want {
-			t.Errorf("%v: got %q, want %q", c.files, got, c.want)
+		accepts := func(name string) bool {
+			return slices.ContainsFunc(strings.Fields(c.listed), func(listed string) bool { return Accepts(listed, name) })
+		}
+		var got []string
+		for _, condition := range terms(t, namer, find(t, c.files, "x")).Conditions() {
+			got = append(got, Unaccepted(condition, accepts)...)
+		}
+		if strings.Join(sets.Sorted(got), " ") != c.want {
+			t.Errorf("%v under %s: got %q, want %q", c.files, c.listed, got, c.want)
 		}
 	}
 }
 
 func TestFind(t *testing.T) {
-	want := []string{"APLv2", "COPYING.LESSER", "GPLv3", "LICENCE", "LICENSE-APACHE", "LICENSE.MPL-2.0", "MIT-LICENSE.txt", "UNLICENSE", "license.md"}
+	want := []string{
+		"APLv2", "BUSL-1.1.txt", "COMMONS-CLAUSE.md", "COPYING.LESSER", "COPYING3", "COPYRIGHT", "EULA.txt", "GPLv3",
+		"LICENCE", "LICENSE-APACHE", "LICENSE-GO", "LICENSE.MPL-2.0", "MIT-LICENSE.txt", "UNLICENSE", "license.md",
+		"licenses/ELASTIC-LICENSE.txt",
+	}
 	files := map[string]string{}
-	for _, name := range append([]string{"license.go", "license_test.go", ".licenserc.yaml", "license-header.txt", "NOTICE", "PATENTS", "bsd.txt", "mit.go", "license/a.txt"}, want...) {
+	for _, name := range append([]string{"license.go", "license_test.go", ".licenserc.yaml", "license-header.txt", "NOTICE", "PATENTS", "bsd.txt", "mit.go", "license/a.txt", "licenses/a.txt"}, want...) {
 		files[name] = "text"
 	}
 	var got []string
@@ -246,9 +287,6 @@ func TestFind(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
-	}
-	if got := find(t, map[string]string{"LICENSES/MIT.txt": "text"}); len(got) != 1 {
-		t.Errorf("found %v in LICENSES", got)
 	}
 }
 
@@ -261,7 +299,7 @@ func TestCachedNamesLoadNoPatterns(t *testing.T) {
 	store, files := mapStore{}, find(t, map[string]string{"LICENSE": licensetest.Text(t, "MIT")})
 	names(t, &Namer{Store: store}, files)
 	again := &Namer{Store: store}
-	if got := names(t, again, files); got != "MIT" || again.common != nil {
-		t.Errorf("names are %q; patterns loaded: %v", got, again.common != nil)
+	if got := names(t, again, files); got != "MIT" || again.common.compiled != nil {
+		t.Errorf("names are %q; patterns loaded: %v", got, again.common.compiled != nil)
 	}
 }

@@ -6,120 +6,103 @@ import (
 )
 
 const (
-	// leadIns are the words before "Copyright" that say what a notice is for.
-	leadIns vocabulary = " original modified work works portions parts modifications extensions additions spdx "
-
 	// bodies end the name of a company or a group.
 	bodies vocabulary = " inc ltd llc llp gmbh ag ab co corp corporation company limited foundation university institute" +
-		" author authors contributor contributors developers maintainers team project community affiliates others" +
-		" licensors group labs systems technologies organization organisation "
+		" author authors contributor contributors developers maintainers team project community affiliates" +
+		" group lab labs systems technologies organization organisation "
 
-	// fillers say nothing among holders. Some are the blanks of a template.
-	fillers vocabulary = " a and or the of by at c de der van von its their other present et al individual respective" +
-		" copyright copyrights © holder holders owner owners name names yyyy year software dba nor my dot com org net "
+	// fillers say nothing in a notice. Some are the blanks of a template.
+	fillers vocabulary = " copyright copyrights spdx filecopyrighttext original modified work portions" +
+		" parts modifications extensions additions nor the of by at or its their other others present et al" +
+		" individual respective software library holder holders owner owners name yyyy year dot com org net von van der "
 
 	// alsoNames are words of licences that people are often called.
 	alsoNames vocabulary = " will may mark grant bill page long young "
 
 	// restrictive words are never part of a name.
-	restrictive vocabulary = " no non not only except unless without if for is are must shall cannot you your use uses usage" +
-		" license licence licensed licenses terms eula commercial commercially noncommercial nonprofit proprietary confidential" +
-		" prohibited forbidden banned restricted excluded revoked reserved resale evaluation trial demo military personal" +
-		" private internal academic educational unpublished unlicensed expires until fee fees paid "
+	restrictive vocabulary = " no non not only except unless for file files use license licence licensed terms eula" +
+		" commercial noncommercial nonprofit nonfree proprietary confidential unpublished unlicensed evaluation trial" +
+		" prohibited forbidden disallowed banned restricted reserved resale military personal internal academic" +
+		" educational gpl gplv2 gplv3 agpl agplv3 lgpl busl sspl "
 )
 
-// withoutNotices returns the words that are not part of a copyright notice.
-//
-// A notice is a sign, years and holders, on one line. Where the holders could be anything
-// but names they stay, so that a restriction cannot hide among them.
-func withoutNotices(words []word) (rest []word) {
-	afterNotice := false // the line before was all notice
-	for _, line := range runs(words, breaksLine) {
-		if afterNotice && !line[0].startsParagraph() && continuesNotice(line) {
+var (
+	sign         = lazy(`©|Copyright|(?i)(copyright|\(c\))\W*(\d{4}|\(c\))`)
+	signAndYears = lazy(`(?i)(copyright|\(c\)|©)([\s\d,:–-]|\(c\)|©|present\b)*`)
+	reservation  = lazy(`(?im)\ball\s+rights?\s+reserved *([.,;]|$)`)
+
+	// address matches a mail address, a host with its path, or the name of a company in a script without spaces.
+	address = lazy(`(?i)[\w.+-]*@[\w.-]+|(?:https?://[\w.-]+|[\w.-]+\.(?:com|org|net|io|dev)\b)([\w./~#?=%-]*)|\p{Han}+(?:公司|会社)`)
+
+	// unspaced matches what is too long for a person's name in such a script.
+	unspaced = lazy(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}`)
+
+	legalForm = lazy(`(?i)[,\s]+(inc|llc|ltd|[bn]\.v|s\.a)\b`)
+	separator = lazy(`(?i)[,;:()<>\[\]&–—]|\.\s|\s-+\s|\band\b`)
+)
+
+// isNotice reports whether a text is a copyright sign with years and holders, and no more.
+func isNotice(text string) bool { return sign().MatchString(text) && areNames(text) }
+
+// withoutNotices returns a paragraph without the lines of its copyright notices.
+// Lines of names belong to the notice above them, or head the paragraph's first.
+func withoutNotices(paragraph string) string {
+	lines := strings.Split(reservation().ReplaceAllString(paragraph, "."), "\n")
+	first := slices.IndexFunc(lines, isNotice)
+	inNotice := first > 0 && areNames(strings.Join(lines[:first], ","))
+	var rest []string
+	for _, line := range lines {
+		inNotice = isNotice(line) || inNotice && areNames(line)
+		if !inNotice {
+			rest = append(rest, line)
+		}
+	}
+	return strings.Join(rest, "\n")
+}
+
+// areNames reports whether a text can only be a list of names, so that no restriction hides in it.
+func areNames(text string) bool {
+	text = signAndYears().ReplaceAllString(text, "Copyright ")
+	text = legalForm().ReplaceAllString(text, " Inc")
+	for _, found := range address().FindAllStringSubmatch(text, -1) {
+		if urlPath := found[1]; slices.ContainsFunc(words(urlPath), restrictive.has) {
+			return false
+		}
+	}
+	text = address().ReplaceAllString(text, ",")
+	if unspaced().MatchString(text) || slices.ContainsFunc(words(text), restrictive.has) {
+		return false
+	}
+	return !slices.ContainsFunc(separator().Split(text, -1), func(name string) bool { return !isName(name) })
+}
+
+// isName reports whether a text is a few words that end in a body, such as "Inc.", or that do not read
+// like terms: those have words of licences, or are in lower case.
+func isName(text string) bool {
+	const maxWords = 5
+	var own, legal, lower int
+	word := ""
+	for written := range strings.FieldsFuncSeq(text, isNoWord) {
+		word = strings.ToLower(written)
+		if len(word) < 3 || fillers.has(word) || bodies.has(word) || strings.Trim(word, "0123456789ivx") == "" {
 			continue
 		}
-		kept := len(rest)
-		for i := 0; i < len(line); {
-			n := noticeLength(line[i:], i == 0 || line[i].startsSentence())
-			if n == 0 {
-				rest = append(rest, line[i])
-			}
-			i += max(n, 1)
+		own++
+		if legalWords()[word] && !alsoNames.has(word) {
+			legal++
 		}
-		afterNotice = len(rest) == kept
+		if written == word {
+			lower++
+		}
 	}
-	return rest
-}
-
-// breaksLine reports whether w starts a line, other than one of a notice that is plainly wrapped.
-func breaksLine(before, w word) bool {
-	const unfinished vocabulary = " copyright the and all rights "
-	isWrapped := (unfinished.has(before.text) || before.isYear()) && !w.startsParagraph() && !w.isSign()
-	return !adjoins(before, w) || w.startsLine() && !isWrapped
-}
-
-// continuesNotice reports whether a line below a notice has further holders. A name alone does not show that.
-func continuesNotice(line []word) bool {
-	afterComma := strings.HasPrefix(line[0].before, ",")
-	showsHolder := func(w word) bool { return w.isYear() || w.marksHolder() }
-	isMarked := afterComma || line[0].isAddress() || slices.ContainsFunc(line, showsHolder)
-	return isMarked && holdersLength(line) == len(line)
-}
-
-// noticeLength returns the length of the notice that the rest of a line starts with, or 0.
-func noticeLength(line []word, startsSentence bool) int {
-	if n := reservationLength(line); n > 0 {
-		return n
+	switch {
+	case own > maxWords:
+		return false
+	case bodies.has(word):
+		return true
+	case lower > 0 && own > 2:
+		return false
 	}
-	const maxLeadIns, maxSigns = 3, 3
-	start := 0
-	if startsSentence {
-		start = countLeading(line, maxLeadIns, func(w word) bool { return leadIns.has(w.text) })
-	}
-	signs := countLeading(line[start:], maxSigns, word.isSign)
-	if signs == 0 {
-		return 0
-	}
-	years := countLeading(line[start+signs:], len(line), word.isYear)
-	beforeHolders := start + signs + years
-	if years > 0 {
-		return beforeHolders + holdersLength(line[beforeHolders:])
-	}
-
-	// Without a year, only "Copyright" or "©" at the start of a sentence, with holders, is a notice.
-	sign := line[start]
-	isSpelledOut := sign.text == "©" || (sign.capital && sign.text != "c")
-	if !startsSentence || !isSpelledOut {
-		return 0
-	}
-	if holders := holdersLength(line[beforeHolders:]); holders > 0 {
-		return beforeHolders + holders
-	}
-	return 0
-}
-
-// countLeading returns how many of the first words satisfy is, up to most.
-func countLeading(words []word, most int, is func(word) bool) int {
-	n := 0
-	for n < min(len(words), most) && is(words[n]) {
-		n++
-	}
-	return n
-}
-
-func (w word) isSign() bool {
-	const signs vocabulary = " copyright copyrights © filecopyrighttext "
-	return signs.has(w.text) || w.text == "c" && strings.HasSuffix(w.before, "(")
-}
-
-// reservationLength returns the length of "All rights reserved" if words start with that and no more.
-func reservationLength(words []word) int {
-	const n = 3
-	if !spells(words, "all rights reserved") && !spells(words, "all right reserved") {
-		return 0
-	}
-	if len(words) > n && !words[n].startsSentence() && !words[n].isSign() {
-		return 0
-	}
-	return n
+	isFirstHolder := sign().MatchString(text)
+	return legal == 0 || legal == 1 && isFirstHolder
 }

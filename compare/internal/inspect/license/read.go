@@ -1,160 +1,124 @@
 package license
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/moddiff/moddiff/internal/sets"
+)
+
+// A reading is the terms of one file. It is stored as JSON.
+type reading struct {
+	Names       []string   `json:",omitempty"` // of the licences that are recognised
+	Expressions []string   `json:",omitempty"` // of its SPDX lines
+	Sentences   []sentence `json:",omitempty"`
+
+	file File
+}
+
+// A sentence is part of the text that no pattern accounts for.
+type sentence struct {
+	Words       string // what is compared
+	Text        string // as written, on one line
+	IsParameter bool   `json:",omitempty"` // it is no leftover text: a licence has a place for it
+}
+
+var (
+	spdxLine      = lazy(`(?i)SPDX-License-Identifier:?([^\n]*)`)
+	url           = lazy(`(?i)(https?://|www\.)[\w./~#?=%+-]*\w`)
+	blankLine     = lazy(`\n[^\pL\pN\n]*\n`)
+	yearsOfNotice = lazy(`(?i)(copyright|\(c\)|©)([\s,–-]*(\d{4}|\(c\)|©))+`)
+	oneSentence   = lazy(`(?s)[\pL\pN].*?([.!?]["”)]*(\s|$)|。|$)`)
 )
 
 // readText returns the terms of a file. Each step takes out what it recognises, and the rest is left over.
 func readText(s *scanner, text string) reading {
 	var r reading
-	words := split(text)
-	unread := []byte(text)
-	words = r.takeSPDXLines(text, words)
-	words, outlined := r.takeOutlined(words, unread)
-	words = r.takeMatches(s, words, unread)
-	words = r.takeURLs(words)
+	text = spdxLine().ReplaceAllStringFunc(text, r.takeSPDXLine)
+	var rest []string
+	end := 0
+	for _, m := range s.matches(text) {
+		r.Names = append(r.Names, m.ID)
+		before := text[end:m.Start]
+		if m.ID == businessSource {
+			r.addSentences(before, true)
+		} else {
+			rest = append(rest, before)
+		}
+		for _, inserted := range s.insertions(m.ID, text[m.Start:m.End]) {
+			if !areNames(url().ReplaceAllStringFunc(inserted, r.takeURL)) {
+				rest = append(rest, inserted)
+			}
+		}
+		end = m.End
+	}
+	text = strings.Join(append(rest, text[end:]), "\n\n")
+	text = url().ReplaceAllStringFunc(text, r.takeURL)
 	r.Names = sets.Sorted(r.Names)
-
-	isPartOfLicense := partOfLicenses(r.Names)
-	for _, paragraph := range paragraphs(withoutNotices(words)) {
-		if isPartOfLicense(paragraph) {
-			continue
-		}
-		for _, words := range sentences(paragraph) {
-			r.Sentences = append(r.Sentences, sentence{Words: spell(words), Text: asWritten(text, words)})
-		}
-	}
-	for _, words := range sentences(withoutNotices(outlined)) {
-		r.Sentences = append(r.Sentences, sentence{Words: spell(words)})
-	}
+	r.addSentences(text, false)
 	return r
 }
 
-func (r *reading) takeSPDXLines(text string, words []word) (rest []word) {
-	const tag, tagLength = "spdx license identifier", 3
-	for i := 0; i < len(words); i++ {
-		if !spells(words[i:], tag) {
-			rest = append(rest, words[i])
-			continue
-		}
-		end := i + tagLength
-		for end < len(words) && !words[end].startsLine() {
-			end++
-		}
-		line := text[words[i+tagLength-1].end:]
-		if n := strings.IndexAny(line, "\r\n"); n >= 0 {
-			line = line[:n]
-		}
-		e, ok := parseExpression(strings.Trim(line, ": \t*/->`"), spdxName)
-		if ok {
-			r.Names = append(r.Names, e.names()...)
-			r.Expressions = append(r.Expressions, e.qualified()...)
-		} else {
-			rest = append(rest, words[i:end]...)
-		}
-		i = end - 1
+// takeSPDXLine returns what is left of the line.
+func (r *reading) takeSPDXLine(line string) string {
+	written := spdxLine().FindStringSubmatch(line)[1]
+	expression, names := parseExpression(strings.Trim(written, " \t*/->`"))
+	if expression == "" {
+		return line
 	}
-	return rest
+	r.Names = append(r.Names, names...)
+	r.Expressions = append(r.Expressions, expression)
+	return ""
 }
 
-// takeOutlined also blanks what it takes in unread, since such a licence may quote another.
-func (r *reading) takeOutlined(words []word, unread []byte) (rest, taken []word) {
-	for _, o := range outlines() {
-		start, end := o.find(words)
-		if start == end {
-			continue
-		}
-		r.Names = append(r.Names, o.name)
-		taken = append(taken, words[start:end]...)
-		from, to := words[start].start, words[end-1].end
-		copy(unread[from:to], bytes.Repeat([]byte(" "), to-from))
-		words = slices.Concat(words[:start], words[end:])
+// takeURL returns what is left of the URL.
+func (r *reading) takeURL(url string) string {
+	name := nameOfURL(url)
+	if name == "" {
+		return strings.Replace(url, "http://", "https://", 1)
 	}
-	return words, taken
+	r.Names = append(r.Names, name)
+	return ""
 }
 
-func (r *reading) takeMatches(s *scanner, words []word, unread []byte) (rest []word) {
-	takeUpTo := func(offset int) []word {
-		n, _ := slices.BinarySearchFunc(words, offset, func(w word, offset int) int { return w.start - offset })
-		taken := words[:n]
-		words = words[n:]
-		return taken
-	}
-	for _, m := range s.matches(unread) {
-		r.Names = append(r.Names, m.ID)
-		rest = append(rest, takeUpTo(m.Start)...)
-		matched := takeUpTo(m.End)
-		rest = append(rest, s.blanks(unread, m, matched)...)
-		r.noteWithheld(m.ID, matched)
-	}
-	return append(rest, words...)
-}
-
-// noteWithheld makes it a term that a copy of the MIT licence lacks a right, which its pattern lets pass.
-func (r *reading) noteWithheld(name string, words []word) {
-	if name != "MIT" {
-		return
-	}
-	for _, right := range []string{"sublicen", "sell"} {
-		if !strings.Contains(spell(words), " "+right) {
-			r.Sentences = append(r.Sentences, sentence{Words: "without " + right})
+// addSentences adds those of a text that are neither a copyright notice nor the title of a recognised licence.
+func (r *reading) addSentences(text string, areParameters bool) {
+	isTitle := titleTest(r.Names)
+	for _, paragraph := range blankLine().Split(text, -1) {
+		for _, written := range oneSentence().FindAllString(withoutNotices(paragraph), -1) {
+			if at := sign().FindStringIndex(written); at != nil && isTitle(words(written[:at[0]])) {
+				written = written[at[0]:] // a title and a notice share a line
+			}
+			if isNotice(written) || isTitle(words(written)) {
+				continue
+			}
+			r.Sentences = append(r.Sentences, sentence{
+				Words:       strings.Join(words(yearsOfNotice().ReplaceAllString(written, "copyright ")), " "),
+				Text:        strings.Join(strings.Fields(written), " "),
+				IsParameter: areParameters,
+			})
 		}
 	}
 }
 
-func (r *reading) takeURLs(words []word) (rest []word) {
-	for _, w := range words {
-		if name := nameOfURL(w); name != "" {
-			r.Names = append(r.Names, name)
-		} else {
-			rest = append(rest, w)
-		}
+// titleTest returns a test of whether a sentence only names one of some licences, or is a heading such as "License".
+func titleTest(names []string) func(sentence []string) bool {
+	const around vocabulary = " the a an this is are license licence licenses licensed licenced released distributed" +
+		" under terms of software code project version v new simplified modified revised clause style" +
+		" agreement expat text full see copyright copying "
+	own := words(strings.Join(names, " "))
+	for _, l := range patternsOf(names...) {
+		own = append(own, words(fullName(l.LRE))...)
 	}
-	return rest
-}
-
-// titleWords can stand around a licence's name in its title, or in a line that only says that it applies.
-const titleWords vocabulary = " the a an this is are license licence licenses licensed licenced released distributed" +
-	" under terms of following software code project version v new simplified modified revised clause style" +
-	" agreement expat text full see "
-
-// partOfLicenses returns a test of whether a paragraph adds nothing to some licences:
-// it is their title, or a long passage of their own text.
-func partOfLicenses(names []string) func(paragraph []word) bool {
-	const minPassage = 12 // words; a shorter one could mean something else on its own
-	var titles, texts string
-	for _, name := range names {
-		titles += " " + spell(split(name+" "+fullName(pattern(name)))) + " "
-		texts += " " + spell(split(pattern(name))) + " "
+	isOwn := func(word string) bool {
+		return slices.Contains(own, word) || slices.Contains(own, strings.TrimPrefix(word, "v"))
 	}
-	return func(paragraph []word) bool {
-		isOther := func(w word) bool {
-			isVersion := strings.HasPrefix(w.text, "v") && vocabulary(titles).has(w.text[1:])
-			return !isVersion && !titleWords.has(w.text) && !vocabulary(titles).has(w.text)
+	return func(sentence []string) bool {
+		const maxHeading = 3 // words
+		specific := slices.DeleteFunc(slices.Clone(sentence), around.has)
+		if len(specific) == 0 {
+			return len(names) > 0 && len(sentence) <= maxHeading
 		}
-		if len(names) > 0 && !slices.ContainsFunc(paragraph, isOther) {
-			return true
-		}
-		return len(paragraph) >= minPassage && vocabulary(texts).has(spell(paragraph))
+		return len(slices.DeleteFunc(specific, isOwn)) == 0
 	}
-}
-
-func paragraphs(words []word) [][]word {
-	return runs(words, func(before, w word) bool { return w.startsParagraph() || !adjoins(before, w) })
-}
-
-func sentences(words []word) [][]word {
-	return runs(words, func(_, w word) bool { return w.startsSentence() || w.startsParagraph() })
-}
-
-// asWritten returns words on one line, with their punctuation.
-func asWritten(text string, words []word) string {
-	start, end := words[0].start, words[len(words)-1].end
-	end = len(text) - len(strings.TrimLeftFunc(text[end:], unicode.IsPunct))
-	return strings.Join(strings.Fields(text[start:end]), " ")
 }

@@ -1,87 +1,135 @@
 package license
 
 import (
-	_ "embed"
+	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/github/go-spdx/v2/spdxexp"
+	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
 	"github.com/google/licensecheck"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// These have a name on each line. TestSPDXNames writes them from github.com/github/go-spdx,
-// which is not linked in because it fills 48 kB of maps at the start of every run.
-var (
-	//go:embed spdx_licenses.txt
-	spdxNames string
-	//go:embed spdx_exceptions.txt
-	spdxExceptions string
-)
+const only, orLater = "-only", "-or-later"
 
-// spdxName returns the SPDX name that s is in any case.
-func spdxName(s string) (string, bool) { return findName(spdxNames, s) }
+// Known returns every name of SPDX's list, and [moddiff.UnknownLicense]. It loads no pattern.
+func Known() []string {
+	return slices.Concat(spdxlicenses.GetLicenses(), spdxlicenses.GetDeprecated(), []string{moddiff.UnknownLicense})
+}
 
-func spdxException(s string) (string, bool) { return findName(spdxExceptions, s) }
-
-func findName(names, s string) (string, bool) {
-	for name := range strings.FieldsSeq(names) {
-		if strings.EqualFold(name, s) {
-			return name, true
+// spdxName returns the SPDX name that s is in any case, or "".
+func spdxName(s string) string {
+	for _, lookup := range []func(string) (bool, string){spdxlicenses.IsActiveLicense, spdxlicenses.IsDeprecatedLicense} {
+		if ok, name := lookup(s); ok {
+			return name
 		}
 	}
-	return "", false
+	return ""
 }
 
-// Known returns every name that a [Namer] can give. It loads no pattern.
-func Known() []string {
-	return append(strings.Fields(spdxNames), moddiff.UnknownLicense)
+// Accepts reports whether a name that a person listed lets a module's licence pass. The text of a GNU licence
+// does not say whether later versions apply, so that counts only where they are needed and the module rules them out.
+func Accepts(listed, name string) bool {
+	needsLater := strings.HasSuffix(strings.ToLower(listed), orLater) || strings.HasSuffix(listed, "+")
+	return bare(listed) == bare(name) && !(needsLater && strings.HasSuffix(name, only))
 }
 
-// Matches reports whether a name that a person wrote means one that a [Namer] gave. The text of a
-// GNU licence does not say whether later versions apply, so "-only" and "-or-later" do not count.
-func Matches(written, name string) bool { return bare(written) == bare(name) }
-
+// bare returns a name in lower case, without what it says of later versions and exceptions.
 func bare(name string) string {
-	name = strings.ToLower(name)
-	for _, suffix := range []string{"-only", "-or-later", "+"} {
+	name, _, _ = strings.Cut(strings.ToLower(name), " with ")
+	for _, suffix := range []string{only, orLater, "+"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name
 }
 
-func isLicenseURL(w word) bool { return nameOfURL(w) != "" }
-
-// nameOfURL returns the licence that a word is the URL of, or "".
-func nameOfURL(w word) string {
-	if !w.isAddress() {
-		return ""
-	}
-	url := bareURL(w.text)
-	for _, index := range []string{"spdx.org/licenses/", "opensource.org/licenses/", "opensource.org/license/"} {
-		if id, ok := strings.CutPrefix(url, index); ok {
-			if name, ok := spdxName(strings.TrimSuffix(id, "-license")); ok {
-				return name
-			}
+// Unaccepted returns the licences that keep a condition of [Terms.Conditions] from being met.
+// An exception only adds permissions, so the licence alone decides.
+func Unaccepted(condition string, accepts func(name string) bool) (names []string) {
+	var accepted []string
+	for _, operand := range operands(condition) {
+		name, _, _ := strings.Cut(operand, " WITH ")
+		if accepts(name) {
+			accepted = append(accepted, operand)
+		} else {
+			names = append(names, name)
 		}
 	}
-	if id, ok := strings.CutPrefix(url, "gnu.org/licenses/"); ok {
-		if name, ok := spdxName(strings.TrimPrefix(id, "old-licenses/")); ok {
+	if ok, err := spdxexp.Satisfies(condition, accepted); ok && err == nil {
+		return nil
+	}
+	return names
+}
+
+// operands returns the licences of an expression, each with its exception.
+func operands(expression string) []string {
+	all, err := spdxexp.ExtractLicenses(expression)
+	if err != nil || !strings.Contains(expression, " ") {
+		return []string{expression}
+	}
+	return all
+}
+
+var token = lazy(`[^\s()]+`)
+
+// parseExpression returns an SPDX expression in one spelling for all that mean the same, and its licences.
+// Both are empty if it is none.
+func parseExpression(written string) (expression string, names []string) {
+	const maxTokens = 32 // go-spdx multiplies an expression out
+	if len(strings.Fields(written))+strings.Count(written, "(") > maxTokens {
+		return "", nil
+	}
+	written = token().ReplaceAllStringFunc(strings.Join(strings.Fields(written), " "), func(token string) string {
+		if upper := strings.ToUpper(token); vocabulary(" AND OR WITH ").has(upper) {
+			return upper
+		}
+		if isException, _ := spdxlicenses.IsException(token); isException {
+			return token
+		}
+		// SPDX has replaced GPL-2.0 by GPL-2.0-only, and GPL-2.0+ by GPL-2.0-or-later.
+		base, isOrLater := strings.CutSuffix(token, "+")
+		if isOrLater {
+			token = cmp.Or(spdxName(base+orLater), token)
+		}
+		names = append(names, cmp.Or(spdxName(token), spdxName(base), token))
+		return cmp.Or(spdxName(token+only), token)
+	})
+	valid, _ := spdxexp.ValidateAndNormalizeLicensesWithOptions([]string{written}, spdxexp.ValidateLicensesOptions{})
+	if len(valid) == 0 {
+		return "", nil
+	}
+	if strings.Contains(valid[0], "(") {
+		return valid[0], names
+	}
+	return strings.Join(sets.Sorted(strings.Split(valid[0], " OR ")), " OR "), names
+}
+
+// nameOfURL returns the licence that a URL is that of, or "".
+func nameOfURL(url string) string {
+	url = bareURL(url)
+	for _, index := range []string{
+		"spdx.org/licenses/", "opensource.org/licenses/", "opensource.org/license/",
+		"gnu.org/licenses/", "gnu.org/licenses/old-licenses/",
+	} {
+		id, ok := strings.CutPrefix(url, index)
+		if name := spdxName(strings.TrimSuffix(id, "-license")); ok && name != "" {
 			return name
 		}
 	}
 	if id, ok := strings.CutPrefix(url, "creativecommons.org/licenses/"); ok {
-		name, _ := spdxName("CC-" + strings.ReplaceAll(id, "/", "-"))
-		return name
+		return spdxName("CC-" + strings.ReplaceAll(id, "/", "-"))
 	}
 	more := []licensecheck.License{
-		{ID: "BUSL-1.1", URL: "mariadb.com/bsl11"},
+		{ID: businessSource, URL: "mariadb.com/bsl11"},
 		{ID: "Elastic-2.0", URL: "elastic.co/licensing/elastic-license"},
 		{ID: "MPL-2.0", URL: "mozilla.org/mpl/2.0"},
 	}
-	for _, l := range append(licensecheck.BuiltinLicenses(), more...) {
+	for _, l := range append(more, licensecheck.BuiltinLicenses()...) {
 		if l.URL != "" && bareURL(l.URL) == url {
-			name, _ := spdxName(l.ID)
-			return name
+			return spdxName(l.ID)
 		}
 	}
 	return ""
@@ -89,7 +137,10 @@ func nameOfURL(w word) string {
 
 // bareURL strips what the URLs of one licence differ in.
 func bareURL(url string) string {
-	url = strings.TrimPrefix(strings.TrimPrefix(url, "http://"), "www.")
+	url = strings.ToLower(url)
+	for _, prefix := range []string{"http://", "https://", "www."} {
+		url = strings.TrimPrefix(url, prefix)
+	}
 	for _, suffix := range []string{".html", ".txt", ".php", ".en", "/legalcode", "/deed"} {
 		url = strings.TrimSuffix(url, suffix)
 	}

@@ -1,6 +1,7 @@
 package license
 
 import (
+	"encoding/hex"
 	"path"
 	"slices"
 	"strings"
@@ -14,27 +15,11 @@ type Terms struct {
 	files []reading
 }
 
-// A reading is the terms of one file. It is stored as JSON.
-type reading struct {
-	Names       []string   `json:",omitempty"` // of the licences that are recognised
-	Expressions []string   `json:",omitempty"` // of its SPDX lines, where they say more than Names
-	Sentences   []sentence `json:",omitempty"`
-
-	dir string
-}
-
-// A sentence is part of the text that no pattern accounts for.
-type sentence struct {
-	Words string // what is compared
-	Text  string `json:",omitempty"` // as written; "" if it is part of a licence, and yet is compared
-}
-
 // Names returns the sorted SPDX names of the licences, with [moddiff.UnknownLicense] if text is left over.
 func (t Terms) Names() []string {
-	var names []string
-	for _, f := range t.files {
-		names = append(names, f.Names...)
-	}
+	all := t.recognised()
+	isSaidBetter := func(name string) bool { return slices.Contains(all, name+only) || slices.Contains(all, name+orLater) }
+	names := slices.DeleteFunc(slices.Clone(all), isSaidBetter)
 	if t.Leftover() != "" || len(names) == 0 && len(t.files) > 0 {
 		names = append(names, moddiff.UnknownLicense)
 	}
@@ -42,174 +27,89 @@ func (t Terms) Names() []string {
 }
 
 // Leftover returns the start of the text that no licence accounts for.
-func (t Terms) Leftover() string { return excerpt(t.sentences()) }
+func (t Terms) Leftover() string { return excerpt(slices.DeleteFunc(t.sentences(), isParameter)) }
 
-// Choice returns an SPDX expression for all of [Terms.Names], or "" if no file offers a choice.
-// A choice covers the texts in its own directory only.
-func (t Terms) Choice() string {
-	var parts []string
-	hasChoice := false
+// Conditions returns SPDX expressions and [Terms.Names], each of which a user must accept.
+// An expression stands for the texts of its licences in its own directory only.
+func (t Terms) Conditions() (all []string) {
+	names := t.Names()
 	for _, dir := range t.dirs() {
 		here := t.in(dir)
-		names := here.Names()
-		for _, expression := range here.expressions() {
-			hasChoice = hasChoice || strings.Contains(expression, " OR ")
-			parts = append(parts, "("+expression+")")
-			names = slices.DeleteFunc(names, func(name string) bool { return mentions(expression, name) })
-		}
-		parts = append(parts, names...)
+		covered := bareSet(here.operands())
+		isCovered := func(name string) bool { return slices.Contains(covered, bare(name)) }
+		all = slices.Concat(all, here.expressions(), slices.DeleteFunc(here.Names(), isCovered))
 	}
-	if !hasChoice {
-		return ""
+	// A directory whose files have only copyright notices adds no terms.
+	if !slices.Contains(names, moddiff.UnknownLicense) {
+		all = slices.DeleteFunc(all, func(name string) bool { return name == moddiff.UnknownLicense })
 	}
-	return strings.Join(sets.Sorted(parts), " AND ")
+	return sets.Sorted(all)
 }
 
-// A Difference is how the terms of two versions differ.
-type Difference struct {
-	Changed     bool
-	OnlyRemoved bool   // the change is that leftover text went away
-	NewText     string // the start of the leftover text that is new
+// Hashes returns those of the files' texts, sorted. They do not depend on how the texts are read.
+func (t Terms) Hashes() []string {
+	return t.collect(func(r reading) []string { return []string{hex.EncodeToString(r.file.hash[:])} })
 }
 
-// Compare tells how terms differ. The names of files do not count, and neither does a second copy.
-func Compare(from, to Terms) Difference {
-	pairs := [][2]Terms{{from, to}}
-	// Each directory is compared too, so that two licences that swap places are a change.
-	for _, dir := range from.dirs() {
-		if after := to.in(dir); len(after.files) > 0 {
-			pairs = append(pairs, [2]Terms{from.in(dir), after})
-		}
+// collect returns what the files have of something, sorted and each once.
+func (t Terms) collect(of func(reading) []string) (all []string) {
+	for _, r := range t.files {
+		all = append(all, of(r)...)
 	}
-	otherLicenses := (len(from.files) == 0) != (len(to.files) == 0)
-	var added, removed []sentence
-	for _, pair := range pairs {
-		before, after := pair[0], pair[1]
-		otherLicenses = otherLicenses || !sameLicenses(before, after)
-		if len(added) == 0 {
-			added = after.sentencesNotIn(before)
-		}
-		if len(removed) == 0 {
-			removed = before.sentencesNotIn(after)
-		}
-	}
-	isNew := otherLicenses || len(added) > 0
-	isLeftover := func(s sentence) bool { return s.Text != "" }
-	onlyLeftover := !slices.ContainsFunc(removed, func(s sentence) bool { return !isLeftover(s) })
-	return Difference{
-		Changed:     isNew || len(removed) > 0,
-		OnlyRemoved: !isNew && len(removed) > 0 && onlyLeftover,
-		NewText:     excerpt(added),
-	}
+	return sets.Sorted(all)
 }
 
-func sameLicenses(a, b Terms) bool {
-	bareA, qualifiedA := a.recognised()
-	bareB, qualifiedB := b.recognised()
-	// A GNU licence's text does not say whether later versions apply, so that counts only if both sides do.
-	bothQualify := len(qualifiedA) > 0 && len(qualifiedB) > 0
-	if bothQualify && !slices.Equal(qualifiedA, qualifiedB) {
-		return false
-	}
-	return slices.Equal(bareA, bareB) && slices.Equal(a.expressions(), b.expressions())
+func (t Terms) recognised() []string { return t.collect(func(r reading) []string { return r.Names }) }
+
+func (t Terms) expressions() []string {
+	return t.collect(func(r reading) []string { return r.Expressions })
 }
 
-// recognised returns all names without "-only" and "-or-later", and those that have one.
-func (t Terms) recognised() (bareNames, qualified []string) {
-	for _, f := range t.files {
-		for _, name := range f.Names {
-			bareNames = append(bareNames, bare(name))
-			if bare(name) != strings.ToLower(name) {
-				qualified = append(qualified, name)
-			}
-		}
-	}
-	return sets.Sorted(bareNames), sets.Sorted(qualified)
-}
-
-// sentencesNotIn returns the sentences that other lacks, or has in another order.
-func (t Terms) sentencesNotIn(other Terms) (missing []sentence) {
-	places := map[string][]int{}
-	for i, s := range other.sentences() {
-		places[s.Words] = append(places[s.Words], i)
-	}
-	wholeFiles := map[string]bool{}
-	for _, f := range other.files {
-		wholeFiles[f.words()] = true
-	}
-	for _, f := range t.files {
-		if wholeFiles[f.words()] { // whatever their punctuation makes of the sentences
-			continue
-		}
-		next := 0
-		for _, s := range f.Sentences {
-			at := places[s.Words]
-			i, _ := slices.BinarySearch(at, next)
-			if i == len(at) {
-				missing = append(missing, s)
-				continue
-			}
-			next = at[i] + 1
-		}
-	}
-	return missing
-}
-
-func (r reading) words() string {
-	var b strings.Builder
-	for _, s := range r.Sentences {
-		b.WriteString(s.Words + " ")
-	}
-	return b.String()
-}
-
-func (t Terms) sentences() (all []sentence) {
-	for _, f := range t.files {
-		all = append(all, f.Sentences...)
+func (t Terms) operands() (all []string) {
+	for _, expression := range t.expressions() {
+		all = append(all, operands(expression)...)
 	}
 	return all
 }
 
-func (t Terms) expressions() (all []string) {
-	for _, f := range t.files {
-		all = append(all, f.Expressions...)
-	}
-	return sets.Sorted(all)
+func (t Terms) dirs() []string {
+	return t.collect(func(r reading) []string { return []string{r.dir()} })
 }
 
-func (t Terms) dirs() (all []string) {
-	for _, f := range t.files {
-		all = append(all, f.dir)
+func (t Terms) sentences() (all []sentence) {
+	for _, r := range t.files {
+		all = append(all, r.Sentences...)
 	}
-	return sets.Sorted(all)
+	return all
 }
 
-// in returns the terms of the files in one directory.
-func (t Terms) in(dir string) (here Terms) {
-	for _, f := range t.files {
-		if f.dir == dir {
-			here.files = append(here.files, f)
-		}
-	}
-	return here
+// in returns the terms of one directory.
+func (t Terms) in(dir string) Terms {
+	return Terms{slices.DeleteFunc(slices.Clone(t.files), func(r reading) bool { return r.dir() != dir })}
 }
 
-// dirOf returns the directory that a licence file is about.
-func dirOf(name string) string {
-	if dir := path.Dir(name); dir != "LICENSES" {
+// dir returns the directory that a licence file is about.
+func (r reading) dir() string {
+	if dir := path.Dir(r.file.Name); !strings.EqualFold(dir, "licenses") {
 		return dir
 	}
 	return "."
 }
 
-// excerpt returns the start of the leftover text among sentences. It ends with "…" if there is more.
+func isParameter(s sentence) bool { return s.IsParameter }
+
+func bareSet(names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, bare(name))
+	}
+	return sets.Sorted(all)
+}
+
+// excerpt returns the start of some sentences. It ends with "…" if there is more.
 func excerpt(sentences []sentence) string {
 	const maxExcerpt = 600 // characters
 	var text []rune
 	for _, s := range sentences {
-		if s.Text == "" {
-			continue
-		}
 		text = append(text, []rune(" "+s.Text)...)
 		if len(text) > maxExcerpt {
 			return strings.TrimSpace(string(text[:maxExcerpt])) + "…"

@@ -1,0 +1,111 @@
+package license
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/moddiff/moddiff/internal/sets"
+)
+
+// A Difference is how the terms of two versions differ.
+type Difference struct {
+	Changed     bool
+	OnlyRemoved bool   // the change is that leftover text went away
+	NewText     string // the start of the text that is new
+}
+
+// Changed reports whether the terms of two versions' files differ, or may. It is for a caller without a [Namer].
+func Changed(from, to []File) bool {
+	if slices.Equal(from, to) {
+		return false
+	}
+	var n Namer
+	before, err := n.Terms(from)
+	if err != nil {
+		return true
+	}
+	after, err := n.Terms(to)
+	return err != nil || Compare(before, after).Changed
+}
+
+// Compare tells how terms differ. The names of files do not count, and neither does a second copy.
+func Compare(from, to Terms) Difference {
+	pairs := [][2]Terms{{from, to}}
+	// Each directory is compared too, so that two licences that swap places are a change.
+	// One that loses its files has those above it, except the root.
+	for _, dir := range from.dirs() {
+		if after := to.in(dir); len(after.files) > 0 || dir == "." {
+			pairs = append(pairs, [2]Terms{from.in(dir), after})
+		}
+	}
+	otherLicenses := (len(from.files) == 0) != (len(to.files) == 0)
+	var added, removed []sentence
+	for _, pair := range pairs {
+		before, after := pair[0], pair[1]
+		otherLicenses = otherLicenses || !sameLicenses(before, after)
+		if len(added) == 0 {
+			added = after.sentencesNotIn(before)
+		}
+		removed = append(removed, before.sentencesNotIn(after)...)
+	}
+	hasOtherTerms := otherLicenses || len(added) > 0 || slices.ContainsFunc(removed, isParameter)
+	return Difference{
+		Changed:     hasOtherTerms || len(removed) > 0,
+		OnlyRemoved: !hasOtherTerms && len(removed) > 0,
+		NewText:     excerpt(added),
+	}
+}
+
+func sameLicenses(a, b Terms) bool {
+	// A GNU licence's text does not say whether later versions apply, so that counts only if both sides do.
+	versionsA, versionsB := a.laterVersions(), b.laterVersions()
+	if len(versionsA) > 0 && len(versionsB) > 0 && !slices.Equal(versionsA, versionsB) {
+		return false
+	}
+	return slices.Equal(bareSet(a.recognised()), bareSet(b.recognised())) && slices.Equal(a.choices(), b.choices())
+}
+
+// laterVersions returns the names that say whether later versions apply.
+func (t Terms) laterVersions() []string {
+	isSilent := func(name string) bool { return !strings.Contains(name, only) && !strings.Contains(name, orLater) }
+	return sets.Sorted(slices.DeleteFunc(append(t.recognised(), t.operands()...), isSilent))
+}
+
+// choices returns the SPDX expressions that say more than that all of their licences apply.
+func (t Terms) choices() []string {
+	isPlain := func(s string) bool { return !strings.Contains(s, " OR ") && !strings.Contains(s, " WITH ") }
+	return slices.DeleteFunc(t.expressions(), isPlain)
+}
+
+// sentencesNotIn returns the sentences that other lacks, or has in another order.
+func (t Terms) sentencesNotIn(other Terms) (missing []sentence) {
+	places := map[string][]int{}
+	for i, s := range other.sentences() {
+		places[s.Words] = append(places[s.Words], i)
+	}
+	wholeFiles := other.collect(func(r reading) []string { return []string{r.words()} })
+	for _, r := range t.files {
+		if slices.Contains(wholeFiles, r.words()) { // whatever their punctuation makes of the sentences
+			continue
+		}
+		next := 0
+		for _, s := range r.Sentences {
+			at := places[s.Words]
+			i, _ := slices.BinarySearch(at, next)
+			if i == len(at) {
+				missing = append(missing, s)
+				continue
+			}
+			next = at[i] + 1
+		}
+	}
+	return missing
+}
+
+func (r reading) words() string {
+	var b strings.Builder
+	for _, s := range r.Sentences {
+		b.WriteString(s.Words + " ")
+	}
+	return b.String()
+}
