@@ -68,6 +68,7 @@ func TestLinesToRead(t *testing.T) {
 		"a return in one":        {clause + "//go:noinline\nfunc f() {}\n", "no", "no\r", 2},
 		"an indented //line":     {clause + "//line a.go:1\n", "//line", " //line", 2},
 		"a constraint":           {"//go:build linux\n\n" + clause, "linux", "unix", 2},
+		"one after a BOM":        {"\ufeff//go:build linux\n\n" + clause, "\ufeff", "/**/", 2},
 		"+build loses its blank": {"// +build linux\n\n" + clause, "linux\n", "linux", 1},
 		"a preamble":             {cgo, "n = 1", "n = 2", 2},
 		"a detached preamble":    {cgo, ";\n", ";\n\n", 1},
@@ -106,6 +107,12 @@ func TestWhatIsNeverCommentsOnly(t *testing.T) {
 	to.Go = "1.25"
 	if in := compareSides(t, sideOf(t, map[string]string{"p.go": clause}), to); in.CommentsOnly || !in.Language.Changed() {
 		t.Errorf("another language: got %+v", in)
+	}
+
+	const byMacro = clause + "// #define NAME \"p.go\"\n// #include NAME\nimport \"C\"\n"
+	before := map[string]string{"c.go": byMacro, "p.go": clause}
+	if in := compareFiles(t, before, map[string]string{"c.go": byMacro, "p.go": clause + "// More.\n"}); in.CommentsOnly {
+		t.Errorf("an include that cannot be followed: got %+v", in)
 	}
 }
 

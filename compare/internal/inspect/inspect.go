@@ -34,7 +34,8 @@ func Compare(ctx context.Context, from, to Side, namer *license.Namer) (*moddiff
 	keepFirstHunks(in.Files)
 	changed, language := code.changed()
 	in.Language = language
-	in.CommentsOnly = len(code.files) > 0 && code.sameTokens() && !language.Changed()
+	mayIncludeGoFiles := code.after.unfollowed() != ""
+	in.CommentsOnly = len(code.files) > 0 && code.sameTokens() && !language.Changed() && !mayIncludeGoFiles
 	for _, p := range changed {
 		in.Changed = append(in.Changed, p.Path)
 	}

@@ -44,7 +44,7 @@ func (r commentReader) codeAt(offset int, scanned string) string {
 		return ""
 	}
 	before := r.src[bytes.LastIndexByte(r.src[:offset], '\n')+1 : offset]
-	isAlone := len(bytes.Trim(before, " \t\r")) == 0
+	isAlone := len(bytes.Trim(before, " \t\r\ufeff")) == 0 // the toolchain skips a byte order mark
 	isObeyedLine := strings.HasPrefix(scanned, "//line") && len(before) == 0
 	isObeyedPlusBuild := isPlusBuild && offset < r.headerEnd
 	return fmt.Sprint(isAlone, isObeyedLine, isObeyedPlusBuild, r.forCgo[offset], r.textAt(offset))
