@@ -132,7 +132,8 @@ func nearerUse(a, b moddiff.Use) moddiff.Use {
 	return a
 }
 
-// mergeCauses puts each merged row under its cause in the first module that has it.
+// mergeCauses puts each merged row under its cause in the first module that has it. That a
+// directory's go.mod changed comes last, as it is often another of the modules, which has the edit itself.
 func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*moddiff.Row) {
 	type edit struct {
 		kind   moddiff.CauseKind
@@ -141,21 +142,29 @@ func mergeCauses(all *moddiff.Drift, drifts []*moddiff.Drift, rows map[rowKey]*m
 	}
 	byEdit := map[edit]*moddiff.Cause{}
 	placed := map[*moddiff.Row]bool{}
+	var edits, directories []*moddiff.Cause
 	for _, d := range drifts {
 		for _, c := range d.Causes {
-			key := edit{c.Kind, c.Module, c.Change}
-			kept := byEdit[key]
-			if kept == nil {
-				kept = &moddiff.Cause{Kind: c.Kind, Module: c.Module, Change: c.Change, ForcedBy: c.ForcedBy}
-				byEdit[key] = kept
-				all.Causes = append(all.Causes, kept)
+			if c.Kind == moddiff.CauseDirectory {
+				directories = append(directories, c)
+			} else {
+				edits = append(edits, c)
 			}
-			kept.Commits = union(kept.Commits, c.Commits)
-			for _, row := range c.Rows {
-				if merged := rows[keyOf(row)]; merged != nil && !placed[merged] {
-					placed[merged] = true
-					kept.Rows = append(kept.Rows, merged)
-				}
+		}
+	}
+	for _, c := range slices.Concat(edits, directories) {
+		key := edit{c.Kind, c.Module, c.Change}
+		kept := byEdit[key]
+		if kept == nil {
+			kept = &moddiff.Cause{Kind: c.Kind, Module: c.Module, Change: c.Change, ForcedBy: c.ForcedBy}
+			byEdit[key] = kept
+			all.Causes = append(all.Causes, kept)
+		}
+		kept.Commits = union(kept.Commits, c.Commits)
+		for _, row := range c.Rows {
+			if merged := rows[keyOf(row)]; merged != nil && !placed[merged] {
+				placed[merged] = true
+				kept.Rows = append(kept.Rows, merged)
 			}
 		}
 	}

@@ -108,7 +108,9 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 	in.Packages = max(a.Packages, b.Packages, len(in.Built))
 	in.Changed = sortedUnion(a.Changed, b.Changed)
 	in.Files = mergeFiles(a.Files, b.Files, isPublished)
-	in.TestFiles = mergeFiles(a.TestFiles, b.TestFiles, isPublished)
+	if !isBuilt(&in) {
+		in.TestFiles = mergeFiles(a.TestFiles, b.TestFiles, isPublished)
+	}
 	in.CommentsOnly = len(in.Changed) > 0 && keepsItsCode(a) && keepsItsCode(b)
 	in.Language = cmp.Or(a.Language, b.Language)
 	in.Unfollowed = cmp.Or(a.Unfollowed, b.Unfollowed)
