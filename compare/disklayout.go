@@ -38,7 +38,9 @@ func (diskLayout) find(ctx context.Context, search moduleSearch) ([]modfind.Pair
 
 // pairWithPath pairs the modules of a search whose leader is a path. The places start at their bases.
 func pairWithPath(ctx context.Context, search moduleSearch) ([]modfind.Pair, error) {
-	file, other, opts := search.leader, search.other(), search.opts
+	file := search.leader
+	other := search.other()
+	opts := search.opts
 	if other != nil && other.repository() != nil && !opts.choosesSeveral() {
 		ours, theirs, err := pairWithRepository(ctx, file, other, opts)
 		return search.pair(ours, theirs), err

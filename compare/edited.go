@@ -46,7 +46,10 @@ func (e *Engine) locatePairs(ctx context.Context, from, to side, opts Options) (
 	for i, s := range []side{from.asBuilt(), to.asBuilt()} {
 		var err error
 		if s.resolved.Scope == moddiff.ScopeDirect {
-			s.resolved, err = e.buildList(ctx, s.source, s.place, Options{Scope: moddiff.ScopeGoMod, AllowIncomplete: opts.AllowIncomplete})
+			s.resolved, err = e.buildList(ctx, s.source, s.place, Options{
+				Scope:           moddiff.ScopeGoMod,
+				AllowIncomplete: opts.AllowIncomplete,
+			})
 			if err != nil {
 				return nil, err
 			}

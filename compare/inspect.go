@@ -77,7 +77,8 @@ func pairsWithRows(pairs map[string]*builds.Pair, m comparedModule, opts Options
 		}
 		return pair
 	}
-	rows, dropped := map[*builds.Pair][]*moddiff.Row{}, map[*builds.Pair]bool{}
+	rows := map[*builds.Pair][]*moddiff.Row{}
+	dropped := map[*builds.Pair]bool{}
 	for _, row := range m.allRows {
 		dropped[pairOf(row)] = true
 	}
@@ -137,7 +138,8 @@ func (in *inspector) inspect(ctx context.Context, p *inspected) error {
 		p.found, err = in.compare(ctx, p.Pair)
 	}
 	if missing, ok := errors.AsType[*imports.CodeError](err); ok && !missing.Invalid && ctx.Err() == nil {
-		p.found, p.cause = &moddiff.Inspection{Unavailable: unavailable(missing)}, err
+		p.found = &moddiff.Inspection{Unavailable: unavailable(missing)}
+		p.cause = err
 	} else if err != nil {
 		return err
 	}

@@ -38,10 +38,10 @@ func (e *Engine) sides(ctx context.Context, s *Source, opts Options) ([]side, er
 		}
 		return found, err
 	})
-	if err == nil {
-		err = checkPatterns(sides, opts, s.Name)
+	if err != nil {
+		return nil, err
 	}
-	return sides, err
+	return sides, checkPatterns(sides, opts, s.Name)
 }
 
 func (s *Source) errRemoved(place modfind.Place) error {

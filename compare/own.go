@@ -118,7 +118,9 @@ func (r *Repository) ownModule(ctx context.Context, s *Source, modulePath, dir s
 
 // lastRelease returns the release of the module in dir that the source is or,
 // under history, comes after. exact is whether the module is as it was released.
-func (r *Repository) lastRelease(ctx context.Context, s *Source, dir string, history bool) (_ gitsrc.Release, exact bool, _ error) {
+func (r *Repository) lastRelease(
+	ctx context.Context, s *Source, dir string, history bool,
+) (_ gitsrc.Release, exact bool, _ error) {
 	if !history && !semver.IsValid(path.Base(s.Name)) {
 		return gitsrc.Release{}, false, nil
 	}

@@ -19,7 +19,8 @@ const maxAtOnce = 8
 // A few workers take the items in turn, and the caller is one of them. A goroutine
 // for each item would spend much of its short life on growing its stack.
 func inOrder[S, T any](ctx context.Context, items []S, f func(context.Context, S) (T, error)) ([]T, error) {
-	results, errs := make([]T, len(items)), make([]error, len(items))
+	results := make([]T, len(items))
+	errs := make([]error, len(items))
 	var taken atomic.Int64
 	var failed atomic.Bool
 	work := func() {

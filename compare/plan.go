@@ -23,14 +23,18 @@ func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Op
 		return nil, text.Errorf("a plan is for a module, and not for a workspace as a whole").
 			Advise("Choose its modules: each is judged as its go.work builds it.")
 	}
-	if i := slices.IndexFunc(revisions, func(name string) bool { return pathname.IsPath(name) || r.isPublished(ctx, name) }); i >= 0 {
+	isNoRevision := func(name string) bool { return pathname.IsPath(name) || r.isPublished(ctx, name) }
+	if i := slices.IndexFunc(revisions, isNoRevision); i >= 0 {
 		return nil, text.Errorf("%s is no revision of the repository, so there is no go.mod to plan for", revisions[i]).
 			Advise("Name a branch, a tag or a commit.")
 	}
 	if len(revisions) == 0 {
 		revisions = []string{""}
 	}
-	opts.Scope, opts.Imports, opts.Vulns, opts.Inspect = moddiff.ScopeAll, true, true, false
+	opts.Scope = moddiff.ScopeAll
+	opts.Imports = true
+	opts.Vulns = true
+	opts.Inspect = false
 	opts.Check = &Check{Preset: "patch", isOfPlan: true}
 
 	ids, err := r.engine.idsOf(ctx, only, opts)
@@ -117,7 +121,9 @@ func (e *Engine) newPlanner(ctx context.Context, s side, only []string, opts Opt
 	return &planner{engine: e, side: s, opts: opts, allows: allows}, nil
 }
 
-func (e *Engine) planModule(ctx context.Context, s side, chosen []side, only []string, opts Options) (report.Plan, []moddiff.Warning, error) {
+func (e *Engine) planModule(
+	ctx context.Context, s side, chosen []side, only []string, opts Options,
+) (report.Plan, []moddiff.Warning, error) {
 	p, err := e.newPlanner(ctx, s, only, opts)
 	if err != nil {
 		return report.Plan{}, nil, err
@@ -163,14 +169,17 @@ func (e *Engine) planModule(ctx context.Context, s side, chosen []side, only []s
 }
 
 // describe returns a step, which leads from p to next, with its commands and its cost.
-func (p *planner) describe(ctx context.Context, step plan.Step, next *planner, chosen []side, only []string) (report.Step, error) {
+func (p *planner) describe(
+	ctx context.Context, step plan.Step, next *planner, chosen []side, only []string,
+) (report.Step, error) {
 	edits := p.edits(step.Bumps, next.side, chosen)
 	commands, err := edits.Commands()
 	if err != nil {
 		return report.Step{}, err
 	}
 	opts := p.opts
-	opts.Modules, opts.Skip = []string{edits.Module.Dir}, nil
+	opts.Modules = []string{edits.Module.Dir}
+	opts.Skip = nil
 	opts.Include, opts.Exclude = nil, nil // they choose what to fix, and hide no cost
 	checked, err := p.engine.check(ctx, Range{From: p.side.source, To: next.side.source, Dir: p.side.place.Dir}, opts)
 	if err != nil {
@@ -231,13 +240,16 @@ func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
 		case !e.Imported && !isNamed:
 			left.Reason = report.OpenNotImported
 		case cause != nil:
-			left.Reason, left.Cause = report.OpenUnavailable, strings.Join(strings.Fields(text.Message(cause)), " ")
+			left.Reason = report.OpenUnavailable
+			left.Cause = strings.Join(strings.Fields(text.Message(cause)), " ")
 		case found.Refused[e.Key()]:
-			left.Reason, left.Cause = report.OpenNoFix, "its fix, "+e.FixedIn+", is retracted or excluded"
+			left.Reason = report.OpenNoFix
+			left.Cause = "its fix, " + e.FixedIn + ", is retracted or excluded"
 		case e.FixedIn != "":
 			left.Reason, left.Cause = report.OpenNoFix, "no version closes it together with the others"
 		default:
-			left.Reason, left.FixElsewhere = report.OpenNoFix, e.FixElsewhere()
+			left.Reason = report.OpenNoFix
+			left.FixElsewhere = e.FixElsewhere()
 		}
 		open = append(open, left)
 	}

@@ -160,7 +160,9 @@ func excludedVersions(s *Source, place modfind.Place, modulePath string) (versio
 }
 
 // chooseVersion answers latest or patch as the go command does.
-func (e *Engine) chooseVersion(ctx context.Context, list *moddiff.BuildList, q module.Version, excluded []string) (string, error) {
+func (e *Engine) chooseVersion(
+	ctx context.Context, list *moddiff.BuildList, q module.Version, excluded []string,
+) (string, error) {
 	current, listed := list.Lookup(q.Path)
 	isPatch := q.Version == patch
 	if isPatch && !listed {

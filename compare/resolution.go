@@ -79,10 +79,14 @@ func (r *Repository) resolveTargets(ctx context.Context, targets []target, sides
 		}
 		return at, at.err
 	})
-	if err == nil && !slices.ContainsFunc(all, func(at resolution) bool { return !at.noModule }) {
-		err = all[0].err
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	hasModule := func(at resolution) bool { return !at.noModule }
+	if !slices.ContainsFunc(all, hasModule) {
+		return nil, all[0].err
+	}
+	return all, nil
 }
 
 func (r *Repository) resolveTarget(ctx context.Context, t target, sides sidesFunc, opts Options) resolution {

@@ -63,7 +63,9 @@ func addMissingVulns(d *moddiff.Drift, vulns []moddiff.Vuln) {
 			d.Vulns = append(d.Vulns, v)
 		}
 	}
-	slices.SortStableFunc(d.Vulns, func(a, b moddiff.Vuln) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module)) })
+	slices.SortStableFunc(d.Vulns, func(a, b moddiff.Vuln) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module))
+	})
 }
 
 func (e *Engine) compareVulns(ctx context.Context, m comparedModule, opts Options) error {
@@ -152,7 +154,9 @@ func importRank(v moddiff.Vuln) int {
 }
 
 // vulnSubject returns what the database needs to know of a side.
-func (e *Engine) vulnSubject(ctx context.Context, s side, search ownSearch, opts Options) (vulndb.Subject, []moddiff.Warning, error) {
+func (e *Engine) vulnSubject(
+	ctx context.Context, s side, search ownSearch, opts Options,
+) (vulndb.Subject, []moddiff.Warning, error) {
 	subject := s.subjectWithoutGo(ctx, search)
 	if !s.hasProgramsGo {
 		release, warnings, err := e.builtWith(ctx, s, opts)

@@ -19,7 +19,9 @@ import (
 const newestGo = "go1.26"
 
 // parseStrictly parses a main module's go.mod, or a go.work, with parse.
-func parseStrictly[F modfile.File | modfile.WorkFile](t *Tree, name string, parse func(string, []byte, modfile.VersionFixer) (*F, error)) (f *F, warnings []Warning, _ error) {
+func parseStrictly[F modfile.File | modfile.WorkFile](
+	t *Tree, name string, parse func(string, []byte, modfile.VersionFixer) (*F, error),
+) (f *F, warnings []Warning, _ error) {
 	err := t.withContent(name, func(data []byte) (err error) {
 		fix := refuseQueries(modfile.ModulePath(data))
 		if f, err = parse(name, data, fix); err == nil {
@@ -114,7 +116,8 @@ func (t *Tree) syntaxError(name string, err error) error {
 			advise("Run go mod tidy, which writes the version that it stands for.")
 	}
 	line := first.Pos.Line
-	first.Filename, first.Pos = "", modfile.Position{}
+	first.Filename = ""
+	first.Pos = modfile.Position{}
 	return t.errorf(name, line, "%w", text.OneLine(&first)).
 		advise("Correct that line; the go command refuses it too.")
 }

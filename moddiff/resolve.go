@@ -57,7 +57,8 @@ type Options struct {
 // the tree's files is at fault, an [*InvalidError] if a dependency's go.mod is,
 // and a [*MissingError] if one is unavailable.
 func (r *Resolver) Resolve(ctx context.Context, t *Tree, dir string, opts Options) (*BuildList, error) {
-	dir, opts.Scope = path.Clean(dir), cmp.Or(opts.Scope, ScopeAll)
+	dir = path.Clean(dir)
+	opts.Scope = cmp.Or(opts.Scope, ScopeAll)
 	file, sumFile := path.Join(dir, "go.mod"), path.Join(dir, "go.sum")
 	if opts.Workspace {
 		file, sumFile = path.Join(dir, "go.work"), path.Join(dir, "go.work.sum")
@@ -214,7 +215,8 @@ func (r *Resolver) prefetchByPath(ctx context.Context, sums map[module.Version]s
 // selectWith runs version selection, and keeps its graph in the list.
 func (mm *mainModules) selectWith(loader mvs.Loader) ([]module.Version, error) {
 	var err error
-	if l := mm.list; mm.workspace {
+	l := mm.list
+	if mm.workspace {
 		l.graph, err = mvs.Workspace(mm.members, loader)
 	} else {
 		l.graph, err = mvs.Module(l.Path, mm.members[l.Path], loader)

@@ -55,7 +55,8 @@ func loadWorkspace(t *Tree, dir string) (*mainModules, error) {
 	}
 	for _, r := range mm.override.inOrder() {
 		if _, member := mm.members[r.Old.Path]; member && r.Old.Version == "" {
-			return nil, t.errorf(name, r.Pos.Line, "%s is a member of the workspace, and is replaced at all versions", r.Old.Path).
+			return nil, t.errorf(name, r.Pos.Line, "%s is a member of the workspace, and is replaced at all versions",
+				r.Old.Path).
 				advise("Remove the replacement, or give it a version.")
 		}
 	}

@@ -67,7 +67,8 @@ func joinCauses(causes []*moddiff.Cause, forced map[*moddiff.Cause][]*moddiff.Ca
 	groups := groupBy(causes, func(c *moddiff.Cause) key {
 		k := key{kind: c.Kind, commits: fmt.Sprint(c.Commits), forcedBy: c.ForcedBy}
 		if !isOwnLine(c) {
-			k.family, k.change = familyOf(c.Module), c.Change
+			k.family = familyOf(c.Module)
+			k.change = c.Change
 		}
 		return k
 	})

@@ -103,7 +103,8 @@ func originText(o moddiff.Origin) span.Text {
 }
 
 func codeFact(row *moddiff.Row, in *moddiff.Inspection) fact {
-	changed, lines := span.Count(len(in.Changed), "package"), lineCountsOf(in).text()
+	changed := span.Count(len(in.Changed), "package")
+	lines := lineCountsOf(in).text()
 	switch {
 	case in.Packages == 0 && !in.BuiltBefore:
 		return fact{}

@@ -88,7 +88,9 @@ func (h History) table() doc.Table {
 // row returns the release's line. Its bar is full at mostRows.
 func (rel Release) row(mostRows int, imports, inspected bool) doc.Row {
 	none := span.Words("-")
-	date, since, note := none, none, span.Foreign(rel.Note)
+	date := none
+	since := none
+	note := span.Foreign(rel.Note)
 	if !rel.Date.IsZero() {
 		date = span.Name(rel.Date.UTC().Format(time.DateOnly))
 	}

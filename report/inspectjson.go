@@ -86,7 +86,8 @@ func (j *jsonRow) addInspection(row *moddiff.Row) {
 	j.Code.LinesToRead = in.LinesToRead()
 	j.Code.GeneratedLines = in.GeneratedLines()
 	j.Code.Generated = in.GeneratedFiles()
-	j.Code.Language, j.Code.MayBeBuilt = jsonChange(in.Language), in.MayBeBuilt()
+	j.Code.Language = jsonChange(in.Language)
+	j.Code.MayBeBuilt = in.MayBeBuilt()
 	if !row.ShowsOrigins() {
 		j.Compared = jsonCompared{jsonOrigin(in.From), jsonOrigin(in.To)}
 	}

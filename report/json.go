@@ -296,7 +296,8 @@ func newJSONSelection(s Selection, r *Report) jsonSelection {
 	j := jsonSelection{Version: s.Version, Replacement: jsonVersion(s.Replace), Chain: each(s.Chain, module.Version.String)}
 	j.RequiredBy = each(s.RequiredBy, module.Version.String)
 	if r.Imports && s.Relation != "" { // the go line has no use
-		j.jsonUse, j.Imports = newJSONUse(s.Usage.Use, s.Usage.Programs), newJSONImports(s.Usage.Chain)
+		j.jsonUse = newJSONUse(s.Usage.Use, s.Usage.Programs)
+		j.Imports = newJSONImports(s.Usage.Chain)
 	}
 	return j
 }

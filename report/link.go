@@ -101,7 +101,8 @@ func locate(path string) (repository, bool) {
 	case "gitlab.com":
 		// Groups nest, so only ".git" tells a subgroup from a directory.
 		if name, dir, ok := strings.Cut(strings.TrimPrefix(path, "gitlab.com/")+"/", ".git/"); ok {
-			repo.name, repo.dir = name, strings.TrimSuffix(dir, "/")
+			repo.name = name
+			repo.dir = strings.TrimSuffix(dir, "/")
 			return repo, true
 		}
 		return repo, repo.dir == ""

@@ -182,10 +182,12 @@ type openKind struct {
 }
 
 func (k openKind) item(reason OpenReason, ids []string) doc.Item {
-	names, tone := phrase.Identifiers(ids), span.Caution
+	names := phrase.Identifiers(ids)
+	tone := span.Caution
 	if reason == OpenNotImported {
 		const most = 3
-		names, tone = span.Some(most, each(ids, span.Name)...), span.Muted
+		names = span.Some(most, each(ids, span.Name)...)
+		tone = span.Muted
 	}
 	line := span.Format("%s: %s in %s", span.Name(string(reason)), names, span.Path(k.module))
 	return doc.Item{Text: withRemarks(line, k.detail).Tone(tone)}
@@ -208,7 +210,9 @@ func (v OpenVuln) detail() span.Text {
 
 // vulnsByModule groups entries in the order of their modules' paths.
 func vulnsByModule(vulns []moddiff.Vuln) (groups [][]moddiff.Vuln) {
-	sorted := slices.SortedStableFunc(slices.Values(vulns), func(a, b moddiff.Vuln) int { return cmp.Compare(a.Module, b.Module) })
+	sorted := slices.SortedStableFunc(slices.Values(vulns), func(a, b moddiff.Vuln) int {
+		return cmp.Compare(a.Module, b.Module)
+	})
 	for i, v := range sorted {
 		if i == 0 || v.Module != sorted[i-1].Module {
 			groups = append(groups, nil)

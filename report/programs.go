@@ -74,7 +74,8 @@ func newProgram(d *moddiff.Drift, dir string) program {
 
 // moduleOf returns the module that a program's directory is in, and the way from there.
 func moduleOf(d *moddiff.Drift, dir string) (home moddiff.MergedModule, within string) {
-	home, within = moddiff.MergedModule{Path: d.Path, Dir: "."}, dir
+	home = moddiff.MergedModule{Path: d.Path, Dir: "."}
+	within = dir
 	for _, m := range d.Merged {
 		rest, isBelow := strings.CutPrefix(dir, m.Dir+"/")
 		switch {

@@ -44,7 +44,8 @@ func (r *Report) moduleSummary(d *moddiff.Drift, opts Options) doc.Group {
 	case r.Inspected:
 		summary = append(summary, doc.Heading{Text: tallyOf(d).sentence()})
 	case r.Imports && len(programs) > 0:
-		summary = append(summary, doc.Paragraph{Text: span.Format("Built into %s", span.Some(mostPrograms, programNames(d, programs)...))})
+		names := span.Some(mostPrograms, programNames(d, programs)...)
+		summary = append(summary, doc.Paragraph{Text: span.Format("Built into %s", names)})
 	}
 	if !d.Complete() {
 		summary = append(summary, incompleteParagraph())
@@ -121,7 +122,8 @@ func (r *Report) rowTable(d *moddiff.Drift, rows []*moddiff.Row) doc.Table {
 }
 
 func (r *Report) tableRow(row *moddiff.Row) doc.Row {
-	change, relation := changeOf(row), span.Name(string(row.Relation))
+	change := changeOf(row)
+	relation := span.Name(string(row.Relation))
 	from, to := versionCell(row.From.Version), versionCell(row.To.Version)
 	cells := []doc.Cell{{span.Path(row.Path)}, from, to, {change.inColumn().Tone(change.tone)}, {relation}}
 	compact := span.Format("%s → %s  %s  %s", span.Join(" ", from...), span.Join(" ", to...), change.inColumn(), relation)

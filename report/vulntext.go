@@ -139,7 +139,8 @@ func goCaveat(releases ...moddiff.GoRelease) span.Text {
 // goVersionsText returns "Go 1.24.9", or "Go 1.23.0 to 1.24.9".
 func goVersionsText(versions []string) span.Text {
 	order := goversion.Compare
-	oldest, newest := slices.MinFunc(versions, order), slices.MaxFunc(versions, order)
+	oldest := slices.MinFunc(versions, order)
+	newest := slices.MaxFunc(versions, order)
 	if oldest == newest {
 		return span.Format("Go %s", span.Version(oldest))
 	}

@@ -71,7 +71,7 @@ func (c *Cache) GetIf(kind, key string, admit func(size int64) bool) ([]byte, bo
 	}
 	name := filepath.Join(c.dir, entryName(kind, key))
 	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() || info.Size() < sha256.Size || info.Size() > sha256.Size+maxEntry || !admit(info.Size()) {
+	if err != nil || !isEntry(info) || !admit(info.Size()) {
 		return nil, false
 	}
 	entry, err := os.ReadFile(name)
@@ -134,4 +134,9 @@ func checksum(kind, key string, data []byte) []byte {
 	_, _ = io.WriteString(h, kind+"\n")
 	h.Write(data)
 	return h.Sum(nil)
+}
+
+// isEntry reports whether a file has the type and the size of an entry with its hash.
+func isEntry(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && sha256.Size <= info.Size() && info.Size() <= sha256.Size+maxEntry
 }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -48,13 +49,15 @@ func (c *Cache) Trim() {
 	units := written*ledgerUnits/c.limit + 1
 	var last time.Time
 	if info, err := os.Stat(ledger); err == nil {
-		units, last = units+info.Size(), info.ModTime()
+		units += info.Size()
+		last = info.ModTime()
 	} else if c.created.Load() && len(c.formats()) == 1 {
 		last = time.Now()
 	}
 	if units >= ledgerUnits/8 || time.Since(last).Abs() > day {
 		c.evict()
-		units, last = 0, time.Now()
+		units = 0
+		last = time.Now()
 	}
 	if os.WriteFile(ledger, make([]byte, units), 0o600) == nil {
 		_ = os.Chtimes(ledger, last, last)
@@ -98,8 +101,8 @@ func (c *Cache) Clean() error {
 	for _, f := range files {
 		failure := os.Remove(f.name)
 		inUse := f.role == roleTemp && runtime.GOOS == "windows" // which does not remove an open file
-		if err == nil && !inUse && !errors.Is(failure, fs.ErrNotExist) {
-			err = failure
+		if !inUse && !errors.Is(failure, fs.ErrNotExist) {
+			err = cmp.Or(err, failure)
 		}
 	}
 	for _, dir := range c.formats() {
@@ -118,7 +121,9 @@ func (c *Cache) formats() []string {
 	dirs := []string{c.dir}
 	entries, _ := os.ReadDir(c.root) // files reports the failure, through c.dir
 	for _, e := range entries {
-		if number, ok := strings.CutPrefix(e.Name(), formatPrefix); ok && e.Name() != format && e.IsDir() && madeOf(number, digits) {
+		number, ok := strings.CutPrefix(e.Name(), formatPrefix)
+		isFormat := ok && e.IsDir() && madeOf(number, digits)
+		if isFormat && e.Name() != format {
 			dirs = append(dirs, filepath.Join(c.root, e.Name()))
 		}
 	}
@@ -135,9 +140,9 @@ type file struct {
 // files lists what moddiff wrote, and returns the first error that it met.
 func (c *Cache) files() (files []file, err error) {
 	for _, dir := range c.formats() {
-		entries, e := os.ReadDir(dir)
-		if err == nil && !errors.Is(e, fs.ErrNotExist) {
-			err = e
+		entries, failure := os.ReadDir(dir)
+		if !errors.Is(failure, fs.ErrNotExist) {
+			err = cmp.Or(err, failure)
 		}
 		for _, entry := range entries {
 			role := roleOf(entry.Name())

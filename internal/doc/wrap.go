@@ -66,7 +66,8 @@ func verbatimRuns(t span.Text) (runs []run, carriageReturn bool) {
 		}
 		var shown string
 		if s.Kind == span.KindFile {
-			shown, carriageReturn = s.String(), false
+			shown = s.String()
+			carriageReturn = false
 		} else {
 			shown, carriageReturn = strings.CutSuffix(s.Value, "\r")
 		}
@@ -137,7 +138,9 @@ func withSingleSpaces(runs []run) []run {
 func sliceRuns(runs []run, start, end int) []run {
 	var part []run
 	for _, r := range runs {
-		if from, to := max(start, 0), min(end, len(r.text)); from < to {
+		from := max(start, 0)
+		to := min(end, len(r.text))
+		if from < to {
 			part = append(part, run{r.text[from:to], r.color})
 		}
 		start -= len(r.text)

@@ -36,7 +36,8 @@ func Defuse(s string) string {
 			line = line[:len(line)-len(rest)] + `\` + rest
 		}
 		for part := range strings.SplitAfterSeq(line, "[") {
-			if before, ok := strings.CutSuffix(part, "["); ok && strings.HasSuffix(strings.TrimRightFunc(before, unicode.IsLetter), "##") {
+			before, ok := strings.CutSuffix(part, "[")
+			if ok && strings.HasSuffix(strings.TrimRightFunc(before, unicode.IsLetter), "##") {
 				part = before + `\[`
 			}
 			b.WriteString(part)

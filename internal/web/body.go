@@ -80,7 +80,8 @@ func readAll(ctx context.Context, r io.Reader, limit, expected int64, large func
 			more, err = r.Read(piece[n:])
 			n += more
 		}
-		pieces, total = append(pieces, piece[:n]), total+int64(n)
+		pieces = append(pieces, piece[:n])
+		total += int64(n)
 		switch {
 		case total > limit:
 			return nil, &TooLargeError{limit}

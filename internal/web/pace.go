@@ -36,7 +36,8 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	}
 	if float64(total-b.mark) < minRate*b.waited.Seconds() {
 		// Another attempt would only multiply the wait.
-		return n, permanentError{fmt.Errorf("timed out: the reply came at less than %d KiB a second for %g s", minRate>>10, b.window.Seconds())}
+		return n, permanentError{fmt.Errorf("timed out: the reply came at less than %d KiB a second for %g s",
+			minRate>>10, b.window.Seconds())}
 	}
 	b.waited, b.mark = 0, total
 	return n, nil

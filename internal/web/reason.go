@@ -68,5 +68,9 @@ func secrets(req *http.Request) []string {
 
 // harmless reports whether a request's header is known to hold no secret.
 func harmless(name string) bool {
-	return slices.Contains([]string{"Accept", "Accept-Encoding", "Content-Encoding", "Content-Type", "Git-Protocol", "User-Agent"}, name)
+	switch name {
+	case "Accept", "Accept-Encoding", "Content-Encoding", "Content-Type", "Git-Protocol", "User-Agent":
+		return true
+	}
+	return false
 }

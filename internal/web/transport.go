@@ -41,7 +41,10 @@ func newHTTPClient(opts Options) *http.Client {
 		IdleConnTimeout:        90 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
 	}
-	return &http.Client{Transport: &watchdog{next: transport, stall: opts.Stall, log: opts.Log, paced: !opts.KeepAlives}, CheckRedirect: checkRedirect}
+	return &http.Client{
+		Transport:     &watchdog{next: transport, stall: opts.Stall, log: opts.Log, paced: !opts.KeepAlives},
+		CheckRedirect: checkRedirect,
+	}
 }
 
 // checkRedirect is stricter than net/http, which sends credentials on to other

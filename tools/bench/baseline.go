@@ -92,10 +92,13 @@ func (b *bench) againstBaseline() error {
 			return err
 		}
 		base, ours := results[0], results[1]
-		row(c.name, base.time(), ours.time(), ratio(base, ours), ours.memory()+" ("+base.memory()+")", fmt.Sprintf("%d (%d)", requests[1], requests[0]),
-			verdict(fmt.Sprintf("%g×, %d MB", c.target, memoryTarget), base.median()/ours.median() >= c.target && ours.megabytes() <= memoryTarget))
+		row(c.name, base.time(), ours.time(), ratio(base, ours),
+			ours.memory()+" ("+base.memory()+")", fmt.Sprintf("%d (%d)", requests[1], requests[0]),
+			verdict(fmt.Sprintf("%g×, %d MB", c.target, memoryTarget),
+				base.median()/ours.median() >= c.target && ours.megabytes() <= memoryTarget))
 		if len(results) > 2 {
-			peer = append(peer, fmt.Sprintf("go-modiff, %s: %s, %s; moddiff is %s faster.", c.name, results[2].time(), results[2].memory(), ratio(results[2], ours)))
+			peer = append(peer, fmt.Sprintf("go-modiff, %s: %s, %s; moddiff is %s faster.",
+				c.name, results[2].time(), results[2].memory(), ratio(results[2], ours)))
 		}
 	}
 	if len(peer) == 0 {
@@ -141,7 +144,8 @@ func (b *bench) baseline(repo string, env []string, comparisons []comparison) (s
 // repository instead. It shortens versions in its own way, so only its number of rows is checked.
 func (b *bench) peer(program, repo string, env []string, c comparison) (sample, error) {
 	const name = "bench.invalid/owner/app"
-	env = append(env, "GOMAXPROCS=2", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+repo+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+name)
+	env = append(env, "GOMAXPROCS=2", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+repo+".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://"+name)
 	out := filepath.Join(b.dir, "stdout")
 	s, err := measure([]step{{[]string{program, "-r", name, "-f", c.from.tag, "-t", c.to.tag}, b.dir, env, out}})
 	if err == nil {

@@ -20,7 +20,8 @@ func (b *bench) audit() error {
 	}
 	var notes strings.Builder
 	for _, c := range slices.Backward(comparisons) {
-		fmt.Fprintf(&notes, "# %s\n\n%s\n%s\n", c.to.tag, strings.Repeat("- Fix a fault (#1)\n", 30), synth.Section(c.from.side, c.to.side))
+		fmt.Fprintf(&notes, "# %s\n\n%s\n%s\n", c.to.tag, strings.Repeat("- Fix a fault (#1)\n", 30),
+			synth.Section(c.from.side, c.to.side))
 	}
 	file := filepath.Join(b.dir, "CHANGELOG.md")
 	if err := os.WriteFile(file, []byte(notes.String()), 0o666); err != nil {
@@ -55,7 +56,8 @@ func (b *bench) audit() error {
 			return err
 		}
 		history, audit := results[0], results[1]
-		row(state.name, history.time(), audit.time(), ratio(audit, history), audit.memory(), verdict("2× at most", audit.median() <= 2*history.median()))
+		row(state.name, history.time(), audit.time(), ratio(audit, history), audit.memory(),
+			verdict("2× at most", audit.median() <= 2*history.median()))
 	}
 	return nil
 }

@@ -73,7 +73,8 @@ func manyTags(n int) workload {
 }
 
 func largeReplacements(n int) workload {
-	files, gomod := map[string]string{}, "module example.com/large\ngo 1.21\nrequire example.com/lib v1.0.0\n"+comments(15e6)
+	files := map[string]string{}
+	gomod := "module example.com/large\ngo 1.21\nrequire example.com/lib v1.0.0\n" + comments(15e6)
 	for i := range n {
 		files[fmt.Sprintf("d%d/go.mod", i)] = gomod
 	}

@@ -61,8 +61,10 @@ func (b *bench) grow(cases []growthCase) error {
 		}
 		// Sorting takes n log n, which at these sizes is up to 13 times as long.
 		small, large := results[0], results[1]
-		row(g.name, fmt.Sprintf("%d, %d", g.size, 10*g.size), small.time(), large.time(), ratio(large, small), small.memory(), large.memory(),
-			verdict("13× the time, 10× the memory", large.median() <= 13*small.median() && large.megabytes() <= 10*small.megabytes()))
+		row(g.name, fmt.Sprintf("%d, %d", g.size, 10*g.size), small.time(), large.time(), ratio(large, small),
+			small.memory(), large.memory(),
+			verdict("13× the time, 10× the memory",
+				large.median() <= 13*small.median() && large.megabytes() <= 10*small.megabytes()))
 	}
 	return nil
 }
@@ -98,7 +100,8 @@ func manyModules(n int) workload {
 	}
 	sections := make([]string, n)
 	for i := range sections {
-		sections[i] = strings.Replace(synth.Section(r.From, r.To), "Dependencies", "Dependencies of "+synth.MainPath+"/"+dir(i), 1)
+		sections[i] = strings.Replace(synth.Section(r.From, r.To), "Dependencies",
+			"Dependencies of "+synth.MainPath+"/"+dir(i), 1)
 	}
 	return workload{h, r, equals(strings.Join(sections, "\n")), []string{"-m", "./...", "v1.0.0", "v1.0.1"}}
 }

@@ -30,7 +30,8 @@ func releaseLines(r *synth.Release, n int) (*synth.History, []comparison) {
 	var comparisons []comparison
 	var first, last revision
 	for line := range n/releasesPerLine + 1 {
-		minor, releases := fmt.Sprintf("v1.%d", line-1), releasesPerLine
+		minor := fmt.Sprintf("v1.%d", line-1)
+		releases := releasesPerLine
 		if line == 0 {
 			minor, releases = "v0.9", 1 // so that v1.0.0 has a previous release
 		}
@@ -48,7 +49,8 @@ func releaseLines(r *synth.Release, n int) (*synth.History, []comparison) {
 			if line > 0 {
 				comparisons = append(comparisons, comparison{last, rev})
 			}
-			if last = rev; patch == 0 {
+			last = rev
+			if patch == 0 {
 				first = rev
 			}
 		}

@@ -56,7 +56,8 @@ func (b *bench) withProject(measure func(*codeBench) error) error {
 		return err
 	}
 	c.server.SetDelay(latency)
-	fmt.Printf("%s, %s → %s, which builds %d modules. The proxy adds %v to each request.\n\n", p.name, p.from, p.to, len(c.built[p.to]), latency)
+	fmt.Printf("%s, %s → %s, which builds %d modules. The proxy adds %v to each request.\n\n",
+		p.name, p.from, p.to, len(c.built[p.to]), latency)
 	return measure(c)
 }
 
@@ -114,7 +115,10 @@ func (c *codeBench) in(state cacheState, run contender) (func() (sample, error),
 		}
 	}
 	return func() (sample, error) {
-		goCache, ours, from, to := c.goCache, c.fresh(), c.from, c.to
+		goCache := c.goCache
+		ours := c.fresh()
+		from := c.from
+		to := c.to
 		defer os.RemoveAll(ours)
 		switch state {
 		case bothEmpty:
@@ -197,7 +201,8 @@ func checkRows[Row any](check func([]Row) error) func(string) error {
 
 func (c *codeBench) importsTable() error {
 	baseline := func(env []string, from, to string) (sample, error) { return c.listDeps(env, from, to) }
-	header("`--imports`", "Baseline", "moddiff", "Faster", "Peak memory (baseline's)", "Target", "One port", "All ports cost", "Target")
+	header("`--imports`", "Baseline", "moddiff", "Faster", "Peak memory (baseline's)", "Target", "One port",
+		"All ports cost", "Target")
 	for _, t := range []struct {
 		name   string
 		state  cacheState
@@ -214,7 +219,8 @@ func (c *codeBench) importsTable() error {
 		}
 		base, all, one := results[0], results[1], results[2]
 		row(t.name, base.time(), all.time(), ratio(base, all), all.memory()+" ("+base.memory()+")",
-			verdict(fmt.Sprintf("%g×, %d MB", t.target, codeMemoryTarget), base.median()/all.median() >= t.target && all.megabytes() <= codeMemoryTarget),
+			verdict(fmt.Sprintf("%g×, %d MB", t.target, codeMemoryTarget),
+				base.median()/all.median() >= t.target && all.megabytes() <= codeMemoryTarget),
 			one.time(), ratio(all, one), verdict("1.5×", all.median() <= 1.5*one.median()))
 	}
 	return nil

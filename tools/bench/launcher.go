@@ -38,7 +38,8 @@ func measure(steps []step) (s sample, err error) {
 	}
 	var stderr bytes.Buffer
 	cmd := exec.Command(self, launcherArg)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(job), &stderr
+	cmd.Stdin = bytes.NewReader(job)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return s, fmt.Errorf("%w\n%.2000s", err, &stderr)

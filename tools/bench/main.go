@@ -90,7 +90,8 @@ func runBench() (err error) {
 	}
 
 	name := "a generated release"
-	if b.release = synth.Wide(referenceFiles); os.Getenv("MODDIFF_CORPUS") != "" {
+	b.release = synth.Wide(referenceFiles)
+	if os.Getenv("MODDIFF_CORPUS") != "" {
 		name = referenceCase
 		if b.release, err = reference(os.Getenv("MODDIFF_CORPUS")); err != nil {
 			return err

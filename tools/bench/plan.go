@@ -181,7 +181,10 @@ func (p *planBench) byHand(env []string, db string) (total sample, _ error) {
 			return total, err
 		}
 		scan := step{
-			Args:   []string{p.govulncheck, "-db", "file:///" + strings.TrimPrefix(filepath.ToSlash(db), "/"), "-scan", "package", "-format", "json", "./..."},
+			Args: []string{
+				p.govulncheck, "-db", "file:///" + strings.TrimPrefix(filepath.ToSlash(db), "/"),
+				"-scan", "package", "-format", "json", "./...",
+			},
 			Dir:    dir,
 			Env:    env,
 			Stdout: out,

@@ -91,9 +91,11 @@ func (b *bench) bump(p *project, path string) error {
 		}
 	}
 	version := semver.MajorMinor(old.Version) + ".999"
-	release, added := proxytest.NewRelease(path+"@"+version, files), fstest.MapFS{}
+	release := proxytest.NewRelease(path+"@"+version, files)
+	added := fstest.MapFS{}
 	release.AddTo(added)
-	p.proxy, p.next = overlay{added, p.proxy}, "bumped"
+	p.proxy = overlay{added, p.proxy}
+	p.next = "bumped"
 	return errors.Join(
 		os.WriteFile(goModName, bytes.Replace(gomod, []byte(path+" "+old.Version), []byte(path+" "+version), 1), 0o666),
 		os.WriteFile(goSumName, append(gosum, release.GoSum()...), 0o666),

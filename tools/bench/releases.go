@@ -26,7 +26,8 @@ func (b *bench) acrossReleases() error {
 	built := map[string]map[string]string{} // by tag and path
 	var pairs []comparison                  // the baseline lists both sides of each, so every release once
 	for i, c := range comparisons {
-		if built[c.to.tag] = builtVersions(c.to.side); i%2 == 1 {
+		built[c.to.tag] = builtVersions(c.to.side)
+		if i%2 == 1 {
 			pairs = append(pairs, comparison{comparisons[i-1].to, c.to})
 		}
 	}
@@ -59,7 +60,8 @@ func (b *bench) acrossReleases() error {
 	for i, name := range []string{"`versions`", "`affected`"} {
 		base, ours := results[0], results[i+1]
 		row(name, base.time(), ours.time(), ratio(base, ours), ours.memory(),
-			verdict(fmt.Sprintf("%d×, %d MB", times, megabytes), base.median() >= times*ours.median() && ours.megabytes() <= megabytes))
+			verdict(fmt.Sprintf("%d×, %d MB", times, megabytes),
+				base.median() >= times*ours.median() && ours.megabytes() <= megabytes))
 	}
 	return nil
 }
@@ -82,7 +84,9 @@ func builtVersions(side synth.Side) map[string]string {
 func anUpgrade(r *synth.Release) (path, version string) {
 	from, to := builtVersions(r.From), builtVersions(r.To)
 	paths := slices.Sorted(maps.Keys(to))
-	path = paths[slices.IndexFunc(paths, func(p string) bool { return semver.IsValid(from[p]) && semver.Compare(from[p], to[p]) < 0 })]
+	path = paths[slices.IndexFunc(paths, func(p string) bool {
+		return semver.IsValid(from[p]) && semver.Compare(from[p], to[p]) < 0
+	})]
 	return path, to[path]
 }
 

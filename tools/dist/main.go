@@ -32,7 +32,8 @@ func main() {
 	flag.StringVar(&r.out, "out", "dist", "the `directory` for the archives")
 	flag.StringVar(&r.version, "version", "", "the version, for the archives' names")
 	flag.StringVar(&r.ldflags, "ldflags", "", "the linker's `flags`")
-	targets := flag.String("targets", "darwin/amd64 darwin/arm64 linux/amd64 linux/arm64 windows/amd64 windows/arm64", "what to build for")
+	targets := flag.String("targets", "darwin/amd64 darwin/arm64 linux/amd64 linux/arm64 windows/amd64 windows/arm64",
+		"what to build for")
 	flag.Parse()
 	r.targets = strings.Fields(*targets)
 
@@ -112,11 +113,18 @@ func (r release) clean() error {
 
 // commonFiles returns what every archive holds beside the program.
 func (r release) commonFiles(dir string) ([]file, error) {
-	if err := r.goCommand("", "", "run", "./cmd/moddiff/internal/manual", dir, r.version, r.date.Format(time.DateOnly)); err != nil {
+	date := r.date.Format(time.DateOnly)
+	if err := r.goCommand("", "", "run", "./cmd/moddiff/internal/manual", dir, r.version, date); err != nil {
 		return nil, err
 	}
 	var files []file
-	for _, set := range []struct{ root, pattern string }{{dir, "*/*"}, {r.source, "README.md"}, {r.source, "LICENSE*"}, {r.source, "docs/*.*"}} {
+	sets := []struct{ root, pattern string }{
+		{dir, "*/*"},
+		{r.source, "README.md"},
+		{r.source, "LICENSE*"},
+		{r.source, "docs/*.*"},
+	}
+	for _, set := range sets {
 		fsys := os.DirFS(set.root)
 		names, err := fs.Glob(fsys, set.pattern)
 		if err != nil {

@@ -125,7 +125,9 @@ func (h *History) creditCauses(d *moddiff.Drift) {
 		order[step.ID] = i
 	}
 	for _, c := range d.Causes {
-		rows := slices.DeleteFunc(slices.Clone(c.Rows), func(row *moddiff.Row) bool { return c.Module == "" || !row.Concerns(c.Module) })
+		rows := slices.DeleteFunc(slices.Clone(c.Rows), func(row *moddiff.Row) bool {
+			return c.Module == "" || !row.Concerns(c.Module)
+		})
 		if len(rows) == 0 {
 			rows = c.Rows
 		}

@@ -51,7 +51,12 @@ func pullRequest(message string) (number int, page string) {
 		return positive(n), giteaPage
 	}
 	if i := strings.LastIndex(s, "("); i >= 0 && strings.HasSuffix(s, ")") {
-		for _, form := range [...]struct{ prefix, page string }{{"#", gitHubPage}, {"!", gitLabPage}, {"pull request #", bitbucketPage}} {
+		forms := []struct{ prefix, page string }{
+			{"#", gitHubPage},
+			{"!", gitLabPage},
+			{"pull request #", bitbucketPage},
+		}
+		for _, form := range forms {
 			if n, ok := strings.CutPrefix(s[i+1:len(s)-1], form.prefix); ok {
 				return positive(n), form.page
 			}
@@ -111,10 +116,12 @@ func webPage(remote string) (page, host string) {
 		return "", ""
 	}
 	if u.Scheme != "http" && u.Scheme != "https" {
-		u.Scheme, u.Host = "https", u.Hostname()
+		u.Scheme = "https"
+		u.Host = u.Hostname()
 	}
 	rest := u.Host + "/" + strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git")
-	if strings.ContainsFunc(rest, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("\"#%()<>?[\\]`|", r) }) {
+	isUnsafe := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("\"#%()<>?[\\]`|", r) }
+	if strings.ContainsFunc(rest, isUnsafe) {
 		return "", "" // it would not stay one link in markdown
 	}
 	return u.Scheme + "://" + rest, strings.ToLower(u.Hostname())

@@ -87,7 +87,8 @@ func (m Module) outcomeAt(ctx context.Context, commit string) (*outcome, error) 
 	}
 	for _, missing := range l.Missing {
 		// What an end lacks too is already marked. Anything more would count against this commit.
-		if !slices.ContainsFunc(m.Drift.Missing, func(other *moddiff.MissingError) bool { return other.Module == missing.Module }) {
+		isSame := func(other *moddiff.MissingError) bool { return other.Module == missing.Module }
+		if !slices.ContainsFunc(m.Drift.Missing, isSame) {
 			return &outcome{err: missing}, nil
 		}
 	}

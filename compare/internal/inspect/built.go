@@ -70,7 +70,8 @@ func (in inputs) addPackage(c Code, dir string, p imports.Package, list func() (
 	}
 	built.files = sorted(built.files)
 	if included.Unfollowed != "" {
-		built.unfollowed, built.searchPath = c.shownName(included.Unfollowed), included.SearchPath
+		built.unfollowed = c.shownName(included.Unfollowed)
+		built.searchPath = included.SearchPath
 	}
 	in.packages[c.shownName(dir)] = built
 	return nil
@@ -213,7 +214,8 @@ func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 			inOtherLanguage = append(inOtherLanguage, p)
 			language = moddiff.Change{From: languageOf(before.goLine), To: languageOf(after.goLine)}
 		}
-		otherFiles := !slices.Equal(before.files, after.files) || slices.ContainsFunc(p.files, func(name string) bool { return differs[name] })
+		isEdited := slices.ContainsFunc(p.files, func(name string) bool { return differs[name] })
+		otherFiles := isEdited || !slices.Equal(before.files, after.files)
 		if otherFiles || p.unfollowed != "" && d.unfollowed != "" {
 			packages = append(packages, p)
 		}
@@ -241,7 +243,8 @@ func sharesLoopVariables(language string) bool { return version.Compare("go"+lan
 // language than before. One with a constraint such as go1.22 has that language, whatever go.mod says.
 func languageChanges(before, after builtPackage) bool {
 	followsGoMod := func(f imports.File) bool { return path.Ext(f.Name) == ".go" && f.Go == "" }
-	return len(before.files) > 0 && languageOf(before.goLine) != languageOf(after.goLine) && slices.ContainsFunc(after.Files, followsGoMod)
+	languageDiffers := languageOf(before.goLine) != languageOf(after.goLine)
+	return len(before.files) > 0 && languageDiffers && slices.ContainsFunc(after.Files, followsGoMod)
 }
 
 // languageOf returns the language of a go line, such as "1.22". Without a line, the go command takes 1.16.

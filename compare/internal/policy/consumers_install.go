@@ -107,7 +107,8 @@ func goFiles(fsys fs.FS, root string) ([]string, error) {
 			return err
 		case e.IsDir() && !holdsPackages(fsys, name):
 			return fs.SkipDir
-		case !e.Type().IsRegular() || imports.IsHidden(path.Base(name)) || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
+		case !e.Type().IsRegular() || imports.IsHidden(e.Name()):
+		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
 		case path.Dir(name) == root || strings.HasPrefix(name, path.Join(root, "cmd")+"/"):
 			likely = append(likely, name)
 		default:

@@ -69,7 +69,8 @@ func newlyRequired(s *subject) (all []candidate) {
 	if s.To == nil {
 		return nil
 	}
-	listed, moved := map[module.Version]bool{}, map[string]bool{}
+	listed := map[module.Version]bool{}
+	moved := map[string]bool{}
 	if s.From != nil {
 		for _, r := range s.From.Requires {
 			listed[module.Version{Path: r.Path, Version: r.Version}] = true

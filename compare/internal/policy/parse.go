@@ -86,10 +86,12 @@ func (p parser) document(data []byte) (*yaml.Node, error) {
 
 // syntaxError rewrites "yaml: line 3: ..." to a form that editors can follow.
 func (p parser) syntaxError(err error) error {
-	place, message := p.name, strings.TrimPrefix(err.Error(), "yaml: ")
+	place := p.name
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if rest, ok := strings.CutPrefix(message, "line "); ok {
 		line, why, _ := strings.Cut(rest, ": ")
-		place, message = place+":"+line, why
+		place += ":" + line
+		message = why
 	}
 	return text.Errorf("%s: not valid YAML: %s", place, message).
 		Advise(`Indent with spaces, and put quotes around a value that starts with "*" or holds ": ".`)
@@ -150,7 +152,8 @@ func (p parser) mapping(node *yaml.Node, what, noun string, known []string) (map
 			return nil, p.errorf(key, "%s %q is already set on line %d", noun, key.Value, first).
 				Advise("Keep one of the two.")
 		}
-		lines[key.Value], values[key.Value] = key.Line, resolved(pair[1])
+		lines[key.Value] = key.Line
+		values[key.Value] = resolved(pair[1])
 	}
 	return values, nil
 }

@@ -38,7 +38,8 @@ func listsAllProviders(l *moddiff.BuildList, files fs.FS) bool {
 		m, ok := l.Lookup(r.Path)
 		return ok && m.Version != r.Version && len(l.Members) == 1 // in a workspace, one member may raise another's
 	}
-	if l == nil || l.Edited || !goversion.PrunesGraph(l.Go) || len(l.Missing) > 0 || slices.ContainsFunc(l.Requires, isOverruled) {
+	isWhole := l != nil && !l.Edited && len(l.Missing) == 0
+	if !isWhole || !goversion.PrunesGraph(l.Go) || slices.ContainsFunc(l.Requires, isOverruled) {
 		return false
 	}
 	read := map[string]bool{l.GoPos.File: true}

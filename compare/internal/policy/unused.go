@@ -13,7 +13,8 @@ func (s *subject) discountUnused(r rule, h hit) hit {
 	if r.ignoresUse {
 		return h
 	}
-	path, list := cmp.Or(h.required, h.module), s.To
+	path := cmp.Or(h.required, h.module)
+	list := s.To
 	if s.selected(path).Path == "" {
 		list = s.From
 	}

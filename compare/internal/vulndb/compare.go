@@ -99,10 +99,12 @@ func (c comparison) judge(m match) (*moddiff.Vuln, doubt) {
 	}
 	// The two directions mirror each other: one side has the entry, and the other seems not to.
 	with, without := c.to, c.from
-	required, verb := after, span.Words("brings in")
+	required := after
+	verb := span.Words("brings in")
 	if fixed {
 		with, without = c.from, c.to
-		required, verb = before, span.Words("no longer has")
+		required = before
+		verb = span.Words("no longer has")
 	}
 	onBothSides := slices.ContainsFunc(required, func(r string) bool { return m.covers(without.built[r]) })
 	if onBothSides || m.movesToOtherPath(with, without) {

@@ -91,7 +91,9 @@ func (c comparison) goWarning(vulns []moddiff.Vuln, matches []match) []moddiff.W
 	for _, v := range vulns {
 		ids = append(ids, span.Name(v.ID))
 	}
-	source, release, entries := phrase.GoSource(now.Source), span.Version(now.Version), span.Some(1, ids...)
+	source := phrase.GoSource(now.Source)
+	release := span.Version(now.Version)
+	entries := span.Some(1, ids...)
 	advice := c.adviseGo(matches)
 	if now.Source.IsMinimum() {
 		w.What = span.Format("%s now allows Go %s, which brings in %s", source, release, entries)

@@ -24,10 +24,8 @@ var (
 // with Content-Encoding has it arrive uncompressed.
 func unmarshal[T any](data []byte, into *T, limit sizeLimit) error {
 	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		r, err := gzip.NewReader(bytes.NewReader(data))
-		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(r, int64(limit.mebibytes)<<20+1))
-		}
+		var err error
+		data, err = gunzip(data, int64(limit.mebibytes)<<20+1)
 		if err != nil {
 			return fmt.Errorf("cannot uncompress it: %w", err)
 		}
@@ -47,4 +45,13 @@ func unmarshal[T any](data []byte, into *T, limit sizeLimit) error {
 		return fmt.Errorf("not valid JSON: %w", err)
 	}
 	return nil
+}
+
+// gunzip returns up to most bytes of what data holds.
+func gunzip(data []byte, most int64) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(r, most))
 }

@@ -50,7 +50,8 @@ func (db *DB) Matches(ctx context.Context, s Subject, keep func(paths ...string)
 func (m match) at(version string) Match {
 	built := module.Version{Path: m.path, Version: version}
 	v := m.vuln()
-	v.FixedIn, v.Packages = m.fixedIn(built), m.packages(built)
+	v.FixedIn = m.fixedIn(built)
+	v.Packages = m.packages(built)
 	return Match{Vuln: v, Version: version, entry: m.entry}
 }
 

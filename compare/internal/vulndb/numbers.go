@@ -124,7 +124,9 @@ func eventsOf(ranges []versionRange) (all []event) {
 
 // above returns the events above a version, the lowest first.
 func (r versionRange) above(version string) []event {
-	events := slices.DeleteFunc(slices.Clone(r.Events), func(ev event) bool { return semver.Compare(withV(ev.version()), version) <= 0 })
+	events := slices.DeleteFunc(slices.Clone(r.Events), func(ev event) bool {
+		return semver.Compare(withV(ev.version()), version) <= 0
+	})
 	slices.SortStableFunc(events, func(a, b event) int { return semver.Compare(withV(a.version()), withV(b.version())) })
 	return events
 }

@@ -37,7 +37,8 @@ func (db *DB) OpenIn(ctx context.Context, s Subject, keep func(paths ...string) 
 		case len(required) > 0:
 			built := inv.built[required[0]]
 			v := m.vuln()
-			v.FixedIn, v.Packages = m.fixedIn(built), m.packages(built)
+			v.FixedIn = m.fixedIn(built)
+			v.Packages = m.packages(built)
 			if IsGo(m.path) {
 				v.GoSource = s.Go.Source
 			}

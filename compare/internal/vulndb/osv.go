@@ -207,7 +207,8 @@ func (r versionRange) contains(version string) bool {
 				start = v
 			}
 		case e.Limit != "":
-			limited, belowLimit = true, belowLimit || e.Limit == "*" || semver.Compare(version, v) < 0
+			limited = true
+			belowLimit = belowLimit || e.Limit == "*" || semver.Compare(version, v) < 0
 		}
 	}
 	closes := func(e event) bool {

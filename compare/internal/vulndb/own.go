@@ -93,7 +93,9 @@ func (m match) ownVuln(verdict verdict) moddiff.Vuln {
 }
 
 // compareOwn returns what the project fixes and introduces in its own modules, from one release to another.
-func (db *DB) compareOwn(ctx context.Context, from, to Subject, keep func(path string) bool) ([]moddiff.Vuln, []moddiff.Warning, error) {
+func (db *DB) compareOwn(
+	ctx context.Context, from, to Subject, keep func(path string) bool,
+) ([]moddiff.Vuln, []moddiff.Warning, error) {
 	var vulns []moddiff.Vuln
 	unknown := unknowns{}
 	for _, after := range to.Own {

@@ -49,11 +49,13 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 	if err != nil {
 		return nil, db.explain(ctx, err)
 	}
-	ids, key := map[string][]string{}, strings.ToUpper(strings.TrimSpace(name)) // by ID and alias, in capitals
+	ids := map[string][]string{} // by ID and alias, in capitals
+	key := strings.ToUpper(strings.TrimSpace(name))
 	var names []string
 	add := func(name, id string) {
 		if upper := strings.ToUpper(name); !slices.Contains(ids[upper], id) {
-			ids[upper], names = append(ids[upper], id), append(names, name)
+			ids[upper] = append(ids[upper], id)
+			names = append(names, name)
 		}
 	}
 	for listed := range maps.Values(index.ids) {
@@ -150,7 +152,8 @@ func (q *Query) Judge(s Subject, keep func(path string) bool) (all []report.Expo
 		}
 		for _, required := range inv.required[path] {
 			e := q.judgeBuilt(inv.built[required], s.Platforms)
-			e.Dir, e.Use = l.Dir, l.Usage.Of(required).Use
+			e.Dir = l.Dir
+			e.Use = l.Usage.Of(required).Use
 			if IsGo(path) {
 				e.BuiltWith = s.Go
 			}

@@ -105,7 +105,12 @@ func (p *Proxy) Fail(match string, count int, fault Fault) {
 
 // Reset forgets the faults and the records.
 func (p *Proxy) Reset() {
-	p.locked(func() { p.rules, p.requests, p.peak, p.connections = nil, nil, 0, 0 })
+	p.locked(func() {
+		p.rules = nil
+		p.requests = nil
+		p.peak = 0
+		p.connections = 0
+	})
 }
 
 // Requests returns the paths that were asked for, in order, without the leading slash.
@@ -144,7 +149,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	p.locked(func() {
 		p.requests = append(p.requests, name)
 		p.active++
-		p.peak, delay = max(p.peak, p.active), p.delay
+		p.peak = max(p.peak, p.active)
+		delay = p.delay
 		for _, rule := range p.rules {
 			if rule.left != 0 && strings.Contains(name, rule.match) {
 				rule.left--

@@ -35,7 +35,9 @@ const oldVersion, newVersion = "v1.0.0", "v1.1.0"
 // proportions of a real Kubernetes component. Under a tidy, pruned main module a
 // third of the requirements move, and one of them drops a tree of unpruned modules.
 func Wide(files int) *Release {
-	roots, legacy, leaves := max(files*45/100, 1), files*40/100, files/4+1
+	roots := max(files*45/100, 1)
+	legacy := files * 40 / 100
+	leaves := files/4 + 1
 	root := func(i int, moved bool) module.Version { return dependency("lib", i%roots, moved && i%roots%3 == 0) }
 	b := newBuilder()
 	var sides [2]Side
@@ -43,14 +45,16 @@ func Wide(files int) *Release {
 		var required, loaded []module.Version
 		for i := range roots {
 			m := root(i, moved)
-			required, loaded = append(required, m), append(loaded, m)
+			required = append(required, m)
+			loaded = append(loaded, m)
 			if i == 0 && !moved {
 				b.add(m, "1.16", dependency("legacy", 0, false))
 				continue
 			}
 			var needs []module.Version
 			for j := 1; j <= 8; j++ {
-				needs = append(needs, root(i+j*j, m.Version == newVersion), dependency("leaf", (i+j*j)%leaves, m.Version == newVersion && j == 1))
+				needs = append(needs, root(i+j*j, m.Version == newVersion),
+					dependency("leaf", (i+j*j)%leaves, m.Version == newVersion && j == 1))
 			}
 			b.add(m, "1.21", needs...)
 		}
@@ -100,7 +104,8 @@ func newBuilder() *builder {
 
 func (b *builder) add(m module.Version, goLine string, needs ...module.Version) module.Version {
 	needs = slices.DeleteFunc(needs, func(need module.Version) bool { return need.Path == m.Path })
-	b.texts[m.String()], b.needs[m] = goMod(m.Path, goLine, needs), needs
+	b.texts[m.String()] = goMod(m.Path, goLine, needs)
+	b.needs[m] = needs
 	return m
 }
 

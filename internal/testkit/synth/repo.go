@@ -71,7 +71,9 @@ func (h *History) Write(dir string) error {
 		{"checkout", "-q", "-f", "main"},
 	} {
 		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Env, cmd.Stdin = dir, append(gittest.Env(), "PATH="+os.Getenv("PATH")), bytes.NewReader(h.stream.Bytes())
+		cmd.Dir = dir
+		cmd.Env = append(gittest.Env(), "PATH="+os.Getenv("PATH"))
+		cmd.Stdin = bytes.NewReader(h.stream.Bytes())
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%v: %w\n%s", cmd, err, out)
 		}

@@ -110,7 +110,8 @@ func (n *Notes) sections(modules []*facts) ([]*section, error) {
 		found := slices.DeleteFunc(n.candidates(f), func(c candidate) bool { return c.standing == theirs })
 		for _, c := range found {
 			if slices.Contains(f.merged, c.module) && !strings.Contains(c.text, f.drift.Path) {
-				return nil, text.Errorf("%s: this section is of one module, and the rows are those of several together", n.place(c.start)).
+				return nil, text.Errorf("%s: this section is of one module, and the rows are those of several together",
+					n.place(c.start)).
 					Advise("Keep one section, titled Dependencies, and delete the others; or do not merge the modules.")
 			}
 		}
@@ -165,11 +166,13 @@ const settleWithHeading = "put an empty Dependencies heading where this release'
 
 func (n *Notes) whoseError(s *section) error {
 	if since := read(s.cause.text).since; since != "" {
-		return text.Errorf("%s: this section stands below %s, and its rows do not start at FROM", n.place(s.start), n.quote(s.cause)).
+		return text.Errorf("%s: this section stands below %s, and its rows do not start at FROM",
+			n.place(s.start), n.quote(s.cause)).
 			Advise("To keep to that range, give --from %s. "+
 				"To write this one there, delete the lists and keep their Dependencies heading.", since)
 	}
-	return text.Errorf("%s: cannot tell whether this section is the release's: %s may begin another's notes, and the rows do not settle it", n.place(s.start), n.quote(s.cause)).
+	return text.Errorf("%s: cannot tell whether this section is the release's: "+
+		"%s may begin another's notes, and the rows do not settle it", n.place(s.start), n.quote(s.cause)).
 		Advise("If it is, delete its lists and keep its heading. If not, " + settleWithHeading)
 }
 

@@ -101,7 +101,8 @@ func (d *document) extrasIn(parts []part) Extras {
 func (n *Notes) refuseStale(s *section, r *report.Report) error {
 	for _, p := range s.parts {
 		if n.extrasIn([]part{p}).Without(ExtrasOf(r)) != (Extras{}) {
-			return text.Errorf("%s: the part %s would go stale, since this run did not work it out", n.place(p.heading.start), p.name).
+			return text.Errorf("%s: the part %s would go stale, since this run did not work it out",
+				n.place(p.heading.start), p.name).
 				Advise("Run again, or delete the part.")
 		}
 	}

@@ -49,7 +49,9 @@ func (n *Notes) Update(e Evidence, opts Options) ([]byte, error) {
 func (n *Notes) edits(sections []*section, modules []*facts, r *report.Report, opts Options) ([]edit, error) {
 	first := slices.IndexFunc(sections, func(s *section) bool { return s != nil })
 	if first < 0 && n.unplaced != nil {
-		return nil, text.Errorf("%s: cannot tell where the release's notes are: no heading has its version, and %s begins an entry", n.place(n.unplaced.start), n.quote(n.unplaced.heading)).
+		return nil, text.Errorf("%s: cannot tell where the release's notes are: "+
+			"no heading has its version, and %s begins an entry",
+			n.place(n.unplaced.start), n.quote(n.unplaced.heading)).
 			Advise("Add the version to the heading of its entry, or " + settleWithHeading)
 	}
 	if err := n.nameOnce(sections, modules); err != nil {
@@ -99,7 +101,8 @@ func (n *Notes) newSection(level int, r *report.Report, drift *moddiff.Drift, op
 
 func (n *Notes) newLevel(asked int, siblings []*section) (int, error) {
 	if asked != 0 && asked < n.level {
-		return 0, text.Errorf("%s: a heading of level %d would end the notes, whose own heading has level %d", n.place(n.start-1), asked, n.level).
+		return 0, text.Errorf("%s: a heading of level %d would end the notes, whose own heading has level %d",
+			n.place(n.start-1), asked, n.level).
 			Advise("Leave --header-level out, or give a higher number.")
 	}
 	if i := slices.IndexFunc(siblings, func(s *section) bool { return s != nil && !s.isLabel() }); i >= 0 {

@@ -27,11 +27,14 @@ func (n *Notes) nameOnce(sections []*section, modules []*facts) error {
 func (n *Notes) checkInside(s *section, f *facts) error {
 	if s != nil && len(s.loose) > 0 {
 		r := s.loose[0]
-		return text.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, so the notes would name the module twice", n.place(r.line), text.Line(r.path)).
+		return text.Errorf("%s: this row of %s is not in a list that moddiff can rewrite, "+
+			"so the notes would name the module twice",
+			n.place(r.line), text.Line(r.path)).
 			Advise(`Make it an item "- path: versions" right below Added, Changed or Removed, or delete it.`)
 	}
 	if line := n.foreignGroup(s, f); line >= 0 {
-		return text.Errorf("%s: cannot tell whether these rows are the release's: they stand apart in the section, and do not start at FROM", n.place(line)).
+		return text.Errorf("%s: cannot tell whether these rows are the release's: "+
+			"they stand apart in the section, and do not start at FROM", n.place(line)).
 			Advise("If they are, delete them. If not, put a heading of the section's level above them.")
 	}
 	return nil
@@ -59,7 +62,8 @@ func (n *Notes) checkOutside(s *section, accounted []lineRange, f *facts) error 
 		if s != nil {
 			advice = fmt.Sprintf("The section is at line %d. Delete this line, or reword it as a sentence.", s.start+1)
 		}
-		return text.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice", n.place(r.line), text.Line(r.path)).
+		return text.Errorf("%s: this row of %s is outside a Dependencies section, so the notes would name the module twice",
+			n.place(r.line), text.Line(r.path)).
 			Advise("%s", advice)
 	}
 	return nil

@@ -76,7 +76,8 @@ func (a *app) affected(ctx context.Context, what string, revisions []string) err
 			"for the modules alone, add --exclude stdlib,toolchain")
 	}
 	if needsBump(answer) {
-		a.console.notef("for the commands that fix a branch, run: moddiff plan --only %s BRANCH", text.Line(strings.TrimSpace(what)))
+		a.console.notef("for the commands that fix a branch, run: moddiff plan --only %s BRANCH",
+			text.Line(strings.TrimSpace(what)))
 	}
 	err = a.write(answer, a.printOptions(nil))
 	if err != nil || !a.flags.exitCode {
@@ -92,7 +93,8 @@ func verdictOf(answer *report.Affected) error {
 		if l.Status == report.StatusAffected {
 			return errCheckFailed
 		}
-		if newest := l.Releases[l.Newest]; l.Status == report.StatusUnknown {
+		if l.Status == report.StatusUnknown {
+			newest := l.Releases[l.Newest]
 			unknown = append(unknown, text.Line(newest.Release+": "+newest.Reason))
 		}
 	}

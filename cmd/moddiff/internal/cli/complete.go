@@ -102,7 +102,9 @@ func (a *app) completeDependencies(cmd *cobra.Command, typed string) ([]cobra.Co
 	return offer(slices.Compact(words), typed)
 }
 
-func (a *app) completeModuleAndRange(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *app) completeModuleAndRange(
+	cmd *cobra.Command, args []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		return a.completeDependencies(cmd, typed)
 	}

@@ -80,7 +80,9 @@ func (c *console) startProgress(downloads func() int, downloadedBytes func() int
 		if c.timer == nil {
 			return
 		}
-		switch goMods, zipBytes := downloads(), downloadedBytes(); {
+		goMods := downloads()
+		zipBytes := downloadedBytes()
+		switch {
 		case zipBytes > 0:
 			c.show("moddiff: fetching code: " + byteCount(zipBytes))
 		case goMods > 0:

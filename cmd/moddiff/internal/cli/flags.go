@@ -61,7 +61,8 @@ const (
 )
 
 func (a *app) addGlobalFlags(root *cobra.Command) {
-	f, set := &a.flags, root.PersistentFlags()
+	f := &a.flags
+	set := root.PersistentFlags()
 	f.scope = string(moddiff.ScopeAll)
 	f.color = "auto"
 	f.headerLevel = defaultHeaderLevel

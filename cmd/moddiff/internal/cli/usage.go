@@ -111,7 +111,8 @@ func describeFlag(f *pflag.Flag) string {
 	lines := ""
 	for i, word := range strings.Fields(description) {
 		if i == 0 && len(line) >= column || len(line)+1+len(word) > width {
-			lines, line = lines+line+"\n", ""
+			lines += line + "\n"
+			line = ""
 		}
 		line = fmt.Sprintf("%-*s %s", column, line, word)
 	}

@@ -114,7 +114,8 @@ func StartGitea(tb testing.TB) *Gitea {
 }
 
 func (g *Gitea) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(g.program, append([]string{"--work-path", g.dir, "--config", filepath.Join(g.dir, "app.ini")}, args...)...)
+	places := []string{"--work-path", g.dir, "--config", filepath.Join(g.dir, "app.ini")}
+	cmd := exec.Command(g.program, append(places, args...)...)
 	cmd.Dir = g.dir
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + g.dir, "USER=" + os.Getenv("USER")}
 	return cmd

@@ -15,7 +15,11 @@ func GitHub(tb testing.TB) *Server {
 	s := new(Server)
 	mux := http.NewServeMux()
 	fail := func(w http.ResponseWriter, status int, message string) {
-		reply(w, status, object{"message": message, "documentation_url": "https://docs.github.com/rest", "status": fmt.Sprint(status)})
+		reply(w, status, object{
+			"message":           message,
+			"documentation_url": "https://docs.github.com/rest",
+			"status":            fmt.Sprint(status),
+		})
 	}
 	const notForIntegrations = "Resource not accessible by integration"
 	handle := func(pattern string, handler func(w http.ResponseWriter, r *http.Request, login string)) {
@@ -41,7 +45,12 @@ func GitHub(tb testing.TB) *Server {
 			return
 		}
 		reply(w, http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{
-			{"resource": "IssueComment", "code": "unprocessable", "field": "data", "message": "Body is too long (maximum is 65536 characters)"},
+			{
+				"resource": "IssueComment",
+				"code":     "unprocessable",
+				"field":    "data",
+				"message":  "Body is too long (maximum is 65536 characters)",
+			},
 		}})
 	}
 
@@ -63,7 +72,11 @@ func GitHub(tb testing.TB) *Server {
 		reply(w, http.StatusOK, object{"data": object{"viewer": object{"login": login}}})
 	})
 	handle(fmt.Sprintf("GET /repos/%s/pulls/%d", Project, Number), func(w http.ResponseWriter, _ *http.Request, _ string) {
-		reply(w, http.StatusOK, object{"number": Number, "base": object{"ref": s.pull.branch, "sha": s.pull.base}, "head": object{"sha": s.pull.head}})
+		reply(w, http.StatusOK, object{
+			"number": Number,
+			"base":   object{"ref": s.pull.branch, "sha": s.pull.base},
+			"head":   object{"sha": s.pull.head},
+		})
 	})
 	handle("GET /repos/"+Project+"/pulls", func(w http.ResponseWriter, r *http.Request, _ string) {
 		listed := []object{}

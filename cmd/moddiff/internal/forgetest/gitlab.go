@@ -20,7 +20,8 @@ func GitLab(tb testing.TB) *Server {
 	handle := func(pattern string, handler func(w http.ResponseWriter, r *http.Request, login string)) {
 		method, path, _ := strings.Cut(pattern, " ")
 		mux.HandleFunc(method+" /api/v4"+path, func(w http.ResponseWriter, r *http.Request) {
-			token, project := r.Header.Get("Private-Token"), r.PathValue("project")
+			token := r.Header.Get("Private-Token")
+			project := r.PathValue("project")
 			login := map[string]string{UserToken: "maintainer", ReaderToken: "reader"}[token]
 			switch {
 			case login == "": // as for the job's token, which can do no more than read notes
@@ -45,7 +46,8 @@ func GitLab(tb testing.TB) *Server {
 			s.writeComment(w, r, login, body, gitLabNote)
 			return
 		}
-		reply(w, http.StatusBadRequest, object{"message": object{"note": []string{"is too long (maximum is 1000000 characters)"}}})
+		problems := object{"note": []string{"is too long (maximum is 1000000 characters)"}}
+		reply(w, http.StatusBadRequest, object{"message": problems})
 	}
 
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {

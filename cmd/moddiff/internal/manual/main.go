@@ -45,7 +45,12 @@ func write(dir, version, day string) error {
 	root.InitDefaultVersionFlag()
 	keepLayout(root)
 	return errors.Join(
-		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Date: &date, Source: "moddiff " + version, Manual: "moddiff manual"}, man),
+		doc.GenManTree(root, &doc.GenManHeader{
+			Section: "1",
+			Date:    &date,
+			Source:  "moddiff " + version,
+			Manual:  "moddiff manual",
+		}, man),
 		root.GenBashCompletionFileV2(filepath.Join(completions, "moddiff.bash"), true),
 		root.GenZshCompletionFile(filepath.Join(completions, "_moddiff")),
 		root.GenFishCompletionFile(filepath.Join(completions, "moddiff.fish"), true),

@@ -60,9 +60,12 @@ func Find(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (Range, error
 	case r.From == "":
 		return Range{}, fmt.Errorf("cannot find where the pull request left its base branch: %w", errors.Join(tipErr, err))
 	case err != nil && r.From == head:
-		return Range{}, text.Errorf("%s already has the pull request's commits, and where they started is not known: %w", pull.Branch, err)
+		return Range{}, text.Errorf("%s already has the pull request's commits, and where they started is not known: %w",
+			pull.Branch, err)
 	case tipErr != nil:
-		r.Doubt = fmt.Sprintf("other people's changes may show, if the pull request has merged a newer %s than the forge names: %v", cmp.Or(pull.Branch, "base"), tipErr)
+		r.Doubt = fmt.Sprintf("other people's changes may show, "+
+			"if the pull request has merged a newer %s than the forge names: %v",
+			cmp.Or(pull.Branch, "base"), tipErr)
 	}
 	return r, nil
 }
@@ -117,7 +120,9 @@ func branchTip(ctx context.Context, repo *gitsrc.Repo, pull forge.Pull) (string,
 		return "", errors.New("the base branch's name is not known")
 	}
 	origin := strings.TrimSuffix(strings.TrimRight(strings.ToLower(repo.RemoteURL()), "/"), ".git")
-	if fork := strings.ToLower(pull.Fork); fork != "" && (strings.HasSuffix(origin, "/"+fork) || strings.HasSuffix(origin, ":"+fork)) {
+	fork := strings.ToLower(pull.Fork)
+	endsInFork := strings.HasSuffix(origin, "/"+fork) || strings.HasSuffix(origin, ":"+fork)
+	if fork != "" && endsInFork {
 		return "", errors.New("this is a clone of the fork, whose branches are the pull request's author's")
 	}
 	// Without a local branch of that name, the first form asks the remote. That

@@ -117,7 +117,11 @@ func (f *finder) addFlags(from string, words []string) {
 
 // cutFlag splits a word such as -Idir, if its flag takes a file or a directory.
 func cutFlag(word string) (flag, value string) {
-	for _, flag := range []string{"-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-L", "-l:", "-F", "--sysroot", "-isysroot", "-B"} {
+	flags := []string{
+		"-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros",
+		"-L", "-l:", "-F", "--sysroot", "-isysroot", "-B",
+	}
+	for _, flag := range flags {
 		if value, ok := strings.CutPrefix(word, flag); ok {
 			return flag, strings.TrimPrefix(value, "=")
 		}

@@ -99,7 +99,8 @@ type forcedInclude struct {
 func (f *finder) read(name string) {
 	if !f.seen[name] {
 		f.seen[name] = true
-		f.Files, f.pending = append(f.Files, name), append(f.pending, name)
+		f.Files = append(f.Files, name)
+		f.pending = append(f.pending, name)
 	}
 }
 
