@@ -7,7 +7,6 @@ import (
 
 	"github.com/github/go-spdx/v2/spdxexp"
 	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
-	"github.com/google/licensecheck"
 
 	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
@@ -105,44 +104,4 @@ func parseExpression(written string) (expression string, names []string) {
 		return valid[0], names
 	}
 	return strings.Join(sets.Sorted(strings.Split(valid[0], " OR ")), " OR "), names
-}
-
-// nameOfURL returns the licence that a URL is that of, or "".
-func nameOfURL(url string) string {
-	url = bareURL(url)
-	for _, index := range []string{
-		"spdx.org/licenses/", "opensource.org/licenses/", "opensource.org/license/",
-		"gnu.org/licenses/", "gnu.org/licenses/old-licenses/",
-	} {
-		id, ok := strings.CutPrefix(url, index)
-		if name := spdxName(strings.TrimSuffix(id, "-license")); ok && name != "" {
-			return name
-		}
-	}
-	if id, ok := strings.CutPrefix(url, "creativecommons.org/licenses/"); ok {
-		return spdxName("CC-" + strings.ReplaceAll(id, "/", "-"))
-	}
-	more := []licensecheck.License{
-		{ID: businessSource, URL: "mariadb.com/bsl11"},
-		{ID: "Elastic-2.0", URL: "elastic.co/licensing/elastic-license"},
-		{ID: "MPL-2.0", URL: "mozilla.org/mpl/2.0"},
-	}
-	for _, l := range append(more, licensecheck.BuiltinLicenses()...) {
-		if l.URL != "" && bareURL(l.URL) == url {
-			return spdxName(l.ID)
-		}
-	}
-	return ""
-}
-
-// bareURL strips what the URLs of one licence differ in.
-func bareURL(url string) string {
-	url = strings.ToLower(url)
-	for _, prefix := range []string{"http://", "https://", "www."} {
-		url = strings.TrimPrefix(url, prefix)
-	}
-	for _, suffix := range []string{".html", ".txt", ".php", ".en", "/legalcode", "/deed"} {
-		url = strings.TrimSuffix(url, suffix)
-	}
-	return url
 }
