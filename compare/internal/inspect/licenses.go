@@ -74,7 +74,9 @@ func bothLicenses(from, to Side, code codeDiff) (was, is licenses, err error) {
 }
 
 // compareLicenses fills in what an inspection says of licences.
-func compareLicenses(ctx context.Context, in *moddiff.Inspection, from, to Side, code codeDiff, namer *license.Namer) error {
+func compareLicenses(
+	ctx context.Context, in *moddiff.Inspection, from, to Side, code codeDiff, namer *license.Namer,
+) error {
 	was, is, err := bothLicenses(from, to, code)
 	if err != nil {
 		return err

@@ -61,13 +61,21 @@ func (s *subject) termsToRead(row *moddiff.Row) (h hit, ok bool) {
 	}
 	h.terms = termsDigest(in)
 	if showsText {
-		h.advise(span.Format("No known licence accounts for this: “%s”", span.Foreign(in.LicenseText)))
+		h.advise(quotedTerms(in))
 	}
 	h.advise(s.fixedByInspected(row).sentence(), span.Format("Read them with moddiff show %s.", span.Path(in.To.Path)))
 	if showsText {
 		h.advise(span.Format("To accept them, add this under allow: %s", span.Code(allowEntry(h))))
 	}
 	return h, true
+}
+
+// quotedTerms quotes the leftover text or, if there is none, the parameters that are new.
+func quotedTerms(in *moddiff.Inspection) span.Text {
+	if slices.Contains(in.ToLicenses, moddiff.UnknownLicense) {
+		return span.Format("No known licence accounts for this: “%s”", span.Foreign(in.LicenseText))
+	}
+	return span.Format("This is new in its parameters: “%s”", span.Foreign(in.LicenseText))
 }
 
 // termsDigest returns a short hash of the licence files at TO. Configs store it, so it must not change.

@@ -137,6 +137,7 @@ func TestOneFile(t *testing.T) {
 		{"the Commons Clause", apache, "“Commons Clause” License Condition v1.0\n\n" + apache, true, "Apache-2.0 unknown"},
 		{"a licence as a second holder", mit, withNotice("Copyright 2020 Acme, AGPL"), true, "MIT unknown"},
 		{"a passage of the licence", mpl, "Copyright 2020 Acme\nThis Source Code Form is Incompatible With Secondary Licenses.\n\n" + mpl, true, "MPL-2.0 unknown"},
+		{"a link in the text", mit, edit(mit, `conditions:`, "[conditions](https://example.com/more):"), true, "MIT unknown"},
 		{"a word in a blank", bsd, edit(bsd, `and use in`, "and use of this documentation in"), true, "BSD-3-Clause unknown"},
 		{"an optional word less", bsd, edit(bsd, `with or without`, "with or"), true, "unknown"},
 		{"later versions no more, by an old name", spdx("GPL-2.0+"), spdx("GPL-2.0"), true, "GPL-2.0"},

@@ -32,7 +32,9 @@ var (
 	reservation  = lazy(`(?im)\ball\s+rights?\s+reserved *([.,;]|$)`)
 
 	// address matches a mail address, a host with its path, or the name of a company in a script without spaces.
-	address = lazy(`(?i)[\w.+-]*@[\w.-]+|(?:https?://[\w.-]+|[\w.-]+\.(?:com|org|net|io|dev)\b)([\w./~#?=%-]*)|\p{Han}+(?:公司|会社)`)
+	address = lazy(`(?i)[\w.+-]*@[\w.-]+` +
+		`|(?:https?://[\w.-]+|[\w.-]+\.(?:com|org|net|io|dev)\b)([\w./~#?=%-]*)` +
+		`|\p{Han}+(?:公司|会社)`)
 
 	// unspaced matches what is too long for a person's name in such a script.
 	unspaced = lazy(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}`)

@@ -46,7 +46,7 @@ func readText(s *scanner, text string) reading {
 			rest = append(rest, before)
 		}
 		for _, inserted := range s.insertions(m.ID, text[m.Start:m.End]) {
-			if !areNames(url().ReplaceAllStringFunc(inserted, r.takeURL)) {
+			if !areNames(inserted) || url().MatchString(inserted) { // a link may lead to more terms
 				rest = append(rest, inserted)
 			}
 		}

@@ -33,7 +33,10 @@ func spdxName(s string) string {
 // does not say whether later versions apply, so that counts only where they are needed and the module rules them out.
 func Accepts(listed, name string) bool {
 	needsLater := strings.HasSuffix(strings.ToLower(listed), orLater) || strings.HasSuffix(listed, "+")
-	return bare(listed) == bare(name) && !(needsLater && strings.HasSuffix(name, only))
+	if needsLater && strings.HasSuffix(name, only) {
+		return false
+	}
+	return bare(listed) == bare(name)
 }
 
 // bare returns a name in lower case, without what it says of later versions and exceptions.
