@@ -129,7 +129,8 @@ func (r *Result) uninspectedMembers(named []string) []string {
 		return nil
 	}
 	selectsOthers := func(m comparedModule) bool {
-		from, to := m.from.asBuilt().resolved, m.to.asBuilt().resolved
+		from := m.from.asBuilt().resolved
+		to := m.to.asBuilt().resolved
 		return from != nil && to != nil && from.String() != to.String()
 	}
 	return slices.DeleteFunc(r.membersOf(selectsOthers), func(dir string) bool {
