@@ -23,7 +23,8 @@ func (e *Engine) addVulns(ctx context.Context, m comparedModule, opts Options) e
 	if err := e.compareVulns(ctx, judged, opts); err != nil {
 		return err
 	}
-	m.drift.Vulns, m.drift.BuiltWith = judged.drift.Vulns, judged.drift.BuiltWith
+	m.drift.Vulns = judged.drift.Vulns
+	m.drift.BuiltWith = judged.drift.BuiltWith
 	m.drift.Warnings = union(m.drift.Warnings, judged.drift.Warnings)
 
 	// The list of a universal file has the oldest version of each module, but any of its programs may bring an entry in.
@@ -63,11 +64,14 @@ func addMissingVulns(d *moddiff.Drift, vulns []moddiff.Vuln) {
 			d.Vulns = append(d.Vulns, v)
 		}
 	}
-	slices.SortStableFunc(d.Vulns, func(a, b moddiff.Vuln) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module))
-	})
+	slices.SortStableFunc(d.Vulns, byIDAndModule)
 }
 
+func byIDAndModule(a, b moddiff.Vuln) int {
+	return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module))
+}
+
+// compareVulns asks the database about the two sides as they are, and writes its answer into m.drift.
 func (e *Engine) compareVulns(ctx context.Context, m comparedModule, opts Options) error {
 	db, err := e.vulnDB()
 	if err != nil {
@@ -104,53 +108,6 @@ func (m comparedModule) nameRelease(own []vulndb.OwnModule) {
 			own[i] = vulndb.OwnModule{Path: o.Path, Dir: o.Dir, Version: version}
 		}
 	}
-}
-
-// mergeVulns lists each entry once. One that a module fixes may still be in another's build list.
-func (e *Engine) mergeVulns(ctx context.Context, all *moddiff.Drift, modules []comparedModule) error {
-	db, err := e.vulnDB()
-	if err != nil {
-		return err
-	}
-	var subjects []vulndb.Subject
-	all.Vulns = []moddiff.Vuln{}
-	for _, m := range modules {
-		builtWith := m.drift.BuiltWith
-		subjects = append(subjects, vulndb.Subject{List: m.to.list, Go: builtWith.To, Platforms: m.to.build.Platforms})
-		all.BuiltWith.From = olderGo(all.BuiltWith.From, builtWith.From)
-		all.BuiltWith.To = olderGo(all.BuiltWith.To, builtWith.To)
-		for _, v := range m.drift.Vulns {
-			i := slices.IndexFunc(all.Vulns, sameVuln(v))
-			if i < 0 {
-				all.Vulns = append(all.Vulns, v)
-			} else if kept := &all.Vulns[i]; importRank(v) < importRank(*kept) {
-				kept.Imported, kept.Tags = v.Imported, v.Tags
-			}
-		}
-	}
-	slices.SortStableFunc(all.Vulns, func(a, b moddiff.Vuln) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Module, b.Module))
-	})
-	return db.MarkStillIn(ctx, all.Vulns, subjects)
-}
-
-// importRank orders what modules say of one entry: a yes in any wins, and then not knowing.
-func importRank(v moddiff.Vuln) int {
-	const (
-		imported = iota
-		importedWithTags
-		unknown
-		notImported
-	)
-	switch {
-	case v.Imported == nil:
-		return unknown
-	case !*v.Imported:
-		return notImported
-	case len(v.Tags) > 0:
-		return importedWithTags
-	}
-	return imported
 }
 
 // vulnSubject returns what the database needs to know of a side.

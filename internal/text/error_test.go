@@ -3,6 +3,9 @@ package text
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,5 +38,26 @@ func TestSummaryOfPath(t *testing.T) {
 	err := Errorf("v1: %w", &fs.PathError{Op: "open", Path: "a\nb", Err: fs.ErrPermission}).Advise("Mend it.")
 	if got, want := Summary(err), `v1: open "a\nb": permission denied`; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// A line break in the format would put the details or the advice into the summary.
+func TestLibrariesKeepTheirSummariesApart(t *testing.T) {
+	breaksLine := regexp.MustCompile(`(errors\.New|[eE]rrorf)\([^"\n]*"([^"\\]|\\[^n])*\\n.*`)
+	root := os.DirFS("../..")
+	for _, dir := range []string{"compare", "gitsrc", "moddiff"} {
+		err := fs.WalkDir(root, dir, func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+				return err
+			}
+			source, err := fs.ReadFile(root, name)
+			if found := breaksLine.Find(source); found != nil {
+				t.Errorf("%s: use text.Errorf with Detail or Advise in place of %s", name, found)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // minRate, in bytes a second, is below any line that a person works on.
 const minRate = 2 << 10
 
-// A pacedBody ends a reply that drips: one that never stalls, and never ends.
+// A pacedBody ends a reply that comes too slowly ever to finish, although it never stalls.
 //
 // The rate is that of all the client's replies together, since many of them at
 // once on a slow line are each slower still. Only time spent in Read counts.
@@ -31,7 +31,8 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	start := time.Now()
 	n, err := b.ReadCloser.Read(p)
 	total := b.received.Add(int64(n))
-	if b.waited += time.Since(start); err != nil || b.waited < b.window {
+	b.waited += time.Since(start)
+	if err != nil || b.waited < b.window {
 		return n, err
 	}
 	if float64(total-b.mark) < minRate*b.waited.Seconds() {
@@ -39,6 +40,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 		return n, permanentError{fmt.Errorf("timed out: the reply came at less than %d KiB a second for %g s",
 			minRate>>10, b.window.Seconds())}
 	}
-	b.waited, b.mark = 0, total
+	b.waited = 0 // the next window starts
+	b.mark = total
 	return n, nil
 }

@@ -62,27 +62,35 @@ func (c *Client) retry(req *http.Request, p Policy, read func(*http.Response) er
 // A turn lets only a few requests at a time return to a server that said it was
 // too busy. If all came back at once, most would be refused until their retries were spent.
 type turn struct {
-	queue      chan struct{}
-	busy, held bool
+	queue chan struct{} // has an element for each request whose turn it is
+	busy  bool          // the last reply said that the server is too busy
+	held  bool          // this request has an element in queue
 }
 
+// wait comes before each retry. It blocks until it is the request's turn, if the server is busy.
 func (t *turn) wait(req *http.Request) error {
-	if t.busy {
-		select {
-		case t.queue <- struct{}{}:
-			t.held = true
-		case <-req.Context().Done():
-		}
+	if !t.busy {
+		return req.Context().Err()
+	}
+	select {
+	case t.queue <- struct{}{}:
+		t.held = true
+	case <-req.Context().Done():
 	}
 	return req.Context().Err()
 }
 
+// end comes after each attempt, with its reply or nil, and gives the turn back.
 func (t *turn) end(resp *http.Response) {
 	if t.held {
 		<-t.queue
 	}
 	t.held = false
-	t.busy = resp != nil && (resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusServiceUnavailable)
+	t.busy = resp != nil && saysBusy(resp.StatusCode)
+}
+
+func saysBusy(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
 }
 
 func shouldRetry(ctx context.Context, resp *http.Response, err error) (bool, error) {
@@ -105,6 +113,7 @@ func shouldRetry(ctx context.Context, resp *http.Response, err error) (bool, err
 	return true, nil
 }
 
+// giveUp returns the last reply, whatever its status, or else the last error in plain words.
 func giveUp(resp *http.Response, err error, attempts int) (*http.Response, error) {
 	if err == nil {
 		return resp, nil

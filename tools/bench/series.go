@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -34,7 +33,8 @@ func (s series) median() float64 {
 // time returns the median and the range of the middle half.
 func (s series) time() string {
 	low, median, high := quartiles(s.seconds())
-	switch ms := float64(time.Second / time.Millisecond); {
+	const ms = float64(time.Second / time.Millisecond)
+	switch {
 	case median >= 1:
 		return fmt.Sprintf("%.2f s (%.2f–%.2f)", median, low, high)
 	case median >= 0.1:
@@ -84,18 +84,3 @@ func interleave(rounds int, contenders ...func() (sample, error)) ([]series, err
 	}
 	return results, nil
 }
-
-func verdict(target string, met bool) string {
-	if met {
-		return target + ": met"
-	}
-	return target + ": MISSED"
-}
-
-// header starts a markdown table, whose rows are printed as they are measured.
-func header(titles ...string) {
-	row(titles...)
-	fmt.Println("|" + strings.Repeat(" --- |", len(titles)))
-}
-
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }

@@ -55,13 +55,14 @@ func (m *modules) skipSubmodule(dir string) {
 func (m *modules) inRepository(importPath string) bool {
 	for prefix := importPath; prefix != "." && prefix != "/"; prefix = path.Dir(prefix) {
 		if p := m.byPath[prefix]; p != nil {
-			return !m.tree.Published && (p.main || p.dir != "" && m.vendor == nil)
+			isReadFromDir := p.dir != "" && m.vendor == nil
+			return !m.tree.Published && (p.main || isReadFromDir)
 		}
 	}
 	return false
 }
 
-// addGap records a gap, once. The walks that follow decide nothing.
+// addGap records a gap, once. From then on, what a walk does not reach is unknown, and not unused.
 func (c *classifier) addGap(gap Gap, built bool) {
 	c.gap = true
 	same := func(other Gap) bool { return other.Kind == gap.Kind && other.Name == gap.Name }

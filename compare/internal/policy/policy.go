@@ -37,7 +37,7 @@ func PresetFor(release string) Preset {
 	return Patch
 }
 
-// HasRule reports whether a warning is the checklist's to show, or to leave out.
+// HasRule reports whether a rule covers a warning, which is then not shown beside the checklist.
 func HasRule(w moddiff.Warning) bool {
 	return slices.Contains([]moddiff.WarningCode{
 		moddiff.WarnMasked, moddiff.WarnReplace, moddiff.WarnUntidy, moddiff.WarnGo, moddiff.WarnVulnPossible,
@@ -56,9 +56,12 @@ type Module struct {
 
 	FromPublished, ToPublished module.Version // zero for an end that is no published version
 
-	// Governs says that this is a committed workspace, as it builds an earlier module of the list, which is then
-	// InWorkspace. Only the rules about what is built apply to it, and they repeat none of that module's findings.
-	Governs, InWorkspace bool
+	// Governs marks a committed workspace that builds an earlier module of the list. Only the
+	// rules about what is built apply to it, and they repeat none of that module's findings.
+	Governs bool
+
+	// InWorkspace marks a module that such a workspace builds.
+	InWorkspace bool
 
 	// BuildGaps has a clause for each reason why go build may compile other code than To tells, such as a broken go.work.
 	BuildGaps []string
@@ -95,7 +98,7 @@ type Options struct {
 	// VulnsOffline says that they were asked for, and need the network.
 	VulnsOffline bool
 
-	// DescribeNeed, if not nil, words why a rule that has a need is not checked.
+	// DescribeNeed, if not nil, says why a rule is not checked when the run lacks what it needs.
 	DescribeNeed func(report.Need) string
 
 	// Inspected is whether the rows have their Inspection.

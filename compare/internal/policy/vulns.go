@@ -19,6 +19,7 @@ type Remedy struct {
 	Introduces []string         // the IDs of what they bring in, and no version closes
 }
 
+// vulnerabilities is the rule about the entries that a range introduces, or may introduce.
 func vulnerabilities(s *subject) (hits []hit) {
 	if s.To == nil {
 		return nil
@@ -55,25 +56,29 @@ func (s *subject) introducedVulnerability(v moddiff.Vuln, row *moddiff.Row) hit 
 	h.id = v.ID
 	h.what = span.Format("%s brings in %s%s", versioned(v.Module, h.version), span.Name(v.ID), quoted(v.Summary))
 
-	var advice span.Text
-	fixes := s.fixedBy(v.Module)
-	remedy, wasSearched := s.Remedies[VulnKey{v.ID, v.Module}]
-	switch {
-	case remedy.Version != "":
-		advice = s.adviseRemedy(h.required, remedy)
-	case wasSearched:
-		advice = span.Format("Its fix, %s, is retracted or excluded: undo the move%s",
-			span.Version(v.FixedIn), s.unlessAFixNeedsIt())
-	case v.FixedIn != "":
-		advice = span.Format("Move to %s, which fixes it: %s", span.Version(v.FixedIn), s.adviseVersion(h.required, v.FixedIn))
-	case len(fixes) > 0:
-		advice = span.Format("No version fixes it yet, and the move is a security fix, of %s: weigh the two", fixes.text())
-	default:
-		advice = span.Format("No version fixes it yet: undo the move%s", s.unlessAFixNeedsIt())
-	}
-	h.advise(span.Format("%s, or show with govulncheck that the code is not reached.", advice))
+	remedy := s.Remedies[VulnKey{ID: v.ID, Module: v.Module}]
+	h.advise(span.Format("%s, or show with govulncheck that the code is not reached.", s.adviseFix(v, h.required)))
 	h.advise(remedy.costs()...)
 	return s.discountUnimported(h, v)
+}
+
+// adviseFix says how to be rid of an entry in the module that go.mod names as required.
+func (s *subject) adviseFix(v moddiff.Vuln, required string) span.Text {
+	fixes := s.fixedBy(v.Module)
+	remedy, wasSearched := s.Remedies[VulnKey{ID: v.ID, Module: v.Module}]
+	switch {
+	case remedy.Version != "":
+		return s.adviseRemedy(required, remedy)
+	case wasSearched:
+		return span.Format("Its fix, %s, is retracted or excluded: undo the move%s",
+			span.Version(v.FixedIn), s.unlessAFixNeedsIt())
+	case v.FixedIn != "":
+		return span.Format("Move to %s, which fixes it: %s", span.Version(v.FixedIn), s.adviseVersion(required, v.FixedIn))
+	case len(fixes) > 0:
+		return span.Format("No version fixes it yet, and the move is a security fix, of %s: weigh the two", fixes.text())
+	default:
+		return span.Format("No version fixes it yet: undo the move%s", s.unlessAFixNeedsIt())
+	}
 }
 
 func (s *subject) adviseRemedy(required string, r Remedy) span.Text {
@@ -88,7 +93,7 @@ func (s *subject) adviseRemedy(required string, r Remedy) span.Text {
 	return span.Format("%s and, for what that brings in, %s", advice, span.Join(" and ", others...))
 }
 
-// adviseOther says how to get a version of some code built, which TO may not have yet.
+// adviseOther says how to make a further bump: by its replace line if it is a fork, and else with go get.
 func (s *subject) adviseOther(code module.Version) span.Text {
 	for _, m := range s.To.Modules {
 		if m.Replace.Path == code.Path {

@@ -7,9 +7,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/mod/module"
-	"golang.org/x/mod/semver"
-
-	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A row is an item of the lists Added, Changed and Removed, as somebody wrote it.
@@ -44,7 +41,7 @@ func parseRow(s string) (row, bool) {
 	return r, hasVersion && module.CheckImportPath(r.path) == nil
 }
 
-// scanRow splits a line that has the form of a row into its words.
+// scanRow splits a line that has the form of a row into its words. colon is whether one follows the path.
 func scanRow(s string) (r row, colon, ok bool) {
 	s, bulleted := cutBullet(s)
 	sc := scanner{rest: s}
@@ -52,27 +49,36 @@ func scanRow(s string) (r row, colon, ok bool) {
 	r.informal = bulleted && sc.take("@")
 	colon = sc.take(":")
 	isItemOfPath := bulleted && strings.Contains(r.path, ".")
-	if r.path == "" || !colon && !isItemOfPath {
+	if r.path == "" || (!colon && !isItemOfPath) {
 		return row{}, false, false
 	}
-	if enclosed := sc; enclosed.take("(") {
-		if versions := enclosed.versions(); looksLikeVersion(versions[0]) && enclosed.take(")") {
-			sc, r.versions, r.informal = enclosed, versions, true
-		}
-	}
-	if r.versions == nil {
+	if versions, after, ok := versionsInParentheses(sc); ok {
+		sc = after
+		r.versions = versions
+		r.informal = true
+	} else {
 		r.versions = sc.versions()
 	}
 	r.linked = sc.linked
 	r.remark = strings.TrimRightFunc(sc.rest, unicode.IsSpace)
 	// Words that go straight on from a single version make a sentence about it, not a row.
 	isMove := len(r.versions) > 1 && hasDigit(r.versions[len(r.versions)-1])
-	isSentence := r.remark != "" && !bulleted || goesOn(r.remark) && !isMove
+	isSentence := (r.remark != "" && !bulleted) || (goesOn(r.remark) && !isMove)
 	return r, colon, !isSentence
 }
 
-// lostVersions reports whether the item has, in place of the versions of the true row due,
-// only what a tool leaves of them: nothing, a piece, or its word for a value that it lacks.
+// versionsInParentheses reads "(v1)" or "(v1 → v2)", and returns the scanner after it.
+func versionsInParentheses(sc scanner) (versions []string, after scanner, ok bool) {
+	if !sc.take("(") {
+		return nil, sc, false
+	}
+	versions = sc.versions()
+	ok = looksLikeVersion(versions[0]) && sc.take(")")
+	return versions, sc, ok
+}
+
+// lostVersions reports whether a tool lost the item's versions, which should be those of due.
+// It then left nothing, a piece of them, or a word such as "null".
 func (r row) lostVersions(due row) bool {
 	if len(r.versions) == 0 || r.remark != "" {
 		return false
@@ -156,37 +162,6 @@ func cutBullet(s string) (rest string, found bool) {
 		}
 	}
 	return s, false
-}
-
-// isGoVersion reports whether s is a module's version, or a hash as notes give for one.
-func isGoVersion(s string) bool {
-	s = strings.TrimSuffix(s, incompatible)
-	isDate := len(s) == len("20060102") && strings.Trim(s, "0123456789") == ""
-	return text.IsHash(s) && !isDate || s != "" && semver.Canonical(s) == s
-}
-
-const incompatible = "+incompatible"
-
-// looksLikeVersion is lenient: a mistyped version must count as a wrong row, not as text.
-func looksLikeVersion(s string) bool {
-	if text.IsHash(s) {
-		return true
-	}
-	number, hasV := strings.CutPrefix(s, "v")
-	if number == "" || !unicode.IsDigit(rune(number[0])) {
-		return false
-	}
-	return hasV || strings.Contains(s, ".") || len(s) > 5
-}
-
-// spells reports whether written is the version v: whole, or by a pseudo-version's
-// hash, and with or without its "+incompatible".
-func spells(written, v string) bool {
-	if short, ok := strings.CutSuffix(v, incompatible); ok {
-		written = strings.TrimSuffix(written, incompatible)
-		v = short
-	}
-	return written == v || text.IsHash(written) && text.NamesCommit(written, v)
 }
 
 // isPlaceholder reports whether a line says that its list is empty.
