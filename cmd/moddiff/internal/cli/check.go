@@ -43,11 +43,13 @@ A rule that could not be evaluated shows as "not checked".
 
 The preset is minor when TO is vX.Y.0 or a pre-release of it, and otherwise
 patch. A ` + configName + ` beside go.mod or at the repository's root can change a
-rule's level, and allow single findings:
+rule's level, list licences, deny modules, and allow single findings:
 
   version: 1
   rules:
     minor: off                  # or error, or warning
+  licenses: [Apache-2.0, MIT]   # with --inspect
+  deny: [{module: example.com/old, reason: unmaintained}]
   allow:
     - rule: downgrade
       module: example.com/lib   # a pattern, as in GOPRIVATE

@@ -10,7 +10,8 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Tell how a Go module's dependencies moved between two git revisions",
 		Long: `moddiff tells how a Go module's dependencies moved between two git revisions.
 It compares whole build lists, as "go list -m all" prints them, and needs no
-checkout, git or Go.
+checkout, git or Go. A terminal gets a table, and a file or a pipe gets the
+Dependencies section of release notes.
 
 ` + rangeHelp + programHelp + `
 

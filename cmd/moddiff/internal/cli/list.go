@@ -55,6 +55,7 @@ The same input gives the same bytes. Code that is unavailable is an error.`,
 	a.addPatternFlags(cmd)
 	a.addVulnFlags(cmd)
 	a.addExitCodeFlag(cmd)
+	cmd.Flags().BoolVar(&a.flags.build.inspect, "inspect", false, "as --imports, and name each module's licences")
 	cmd.Flags().Lookup("exit-code").Usage = "with --vulns, exit 1 if a vulnerability is open, else 2 if that is unknown"
 	cmd.Flags().Lookup("format").Usage = "the output (default: as go list -m all; with --vulns, table or markdown)"
 	cmd.Flags().Lookup("vulns").Usage = "look up the vulnerabilities that are open"

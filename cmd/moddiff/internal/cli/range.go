@@ -19,8 +19,7 @@ const rangeHelp = `RANGE is FROM TO, FROM..TO, FROM...TO (from their merge base)
 with any revisions that git accepts. Without TO, it is the working tree. Without
 FROM, it is the previous release: on a checked-out tag, the one before that tag.
 PATH@VERSION VERSION compares two published versions of a module. A side that
-starts with ./ or ../, or is absolute, is a go.mod or its directory. Neither
-needs a repository.`
+starts with ./ or ../, or is absolute, is the path of a go.mod or its directory.`
 
 // programHelp follows rangeHelp in the commands that also read programs.
 const programHelp = "\nSuch a path may also be a compiled Go program."

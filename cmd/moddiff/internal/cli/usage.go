@@ -68,7 +68,7 @@ func shownInHelp(cmd *cobra.Command, f *pflag.Flag) bool {
 	switch cmd.Name() {
 	case "cache", "completion", "help":
 		return !f.Hidden && cmd.Root().PersistentFlags().Lookup(f.Name) == nil
-	case "list", "versions", "affected", "show":
+	case "versions", "affected", "show":
 		return !f.Hidden && f.Name != "inspect"
 	}
 	return !f.Hidden

@@ -39,7 +39,7 @@ func TestHelpOffersNoFlagWithoutEffect(t *testing.T) {
 	for _, tt := range []struct{ command, has, lacks string }{
 		{"cache", "clean", "--repository"},
 		{"cache clean", "moddiff cache clean", "--platform"},
-		{"list", "--imports", "--inspect"},
+		{"list", "--inspect", "--explain"},
 		{"versions", "--scope", "--inspect"},
 		{"check", "--inspect", "--dry-run"},
 	} {
