@@ -82,7 +82,7 @@ func (p parser) allowance(node *yaml.Node) (allowance, error) {
 		version: oneLine(values["version"]),
 		id:      oneLine(values["id"]),
 		terms:   oneLine(values["terms"]),
-		until:   oneLine(values["until"]),
+		until:   dayOf(oneLine(values["until"])),
 		reason:  oneLine(values["reason"]),
 	}
 	if err := p.checkRuleAndID(a, node, values); err != nil {
@@ -106,8 +106,8 @@ func (p parser) allowance(node *yaml.Node) (allowance, error) {
 	case values["terms"] != nil && (a.rule != "license" || !text.IsHash(a.terms)):
 		return a, p.errorf(values["terms"], "terms takes the hash that a finding of the rule license shows\n"+
 			"Copy the entry from that finding, or leave the key out to allow any terms.")
-	case values["until"] != nil && !isDate(a.until):
-		return a, p.errorf(values["until"], "%q is not a date", a.until).
+	case values["until"] != nil && a.until == "":
+		return a, p.errorf(values["until"], "%q is not a date", oneLine(values["until"])).
 			Advise("Write the last day on which the entry holds as YYYY-MM-DD, or leave the key out.")
 	case a.reason == "":
 		return a, p.errorf(node, "this entry of allow has no reason").
@@ -146,9 +146,14 @@ func isVulnID(s string) bool {
 	return strings.Contains(s, "-") && !strings.ContainsFunc(s, isForeign)
 }
 
-func isDate(s string) bool {
-	_, err := time.Parse(time.DateOnly, s)
-	return err == nil
+// dayOf returns a date that starts with its year as [time.DateOnly], or else "". Programs that write YAML add a time.
+func dayOf(written string) string {
+	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", time.RFC3339, time.DateTime} {
+		if day, err := time.Parse(layout, written); err == nil {
+			return day.Format(time.DateOnly)
+		}
+	}
+	return ""
 }
 
 func (p parser) denial(node *yaml.Node) (denial, error) {

@@ -122,3 +122,11 @@ func TestConfigErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestDayOf(t *testing.T) {
+	for _, written := range []string{"2030-01-02", "2030-1-2", "2030/01/02", "2030.1.2", "2030-01-02T23:00:00-08:00"} {
+		if got := dayOf(written); got != "2030-01-02" {
+			t.Errorf("dayOf(%q) = %q, want 2030-01-02", written, got)
+		}
+	}
+}
