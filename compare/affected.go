@@ -119,7 +119,7 @@ func (e *Engine) query(ctx context.Context, what string) (*vulndb.Query, error) 
 	if err != nil {
 		return nil, err
 	}
-	return db.Find(ctx, what)
+	return db.Find(ctx, what, "To look for versions anyway, name 'MODULE@<VERSION'.")
 }
 
 // sumUp sets a line's Status, FirstFixed and FixedBy. targets begins with the line's own.

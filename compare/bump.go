@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"go/version"
 	"path"
 	"slices"
@@ -16,51 +15,33 @@ import (
 	"github.com/moddiff/moddiff/moddiff"
 )
 
-// A bump is one edit of a go.mod: go mod edit -require=path@version.
-type bump struct {
-	path    string // as go.mod requires it; "go" for the go line, which is only ever raised
-	version string // a whole one
-
-	// replace changes the version on the right of the replace line that covers path, and not the requirement.
-	replace bool
-}
-
 // withBumps returns s as go get leaves it: it settles go.mod, makes the bumps in the module or
 // workspace at place, and settles it again. But a bump loses if something asks for a higher version.
-func (e *Engine) withBumps(ctx context.Context, s *Source, place modfind.Place, bumps []bump, opts Options) (*Source, error) {
+func (e *Engine) withBumps(ctx context.Context, s *Source, place modfind.Place, bumps []module.Version, opts Options) (*Source, error) {
 	s, err := e.settle(ctx, s, place, opts)
 	if err != nil {
 		return nil, err
 	}
-	s, err = e.applyBumps(ctx, s, place, bumps, opts)
+	s, err = e.applyBumps(ctx, s, place, bumps)
 	if err != nil {
 		return nil, err
 	}
 	return e.settle(ctx, s, place, opts)
 }
 
-// applyBumps is withBumps without what follows from them.
-func (e *Engine) applyBumps(ctx context.Context, s *Source, place modfind.Place, bumps []bump, opts Options) (*Source, error) {
-	tree := s.tree
+// applyBumps is go mod edit -require, without what follows from it.
+func (e *Engine) applyBumps(ctx context.Context, s *Source, place modfind.Place, bumps []module.Version) (*Source, error) {
 	required := map[string][]module.Version{} // by the name of a go.mod
 	for _, b := range bumps {
-		var err error
-		switch {
-		case b.path == "go":
-			tree, err = raiseGo(tree, placeFile(place), b.version)
-		case b.replace:
-			tree, err = e.moveReplacement(ctx, s, tree, place, b, opts)
-		default:
-			var files []string
-			files, err = e.requiringFiles(ctx, s, place, b.path)
-			for _, name := range files {
-				required[name] = append(required[name], module.Version{Path: b.path, Version: b.version})
-			}
-		}
+		files, err := e.requiringFiles(ctx, s, place, b.Path)
 		if err != nil {
 			return nil, err
 		}
+		for _, name := range files {
+			required[name] = append(required[name], b)
+		}
 	}
+	tree := s.tree
 	for name, modules := range required {
 		var err error
 		tree, err = require(tree, name, modules)
@@ -155,37 +136,6 @@ func dropRequirement(f *modfile.File, m module.Version) error {
 		f.AddNewRequire(r.Mod.Path, r.Mod.Version, r.Indirect)
 	}
 	return err
-}
-
-// moveReplacement edits, in tree, the replace lines that give a module of s its code.
-func (e *Engine) moveReplacement(ctx context.Context, s *Source, tree *moddiff.Tree, place modfind.Place, b bump, opts Options) (*moddiff.Tree, error) {
-	list, err := e.wholeList(ctx, s, place, opts)
-	if err != nil {
-		return nil, err
-	}
-	m, _ := list.Lookup(b.path)
-	if m.Replace.Version == "" {
-		return nil, fmt.Errorf("%s is not replaced by a version of a module", b.path)
-	}
-	for _, r := range list.Replaces {
-		covers := r.Old.Path == m.Path && (r.Old.Version == "" || r.Old.Version == m.Version)
-		if !covers || r.New != m.Replace {
-			continue
-		}
-		if path.Base(r.Pos.File) == "go.work" {
-			tree, err = tree.EditGoWork(r.Pos.File, func(f *modfile.WorkFile) error {
-				return f.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, b.version)
-			})
-		} else {
-			tree, err = tree.EditGoMod(r.Pos.File, func(f *modfile.File) error {
-				return f.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, b.version)
-			})
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return tree, nil
 }
 
 // raiseGo raises the go line of a go.mod or go.work. Like go get, it drops a toolchain line that is then no newer.

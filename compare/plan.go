@@ -1,14 +1,17 @@
 package compare
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
-	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -55,7 +58,7 @@ func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Op
 	if err != nil {
 		return nil, err
 	}
-	all := &report.Plans{Only: ids}
+	all := &report.Plans{Only: ids, Filtered: len(opts.Include)+len(opts.Exclude) > 0}
 	for _, part := range parts {
 		all.Plans = append(all.Plans, part.Plans...)
 		all.Warnings = union(all.Warnings, part.Warnings)
@@ -71,7 +74,7 @@ func (e *Engine) idsOf(ctx context.Context, names []string, opts Options) (ids [
 		return nil, err
 	}
 	for _, name := range names {
-		q, err := db.Find(ctx, name)
+		q, err := db.Find(ctx, name, "")
 		if err != nil {
 			return nil, err
 		}
@@ -94,22 +97,33 @@ func (e *Engine) planRevision(ctx context.Context, at resolution, only []string,
 			What: span.Format("there is no plan for %s: %s", span.Name(at.Name), span.Foreign(at.failure())),
 		})
 	}
-	chosen := dependentsFirst(at.sides)
-	for _, s := range chosen {
-		one, warnings, err := e.planModule(ctx, s, chosen, only, opts)
+	var chosen []*modulePlan
+	for _, s := range dependentsFirst(at.sides) {
+		m, err := e.newModulePlan(ctx, s, only, opts)
 		if err != nil {
 			return nil, err
 		}
+		chosen = append(chosen, m)
+	}
+	if err := searchAll(ctx, chosen); err != nil {
+		return nil, err
+	}
+	for _, m := range chosen {
+		one, warnings, err := m.result(ctx, chosen, only)
+		if err != nil {
+			return nil, err
+		}
+		one.Incomplete = len(at.warnings()) > 0 || m.unjudged != nil
 		all.Plans = append(all.Plans, one)
 		all.Warnings = union(all.Warnings, warnings)
 		isUnavailable := func(open report.OpenVuln) bool { return open.Reason == report.OpenUnavailable }
-		all.Incomplete = all.Incomplete || slices.ContainsFunc(one.Open, isUnavailable)
+		all.Incomplete = all.Incomplete || one.Incomplete || slices.ContainsFunc(one.Open, isUnavailable)
 	}
 	return all, nil
 }
 
-// newPlanner returns the planner of a side. The entries of only are planned for even if the config allows them.
-func (e *Engine) newPlanner(ctx context.Context, s side, only []string, opts Options) (*planner, error) {
+// newModulePlan returns a side's, before the search. The entries of only are planned for even if the config allows them.
+func (e *Engine) newModulePlan(ctx context.Context, s side, only []string, opts Options) (*modulePlan, error) {
 	config, err := e.findConfig(ctx, opts.Check, []end{{s.source, s.place}})
 	if err != nil {
 		return nil, err
@@ -118,25 +132,18 @@ func (e *Engine) newPlanner(ctx context.Context, s side, only []string, opts Opt
 	allows := func(m vulndb.Match) bool {
 		return !slices.Contains(only, m.ID) && config.AllowsVuln(m.ID, m.Aliases, m.Module, m.Version, today)
 	}
-	return &planner{engine: e, side: s, opts: opts, allows: allows}, nil
+	m := &modulePlan{planner: &planner{engine: e, side: s, opts: opts, allows: allows}}
+	if len(only) > 0 {
+		m.isNamed = func(entry plan.Entry) bool { return slices.Contains(only, entry.ID) }
+	}
+	return m, nil
 }
 
-func (e *Engine) planModule(
-	ctx context.Context, s side, chosen []side, only []string, opts Options,
+// result returns what the search found, with the commands and the cost of each step.
+func (m *modulePlan) result(
+	ctx context.Context, chosen []*modulePlan, only []string,
 ) (report.Plan, []moddiff.Warning, error) {
-	p, err := e.newPlanner(ctx, s, only, opts)
-	if err != nil {
-		return report.Plan{}, nil, err
-	}
-	var isNamed func(plan.Entry) bool
-	if len(only) > 0 {
-		isNamed = func(entry plan.Entry) bool { return slices.Contains(only, entry.ID) }
-	}
-	found, err := plan.Search(ctx, p.project(), isNamed)
-	if err != nil {
-		return report.Plan{}, nil, err
-	}
-
+	p, s, found := m.planner, m.side, m.found
 	result := report.Plan{
 		Revision: s.source.Revision,
 		Module:   s.list.Path,
@@ -159,20 +166,28 @@ func (e *Engine) planModule(
 		if err != nil {
 			return report.Plan{}, nil, err
 		}
+		described.Siblings = m.effectsOn(chosen, step)
 		result.Steps = append(result.Steps, described)
 		p = next
 	}
 	if s.workspaceErr != nil {
 		beyond.warnings = append(beyond.warnings, brokenWorkspace(s.workspaceErr))
 	}
+	if m.unjudged != nil {
+		beyond.warnings = append(beyond.warnings, moddiff.Warning{
+			Code: moddiff.WarnWorkspace,
+			What: span.Format("cannot tell what the other modules' steps bring into %s: %s",
+				span.Path(s.list.Path), span.Foreign(causeOnOneLine(m.unjudged))),
+		})
+	}
 	return result, beyond.warnings, nil
 }
 
 // describe returns a step, which leads from p to next, with its commands and its cost.
 func (p *planner) describe(
-	ctx context.Context, step plan.Step, next *planner, chosen []side, only []string,
+	ctx context.Context, step plan.Step, next *planner, chosen []*modulePlan, only []string,
 ) (report.Step, error) {
-	edits := p.edits(step.Bumps, next.side, chosen)
+	edits := p.edits(next, chosen)
 	commands, err := edits.Commands()
 	if err != nil {
 		return report.Step{}, err
@@ -191,7 +206,7 @@ func (p *planner) describe(
 	}
 	described := report.Step{
 		Go:         step.After.Go,
-		NeedsNewGo: goversion.RaisesLanguage(p.side.list.Go, step.After.Go),
+		NeedsGo:    step.NeedsGo,
 		BuildWith:  beyond.toolchain.BuildWith,
 		Bumps:      step.Bumps.Sorted(),
 		Unused:     edits.Unused,
@@ -200,7 +215,11 @@ func (p *planner) describe(
 		Introduces: vulnsOf(step.Introduces),
 		NotChecked: checked.checklist.LookupFailed,
 	}
-	for _, row := range checked.modules[0].drift.Rows() {
+	for _, code := range step.Forced {
+		described.Followed = append(described.Followed, module.Version{Path: code, Version: step.Bumps[code]})
+	}
+	asBuilt := cmp.Or(checked.modules[0].workspace, &checked.modules[0])
+	for _, row := range asBuilt.drift.Rows() {
 		if row.Use() == moddiff.UseBuilt {
 			described.BuiltMoves++
 		}
@@ -241,10 +260,11 @@ func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
 			left.Reason = report.OpenNotImported
 		case cause != nil:
 			left.Reason = report.OpenUnavailable
-			left.Cause = strings.Join(strings.Fields(text.Message(cause)), " ")
+			left.Cause = causeOnOneLine(cause)
 		case found.Refused[e.Key()]:
 			left.Reason = report.OpenNoFix
 			left.Cause = "its fix, " + e.FixedIn + ", is retracted or excluded"
+			left.FixElsewhere = e.FixElsewhere()
 		case e.FixedIn != "":
 			left.Reason, left.Cause = report.OpenNoFix, "no version closes it together with the others"
 		default:
@@ -254,6 +274,15 @@ func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
 		open = append(open, left)
 	}
 	return open
+}
+
+// causeOnOneLine returns an error's summary and details.
+func causeOnOneLine(err error) string {
+	if unavailable, ok := errors.AsType[*plan.UnavailableError](err); ok {
+		err = unavailable.Err
+	}
+	parts := append([]string{text.Summary(err)}, text.Explain(err).Details...)
+	return strings.Join(strings.Fields(strings.Join(parts, "; ")), " ")
 }
 
 // beyondBumps is what no move of a dependency closes: the entries of Go, and those of the project's own code.

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"golang.org/x/mod/modfile"
@@ -10,7 +12,6 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
-	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/internal/memo"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -23,8 +24,10 @@ type planner struct {
 	opts   Options // without Imports, every entry of a module that go.mod lists counts as imported
 	allows func(vulndb.Match) bool
 
-	sources memo.Map[string, *Source]  // by their bumps
-	next    memo.Map[string, *planner] // likewise
+	moves moves // those that led to it, if it is from [planner.after]
+
+	next     memo.Recent[string, *planner] // by their bumps
+	excluded exclusions
 }
 
 func (p *planner) project() plan.Project {
@@ -44,7 +47,7 @@ func (p *planner) project() plan.Project {
 }
 
 func (p *planner) selected(ctx context.Context, bumps plan.Bumps) (*plan.State, error) {
-	source, err := p.bumped(ctx, bumps)
+	source, _, err := p.bumped(ctx, p.side.source, bumps)
 	if err != nil {
 		return nil, asUnavailable(ctx, err)
 	}
@@ -60,11 +63,16 @@ func (p *planner) loaded(ctx context.Context, bumps plan.Bumps) (*plan.State, er
 	if err != nil {
 		return nil, asUnavailable(ctx, err)
 	}
-	state, err := p.state(ctx, next.side)
+	return p.importedState(ctx, next.side)
+}
+
+// importedState is [planner.state] with what is imported.
+func (p *planner) importedState(ctx context.Context, s side) (*plan.State, error) {
+	state, err := p.state(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	state.Imports = func(e plan.Entry) bool { return next.side.mayImport(e.Match, p.opts) }
+	state.Imports = func(e plan.Entry) bool { return s.mayImport(e.Match, p.opts) }
 	for i, e := range state.Entries {
 		state.Entries[i].Imported = state.Imports(e)
 	}
@@ -96,7 +104,10 @@ func (p *planner) state(ctx context.Context, s side) (*plan.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := &plan.State{Go: s.list.Go, Versions: map[string]string{}}
+	state := &plan.State{Go: cmp.Or(s.list.Go, impliedGo), Versions: make(map[string]string, len(list.Modules))}
+	if s.workspace != nil {
+		state.WorkGo = list.NeededGo()
+	}
 	for _, m := range list.Modules {
 		code := codeOf(m)
 		state.Versions[code.Path] = code.Version
@@ -113,52 +124,16 @@ func (p *planner) after(ctx context.Context, bumps plan.Bumps) (*planner, error)
 		return p, nil
 	}
 	return p.next.Get(ctx, bumps.String(), func() (*planner, error) {
-		source, err := p.bumped(ctx, bumps)
+		source, made, err := p.bumped(ctx, p.side.source, bumps)
 		if err != nil {
 			return nil, err
 		}
-		s, err := p.tidied(ctx, source)
+		s, err := p.tidied(ctx, source, bumps)
 		if err != nil {
 			return nil, err
 		}
-		return &planner{engine: p.engine, side: s, opts: p.opts, allows: p.allows}, nil
+		return &planner{engine: p.engine, side: s, opts: p.opts, allows: p.allows, moves: made}, nil
 	})
-}
-
-// tidied lists in go.mod the modules that now provide packages. That ends their
-// pruning, so their requirements may raise versions, which may import yet others.
-func (p *planner) tidied(ctx context.Context, source *Source) (side, error) {
-	for {
-		s, err := p.sideOf(ctx, source, p.opts.Imports)
-		if err != nil {
-			return side{}, err
-		}
-		unlisted := s.unlistedProviders()
-		if len(unlisted) == 0 {
-			return s, nil
-		}
-		source, err = p.engine.withBumps(ctx, source, s.place, unlisted, p.opts)
-		if err != nil {
-			return side{}, err
-		}
-	}
-}
-
-func (s side) unlistedProviders() (unlisted []bump) {
-	if !goversion.PrunesGraph(s.list.Go) {
-		return nil
-	}
-	isListed := map[string]bool{}
-	for _, r := range s.list.Requires {
-		isListed[r.Path] = true
-	}
-	for _, m := range s.list.Modules {
-		use := s.list.Usage.Of(m.Path).Use
-		if !isListed[m.Path] && use != "" && use != moddiff.UseUnused {
-			unlisted = append(unlisted, bump{path: m.Path, version: m.Version})
-		}
-	}
-	return unlisted
 }
 
 // sideOf returns the module in a source that has bumps. It fails if that lacks more than the planner's own side does.
@@ -183,59 +158,20 @@ func (p *planner) sideOf(ctx context.Context, source *Source, readsImports bool)
 	return s, nil
 }
 
-// bumped returns the source with the bumps. Requirements come first, as they may bring in a module that is pinned.
-func (p *planner) bumped(ctx context.Context, bumps plan.Bumps) (*Source, error) {
-	if len(bumps) == 0 {
-		return p.side.source, nil
-	}
-	return p.sources.Get(ctx, bumps.String(), func() (*Source, error) {
-		var requires, replaces []bump
-		for _, m := range bumps.Sorted() {
-			pins := p.pinsOf(m.Path)
-			if len(pins) == 0 {
-				requires = append(requires, bump{path: m.Path, version: m.Version})
-			}
-			for _, pin := range pins {
-				replaces = append(replaces, bump{path: pin.Old.Path, version: m.Version, replace: true})
-			}
-		}
-		source, err := p.engine.withBumps(ctx, p.side.source, p.side.place, requires, p.opts)
-		if err != nil || len(replaces) == 0 {
-			return source, err
-		}
-		source, err = p.engine.applyBumps(ctx, source, p.side.asBuilt().place, replaces, p.opts)
-		if err != nil {
-			return nil, err
-		}
-		return p.engine.settle(ctx, source, p.side.place, p.opts)
-	})
-}
-
-// pinsOf returns the replace lines that decide which version of some code is built.
-func (p *planner) pinsOf(code string) (pins []moddiff.Replacement) {
-	list := p.side.asBuilt().list
-	for _, r := range list.Replaces {
-		if r.New.Path != code || r.New.Version == "" {
-			continue
-		}
-		m, isListed := list.Lookup(r.Old.Path)
-		applies := m.Replace == r.New && (r.Old.Version == "" || r.Old.Version == m.Version)
-		wouldApply := !isListed && r.Old == module.Version{Path: code}
-		if applies || wouldApply {
-			pins = append(pins, r)
-		}
-	}
-	return pins
-}
-
 func (p *planner) releases(ctx context.Context, modulePath string) (plan.Releases, error) {
-	versions, err := p.engine.source.Versions(ctx, modulePath)
-	if err != nil {
-		return plan.Releases{}, asUnavailable(ctx, text.Errorf("cannot list the versions of %s: %w", modulePath, err))
-	}
-	excluded, err := excludedBy(p.side.source, p.side.place)
+	excluded, err := p.excluded.of(ctx, p.side.asBuilt())
 	if err != nil {
 		return plan.Releases{}, err
+	}
+	releases, err := p.engine.releasesOf(ctx, modulePath, excluded)
+	return releases, asUnavailable(ctx, err)
+}
+
+// releasesOf returns the versions that a bump of a module has to choose from.
+func (e *Engine) releasesOf(ctx context.Context, modulePath string, excluded map[module.Version]bool) (plan.Releases, error) {
+	versions, err := e.source.Versions(ctx, modulePath)
+	if err != nil {
+		return plan.Releases{}, text.Errorf("cannot list the versions of %s: %w", modulePath, err)
 	}
 	refuses := func(version string) bool {
 		isInvalid := module.Check(modulePath, version) != nil || module.CanonicalVersion(version) != version
@@ -244,16 +180,32 @@ func (p *planner) releases(ctx context.Context, modulePath string) (plan.Release
 	return plan.Releases{Listed: versions.Tagged, Refuses: refuses}, nil
 }
 
-// excludedBy returns the versions that a module's go.mod excludes.
+// exclusions reads the exclude lines of one source once, and not for each of its dependencies.
+type exclusions struct {
+	byPlace memo.Map[modfind.Place, map[module.Version]bool]
+}
+
+func (x *exclusions) of(ctx context.Context, s side) (map[module.Version]bool, error) {
+	return x.byPlace.Get(ctx, s.place, func() (map[module.Version]bool, error) { return excludedBy(s.source, s.place) })
+}
+
+// excludedBy returns the versions that a place's go.mod files exclude.
 func excludedBy(s *Source, place modfind.Place) (map[module.Version]bool, error) {
+	dirs := []string{place.Dir}
+	if place.Workspace {
+		dirs = modfind.Members(s.tree.FS, place.Dir)
+	}
 	excluded := map[module.Version]bool{}
-	_, err := s.tree.EditGoMod(placeFile(place), func(f *modfile.File) error {
+	for _, dir := range dirs {
+		f, err := s.tree.ParseGoMod(path.Join(dir, "go.mod"))
+		if err != nil {
+			return nil, err
+		}
 		for _, exclude := range f.Exclude {
 			excluded[exclude.Mod] = true
 		}
-		return nil
-	})
-	return excluded, err
+	}
+	return excluded, nil
 }
 
 func (p *planner) goLine(ctx context.Context, m module.Version) (string, error) {

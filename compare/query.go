@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/moddiff/moddiff/compare/internal/modfind"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/moddiff/modsource"
@@ -61,7 +59,7 @@ func parseQuery(arg string) (module.Version, error) {
 
 // resolveQuery returns the version that q stands for in a target. That version exists, and may be required.
 func (e *Engine) resolveQuery(ctx context.Context, s *Source, t *bumpTarget, q module.Version) (string, error) {
-	excluded, err := excludedVersions(s, t.place, q.Path)
+	excluded, err := excludedBy(s, t.place)
 	if err != nil {
 		return "", err
 	}
@@ -80,7 +78,7 @@ func (e *Engine) resolveQuery(ctx context.Context, s *Source, t *bumpTarget, q m
 		}
 		exact.Version += incompatible // as the go command reads it
 	}
-	if slices.Contains(excluded, exact.Version) {
+	if excluded[exact] {
 		return "", text.Errorf("%s %s would not be selected, since go.mod excludes it", q.Path, exact.Version).
 			Advise("Choose another version.")
 	}
@@ -139,29 +137,9 @@ func unknownVersion(m module.Version, list *moddiff.BuildList, cause error) erro
 	return advised
 }
 
-// excludedVersions returns the versions of a module that a place's go.mod files exclude.
-func excludedVersions(s *Source, place modfind.Place, modulePath string) (versions []string, _ error) {
-	dirs := []string{place.Dir}
-	if place.Workspace {
-		dirs = modfind.Members(s.tree.FS, place.Dir)
-	}
-	for _, dir := range dirs {
-		f, err := s.tree.ParseGoMod(path.Join(dir, "go.mod"))
-		if err != nil {
-			return nil, err
-		}
-		for _, x := range f.Exclude {
-			if x.Mod.Path == modulePath {
-				versions = append(versions, x.Mod.Version)
-			}
-		}
-	}
-	return versions, nil
-}
-
 // chooseVersion answers latest or patch as the go command does.
 func (e *Engine) chooseVersion(
-	ctx context.Context, list *moddiff.BuildList, q module.Version, excluded []string,
+	ctx context.Context, list *moddiff.BuildList, q module.Version, excluded map[module.Version]bool,
 ) (string, error) {
 	current, listed := list.Lookup(q.Path)
 	isPatch := q.Version == patch
@@ -177,7 +155,7 @@ func (e *Engine) chooseVersion(
 	isAllowed := func(v string) bool {
 		isPatchOfCurrent := semver.MajorMinor(v) == semver.MajorMinor(current.Version) && semver.Compare(v, current.Version) >= 0
 		isRetracted := published.Retracted(v) && !isWhollyReplaced
-		return (!isPatch || isPatchOfCurrent) && !isRetracted && !slices.Contains(excluded, v)
+		return (!isPatch || isPatchOfCurrent) && !isRetracted && !excluded[module.Version{Path: q.Path, Version: v}]
 	}
 	allowed := slices.DeleteFunc(knownVersions(published, list, q.Path), func(v string) bool { return !isAllowed(v) })
 	if !strings.HasSuffix(current.Version, incompatible) {

@@ -49,7 +49,7 @@ func (r *Repository) rangeWith(ctx context.Context, spec RangeSpec, opts Options
 type bumpTarget struct {
 	place  modfind.Place
 	list   *moddiff.BuildList // before the bumps
-	bumps  []bump
+	bumps  []module.Version
 	goLine string // after go get
 }
 
@@ -71,7 +71,7 @@ func (e *Engine) with(ctx context.Context, s *Source, queries []module.Version, 
 			if err != nil {
 				return nil, err
 			}
-			t.bumps = append(t.bumps, bump{path: q.Path, version: version})
+			t.bumps = append(t.bumps, module.Version{Path: q.Path, Version: version})
 			asked = union(asked, []string{q.Path + "@" + version})
 		}
 	}
@@ -84,7 +84,7 @@ func (e *Engine) with(ctx context.Context, s *Source, queries []module.Version, 
 		}
 	}
 	for _, t := range targets {
-		s, err = e.applyBumps(ctx, s, t.place, t.bumps, opts)
+		s, err = e.applyBumps(ctx, s, t.place, t.bumps)
 		if err != nil {
 			return nil, err
 		}
@@ -155,8 +155,8 @@ func (e *Engine) checkSelected(ctx context.Context, s *Source, t *bumpTarget, op
 		return err
 	}
 	for _, b := range t.bumps {
-		selected, _ := list.Lookup(b.path)
-		if selected.Version == b.version {
+		selected, _ := list.Lookup(b.Path)
+		if selected.Version == b.Version {
 			continue
 		}
 		explained, err := e.listOf(ctx, s, t.place, Options{AllowIncomplete: opts.AllowIncomplete, Causes: true})
@@ -164,10 +164,10 @@ func (e *Engine) checkSelected(ctx context.Context, s *Source, t *bumpTarget, op
 			return err
 		}
 		links := []string{list.Path}
-		for _, m := range explained.Chain(b.path) {
+		for _, m := range explained.Chain(b.Path) {
 			links = append(links, m.Path+" "+m.Version)
 		}
-		return text.Errorf("%s %s would not be selected, since %s is required", b.path, b.version, selected.Version).
+		return text.Errorf("%s %s would not be selected, since %s is required", b.Path, b.Version, selected.Version).
 			Detail(strings.Join(links, " → ")).
 			Advise("Ask for %s or later, or also lower what requires it.", selected.Version)
 	}

@@ -13,6 +13,7 @@ import (
 type Plans struct {
 	Plans      []Plan
 	Only       []string // the IDs that were asked about; none means all that are imported
+	Filtered   bool     // the options leave out some dependencies
 	Warnings   []moddiff.Warning
 	Incomplete bool // something that a plan needs was unavailable
 }
@@ -27,6 +28,7 @@ type Plan struct {
 	Revision    Revision
 	Module, Dir string
 	Go          string // the go line before the steps
+	Incomplete  bool   // some of the revision's dependencies could not be read
 
 	Steps     []Step     // at most two, in the order to run them
 	Open      []OpenVuln // after the last
@@ -35,20 +37,29 @@ type Plan struct {
 
 // A Step is bumps that are made together.
 type Step struct {
-	Go         string // the go line after it
-	NeedsNewGo bool   // that has a newer language version than before
-	BuildWith  string // as in [Toolchain], after it
+	Go        string // the go line after it
+	NeedsGo   string // the Go that it takes to build after it, if that has a newer language version than before
+	BuildWith string // as in [Toolchain], after it
 
 	Bumps    []module.Version
 	Unused   []module.Version // those that provide no package, so that a later go mod tidy takes them back
+	Followed []module.Version // those that a sibling's step forces, and that would bring in an entry
 	Commands []string         // lines for sh, from the directory in which the plan was asked for
 
 	Fixes      []moddiff.Vuln
 	Introduces []moddiff.Vuln // imported ones that no version closes
+	Siblings   []SiblingEffect
 
 	BuiltMoves int       // how many built modules are added, changed or removed
 	Findings   []Finding // of the checklist for a patch release
 	NotChecked bool      // a lookup of that checklist failed
+}
+
+// A SiblingEffect is what a step does to another module of the project, beyond that module's own plan.
+type SiblingEffect struct {
+	Module     string
+	Go         string         // its go line after the step, if that rises
+	Introduces []moddiff.Vuln // imported there, once the steps of all modules are made
 }
 
 // A Toolchain is the answer to the vulnerabilities of Go itself.
@@ -110,10 +121,15 @@ func newJSONStep(s Step) jsonStep {
 		Fixes:      distinctIDs(s.Fixes),
 		Introduces: distinctIDs(s.Introduces),
 		Bumps:      each(s.Bumps, module.Version.String),
+		Siblings:   each(s.Siblings, newJSONSibling),
 		BuiltMoves: s.BuiltMoves,
 		Findings:   each(s.Findings, newJSONFinding),
 		BuildWith:  s.BuildWith,
 	}
+}
+
+func newJSONSibling(e SiblingEffect) jsonSibling {
+	return jsonSibling{Module: e.Module, Go: e.Go, Introduces: distinctIDs(e.Introduces)}
 }
 
 // distinctIDs returns the IDs of sorted entries, each once.
@@ -154,9 +170,15 @@ type (
 		Fixes      []string      `json:"fixes"`
 		Introduces []string      `json:"introduces"`
 		Bumps      []string      `json:"bumps"`
+		Siblings   []jsonSibling `json:"siblings,omitempty"`
 		BuiltMoves int           `json:"built_moves"`
 		Findings   []jsonFinding `json:"findings"`
 		BuildWith  string        `json:"build_with,omitempty"`
+	}
+	jsonSibling struct {
+		Module     string   `json:"module"`
+		Go         string   `json:"go,omitempty"`
+		Introduces []string `json:"introduces"`
 	}
 	jsonOpenVuln struct {
 		ID           string     `json:"id"`

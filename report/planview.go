@@ -26,7 +26,7 @@ func (p *Plans) view(opts Options) (blocks []doc.Block) {
 		}
 		blocks = append(blocks,
 			doc.Heading{Level: cmp.Or(opts.HeaderLevel, 2), Text: title},
-			doc.Paragraph{Text: plan.verdict(p.Only)},
+			doc.Paragraph{Text: p.verdict(plan)},
 			plan.tasks(),
 			plan.openView(),
 		)
@@ -44,15 +44,19 @@ func (p *Plans) view(opts Options) (blocks []doc.Block) {
 }
 
 // verdict says why there is no step. It is empty if there is one.
-func (p Plan) verdict(only []string) span.Text {
+func (p *Plans) verdict(plan Plan) span.Text {
 	needsAttention := func(v OpenVuln) bool { return v.Reason != OpenNotImported }
 	switch {
-	case len(p.Steps) > 0:
+	case len(plan.Steps) > 0:
 		return span.Text{}
-	case slices.ContainsFunc(p.Open, needsAttention):
+	case slices.ContainsFunc(plan.Open, needsAttention):
 		return span.Words("There is no bump to make, but not all is closed.").Tone(span.Caution)
-	case len(only) > 0:
-		return span.Format("Nothing to bump: no dependency has %s.", phrase.Identifiers(only)).Tone(span.Good)
+	case plan.Incomplete:
+		return span.Words("No bump is known, but not all could be read.").Tone(span.Caution)
+	case p.Filtered:
+		return span.Words("Nothing to bump in the chosen dependencies. The others were not looked at.")
+	case len(p.Only) > 0:
+		return span.Format("Nothing to bump: no dependency has %s.", phrase.Identifiers(p.Only)).Tone(span.Good)
 	}
 	return span.Words("Nothing to bump: no imported package of a dependency has a known vulnerability.").Tone(span.Good)
 }
@@ -78,8 +82,10 @@ func (p Plan) tasks() doc.Block {
 func (s Step) item(number int, goBefore string) doc.Item {
 	about := span.Words("leaves the go line as it is")
 	switch {
-	case s.NeedsNewGo:
+	case s.NeedsGo != "" && s.NeedsGo == s.Go:
 		about = span.Format("needs Go %s, which becomes the go line", span.Version(s.Go))
+	case s.NeedsGo != "":
+		about = span.Format("needs Go %s to build the workspace", span.Version(s.NeedsGo))
 	case s.Go != goBefore:
 		about = span.Format("keeps the language version, with the go line at %s", span.Version(s.Go))
 	}
@@ -93,6 +99,13 @@ func (s Step) item(number int, goBefore string) doc.Item {
 		line := span.Format("Introduces in %s: %s", span.Path(v.Module), span.Name(v.ID))
 		facts = append(facts, doc.Item{Text: withRemarks(line, span.Foreign(v.Summary)).Tone(span.Alarm)})
 	}
+	for _, m := range s.Followed {
+		line := span.Format("Takes %s, since another module's step would bring that in, and an entry with it", span.Module(m))
+		facts = append(facts, doc.Item{Text: line})
+	}
+	for _, effect := range s.Siblings {
+		facts = append(facts, effect.items()...)
+	}
 	for _, m := range s.Unused {
 		line := span.Format("%s provides no package, so the next go mod tidy may undo its bump", span.Path(m.Path))
 		facts = append(facts, doc.Item{Text: line.Tone(span.Caution)})
@@ -103,6 +116,18 @@ func (s Step) item(number int, goBefore string) doc.Item {
 		Blocks: []doc.Block{doc.Code{Lines: each(s.Commands, span.Foreign)}, facts},
 		Apart:  number > 1,
 	}
+}
+
+func (e SiblingEffect) items() (items []doc.Item) {
+	if e.Go != "" {
+		line := span.Format("Raises the go line of %s to %s", span.Path(e.Module), span.Version(e.Go))
+		items = append(items, doc.Item{Text: line.Tone(span.Caution)})
+	}
+	for _, v := range e.Introduces {
+		line := span.Format("Brings into %s: %s in %s", span.Path(e.Module), span.Name(v.ID), span.Path(v.Module))
+		items = append(items, doc.Item{Text: withRemarks(line, span.Foreign(v.Summary)).Tone(span.Alarm)})
+	}
+	return items
 }
 
 // cost counts the modules that move, and has a line for each rule that finds something.
@@ -201,7 +226,7 @@ func (v OpenVuln) detail() span.Text {
 	case v.Own:
 		return span.Words(inProject)
 	case v.FixElsewhere.Path != "":
-		return span.Format("it is fixed in %s %s", span.Path(v.FixElsewhere.Path), span.Version(v.FixElsewhere.Version))
+		return span.Join("; ", span.Foreign(v.Cause), span.Format("it is fixed in %s", span.Module(v.FixElsewhere)))
 	case v.Reason == OpenReplaced:
 		return span.Format("by %s", span.Join(" ", span.File(v.Replacement.Path), span.Version(v.Replacement.Version)))
 	}

@@ -76,7 +76,9 @@ func laterAnswers() (*Plans, *Notices, *Listing) {
 	builtWith := moddiff.GoRelease{Version: "1.24.9", Source: moddiff.GoFromVersionFile}
 	step := Step{
 		Go:         "1.25",
-		NeedsNewGo: true,
+		NeedsGo:    "1.25",
+		Followed:   []module.Version{lib},
+		Siblings:   []SiblingEffect{{Module: "example.com/other", Go: "1.25", Introduces: []moddiff.Vuln{vuln}}},
 		BuildWith:  "1.25.1",
 		Bumps:      []module.Version{lib},
 		Unused:     []module.Version{lib},

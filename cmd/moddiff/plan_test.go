@@ -22,9 +22,21 @@ import (
 
 var planSeeds = flag.Uint64("plans", 6, "the number of generated projects whose plans are run")
 
+type modulePlan struct {
+	Module, Dir string
+	Steps       []planStep
+	Open        []struct{ ID, Reason string }
+}
+
 type planStep struct {
 	Go                                 string
 	Commands, Fixes, Introduces, Bumps []string
+	Siblings                           []siblingEffect
+}
+
+type siblingEffect struct {
+	Module, Go string
+	Introduces []string
 }
 
 // A planRun is a generated project on disk, with the environment for it.
@@ -37,16 +49,26 @@ type planRun struct {
 
 // TestPlansAgreeWithGo runs each plan's commands, with govulncheck and the go command as the judges.
 func TestPlansAgreeWithGo(t *testing.T) {
+	needPlanJudges(t)
+	for seed := range *planSeeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			r := newPlanRun(t, newPlanWorld(seed))
+			gittest.WriteFiles(t, r.dir, r.world.app)
+			r.sh("go mod tidy")
+			if r.world.isVendored {
+				r.sh("go mod vendor")
+			}
+			r.check()
+		})
+	}
+}
+
+func needPlanJudges(t *testing.T) {
 	for _, program := range []string{"govulncheck", "sh"} {
 		if _, err := exec.LookPath(program); err != nil {
 			t.Skipf("%s is not on PATH", program)
 		}
-	}
-	for seed := range *planSeeds {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			newPlanRun(t, newPlanWorld(seed)).check()
-		})
 	}
 }
 
@@ -57,26 +79,21 @@ func newPlanRun(t *testing.T, w *planWorld) planRun {
 	r.env = append(isolatedEnv(root, proxytest.New(t, files).URL), "PATH="+os.Getenv("PATH"), "GOCACHE="+buildCache(),
 		"GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw", "GOWORK=off", "CGO_ENABLED=0")
 	gittest.WriteFiles(t, r.database, w.database())
-	gittest.WriteFiles(t, r.dir, w.app)
-	r.sh("git init -q", "go mod tidy")
-	if w.isVendored {
-		r.sh("go mod vendor")
-	}
+	output(r, root, r.env, "git", "init", "-q", r.dir)
 	return r
 }
 
-func (r planRun) check() {
-	var doc struct {
-		Plans []struct {
-			Steps []planStep
-			Open  []struct{ ID, Reason string }
-		}
-	}
-	out := output(r, r.dir, r.env, "moddiff", "plan", "-o", "json")
+func (r planRun) plan(flags ...string) []modulePlan {
+	var doc struct{ Plans []modulePlan }
+	out := output(r, r.dir, r.env, "moddiff", append([]string{"plan", "-o", "json"}, flags...)...)
 	if err := json.Unmarshal([]byte(out), &doc); err != nil {
 		r.Fatal(err)
 	}
-	plan := doc.Plans[0]
+	return doc.Plans
+}
+
+func (r planRun) check() {
+	plan := r.plan()[0]
 	found := r.govulncheck()
 	for i, step := range plan.Steps {
 		r.Logf("step %d: %+v", i+1, step)
@@ -113,6 +130,10 @@ func (r planRun) check() {
 	}
 	slices.Sort(open)
 	same(r, "what stays open", strings.Join(found, " "), strings.Join(open, " "))
+
+	again := r.plan()[0]
+	same(r, "the steps of a second plan", "[]", fmt.Sprint(again.Steps))
+	same(r, "what a second plan leaves open", fmt.Sprint(plan.Open), fmt.Sprint(again.Open))
 }
 
 // checkStep runs after a step. was is what govulncheck found before it.

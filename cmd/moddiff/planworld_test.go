@@ -45,18 +45,25 @@ func newPlanWorld(seed uint64) *planWorld {
 			w.addEntry(module)
 		}
 	}
-	gomod := "module example.com/app\n\ngo 1.22.0\n"
-	code := "package app\n"
-	for _, module := range w.random.Perm(planModules)[:4] {
-		gomod += fmt.Sprintf("require %s v1.0.0\n", planPath(module))
-		code += fmt.Sprintf("import _ %q\n", w.packageOf(module))
+	requires, imports := w.dependencies(4)
+	gomod := "module example.com/app\n\ngo " + planGoLine + "\n" + requires
+	switch pinned := planPath(w.random.IntN(planModules)); seed % 6 {
+	case 2:
+		gomod += fmt.Sprintf("replace %s => %[1]s v1.0.0\n", pinned)
+	case 5:
+		gomod += fmt.Sprintf("replace %s %s => %[1]s v1.0.0\n", pinned, planVersion(w.random.IntN(3)))
 	}
-	if seed%3 == 2 {
-		pinned := planPath(w.random.IntN(planModules))
-		gomod += fmt.Sprintf("replace %s => %s v1.0.0\n", pinned, pinned)
-	}
-	w.app = map[string]string{"go.mod": gomod, "app.go": code}
+	w.app = map[string]string{"go.mod": gomod, "app.go": "package app\n" + imports}
 	return w
+}
+
+// dependencies returns the lines of a go.mod and of a Go file that use some of the modules.
+func (w *planWorld) dependencies(count int) (requires, imports string) {
+	for _, module := range w.random.Perm(planModules)[:count] {
+		requires += fmt.Sprintf("require %s v1.0.0\n", planPath(module))
+		imports += fmt.Sprintf("import _ %q\n", w.packageOf(module))
+	}
+	return requires, imports
 }
 
 func (w *planWorld) packageOf(module int) string {

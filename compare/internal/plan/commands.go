@@ -14,14 +14,19 @@ import (
 // Edits are what one step changes. Directories have slashes, and start from where the commands are run.
 type Edits struct {
 	Module   Place
+	StateGo  string // the go line to write first, if go.mod has none
 	Requires []module.Version
 	Replaces []Replace
+
+	// MayBeOverruled is whether a sibling in a directory may require more than Requires
+	// by the time that the commands run. Then go get would drop that sibling to get less.
+	MayBeOverruled bool
 
 	// Unused has those of Requires that provide no package, and that tidying would take back.
 	Unused []module.Version
 
-	Dependents     []Place // the modules that build Module from its directory, and so have to follow it
-	VendoredWorkIn string  // the directory of a go.work that has a vendor directory, or ""
+	Followers  []Place // the other modules that the edits leave untidy
+	Workspaces []Workspace
 }
 
 // A Place is where a module is.
@@ -29,6 +34,16 @@ type Place struct {
 	Dir         string
 	Vendored    bool
 	InWorkspace bool // the go command finds a go.work from there
+
+	// NeedsWorkspace is whether it imports what only go.work provides. It cannot be tidied, which ignores go.work.
+	NeedsWorkspace bool
+}
+
+// A Workspace is a go.work that governs a module which is edited.
+type Workspace struct {
+	Dir      string
+	GoRises  bool // a member's go line rises above its own
+	Vendored bool
 }
 
 // A Replace is a replace line with a new version on its right.
@@ -45,6 +60,9 @@ func (e Edits) Commands() ([]string, error) {
 		return nil, err
 	}
 	var s script
+	if e.StateGo != "" {
+		s.run(e.Module.Dir, "go", "mod", "edit", "-go="+e.StateGo)
+	}
 	for _, r := range e.Replaces {
 		file := "mod"
 		if r.InGoWork {
@@ -52,16 +70,25 @@ func (e Edits) Commands() ([]string, error) {
 		}
 		s.run(r.Dir, "go", file, "edit", "-replace="+r.Old.String()+"="+r.New.String())
 	}
-	s.get(e.Module.Dir, e.Requires)
-	s.run(e.Module.Dir, "go", "mod", "tidy")
+	if e.MayBeOverruled {
+		s.require(e.Module.Dir, e.Requires)
+	} else {
+		s.get(e.Module.Dir, e.Requires)
+	}
+	s.tidy(e.Module)
 	s.get(e.Module.Dir, e.Unused)
 	s.vendor(e.Module)
-	for _, dependent := range e.Dependents {
-		s.run(dependent.Dir, "go", "mod", "tidy")
-		s.vendor(dependent)
+	for _, follower := range e.Followers {
+		s.tidy(follower)
+		s.vendor(follower)
 	}
-	if e.VendoredWorkIn != "" {
-		s.run(e.VendoredWorkIn, "go", "work", "vendor")
+	for _, w := range e.Workspaces {
+		if w.GoRises {
+			s.run(w.Dir, "go", "work", "use") // which never lowers the line
+		}
+		if w.Vendored {
+			s.run(w.Dir, "go", "work", "vendor")
+		}
 	}
 	return s.lines()
 }
@@ -113,6 +140,20 @@ func (s *script) get(dir string, modules []module.Version) {
 		words = append(words, m.String())
 	}
 	s.run(dir, words...)
+}
+
+func (s *script) require(dir string, modules []module.Version) {
+	words := []string{"go", "mod", "edit"}
+	for _, m := range modules {
+		words = append(words, "-require="+m.String())
+	}
+	s.run(dir, words...)
+}
+
+func (s *script) tidy(p Place) {
+	if !p.NeedsWorkspace {
+		s.run(p.Dir, "go", "mod", "tidy")
+	}
 }
 
 func (s *script) vendor(p Place) {

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
+	"github.com/moddiff/moddiff/internal/goversion"
 )
 
 // A Project is one main module. Its functions are called from many goroutines at once.
@@ -35,8 +37,22 @@ type Project struct {
 
 // Releases are the versions of a module.
 type Releases struct {
-	Listed  []string
+	Listed  []string                  // the lowest first
 	Refuses func(version string) bool // it is retracted or excluded
+}
+
+// FirstFrom returns version or, if that is refused, the next release that is not. It is "" if there is none.
+func (r Releases) FirstFrom(version string) string {
+	if !r.Refuses(version) {
+		return version
+	}
+	for _, v := range r.Listed {
+		isAlike := semver.Prerelease(v) == "" && semver.Build(v) == semver.Build(version) // both +incompatible, or neither
+		if isAlike && semver.Compare(v, version) > 0 && !r.Refuses(v) {
+			return v
+		}
+	}
+	return ""
 }
 
 // An UnavailableError says that a version cannot be fetched, or cannot be built with.
@@ -82,12 +98,26 @@ func (b Bumps) without(path string) Bumps {
 // A State is a project after some bumps.
 type State struct {
 	Go       string            // the go line
+	WorkGo   string            // the Go that its workspace needs, if it has one
 	Versions map[string]string // by the path of the code that is built
 	Entries  []Entry           // sorted by ID and module; none is of Go itself
 
 	// Imports reports whether the packages of an entry, which may be another state's, are imported.
 	// It is nil from [Project.Select].
 	Imports func(Entry) bool
+}
+
+// RaisesLanguage reports whether s has, or takes to build, a newer language version than before.
+func (s *State) RaisesLanguage(before *State) bool {
+	return goversion.RaisesLanguage(before.Go, s.Go) || goversion.RaisesLanguage(before.WorkGo, s.WorkGo)
+}
+
+// ImportedBeyond returns the entries that s imports and other does not, unless they are allowed.
+func (s *State) ImportedBeyond(other *State) []Entry {
+	isImported := keysOf(other.Entries, func(e Entry) bool { return e.Imported })
+	return slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool {
+		return !e.Imported || e.Allowed || isImported[e.Key()]
+	})
 }
 
 // An Entry is a vulnerability that covers a module of a [State].
@@ -106,7 +136,21 @@ func (e Entry) Key() Key { return Key{e.ID, e.Module} }
 // IsFixable reports whether a bump may close the entry, and is to.
 func (e Entry) IsFixable() bool { return e.FixedIn != "" && !e.Allowed && !e.IsReplaced() }
 
-// A Plan is at most two steps. The first keeps the language version of the go line, unless all bumps need a newer one.
+// A Stage is the kind of a step.
+type Stage int
+
+// The stages, in their order.
+const (
+	KeepingLanguage Stage = iota
+	WithAnyGo
+	Stages // how many there are
+)
+
+// Forced has, for each stage, bumps that its step is to make whatever they close.
+// They are left out if the stage refuses them, or what it takes to close the entries that they bring in.
+type Forced [Stages]Bumps
+
+// A Plan has a step for each stage in which there is something to bump.
 type Plan struct {
 	Start *State
 	Steps []Step
@@ -119,17 +163,30 @@ type Plan struct {
 }
 
 // End returns the state after the last step.
-func (p *Plan) End() *State {
-	if len(p.Steps) == 0 {
-		return p.Start
+func (p *Plan) End() *State { return p.At(WithAnyGo).After }
+
+// At returns the step of a stage. If there is none, it has no bumps, and leaves the state as it was.
+func (p *Plan) At(stage Stage) Step {
+	none := Step{Stage: stage, After: p.Start}
+	for _, step := range p.Steps {
+		if step.Stage == stage {
+			return step
+		}
+		if step.Stage < stage {
+			none.After = step.After
+		}
 	}
-	return p.Steps[len(p.Steps)-1].After
+	return none
 }
 
-// A Step is bumps of which none can be dropped or lowered.
+// A Step is bumps of which none can be dropped or lowered, unless it is forced.
 type Step struct {
-	Bumps Bumps
-	After *State
+	Stage  Stage
+	Bumps  Bumps
+	Forced []string // the sorted paths of those
+	After  *State
+
+	NeedsGo string // the Go that it takes to build after it, if that has a newer language version than before
 
 	Fixes      []Entry // as they were before it
 	Introduces []Entry // imported ones that no version closes
@@ -138,14 +195,19 @@ type Step struct {
 // Search plans for the entries that are imported or, unless only is nil, for those that it
 // accepts. Either way it also closes the imported entries that its own bumps bring in.
 func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan, error) {
+	return SearchFrom(ctx, project, only, Forced{})
+}
+
+// SearchFrom is [Search] with some bumps given.
+func SearchFrom(ctx context.Context, project Project, only func(Entry) bool, forced Forced) (*Plan, error) {
 	start, err := project.Load(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{Start: start, Unavailable: map[Key]error{}, Refused: map[Key]bool{}}
-	for _, keepsLanguage := range []bool{true, false} {
-		s := newSearch(remembering(project), plan.End(), only, keepsLanguage)
-		step, err := s.step(ctx)
+	for stage := range Stages {
+		s := newSearch(remembering(project), plan.End(), only, stage == KeepingLanguage)
+		step, err := s.step(ctx, forced[stage])
 		if err != nil {
 			return nil, err
 		}
@@ -154,6 +216,7 @@ func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan,
 		if len(step.Bumps) == 0 {
 			continue
 		}
+		step.Stage = stage
 		plan.Steps = append(plan.Steps, step)
 		project, err = project.After(ctx, step.Bumps)
 		if err != nil {

@@ -22,6 +22,7 @@ type search struct {
 	goals       map[Key]bool
 	goalsAreSet bool // the caller named them, so they count whether or not they are imported
 	wasImported map[Key]bool
+	forced      Bumps
 
 	seen        map[Key]Entry // each entry that a bump was chosen for
 	unavailable map[Key]error
@@ -81,7 +82,7 @@ func (s *search) counts(e Entry) bool {
 
 func (s *search) selected(ctx context.Context, bumps Bumps) (*State, error) {
 	state, err := s.project.Select(ctx, bumps)
-	if err == nil && s.keepsLanguage && goversion.RaisesLanguage(s.before.Go, state.Go) {
+	if err == nil && s.keepsLanguage && state.RaisesLanguage(s.before) {
 		return nil, errNeedsNewerGo
 	}
 	return state, err
@@ -92,18 +93,14 @@ func (s *search) loaded(ctx context.Context, bumps Bumps) (*State, error) {
 		return nil, err
 	}
 	state, err := s.project.Load(ctx, bumps)
-	if err == nil && s.keepsLanguage && goversion.RaisesLanguage(s.before.Go, state.Go) {
+	if err == nil && s.keepsLanguage && state.RaisesLanguage(s.before) {
 		return nil, errNeedsNewerGo
 	}
 	return state, err
 }
 
-func (s *search) step(ctx context.Context) (Step, error) {
-	goals := byModule(s.before.Entries, func(e Entry) bool { return s.goals[e.Key()] })
-	bumps, err := s.allAtOnce(ctx, goals)
-	if isRefusal(err) {
-		bumps, err = s.oneByOne(ctx, goals)
-	}
+func (s *search) step(ctx context.Context, forced Bumps) (Step, error) {
+	bumps, err := s.enough(ctx, forced)
 	if err != nil {
 		return Step{}, err
 	}
@@ -118,8 +115,43 @@ func (s *search) step(ctx context.Context) (Step, error) {
 	return s.describe(bumps, after), nil
 }
 
+// enough returns bumps that meet all goals that can be met. Some may be needless, or too high.
+func (s *search) enough(ctx context.Context, forced Bumps) (Bumps, error) {
+	goals := byModule(s.before.Entries, func(e Entry) bool { return s.goals[e.Key()] })
+	forced = maps.Clone(forced)
+	maps.DeleteFunc(forced, func(path, version string) bool {
+		return semver.Compare(version, s.before.Versions[path]) <= 0
+	})
+	if len(forced) > 0 {
+		bumps, err := s.settle(ctx, forced)
+		if err == nil {
+			s.forced = forced
+			return s.oneByOne(ctx, bumps, goals)
+		}
+		if !isRefusal(err) {
+			return nil, err
+		}
+	}
+	bumps, err := s.allAtOnce(ctx, goals)
+	if isRefusal(err) {
+		return s.oneByOne(ctx, Bumps{}, goals)
+	}
+	return bumps, err
+}
+
 func (s *search) describe(bumps Bumps, after *State) Step {
 	step := Step{Bumps: bumps, After: after}
+	switch {
+	case goversion.RaisesLanguage(s.before.Go, after.Go):
+		step.NeedsGo = after.Go
+	case after.RaisesLanguage(s.before):
+		step.NeedsGo = after.WorkGo
+	}
+	for _, m := range s.forced.Sorted() {
+		if bumps[m.Path] != "" {
+			step.Forced = append(step.Forced, m.Path)
+		}
+	}
 	isFound := func(e Entry) bool { return e.Imported || s.counts(e) }
 	remains := keysOf(after.Entries, isFound)
 	for _, e := range s.before.Entries {
@@ -160,8 +192,7 @@ func (s *search) allAtOnce(ctx context.Context, goals [][]Entry) (Bumps, error) 
 }
 
 // oneByOne settles each module's bump before it takes the next, and so finds the one that is refused.
-func (s *search) oneByOne(ctx context.Context, goals [][]Entry) (Bumps, error) {
-	bumps := Bumps{}
+func (s *search) oneByOne(ctx context.Context, bumps Bumps, goals [][]Entry) (Bumps, error) {
 	for _, entries := range goals {
 		path := entries[0].Module
 		state, err := s.loaded(ctx, bumps)

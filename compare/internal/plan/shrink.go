@@ -38,6 +38,9 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		}
 		return bumps.and(Bumps{path: now.Versions[path]}), nil
 	}
+	if s.forced[path] != "" {
+		return bumps, nil
+	}
 	open := keysOf(now.Entries, s.counts)
 	// wouldOpen goes by today's imports, and so spares reading those of most trials.
 	wouldOpen := func(e Entry) bool {

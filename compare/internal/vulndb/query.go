@@ -1,6 +1,7 @@
 package vulndb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,8 @@ func Below(what string) (*Query, error) {
 }
 
 // Find returns the query for the entries that have an ID or an alias, in any case.
-func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
+// If there is none, the error ends with otherWay, unless that is "".
+func (db *DB) Find(ctx context.Context, name, otherWay string) (*Query, error) {
 	index, err := db.loadIndex(ctx)
 	if err != nil {
 		return nil, db.explain(ctx, err)
@@ -76,12 +78,12 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 	}
 	if ids[key] == nil {
 		slices.Sort(names)
-		advice := "Name a GO id, a CVE or GHSA alias, or 'MODULE@<VERSION'."
+		advice := "Name a GO id, or a CVE or GHSA alias. " + otherWay
 		if near := text.Nearest(name, names, 3); len(near) > 0 {
 			advice = "The nearest are " + text.Line(strings.Join(near, ", ")) + "."
 		}
 		return nil, text.Errorf("the vulnerability database has no entry %q", name).
-			Advise("%s", advice)
+			Advise("%s", strings.TrimSpace(advice))
 	}
 
 	q := new(Query)
@@ -99,7 +101,7 @@ func (db *DB) Find(ctx context.Context, name string) (*Query, error) {
 	}
 	if len(q.Advisories) == 0 {
 		return nil, text.Errorf("the entry %s was withdrawn, and covers no version", ids[key][0]).
-			Advise("To look for versions anyway, name 'MODULE@<VERSION'.")
+			Advise("%s", cmp.Or(otherWay, "Leave it out."))
 	}
 	return q, nil
 }

@@ -3,10 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/moddiff/moddiff/internal/text"
+	"github.com/moddiff/moddiff/report"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -40,7 +44,7 @@ or not-imported. No file is changed.`,
 	cmd.Flags().Var(&repeated{values: &only}, "only",
 		"plan for this `ID` or alias alone, imported or not; repeatable")
 	complete(cmd, "only", cobra.NoFileCompletions)
-	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if there is any step")
+	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "exit 1 if there is any step, else 2 if the plan is incomplete")
 	return cmd
 }
 
@@ -56,5 +60,21 @@ func (a *app) plan(ctx context.Context, revisions, only []string) error {
 	if err := a.write(plans, a.printOptions(nil)); err != nil {
 		return err
 	}
+	if a.flags.exitCode && !plans.HasSteps() && plans.Incomplete {
+		return incompletePlan(plans)
+	}
 	return a.exitIf(plans.HasSteps())
+}
+
+// incompletePlan keeps a plan that has no step for want of a version from passing for an all-clear.
+func incompletePlan(plans *report.Plans) error {
+	err := text.Errorf("there is no step to make, but the plan is incomplete")
+	for _, plan := range plans.Plans {
+		for _, open := range plan.Open {
+			if open.Reason == report.OpenUnavailable {
+				err = err.Detail(text.Line(fmt.Sprintf("%s: %s stays open in %s", plan.Revision.Name, open.ID, open.Module)))
+			}
+		}
+	}
+	return err.Advise("Run without --exit-code to see what is unavailable.")
 }
