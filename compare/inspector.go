@@ -28,7 +28,8 @@ type inspector struct {
 
 // compare returns what differs in a pair. Its errors are a [*imports.CodeError].
 func (in *inspector) compare(ctx context.Context, pair *builds.Pair) (*moddiff.Inspection, error) {
-	cache, key := store{in.Engine, "inspect"}, inspectionKey(pair)
+	cache := store{in.Engine, "inspect"}
+	key := inspectionKey(pair)
 	found := new(moddiff.Inspection)
 	if key != "" {
 		if data, ok := cache.Get(key); ok && json.Unmarshal(data, found) == nil {
@@ -203,7 +204,9 @@ func (p *openPair) sides(list packageLister) (from, to inspect.Side, err error) 
 	}
 	from.Imported, to.Imported = imported(p.From), imported(p.To)
 	from.Capable = from.Packages
-	from.Packages = slices.DeleteFunc(slices.Clone(from.Packages), func(pkg imports.Package) bool { return p.WentElsewhere(pkg.Path) })
+	from.Packages = slices.DeleteFunc(slices.Clone(from.Packages), func(pkg imports.Package) bool {
+		return p.WentElsewhere(pkg.Path)
+	})
 	for _, share := range p.Before {
 		if share.Module == p.From {
 			continue
@@ -212,7 +215,9 @@ func (p *openPair) sides(list packageLister) (from, to inspect.Side, err error) 
 		if err != nil {
 			return from, to, err
 		}
-		other.Packages = slices.DeleteFunc(other.Packages, func(pkg imports.Package) bool { return !slices.Contains(share.Packages, pkg.Path) })
+		other.Packages = slices.DeleteFunc(other.Packages, func(pkg imports.Package) bool {
+			return !slices.Contains(share.Packages, pkg.Path)
+		})
 		other.Heir, other.Included = p.To.Path, nil
 		from.Others = append(from.Others, other)
 	}
@@ -233,7 +238,12 @@ func (p *openPair) explain(ctx context.Context, err error) error {
 		return err
 	}
 	m := p.Newer()
-	return &imports.CodeError{Revision: m.Graph.Tree.Name, Module: m.Module, Invalid: !errors.Is(err, revfs.ErrSubmodule), Err: err}
+	return &imports.CodeError{
+		Revision: m.Graph.Tree.Name,
+		Module:   m.Module,
+		Invalid:  !errors.Is(err, revfs.ErrSubmodule),
+		Err:      err,
+	}
 }
 
 // unavailable says in a few words what is missing.

@@ -149,7 +149,8 @@ func mergeFiles(a, b []moddiff.FileDiff, isPublished bool) []moddiff.FileDiff {
 			continue
 		}
 		kept := &files[start+i]
-		mayBeBuilt, priority := kept.MayBeBuilt && f.MayBeBuilt, min(kept.Priority, f.Priority)
+		mayBeBuilt := kept.MayBeBuilt && f.MayBeBuilt
+		priority := min(kept.Priority, f.Priority)
 		// The hunks of one copy do not stand for another, whose own were too long to keep.
 		if isPublished && kept.Hunks == "" || !isPublished && f.Hunks == "" {
 			*kept = f

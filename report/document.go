@@ -46,12 +46,12 @@ type Revision struct {
 	Commit string // the full hash; "" for the working tree or a published version
 }
 
-// Drifts returns those of the modules, and then those of their workspaces.
-func (r *Report) Drifts() []*moddiff.Drift { return slices.Concat(r.Modules, r.Workspaces) }
+// drifts returns those of the modules, and then those of their workspaces.
+func (r *Report) drifts() []*moddiff.Drift { return slices.Concat(r.Modules, r.Workspaces) }
 
 // Complete reports whether every go.mod and all code that the comparison needed was available.
 func (r *Report) Complete() bool {
-	return r.Failure == nil && !slices.ContainsFunc(r.Drifts(), func(d *moddiff.Drift) bool { return !d.Complete() })
+	return r.Failure == nil && !slices.ContainsFunc(r.drifts(), func(d *moddiff.Drift) bool { return !d.Complete() })
 }
 
 // AllWarnings returns the report's warnings and then its modules', with one of
@@ -61,7 +61,7 @@ func (r *Report) AllWarnings() []moddiff.Warning {
 	if r.Failure != nil {
 		all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Failure: text.Message(r.Failure)})
 	}
-	for _, d := range r.Drifts() {
+	for _, d := range r.drifts() {
 		all = append(all, d.Warnings...)
 		for _, m := range d.Missing {
 			all = append(all, moddiff.Warning{Code: moddiff.WarnIncomplete, Module: m.Module.Path, Failure: m.Error()})

@@ -14,7 +14,7 @@ import (
 // HasNews reports whether the range is worth a new comment on a pull request.
 // Most findings alone are not, since they may be about something that the base has too.
 func (r *Report) HasNews() bool {
-	return !r.Complete() || slices.ContainsFunc(r.Drifts(), (*moddiff.Drift).HasNews) || r.filesDiffer()
+	return !r.Complete() || slices.ContainsFunc(r.drifts(), (*moddiff.Drift).HasNews) || r.filesDiffer()
 }
 
 // filesDiffer reports whether a finding is of code that changed without a row.
@@ -169,7 +169,7 @@ func titledList(title span.Text, kind review.Kind, lines []span.Text) *review.Li
 // unavailableList has the files that could not be read.
 func (r *Report) unavailableList() *review.List {
 	var lines []span.Text
-	for _, d := range r.Drifts() {
+	for _, d := range r.drifts() {
 		for _, m := range d.Missing {
 			name := m.Module.Path + " " + m.Module.Version
 			lines = appendNew(lines, span.Format("The %s of %s", span.Code("go.mod"), span.Code(name)))
@@ -185,7 +185,7 @@ func (r *Report) unavailableList() *review.List {
 // unlistedList has what changes with no row, and what qualifies the rows.
 func (r *Report) unlistedList() *review.List {
 	var lines []span.Text
-	for _, d := range r.Drifts() {
+	for _, d := range r.drifts() {
 		for _, w := range d.Warnings {
 			switch w.Code {
 			case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace, moddiff.WarnSettings:

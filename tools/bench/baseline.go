@@ -129,13 +129,13 @@ func (b *bench) baseline(repo string, env []string, comparisons []comparison) (s
 		}
 	}
 	s, err := measure(steps)
-	for name, want := range lists {
-		if err == nil {
-			err = checkFile(name, equals(want))
-		}
-	}
 	if err != nil {
 		return s, fmt.Errorf("the baseline: %w", err)
+	}
+	for name, want := range lists {
+		if err := checkFile(name, equals(want)); err != nil {
+			return s, fmt.Errorf("the baseline: %w", err)
+		}
 	}
 	return s, nil
 }

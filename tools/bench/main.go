@@ -148,11 +148,12 @@ func (b *bench) repository(h *synth.History) (string, error) {
 func (b *bench) run(repo string, env []string, check func(string) error, args ...string) (sample, error) {
 	out := filepath.Join(b.dir, "stdout")
 	s, err := measure([]step{{Args: append([]string{b.moddiff}, args...), Dir: repo, Env: env, Stdout: out}})
-	if err == nil {
-		err = checkFile(out, check)
-	}
+	command := "moddiff " + strings.Join(args, " ")
 	if err != nil {
-		return s, fmt.Errorf("moddiff %s: %w", strings.Join(args, " "), err)
+		return s, fmt.Errorf("%s: %w", command, err)
+	}
+	if err := checkFile(out, check); err != nil {
+		return s, fmt.Errorf("%s: %w", command, err)
 	}
 	return s, nil
 }

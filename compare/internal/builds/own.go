@@ -1,14 +1,11 @@
 package builds
 
 import (
-	"io/fs"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/modfind"
+	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -44,8 +41,6 @@ func (m *Module) MayBeThirdParty() bool {
 
 // dirInTree returns the name in the tree of a directory that a file in base refers to.
 func dirInTree(base, dir string) (name string, inside bool) {
-	dir = filepath.ToSlash(dir)
-	name = path.Join(base, dir)
-	isAbsolute := path.IsAbs(dir) || strings.IndexByte(dir, ':') == 1
-	return name, !isAbsolute && fs.ValidPath(name)
+	name = pathname.Join(base, dir)
+	return name, !pathname.IsOutside(name)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/embeds"
 	"github.com/moddiff/moddiff/compare/internal/inspect/includes"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -237,7 +238,7 @@ func (d codeDiff) sameTokens() bool {
 }
 
 // sharesLoopVariables reports whether all iterations of a loop have the same variables in a language.
-func sharesLoopVariables(language string) bool { return version.Compare("go"+language, "go1.22") < 0 }
+func sharesLoopVariables(language string) bool { return goversion.Compare(language, "1.22") < 0 }
 
 // languageChanges reports whether a package is on both sides, and has a Go file that is compiled as another
 // language than before. One with a constraint such as go1.22 has that language, whatever go.mod says.

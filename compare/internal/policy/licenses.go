@@ -119,7 +119,8 @@ func (p parser) licenses(node *yaml.Node) ([]string, error) {
 		return nil, p.errorf(node, "licenses must be a list").
 			Advise(`Write it as "licenses: [MIT, Apache-2.0]".`)
 	}
-	names, known := []string{}, license.Known()
+	names := []string{}
+	known := license.Known()
 	for _, entry := range node.Content {
 		entry = resolved(entry)
 		isKnown := slices.ContainsFunc(known, func(name string) bool { return license.Accepts(entry.Value, name) })

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/sums"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
@@ -110,13 +111,13 @@ func (s *subject) missingZipSums() (missing []module.Version, err error) {
 
 // ownImports returns the paths that the Go files of the module in dir import.
 func ownImports(fsys fs.FS, dir string) ([]string, error) {
-	imports := map[string]bool{}
+	found := map[string]bool{}
 	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == dir {
 			return err
 		}
 		base := entry.Name()
-		hidden := strings.HasPrefix(base, ".") || strings.HasPrefix(base, "_")
+		hidden := imports.IsHidden(base)
 		if entry.IsDir() {
 			_, noGoMod := fs.Stat(fsys, path.Join(name, "go.mod"))
 			if hidden || base == "testdata" || base == "vendor" || noGoMod == nil {
@@ -127,13 +128,13 @@ func ownImports(fsys fs.FS, dir string) ([]string, error) {
 		if hidden || !entry.Type().IsRegular() || path.Ext(base) != ".go" {
 			return nil
 		}
-		return addImports(fsys, name, imports)
+		return addImports(fsys, name, found)
 	})
-	return slices.Collect(maps.Keys(imports)), err
+	return slices.Collect(maps.Keys(found)), err
 }
 
 // addImports reads the head of one file. What is malformed there is for the compiler to report.
-func addImports(fsys fs.FS, name string, imports map[string]bool) error {
+func addImports(fsys fs.FS, name string, found map[string]bool) error {
 	const maxHead = 1 << 20
 	f, err := fsys.Open(name)
 	if err != nil {
@@ -147,7 +148,7 @@ func addImports(fsys fs.FS, name string, imports map[string]bool) error {
 	file, _ := goparser.ParseFile(token.NewFileSet(), name, head, goparser.ImportsOnly)
 	for _, spec := range file.Imports {
 		if imported, err := strconv.Unquote(spec.Path.Value); err == nil {
-			imports[imported] = true
+			found[imported] = true
 		}
 	}
 	return nil

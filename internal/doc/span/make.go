@@ -112,5 +112,5 @@ func Some(most int, texts ...Text) Text {
 	if len(texts) <= most {
 		return Join(", ", texts...)
 	}
-	return Format("%s and %s more", Join(", ", texts[:most]...), Int(len(texts)-most))
+	return Format("%s %s", Join(", ", texts[:most]...), More(len(texts)-most))
 }
