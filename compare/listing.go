@@ -61,7 +61,8 @@ func (e *Engine) listedModule(ctx context.Context, s side, opts Options) (report
 		return report.ListedModule{}, nil, err
 	}
 	listed.List = &narrowed
-	listed.MoveTo, err = e.closingVersions(ctx, listed)
+	closer := &closer{engine: e, side: s, listed: listed}
+	listed.MoveTo, err = closer.versions(ctx)
 	if err != nil {
 		return report.ListedModule{}, nil, err
 	}

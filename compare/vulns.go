@@ -189,83 +189,12 @@ func (e *Engine) openAt(s side, opts Options) func(context.Context, func(...stri
 		keep := func(paths ...string) bool { return opts.keeps(paths...) && counts(paths...) }
 		listed, warnings, err := e.openVulnsOf(ctx, s, keep, opts)
 		isSettled := func(w moddiff.Warning) bool { return w.Code != moddiff.WarnVulnUnknown }
+		closer := &closer{engine: e, side: s, listed: listed}
 		return policy.OpenVulns{
 			Vulns:    listed.Vulns,
 			Unjudged: slices.DeleteFunc(warnings, isSettled),
-			Closing: func(ctx context.Context, vulns []moddiff.Vuln) (string, error) {
-				return e.closingVersion(ctx, vulns, listed)
-			},
+			Closing: closer.version,
 		}, err
 	}
 }
 
-// closingVersions returns [report.ListedModule.MoveTo]. The parts of Go move as one.
-func (e *Engine) closingVersions(ctx context.Context, listed report.ListedModule) (map[string]string, error) {
-	fixable := map[string][]moddiff.Vuln{}
-	for _, v := range listed.Vulns {
-		if v.FixedIn != "" {
-			for _, path := range releasedWith(v.Module) {
-				fixable[path] = append(fixable[path], v)
-			}
-		}
-	}
-	versions := map[string]string{}
-	for path, vulns := range fixable {
-		version, err := e.closingVersion(ctx, vulns, listed)
-		if err != nil {
-			return nil, err
-		}
-		versions[path] = version
-	}
-	return versions, nil
-}
-
-// releasedWith returns, sorted, the database's names for all that has one version with a module.
-func releasedWith(path string) []string {
-	if vulndb.IsGo(path) {
-		return []string{"stdlib", "toolchain"}
-	}
-	return []string{path}
-}
-
-// closingVersion returns the lowest version of a module that has none of some entries, which are open in it and
-// have a fix, and no new entry that has a fix. It is "" if there is none. The highest of their fixes
-// is not always enough: an entry may be fixed on one release line, and cover the start of the next.
-func (e *Engine) closingVersion(ctx context.Context, vulns []moddiff.Vuln, in report.ListedModule) (string, error) {
-	version := ""
-	for left := vulns; len(left) > 0; {
-		version = slices.MaxFunc(left, func(a, b moddiff.Vuln) int { return semver.Compare(a.FixedIn, b.FixedIn) }).FixedIn
-		open, err := e.openInVersion(ctx, vulns[0].Module, version, in.Platforms)
-		if err != nil {
-			return "", err
-		}
-		left = nil
-		for _, v := range open {
-			isWanted := slices.ContainsFunc(vulns, sameVuln(v))
-			isNew := !slices.ContainsFunc(in.Vulns, sameVuln(v))
-			switch {
-			case isWanted && v.FixedIn == "":
-				return "", nil
-			case isWanted, isNew && v.FixedIn != "":
-				left = append(left, v)
-			}
-		}
-	}
-	return version, nil
-}
-
-// openInVersion returns the entries of one version of a module.
-func (e *Engine) openInVersion(ctx context.Context, path, version string, platforms []string) ([]moddiff.Vuln, error) {
-	db, err := e.vulnDB()
-	if err != nil {
-		return nil, err
-	}
-	names := releasedWith(path)
-	list := &moddiff.BuildList{}
-	for _, name := range names {
-		list.Modules = append(list.Modules, moddiff.Module{Path: name, Version: version})
-	}
-	keep := func(paths ...string) bool { return slices.Contains(names, paths[0]) }
-	vulns, _, err := db.OpenIn(ctx, vulndb.Subject{List: list, Platforms: platforms}, keep)
-	return vulns, err
-}

@@ -135,7 +135,7 @@ func (m ListedModule) groupFix(g openGroup) span.Text {
 	case fixable == 0:
 		return span.Words("no fix")
 	case version == "":
-		return span.Words("no one version has all the fixes")
+		return span.Words("no usable version has all the fixes")
 	case g.isGo():
 		move = span.Format("build with Go %s", span.Version(strings.TrimPrefix(version, "v")))
 	default:

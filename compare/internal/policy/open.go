@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 )
@@ -13,10 +15,13 @@ type OpenVulns struct {
 	Vulns    []moddiff.Vuln
 	Unjudged []moddiff.Warning // about the modules that may have more
 
-	// Closing returns the lowest version of a module that has none of the given
+	// Closing returns the lowest usable version of a module that has none of the given
 	// entries, which are some of its Vulns and have a fix. It is "" if there is none.
 	Closing func(ctx context.Context, vulns []moddiff.Vuln) (string, error)
 }
+
+// closingsAtOnce bounds the modules whose versions are listed at once.
+const closingsAtOnce = 8
 
 // openResult is what the rule "open" found in one subject.
 type openResult struct {
@@ -61,14 +66,17 @@ func (c *checker) findOpen(ctx context.Context, s *subject) error {
 		reason := span.Words("the scope leaves out the indirect requirements")
 		s.open.gaps = append(s.open.gaps, gap{reason: reason, byChoice: true})
 	}
-	for _, h := range c.groupOpen(s, open.Vulns, modules) {
-		version, err := open.Closing(ctx, h.vulns)
-		if err != nil {
+	s.open.hits = c.groupOpen(s, open.Vulns, modules)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(closingsAtOnce)
+	for i, h := range s.open.hits {
+		group.Go(func() error {
+			version, err := open.Closing(ctx, h.vulns)
+			s.open.hits[i] = s.describeOpen(h, version)
 			return err
-		}
-		s.open.hits = append(s.open.hits, s.describeOpen(h, version))
+		})
 	}
-	return nil
+	return group.Wait()
 }
 
 // answersFor returns the modules whose open entries count, by their paths and those of their replacements.
@@ -154,7 +162,7 @@ func (s *subject) describeOpen(h hit, closing string) hit {
 		them = span.Words("it")
 	}
 	if closing == "" {
-		h.advise(span.Words("Each has a fix, but no one version has them all."))
+		h.advise(span.Format("No version that is neither retracted nor excluded fixes %s.", them))
 		return h
 	}
 	h.advise(
