@@ -2,7 +2,10 @@ package compare
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/moddiff/moddiff/compare/internal/builds"
@@ -18,6 +21,9 @@ func (e *Engine) warnOfEdits(ctx context.Context, m *comparedModule, opts Option
 		return nil
 	}
 	if m.from.source.unedited == m.to.source.unedited { // so both sides have the same files
+		return nil
+	}
+	if !m.from.asBuilt().mayHoldCopies() && !m.to.asBuilt().mayHoldCopies() {
 		return nil
 	}
 	pairs, err := e.locatePairs(ctx, m.from, m.to, opts)
@@ -40,6 +46,16 @@ func (e *Engine) warnOfEdits(ctx context.Context, m *comparedModule, opts Option
 	return nil
 }
 
+// mayHoldCopies reports whether the code of any dependency may come from a directory, and not from a zip.
+func (s side) mayHoldCopies() bool {
+	isDirectory := func(r moddiff.Replacement) bool { return r.New.Version == "" }
+	if s.place.Workspace || slices.ContainsFunc(s.resolved.Replaces, isDirectory) {
+		return true
+	}
+	_, err := fs.Stat(s.source.files(), path.Join(s.place.Dir, "vendor"))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // locatePairs returns a pair for each dependency that to builds or lists, in any scope. They are sorted.
 func (e *Engine) locatePairs(ctx context.Context, from, to side, opts Options) (pairs []builds.Pair, _ error) {
 	var both [2]builds.Build
@@ -59,8 +75,8 @@ func (e *Engine) locatePairs(ctx context.Context, from, to side, opts Options) (
 			return nil, err
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(both[1].Modules)) {
-		pair := builds.Pair{From: both[0].Modules[path], To: both[1].Modules[path]}
+	for _, modulePath := range slices.Sorted(maps.Keys(both[1].Modules)) {
+		pair := builds.Pair{From: both[0].Modules[modulePath], To: both[1].Modules[modulePath]}
 		if !pair.Own() {
 			pairs = append(pairs, pair)
 		}
