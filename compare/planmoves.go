@@ -46,18 +46,40 @@ func (p *planner) bumped(ctx context.Context, source *Source, bumps plan.Bumps) 
 		if err != nil {
 			return nil, moves{}, err
 		}
-		isSettled := true
-		for _, m := range list.Modules {
-			built := codeOf(m)
-			wanted := module.Version{Path: built.Path, Version: bumps[built.Path]}
-			if semver.Compare(built.Version, wanted.Version) < 0 && made.add(wanted, pinsOf(list, built.Path)) {
-				isSettled = false
-			}
-		}
-		if isSettled {
+		if !made.catchUp(list, bumps) {
 			return moved, made, nil
 		}
 	}
+}
+
+// bumpedAndTidied returns the module after the bumps and go mod tidy, which can also raise a version past its pin.
+func (p *planner) bumpedAndTidied(ctx context.Context, bumps plan.Bumps) (side, moves, error) {
+	source, made, err := p.bumped(ctx, p.side.source, bumps)
+	if err != nil {
+		return side{}, moves{}, err
+	}
+	for {
+		s, err := p.tidied(ctx, source, bumps)
+		if err != nil || !made.catchUp(s.asBuilt().list, bumps) {
+			return s, made, err
+		}
+		source, err = p.moved(ctx, p.side.source, made)
+		if err != nil {
+			return side{}, moves{}, err
+		}
+	}
+}
+
+// catchUp adds moves for the code that a list builds below its bump. It reports whether any is new.
+func (m *moves) catchUp(list *moddiff.BuildList, bumps plan.Bumps) (isNew bool) {
+	for _, listed := range list.Modules {
+		built := codeOf(listed)
+		wanted := module.Version{Path: built.Path, Version: bumps[built.Path]}
+		if semver.Compare(built.Version, wanted.Version) < 0 && m.add(wanted, pinsOf(list, built.Path)) {
+			isNew = true
+		}
+	}
+	return isNew
 }
 
 // add moves the pins of some code or, if it has none, its requirement. It reports whether that is new.

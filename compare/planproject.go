@@ -63,7 +63,18 @@ func (p *planner) loaded(ctx context.Context, bumps plan.Bumps) (*plan.State, er
 	if err != nil {
 		return nil, asUnavailable(ctx, err)
 	}
-	return p.importedState(ctx, next.side)
+	state, err := p.importedState(ctx, next.side)
+	if err != nil {
+		return nil, err
+	}
+	state.Added = plan.Bumps{}
+	for _, r := range next.side.list.Requires {
+		state.Added[r.Path] = r.Version
+	}
+	for _, r := range p.side.list.Requires {
+		delete(state.Added, r.Path)
+	}
+	return state, nil
 }
 
 // importedState is [planner.state] with what is imported.
@@ -124,11 +135,7 @@ func (p *planner) after(ctx context.Context, bumps plan.Bumps) (*planner, error)
 		return p, nil
 	}
 	return p.next.Get(ctx, bumps.String(), func() (*planner, error) {
-		source, made, err := p.bumped(ctx, p.side.source, bumps)
-		if err != nil {
-			return nil, err
-		}
-		s, err := p.tidied(ctx, source, bumps)
+		s, made, err := p.bumpedAndTidied(ctx, bumps)
 		if err != nil {
 			return nil, err
 		}

@@ -102,6 +102,9 @@ type State struct {
 	Versions map[string]string // by the path of the code that is built
 	Entries  []Entry           // sorted by ID and module; none is of Go itself
 
+	// Added has the requirements that are new in go.mod. It is nil from [Project.Select].
+	Added Bumps
+
 	// Imports reports whether the packages of an entry, which may be another state's, are imported.
 	// It is nil from [Project.Select].
 	Imports func(Entry) bool

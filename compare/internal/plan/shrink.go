@@ -47,6 +47,10 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		e.Imported = now.Imports(e)
 		return s.counts(e) && !open[e.Key()]
 	}
+	seemsWorse := func(trial Bumps) bool {
+		state, err := s.selected(ctx, trial)
+		return err == nil && slices.ContainsFunc(state.Entries, wouldOpen)
+	}
 
 	lower, err := s.lowerVersions(ctx, path, bumps[path], wouldOpen)
 	if err != nil {
@@ -57,11 +61,11 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		trials = append(trials, bumps.and(Bumps{path: version}))
 	}
 	for _, trial := range trials {
-		state, err := s.selected(ctx, trial)
-		if err == nil && slices.ContainsFunc(state.Entries, wouldOpen) {
+		// What tidying adds to go.mod has requirements of its own, which may do the bump's job.
+		if seemsWorse(trial) && seemsWorse(now.Added.without(path).and(trial)) {
 			continue
 		}
-		state, err = s.loaded(ctx, trial) // which repeats any error of the selection
+		state, err := s.loaded(ctx, trial) // which repeats any error of the selection
 		if isRefusal(err) {
 			continue
 		}
