@@ -96,7 +96,7 @@ func (c *closer) releases(ctx context.Context, v moddiff.Vuln) (plan.Releases, e
 		return unlisted, nil
 	}
 	var err error
-	if programOf(c.side.source) == nil {
+	if len(c.side.list.Files) > 0 { // a program has no go.mod
 		excluded, err = c.excluded.of(ctx, c.side)
 		if err != nil {
 			return plan.Releases{}, err

@@ -139,8 +139,3 @@ func (l programLayout) find(ctx context.Context, search moduleSearch) ([]modfind
 func (programLayout) counterpart(context.Context, *Source, string, Options) (modfind.Place, error) {
 	return modfind.Place{Dir: "."}, nil
 }
-
-func programOf(s *Source) *program.Program {
-	k, _ := s.kind.(compiledProgram)
-	return k.program
-}

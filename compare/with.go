@@ -24,15 +24,11 @@ func (r *Repository) rangeWith(ctx context.Context, spec RangeSpec, opts Options
 		return rng, err
 	}
 	rng.From, err = r.Source(ctx, spec.From)
-	switch {
-	case err != nil:
+	if err != nil {
 		return rng, err
-	case programOf(rng.From) != nil:
-		return rng, text.Errorf("%s is a compiled program, which has no go.mod to take a requirement", text.Name(rng.From.Name)).
-			Advise("Name the revision that it was built from.")
-	case rng.From.tree.Published:
-		return rng, text.Errorf("%s is a published version, whose requirements cannot change", rng.From.Name).
-			Advise("Name a revision of its repository.")
+	}
+	if err := rng.From.kind.checkEditable(); err != nil {
+		return rng, err
 	}
 	if rng.From.repository() != nil {
 		rng.Dir, err = rng.From.releaseDir(ctx, opts)

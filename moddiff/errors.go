@@ -41,8 +41,8 @@ func (e *FileError) Unwrap() error { return e.Err }
 func (e *FileError) Explain() text.Explanation { return text.Errorf("%s: %w", e.Pos, e.Err).Explain() }
 
 // advise adds a line of advice to e, and returns it.
-func (e *FileError) advise(format string, args ...any) *FileError {
-	e.Err = text.Errorf("%w", e.Err).Advise(format, args...)
+func (e *FileError) advise(advice string) *FileError {
+	e.Err = text.Errorf("%w", e.Err).Advise("%s", advice)
 	return e
 }
 

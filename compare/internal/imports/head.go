@@ -49,7 +49,6 @@ type directory struct {
 	Groups []group `json:"g,omitempty"`
 }
 
-// hidden reports whether the go command skips a file or a directory for the start of its name.
 // IsHidden reports whether the go command ignores a file or directory for its name.
 func IsHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
 
