@@ -17,7 +17,9 @@ import (
 
 // withBumps returns s as go get leaves it: it settles go.mod, makes the bumps in the module or
 // workspace at place, and settles it again. But a bump loses if something asks for a higher version.
-func (e *Engine) withBumps(ctx context.Context, s *Source, place modfind.Place, bumps []module.Version, opts Options) (*Source, error) {
+func (e *Engine) withBumps(
+	ctx context.Context, s *Source, place modfind.Place, bumps []module.Version, opts Options,
+) (*Source, error) {
 	s, err := e.settle(ctx, s, place, opts)
 	if err != nil {
 		return nil, err

@@ -16,11 +16,12 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 	"github.com/moddiff/moddiff/internal/testkit/proxytest"
 )
 
-var planSeeds = flag.Uint64("plans", 6, "the number of generated projects whose plans are run")
+var planSeeds = flag.Uint64("plans", 4, "the number of generated projects whose plans are run")
 
 type modulePlan struct {
 	Module, Dir string
@@ -50,7 +51,11 @@ type planRun struct {
 // TestPlansAgreeWithGo runs each plan's commands, with govulncheck and the go command as the judges.
 func TestPlansAgreeWithGo(t *testing.T) {
 	needPlanJudges(t)
+	seeds := []uint64{197} // here go mod tidy lifts a version past its replace
 	for seed := range *planSeeds {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range sets.Sorted(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			r := newPlanRun(t, newPlanWorld(seed))

@@ -108,8 +108,10 @@ func (b *bench) plan() error {
 		return err
 	}
 	isLinear := results[1].median() <= 12*results[0].median()
+	isSmall := results[1].megabytes() <= codeMemoryTarget
 	fmt.Printf("\nWith %d entries it takes %s and %s, which is %s as long. %s\n", 10*planEntries,
-		results[1].time(), results[1].memory(), ratio(results[1], results[0]), verdict("12×", isLinear))
+		results[1].time(), results[1].memory(), ratio(results[1], results[0]),
+		verdict(fmt.Sprintf("12×, %d MB", codeMemoryTarget), isLinear && isSmall))
 	return nil
 }
 
