@@ -36,7 +36,11 @@ type inspected struct {
 func (e *Engine) inspect(ctx context.Context, r *Result) error {
 	g, groupCtx := errgroup.WithContext(ctx)
 	g.SetLimit(16) // for downloads; those that compare hold whole files, and take turns
-	inspector := &inspector{Engine: e, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), 4))}
+	inspector := &inspector{
+		Engine:     e,
+		turns:      make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)),
+		readsNames: r.opts.Check != nil && r.opts.Check.PullRequest,
+	}
 	all := make([][]*inspected, len(r.modules))
 	for i, m := range r.modules {
 		pairs, err := pairBuilds(builds.Of(m.from.graph), builds.Of(m.to.graph))

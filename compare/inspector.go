@@ -18,18 +18,20 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 13
+const inspectionVersion = 14
 
 // An inspector opens the code of pairs of modules, and compares it.
 type inspector struct {
 	*Engine
 	turns chan struct{} // bounds the comparisons at once
+
+	readsNames bool // it looks for removed exported names, which takes parsing whole packages
 }
 
 // compare returns what differs in a pair. Its errors are a [*imports.CodeError].
 func (in *inspector) compare(ctx context.Context, pair *builds.Pair) (*moddiff.Inspection, error) {
 	cache := store{in.Engine, "inspect"}
-	key := inspectionKey(pair)
+	key := in.key(pair)
 	found := new(moddiff.Inspection)
 	if key != "" {
 		if data, ok := cache.Get(key); ok && json.Unmarshal(data, found) == nil {
@@ -60,6 +62,11 @@ func (in *inspector) compareOpen(ctx context.Context, code *openPair) (*moddiff.
 	found, err := inspect.Compare(ctx, from, to, in.licenses)
 	if err != nil {
 		return nil, err
+	}
+	if in.readsNames {
+		if found.RemovedNames, err = inspect.RemovedNames(ctx, from, to, found.Files); err != nil {
+			return nil, err
+		}
 	}
 	if found.Packages == 0 && !found.BuiltBefore {
 		if found.TestFiles, err = code.testFiles(ctx); err != nil {
@@ -93,9 +100,9 @@ func (p *openPair) testFiles(ctx context.Context) ([]moddiff.FileDiff, error) {
 	return inspect.TestFiles(ctx, from, to)
 }
 
-// inspectionKey covers all that an inspection depends on, or is "" if some of that has no hash.
-func inspectionKey(pair *builds.Pair) string {
-	key := fmt.Sprintln(inspectionVersion, pair.FromStaysBuilt())
+// key covers all that an inspection depends on, or is "" if some of that has no hash.
+func (in *inspector) key(pair *builds.Pair) string {
+	key := fmt.Sprintln(inspectionVersion, in.readsNames, pair.FromStaysBuilt())
 	for _, share := range slices.Concat([]builds.Share{{Module: pair.From}, {Module: pair.To}}, pair.Before) {
 		key += "|"
 		if m := share.Module; m != nil {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -116,6 +117,7 @@ func mergeInspections(a, b *moddiff.Inspection) *moddiff.Inspection {
 	in.Unfollowed = cmp.Or(a.Unfollowed, b.Unfollowed)
 	in.OtherTags = sortedUnion(a.OtherTags, b.OtherTags)
 	in.Gains = mergeGains(a.Gains, b.Gains)
+	in.RemovedNames = mergeRemoved(a.RemovedNames, b.RemovedNames)
 	if a.Notes == "" {
 		in.Notes, in.NotesFile = b.Notes, b.NotesFile
 	}
@@ -176,4 +178,15 @@ func mergeGains(a, b []moddiff.Gain) []moddiff.Gain {
 	gains := append(all.NotableGains(), all.Gains...)
 	slices.SortStableFunc(gains, compare)
 	return slices.CompactFunc(gains, func(x, y moddiff.Gain) bool { return compare(x, y) == 0 })
+}
+
+func mergeRemoved(a, b []moddiff.RemovedNames) (merged []moddiff.RemovedNames) {
+	names := map[string][]string{}
+	for _, removed := range slices.Concat(a, b) {
+		names[removed.Package] = sortedUnion(names[removed.Package], removed.Names)
+	}
+	for _, importPath := range slices.Sorted(maps.Keys(names)) {
+		merged = append(merged, moddiff.RemovedNames{Package: importPath, Names: names[importPath]})
+	}
+	return merged
 }

@@ -147,6 +147,13 @@ func showBuilt(ctx context.Context, code *openPair, note string) ([]moddiff.File
 		return nil, "", err
 	}
 	patch, language, err := inspect.Patch(ctx, from, to)
+	if err != nil {
+		return nil, "", err
+	}
+	removed, err := inspect.RemovedNames(ctx, from, to, patch)
+	if err != nil {
+		return nil, "", err
+	}
 	if !code.From.IsBuilt() && !code.To.IsBuilt() {
 		note += "; none of its packages is built"
 	}
@@ -159,5 +166,8 @@ func showBuilt(ctx context.Context, code *openPair, note string) ([]moddiff.File
 	if slices.ContainsFunc(patch, func(f moddiff.FileDiff) bool { return f.MayBeBuilt }) {
 		note += "; an include cannot be followed, so its other changed files may be built, and are shown"
 	}
-	return patch, note, err
+	for _, r := range removed {
+		note += "; " + r.Package + " no longer exports " + strings.Join(r.Names, ", ")
+	}
+	return patch, note, nil
 }

@@ -54,6 +54,9 @@ type Inspection struct {
 
 	Gains []Gain // sorted
 
+	// RemovedNames has the exported names that packages lose, sorted. It is only looked for on behalf of a pull request.
+	RemovedNames []RemovedNames
+
 	Built []string // the sorted import paths of the packages that are built at TO; set by package compare
 
 	Notes     string // the entries of the module's changelog after FROM and up to TO
@@ -134,6 +137,13 @@ type Gain struct {
 
 	// Routine is whether this is unsafe, in generated files that gain nothing else, as those of protobuf do.
 	Routine bool
+}
+
+// RemovedNames are exported names that a package, which is built on both sides and not internal, had at FROM
+// and surely lacks at TO. A field or method that another type could supply is not among them.
+type RemovedNames struct {
+	Package string   // its import path at FROM
+	Names   []string // sorted, such as "Open" or "File.Close"
 }
 
 // A FileDiff is how one file differs between two versions of a module.

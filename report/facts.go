@@ -30,6 +30,7 @@ var rowFacts = []func(*moddiff.Row, *moddiff.Inspection) fact{
 	licenseFact,
 	gainsFact,
 	routineGainsFact,
+	removedNamesFact,
 }
 
 func factsOf(row *moddiff.Row) []fact {
@@ -254,6 +255,25 @@ func routineGainsFact(row *moddiff.Row, in *moddiff.Inspection) fact {
 		return fact{}
 	}
 	return plainFact(span.Format("Only in files marked as generated, gains %s", phrase.Gains(gains, packageNamer(row))))
+}
+
+func removedNamesFact(row *moddiff.Row, in *moddiff.Inspection) fact {
+	if len(in.RemovedNames) == 0 {
+		return fact{}
+	}
+	const mostPackages, mostNames = 4, 6
+	count := 0
+	var lists []span.Text
+	for _, removed := range in.RemovedNames {
+		count += len(removed.Names)
+		names := someNames(mostNames, removed.Names)
+		lists = append(lists, span.Format("%s from %s", names, packageNamer(row)(removed.Package)))
+	}
+	if rest := len(lists) - mostPackages; rest > 0 {
+		lists = append(lists[:mostPackages], span.Format("others from %s", span.Count(rest, "more package")))
+	}
+	title := span.Format("Removes %s:", span.Count(count, "exported name")).Strong()
+	return plainFact(span.Join(" ", title, span.Join("; ", lists...)))
 }
 
 // someNames lists the first few names of files, tags or the like.

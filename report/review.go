@@ -131,7 +131,7 @@ func (r *Report) reviewFooter() doc.Block {
 	}
 	sentences := []span.Text{span.Format("moddiff compared %s.", compared)}
 	if r.Inspected {
-		sentences = append(sentences, span.Words(capabilityCaveat))
+		sentences = append(sentences, span.Words(capabilityCaveat), span.Words(namesCaveat))
 	}
 	if len(rules) > 0 {
 		unchecked := span.Format("Not checked, or only in part: %s; the job's log says why.", span.Join(", ", rules...))
@@ -141,6 +141,8 @@ func (r *Report) reviewFooter() doc.Block {
 }
 
 const capabilityCaveat = "A capability is read from imports: it is a reason to look, and its absence is no proof of safety."
+
+const namesCaveat = "Exported names are compared, but not their types."
 
 func comparedScopeText(scope moddiff.Scope) span.Text {
 	switch scope {

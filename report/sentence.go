@@ -18,6 +18,7 @@ func (t *tally) sentence() span.Text {
 		howMany(t.maybe, span.Words(mayBeBuiltClause), span.Words(mayBeBuiltClause)),
 		howMany(t.licenses, span.Words("licence changes"), span.Words("licences change")),
 		t.gainsClause(),
+		howMany(t.removers, span.Words("module removes exported names"), span.Words("modules remove exported names")),
 		t.unknownClause(),
 	}
 	if t.verdict == moddiff.Changed {

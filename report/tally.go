@@ -36,6 +36,7 @@ type rank int
 const (
 	rankUnknown rank = iota
 	rankAlarm
+	rankRemovesNames
 	rankChanged
 	rankNoLongerBuilt
 	rankComments
@@ -48,6 +49,8 @@ func rankOf(in *moddiff.Inspection) rank {
 		return rankUnknown
 	case in.LicenseChanged || hasGained(in):
 		return rankAlarm
+	case len(in.RemovedNames) > 0:
+		return rankRemovesNames
 	case len(in.Changed) == 0:
 		return rankSame
 	case in.Packages == 0:
@@ -70,6 +73,7 @@ type tally struct {
 	packages             int
 	lines                lineCounts
 	licenses, gainers    int
+	removers             int // of exported names
 	languages, maybe     int
 	uninspected, leftOut int
 
@@ -192,6 +196,9 @@ func (t *tally) addInspection(in *moddiff.Inspection) {
 	}
 	if in.LicenseChanged {
 		t.licenses++
+	}
+	if len(in.RemovedNames) > 0 {
+		t.removers++
 	}
 	if hasGained(in) {
 		t.gainers++
