@@ -155,7 +155,7 @@ func (e *Engine) policyModule(r *Result, m comparedModule, config *policy.Config
 		ToFS:          to.files(),
 		FromPublished: m.from.published,
 		ToPublished:   m.to.published,
-		Open:          e.openAt(m.to, r.opts),
+		Open:          e.openAt(m, r.opts),
 	}
 	if to.repository() != nil {
 		subject.LineBefore = func(ctx context.Context) (string, *moddiff.BuildList, error) {

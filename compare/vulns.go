@@ -183,18 +183,22 @@ func sameVuln(v moddiff.Vuln) func(moddiff.Vuln) bool {
 	}
 }
 
-// openAt returns [policy.Module.Open] for a side.
-func (e *Engine) openAt(s side, opts Options) func(context.Context, func(...string) bool) (policy.OpenVulns, error) {
+// openAt returns [policy.Module.Open] for the TO of a module.
+func (e *Engine) openAt(m comparedModule, opts Options) func(context.Context, func(...string) bool) (policy.OpenVulns, error) {
 	return func(ctx context.Context, counts func(paths ...string) bool) (policy.OpenVulns, error) {
 		keep := func(paths ...string) bool { return opts.keeps(paths...) && counts(paths...) }
-		listed, warnings, err := e.openVulnsOf(ctx, s, keep, opts)
+		listed, warnings, err := e.openVulnsOf(ctx, m.to, keep, opts)
 		isSettled := func(w moddiff.Warning) bool { return w.Code != moddiff.WarnVulnUnknown }
-		closer := &closer{engine: e, side: s, listed: listed}
+		closer := &closer{engine: e, side: m.to, listed: listed}
 		return policy.OpenVulns{
 			Vulns:    listed.Vulns,
 			Unjudged: slices.DeleteFunc(warnings, isSettled),
-			Closing: closer.version,
+			Closing:  closer.version,
+			MayBeImportedBefore: func(v moddiff.Vuln) bool {
+				v.Imported = nil
+				m.from.annotate(&v, opts)
+				return v.Imported == nil || *v.Imported
+			},
 		}, err
 	}
 }
-

@@ -165,6 +165,9 @@ type FileDiff struct {
 	CommentLines int   // those of Added and Removed in which nothing else does
 	CommentHunks []int // the hunks in which nothing else does, counted from 0
 
+	// CommentLinesByHunk has the share of CommentLines of each hunk that is not among CommentHunks. Nil means none.
+	CommentLinesByHunk []int
+
 	Hunks   string   // in the unified format, from the first "@@" on; untrusted text
 	Omitted Omission // zero if the file is fit to be shown
 }

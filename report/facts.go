@@ -105,16 +105,18 @@ func originText(o moddiff.Origin) span.Text {
 
 func codeFact(row *moddiff.Row, in *moddiff.Inspection) fact {
 	changed := span.Count(len(in.Changed), "package")
-	lines := lineCountsOf(in).text()
+	lines := inspectedLines(in)
 	switch {
 	case in.Packages == 0 && !in.BuiltBefore:
 		return fact{}
 	case in.Packages == 0:
-		return plainFact(span.Format("No longer built: %s, %s lines", changed, linesText(in.Lines())))
+		return plainFact(span.Format("No longer built: %s, %s", changed, lines))
 	case !in.BuiltBefore:
 		return plainFact(span.Format("Newly built: %s, %s", span.Count(in.Packages, "package"), lines))
 	case len(in.Changed) == 0:
 		return plainFact(span.Format("No change in %s", span.Count(in.Packages, "built package")))
+	case len(in.Files) == 0 && in.Language.Changed():
+		return plainFact(span.Format("No file differs, but the language of %s does", changed))
 	}
 	names := span.Some(4, each(in.Changed, packageNamer(row))...)
 	return plainFact(span.Format("%s, %s: %s", changedPackagesText(in), lines, names))

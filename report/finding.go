@@ -52,6 +52,9 @@ type Finding struct {
 	Advice []span.Text // whole sentences: what follows from it, and what to do
 
 	AllowedFor string // the reason that the config gives, at LevelAllowed
+
+	// OpenBefore is whether it is about vulnerabilities that the range neither introduces nor begins to import.
+	OpenBefore bool
 }
 
 // Text returns what was found and what to do, as one line without the position.

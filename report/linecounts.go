@@ -12,10 +12,11 @@ type lineCounts struct {
 	commentsOnly      bool
 }
 
-func lineCountsOf(in *moddiff.Inspection) lineCounts {
+// inspectedLines returns the counts of one module, which name the lines to read wherever those are fewer.
+func inspectedLines(in *moddiff.Inspection) span.Text {
 	counts := lineCounts{commentsOnly: in.CommentsOnly}
 	counts.add(in)
-	return counts
+	return counts.text(1)
 }
 
 func (c *lineCounts) add(in *moddiff.Inspection) {
@@ -26,11 +27,9 @@ func (c *lineCounts) add(in *moddiff.Inspection) {
 	c.generated += in.GeneratedLines()
 }
 
-// leastSaving is the fewest lines of comments and layout for which the lines to read are worth a number of their own.
-const leastSaving = 10
-
-// text returns "+58 −17 lines", and then how many of them have to be read, if that is notably fewer.
-func (c lineCounts) text() span.Text {
+// text returns "+58 −17 lines", and then how many of them have to be read, if that is none or at least leastSaving fewer.
+func (c lineCounts) text(leastSaving int) span.Text {
+	saving := c.added + c.removed - c.toRead
 	lines := span.Format("%s lines", linesText(c.added, c.removed))
 	toRead := span.Format("%s to read", span.Int(c.toRead))
 	switch {
@@ -38,7 +37,7 @@ func (c lineCounts) text() span.Text {
 		return span.Format("%s, only in comments and layout", lines)
 	case c.generated > 0:
 		return withRemarks(lines, toRead, span.Format("%s marked as generated", span.Int(c.generated)))
-	case c.added+c.removed-c.toRead >= leastSaving:
+	case saving >= leastSaving, saving > 0 && c.toRead == 0:
 		return withRemarks(lines, toRead)
 	}
 	return lines

@@ -84,6 +84,7 @@ func distinctFindings(findings []Finding) []Finding {
 	type key struct {
 		rule, level string
 		text        span.Text
+		openBefore  bool
 	}
 	inAnotherFile := func(f Finding) bool { return f.Pos.File != findings[0].Pos.File }
 	if !slices.ContainsFunc(findings, inAnotherFile) {
@@ -93,7 +94,7 @@ func distinctFindings(findings []Finding) []Finding {
 	first := map[key]int{}
 	others := map[int][]string{}
 	for _, f := range findings {
-		k := key{f.Rule, f.Level, f.Text()}
+		k := key{f.Rule, f.Level, f.Text(), f.OpenBefore}
 		i, seen := first[k]
 		switch {
 		case !seen:

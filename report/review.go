@@ -62,7 +62,7 @@ func Review(r *Report, key string, choice review.Choice, opts Options) *review.D
 		rows := newReviewRows(d, choice, opts)
 		addSection(span.Code(path.Join(d.Dir, "go.work")), d, rows.onlyInWorkspace())
 	}
-	draft.Lists = append(draft.Lists, moreFindings)
+	draft.Lists = slices.Concat(draft.Lists, r.excerptLists(choice), moreFindings)
 	return draft
 }
 
@@ -80,11 +80,7 @@ func (r *Report) reviewTotals(key string) span.Text {
 	if key != "" {
 		title = span.Format("%s (%s):", span.Words("Dependencies").Strong(), span.Code(key))
 	}
-	var rows []*moddiff.Row
-	for _, d := range slices.Concat(r.Shown(), r.Workspaces) {
-		rows = append(rows, d.Rows()...)
-	}
-	counts := Options{}.rowTotals(rows, r.Imports)
+	counts := r.reviewRowTotals()
 	switch {
 	case r.HasNews():
 	case r.leavesOut():
@@ -93,17 +89,7 @@ func (r *Report) reviewTotals(key string) span.Text {
 		counts = span.Words("no change. This pull request leaves them as they are.")
 	}
 
-	parts := []span.Text{span.Join(" ", title, counts)}
-	levels := map[string]int{}
-	for _, f := range r.findings() {
-		levels[f.Level]++
-	}
-	if n := levels[LevelError]; n > 0 {
-		parts = append(parts, span.Count(n, "error"))
-	}
-	if n := levels[LevelWarning]; n > 0 {
-		parts = append(parts, span.Count(n, "warning"))
-	}
+	parts := append([]span.Text{span.Join(" ", title, counts)}, r.findingTotals()...)
 	if !r.Complete() {
 		parts = append(parts, span.Words("incomplete: rows may be missing or wrong").Strong())
 	}
@@ -114,6 +100,16 @@ func (r *Report) reviewTotals(key string) span.Text {
 func (r *Report) leavesOut() bool {
 	hidesBuilt := func(d *moddiff.Drift) bool { return d.BuiltLeftOut > 0 }
 	return r.Checklist != nil && r.Checklist.LeavesOut || slices.ContainsFunc(r.Modules, hidesBuilt)
+}
+
+// reviewRowTotals counts the rows. Below the sentence of an inspection, it counts the same ones as that.
+func (r *Report) reviewRowTotals() span.Text {
+	rows := slices.Concat(each(r.Shown(), (*moddiff.Drift).Rows)...)
+	inWorkspace := slices.Concat(each(r.Workspaces, (*moddiff.Drift).Rows)...)
+	if !r.Inspected || len(inWorkspace) == 0 {
+		return r.rowTotals(slices.Concat(rows, inWorkspace), Options{})
+	}
+	return span.Format("%s · %s only in the workspace", r.rowTotals(rows, Options{}), span.Count(len(inWorkspace), "more row"))
 }
 
 // reviewFooter says what was compared, and what was not checked.

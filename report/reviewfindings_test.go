@@ -12,7 +12,7 @@ func TestOnlyManyLesserFindingsAreFolded(t *testing.T) {
 		count, open, rest int
 	}{
 		{"untidy", LevelWarning, 4, 4, 0},
-		{"untidy", LevelWarning, 20, 3, 18},
+		{"untidy", LevelWarning, 20, 2, 18},
 		{"untidy", LevelError, 20, 20, 0},
 		{"capability", LevelWarning, 20, 20, 0},
 	} {
@@ -20,7 +20,8 @@ func TestOnlyManyLesserFindingsAreFolded(t *testing.T) {
 		for i := range test.count {
 			r.Checklist.Findings = append(r.Checklist.Findings, Finding{Rule: test.rule, Level: test.level, What: span.Int(i)})
 		}
-		first, rest := r.findingLists()
+		first, last := r.findingLists()
+		rest := last[0]
 		if first.Len() != test.open || rest.Len() != test.rest {
 			t.Errorf("%+v: %d items are open and %d folded", test, first.Len(), rest.Len())
 		}

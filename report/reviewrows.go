@@ -160,9 +160,6 @@ func (v reviewRows) builtItem(row *moddiff.Row) doc.Item {
 		}
 		item.Details = append(item.Details, f.text)
 	}
-	if v.choice.Excerpt != nil {
-		item.Blocks = excerptFolds(v.choice.Excerpt(row.Inspection), row.Inspection.NotesFile)
-	}
 	return item
 }
 

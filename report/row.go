@@ -62,13 +62,13 @@ func (c change) inColumn() span.Text {
 }
 
 // rowTotals returns "1 added, 2 changed, 0 removed", and with imports how many of these are built.
-func (opts Options) rowTotals(rows []*moddiff.Row, imports bool) span.Text {
+func (r *Report) rowTotals(rows []*moddiff.Row, opts Options) span.Text {
 	counts := each(opts.lists(rows), func(list namedRows) span.Text {
 		return span.Join(" ", span.Int(len(list.rows)), span.Name(strings.ToLower(string(list.name))))
 	})
 	totals := span.Join(", ", counts...)
-	if imports {
-		return span.Join("; ", totals, useTotals(rows))
+	if r.Imports {
+		return span.Join("; ", totals, useTotals(rows, r.Inspected))
 	}
 	return totals
 }

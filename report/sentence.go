@@ -9,11 +9,15 @@ import (
 // mostInSentence is how many capabilities or tags the sentence names.
 const mostInSentence = 7
 
+// leastSavingInSentence is the fewest lines of comments and layout for which the sentence counts the lines to read.
+const leastSavingInSentence = 10
+
 // sentence sums up what changes in the built code, without a full stop.
 // The program that edits release notes knows it by how it begins.
 func (t *tally) sentence() span.Text {
 	clauses := []span.Text{
 		t.codeClause(),
+		t.sameCodeClause(),
 		modulesAre(t.languages, span.Words("compiled as another version of the language")),
 		howMany(t.maybe, span.Words(mayBeBuiltClause), span.Words(mayBeBuiltClause)),
 		howMany(t.licenses, span.Words("licence changes"), span.Words("licences change")),
@@ -31,6 +35,14 @@ const mayBeBuiltClause = "of the changed files only may be built"
 
 func modulesAre(n int, what span.Text) span.Text {
 	return howMany(n, span.Format("module is %s", what), span.Format("modules are %s", what))
+}
+
+// sameCodeClause keeps the count of built modules from being read as one of modules that change.
+func (t *tally) sameCodeClause() span.Text {
+	if t.packages == 0 {
+		return span.Text{}
+	}
+	return howMany(t.sameCode, span.Words("built module keeps its code"), span.Words("built modules keep their code"))
 }
 
 func (t *tally) gainsClause() span.Text {
@@ -84,7 +96,7 @@ func (t *tally) codeClause() span.Text {
 	if t.packages == 0 {
 		return clause
 	}
-	return span.Format("%s: %s, %s", clause, span.Count(t.packages, "package"), t.lines.text())
+	return span.Format("%s: %s, %s", clause, span.Count(t.packages, "package"), t.lines.text(leastSavingInSentence))
 }
 
 // modulesClause counts the modules that are built: first those that have rows, and then the others.

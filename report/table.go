@@ -35,7 +35,7 @@ func (r *Report) tables(opts Options) []doc.Block {
 // moduleSummary returns the lines above a module's rows.
 func (r *Report) moduleSummary(d *moddiff.Drift, opts Options) doc.Group {
 	name := func(rev Revision) span.Text { return span.Name(strings.TrimPrefix(rev.Name, d.Path+"@")) }
-	totals := opts.rowTotals(d.Rows(), r.Imports)
+	totals := r.rowTotals(d.Rows(), opts)
 	title := span.Format("%s %s → %s: %s", span.Path(d.Path), name(r.From), name(r.To), totals)
 	summary := doc.Group{doc.Heading{Text: title}}
 

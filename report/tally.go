@@ -69,6 +69,7 @@ type tally struct {
 	verdict moddiff.Verdict
 
 	rows, built, left    int // of the modules that have rows
+	sameCode             int // of the built ones
 	rowless              map[rowless]int
 	packages             int
 	lines                lineCounts
@@ -154,6 +155,9 @@ func (t *tally) addDrift(d *moddiff.Drift) {
 			t.addRebuilt(row)
 		case isBuiltNow(row):
 			t.built++
+			if in := row.Inspection; in.Unavailable == "" && len(in.Changed) == 0 {
+				t.sameCode++
+			}
 			programs = append(programs, row.Programs.To...)
 		case useIsKnown(row):
 			t.left++

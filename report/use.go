@@ -29,8 +29,14 @@ func withUse(rows []*moddiff.Row, use moddiff.Use) []*moddiff.Row {
 }
 
 // useTotals counts the rows that are built on either side, and those that may be: "2 built".
-func useTotals(rows []*moddiff.Row) span.Text {
-	totals := span.Format("%s built", span.Int(len(withUse(rows, moddiff.UseBuilt))))
+// With leftApart, those that only FROM builds have a count of their own, as in the sentence of an inspection.
+func useTotals(rows []*moddiff.Row, leftApart bool) span.Text {
+	built := withUse(rows, moddiff.UseBuilt)
+	left := keepRows(built, func(row *moddiff.Row) bool { return useIsKnown(row) && row.To.Use != moddiff.UseBuilt })
+	totals := span.Format("%s built", span.Int(len(built)))
+	if leftApart && len(left) > 0 {
+		totals = span.Format("%s built, %s no longer built", span.Int(len(built)-len(left)), span.Int(len(left)))
+	}
 	if unknown := len(withUse(rows, "")); unknown > 0 {
 		return span.Format("%s, %s of unknown use", totals, span.Int(unknown))
 	}

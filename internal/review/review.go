@@ -34,14 +34,15 @@ type Files struct {
 	Named   []Omission
 	Unnamed int
 
-	LinesLeftOut, FilesLeftOut int // for lack of room
+	Unfit                      int // the files that are binary, or too large to show
+	LinesLeftOut, FilesLeftOut int // for lack of room; lines of comments and layout do not count
 	CommentHunks, CommentFiles int // the hunks of comments and layout alone, and the files that have any
 }
 
 // An Omission is a file that the diff lacks, or has only a part of.
 type Omission struct {
 	File      moddiff.FileDiff
-	Partly    bool // some of it is shown
+	Lines     int  // the changed ones that are left out, less those of comments and layout
 	LacksCode bool // more than comments and layout is left out
 }
 
@@ -59,6 +60,10 @@ type List struct {
 	Title   span.Text
 	Summary span.Text // if set, the entries are folded behind it
 	Kind    Kind
+
+	// Pointer follows the entries, and tells of those of a later list. It goes if any of these is cut.
+	Pointer  span.Text
+	PointsTo *List
 
 	// The entries are in one of these.
 	Items doc.List
@@ -80,7 +85,7 @@ const (
 // noun names n entries.
 func (k Kind) noun(n int) span.Text {
 	noun := [kinds]span.Text{
-		Gap:     span.Words("missing go.mod file"),
+		Gap:     span.Words("unread file"),
 		Finding: span.Words("finding"),
 		Vuln:    span.Words("vulnerability report"),
 		Row:     span.Words("row"),
@@ -124,6 +129,12 @@ func (d *Draft) Shortened() []doc.Block {
 	return d.blocks((*List).Len, notice.Aside())
 }
 
+// WithoutExcerpts is [Draft.Whole] for a draft that had no room for any, and says so.
+func (d *Draft) WithoutExcerpts() []doc.Block {
+	notice := span.Words("The upstream notes and diffs are left out to fit the size limit of a comment.")
+	return d.blocks((*List).Len, span.Format("%s %s prints a module's diff.", notice.Aside(), span.Code("moddiff show")))
+}
+
 // Cut returns the comment with the first shown(l) entries of each list, and says what it lacks.
 // It is for a draft with no excerpts, and plain folds.
 func (d *Draft) Cut(shown func(*List) int) []doc.Block {
@@ -165,6 +176,9 @@ func (d *Draft) blocks(shown func(*List) int, notice span.Text) []doc.Block {
 			blocks = append(blocks, doc.Heading{Level: 4, Text: section})
 		}
 		blocks = append(blocks, l.first(n)...)
+		if l.PointsTo != nil && shown(l.PointsTo) == l.PointsTo.Len() {
+			blocks = append(blocks, doc.Paragraph{Text: l.Pointer.Aside()})
+		}
 	}
 	return append(blocks, doc.Paragraph{Text: notice}, d.Closing)
 }

@@ -61,3 +61,12 @@ func Some(most int, lines []string) []string {
 
 // More returns "and 3 more", for what a list leaves out.
 func More(n int) string { return fmt.Sprintf("and %d more", n) }
+
+// ShellWord returns a word as sh takes it.
+func ShellWord(word string) string {
+	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789@+=:,./_-"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -28,7 +28,9 @@ func compareTokens(d *moddiff.FileDiff, lines *linediff.Diff, before, after []by
 		g.Hunks[i].Heading = g.heading(h)
 	}
 	if d.New || d.Deleted {
-		d.CommentLines = g.commentLines(g.Hunks)
+		for _, h := range g.Hunks {
+			g.addCodeHunk(d, h)
+		}
 		return
 	}
 	if d.NewlyMarked { // which decides how the file is shown from now on, and so is no mere comment
@@ -43,7 +45,7 @@ func compareTokens(d *moddiff.FileDiff, lines *linediff.Diff, before, after []by
 			d.CommentHunks = append(d.CommentHunks, i)
 			d.CommentLines += h.Changed()
 		} else {
-			d.CommentLines += g.commentLines(g.Hunks[i : i+1])
+			g.addCodeHunk(d, h)
 		}
 	}
 }
@@ -65,17 +67,16 @@ func (g goDiff) unchangedLinesKeepTheirCode() bool {
 	return !slices.ContainsFunc(g.Unchanged(), func(s linediff.Span) bool { return !g.sameCode(s) })
 }
 
-// commentLines counts the changed lines that have no code, or code that the other side of their edit has too.
-func (g goDiff) commentLines(hunks []linediff.Hunk) (n int) {
-	for _, h := range hunks {
-		n += h.Changed()
-		for _, e := range h.Edits {
-			if !g.sameCode(e) {
-				n -= changedLines(codeLines(g.old, e.OldStart, e.OldEnd), codeLines(g.new, e.NewStart, e.NewEnd))
-			}
+// addCodeHunk counts the changed lines of a hunk that have no code, or code that the other side of their edit has too.
+func (g goDiff) addCodeHunk(d *moddiff.FileDiff, h linediff.Hunk) {
+	n := h.Changed()
+	for _, e := range h.Edits {
+		if !g.sameCode(e) {
+			n -= changedLines(codeLines(g.old, e.OldStart, e.OldEnd), codeLines(g.new, e.NewStart, e.NewEnd))
 		}
 	}
-	return n
+	d.CommentLines += n
+	d.CommentLinesByHunk = append(d.CommentLinesByHunk, n)
 }
 
 // codeLines returns a text with the code of each line that has any.

@@ -125,7 +125,7 @@ func (s *script) run(dir string, words ...string) {
 	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = quote(word)
+		quoted[i] = text.ShellWord(word)
 	}
 	last := &(*s)[len(*s)-1]
 	last.commands = append(last.commands, strings.Join(quoted, " "))
@@ -181,16 +181,7 @@ func (s script) lines() (lines []string, _ error) {
 		if !isExplicit {
 			dir = "./" + dir // neither a flag nor for CDPATH
 		}
-		lines = append(lines, "(cd "+quote(dir)+" && "+strings.Join(run.commands, " && ")+")")
+		lines = append(lines, "(cd "+text.ShellWord(dir)+" && "+strings.Join(run.commands, " && ")+")")
 	}
 	return lines, nil
-}
-
-// quote returns a word as sh takes it.
-func quote(word string) string {
-	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789@+=:,./_-"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -34,13 +34,14 @@ func (c *Config) level(r rule, opts Options) level {
 // finding gives a hit its level.
 func (c *Config) finding(r rule, opts Options, h hit) report.Finding {
 	f := report.Finding{
-		Rule:   r.name,
-		Level:  string(c.level(r, opts)),
-		Module: h.module,
-		ID:     h.id,
-		Pos:    h.pos,
-		What:   h.what,
-		Advice: h.advice,
+		Rule:       r.name,
+		Level:      string(c.level(r, opts)),
+		Module:     h.module,
+		ID:         h.id,
+		Pos:        h.pos,
+		What:       h.what,
+		Advice:     h.advice,
+		OpenBefore: h.openBefore,
 	}
 	if h.unproven {
 		f.Level = report.LevelWarning

@@ -17,7 +17,8 @@ type hit struct {
 	id       string   // of the vulnerability, if it is about one
 	terms    string   // the digest of the licence files, if it is about those
 
-	vulns []moddiff.Vuln // those that it is about, for an allowance to name
+	vulns      []moddiff.Vuln // those that it is about, for an allowance to name
+	openBefore bool           // FROM had and imported all of them too
 
 	what   span.Text   // one sentence, without its period
 	advice []span.Text // whole sentences; see [hit.advise]

@@ -15,6 +15,9 @@ type OpenVulns struct {
 	Vulns    []moddiff.Vuln
 	Unjudged []moddiff.Warning // about the modules that may have more
 
+	// MayBeImportedBefore is false for one of the Vulns if the other end is known to import none of its packages.
+	MayBeImportedBefore func(moddiff.Vuln) bool
+
 	// Closing returns the lowest usable version of a module that has none of the given
 	// entries, which are some of its Vulns and have a fix. It is "" if there is none.
 	Closing func(ctx context.Context, vulns []moddiff.Vuln) (string, error)
@@ -69,7 +72,9 @@ func (c *checker) findOpen(ctx context.Context, s *subject) error {
 	s.open.hits = c.groupOpen(s, open.Vulns, modules)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(closingsAtOnce)
+	isNew := func(v moddiff.Vuln) bool { return s.introduces(v) || !open.MayBeImportedBefore(v) }
 	for i, h := range s.open.hits {
+		h.openBefore = !slices.ContainsFunc(h.vulns, isNew)
 		group.Go(func() error {
 			version, err := open.Closing(ctx, h.vulns)
 			s.open.hits[i] = s.describeOpen(h, version)
@@ -135,12 +140,15 @@ func (c *checker) groupOpen(s *subject, vulns []moddiff.Vuln, modules map[string
 	return hits
 }
 
-// reportsAsIntroduced reports whether the rule "vulnerability" has an entry, at no lower level than "open" would.
-func (c *checker) reportsAsIntroduced(s *subject, v moddiff.Vuln) bool {
-	isIntroduced := slices.ContainsFunc(s.Drift.Vulns, func(other moddiff.Vuln) bool {
+func (s *subject) introduces(v moddiff.Vuln) bool {
+	return slices.ContainsFunc(s.Drift.Vulns, func(other moddiff.Vuln) bool {
 		return !other.Fixed && other.ID == v.ID && other.Module == v.Module
 	})
-	if !isIntroduced {
+}
+
+// reportsAsIntroduced reports whether the rule "vulnerability" has an entry, at no lower level than "open" would.
+func (c *checker) reportsAsIntroduced(s *subject, v moddiff.Vuln) bool {
+	if !s.introduces(v) {
 		return false
 	}
 	open := s.Config.level(ruleNamed(ruleOpen), c.opts)
@@ -167,7 +175,7 @@ func (s *subject) describeOpen(h hit, closing string) hit {
 	}
 	h.advise(
 		span.Format("%s fixes %s: %s.", span.Version(closing), them, s.adviseVersion(h.required, closing)),
-		span.Words("moddiff plan tells what that brings in."),
+		span.Words("To see what else would move, run moddiff plan."),
 	)
 	return h
 }

@@ -36,7 +36,7 @@ func Body(r *report.Report, opts Options) string {
 	draft := opts.draft(r, review.Choice{})
 	blocks := draft.Whole()
 	if r.Inspected {
-		blocks = draft.Shortened()
+		blocks = draft.WithoutExcerpts()
 	}
 	if body := opts.render(blocks); len(body) <= opts.Limit {
 		return body
@@ -45,9 +45,7 @@ func Body(r *report.Report, opts Options) string {
 }
 
 func (opts Options) draft(r *report.Report, choice review.Choice) *review.Draft {
-	draft := report.Review(r, opts.Key, choice, opts.Links)
-	draft.Lists = append(draft.Lists, report.ReviewOfTests(r, choice))
-	return draft
+	return report.Review(r, opts.Key, choice, opts.Links)
 }
 
 // withExcerpts returns the comment with notes, and with as many hunks as there is room for.

@@ -38,12 +38,13 @@ func (q *queue) excerpt(size int) review.Excerpt {
 // addTo adds the hunks that got room to the diff, and accounts for the rest.
 func (f *file) addTo(files *review.Files) {
 	var shown strings.Builder
-	pieces, linesShown := 0, 0
+	pieces := 0
+	linesLeftOut := f.Added + f.Removed - f.CommentLines
 	for _, p := range f.pieces {
 		if p.shown {
 			shown.WriteString(p.hunk)
 			pieces++
-			linesShown += changedLines(p.hunk)
+			linesLeftOut -= p.lines
 		}
 	}
 	if pieces > 0 {
@@ -56,19 +57,22 @@ func (f *file) addTo(files *review.Files) {
 		files.CommentFiles++
 	}
 	isWhole := pieces > 0 && pieces == len(f.pieces)
-	lacksCode := !isWhole && !f.CommentsOnly
-	if lacksCode {
+	lacksCode := (!isWhole || f.Omitted != 0) && !f.CommentsOnly
+	switch {
+	case lacksCode && f.Omitted != 0:
+		files.Unfit++
+	case lacksCode:
 		files.FilesLeftOut++
-		files.LinesLeftOut += f.lines - linesShown
+		files.LinesLeftOut += linesLeftOut
 	}
-	if !isWhole || len(f.CommentHunks) > 0 {
-		files.Named = append(files.Named, review.Omission{File: f.FileDiff, Partly: pieces > 0, LacksCode: lacksCode})
+	if lacksCode || len(f.CommentHunks) > 0 {
+		files.Named = append(files.Named, review.Omission{File: f.FileDiff, Lines: linesLeftOut, LacksCode: lacksCode})
 	}
 }
 
 // cutNames keeps the names that fit in size bytes, first those of the files of which code is left out.
 func cutNames(files *review.Files, size int) {
-	const countBytes = 32 // of a line, about those that are not the name
+	const countBytes = 48 // of a line, about those that are not the name
 	lackingCode := slices.DeleteFunc(slices.Clone(files.Named), func(o review.Omission) bool { return !o.LacksCode })
 	others := slices.DeleteFunc(files.Named, func(o review.Omission) bool { return o.LacksCode })
 	files.Named = slices.Concat(lackingCode, others)

@@ -20,7 +20,6 @@ type queue struct {
 type file struct {
 	moddiff.FileDiff
 	isLicense bool
-	lines     int      // the changed ones, but for those of hunks of comments
 	pieces    []*piece // none if the inspection did not keep its hunks
 	begun     bool     // a piece is shown, and so the lines that name the file are
 }
@@ -29,6 +28,7 @@ type file struct {
 type piece struct {
 	file  *file
 	hunk  string
+	lines int // the changed ones, less those of comments and layout
 	size  int // in the comment, where each line is indented
 	shown bool
 }
@@ -53,17 +53,18 @@ func newQueue(in *moddiff.Inspection, vulns []moddiff.Vuln) *queue {
 }
 
 func (q *queue) add(diff moddiff.FileDiff) *file {
-	f := &file{FileDiff: diff, lines: diff.Added + diff.Removed}
-	hunks, comments := diff.SplitHunks()
-	for _, hunk := range comments {
-		f.lines -= changedLines(hunk)
-	}
-	hasOnlyHeader := diff.Hunks == "" && (diff.Omitted != 0 || f.lines == 0)
+	f := &file{FileDiff: diff}
+	hunks, _ := diff.SplitHunks()
+	hasOnlyHeader := diff.Hunks == "" && (diff.Omitted != 0 || diff.Added+diff.Removed == 0)
 	if hasOnlyHeader && !diff.CommentsOnly {
 		hunks = []string{""}
 	}
-	for _, hunk := range hunks {
-		f.pieces = append(f.pieces, &piece{file: f, hunk: hunk, size: len(hunk) + 2*strings.Count(hunk, "\n")})
+	for i, hunk := range hunks {
+		p := &piece{file: f, hunk: hunk, lines: changedLines(hunk), size: len(hunk) + 2*strings.Count(hunk, "\n")}
+		if hunk != "" && diff.CommentLinesByHunk != nil {
+			p.lines -= diff.CommentLinesByHunk[i]
+		}
+		f.pieces = append(f.pieces, p)
 	}
 	q.files = append(q.files, f)
 	return f

@@ -41,7 +41,7 @@ func TestHunksGetRoomInOrder(t *testing.T) {
 			if lacks && shown > 0 {
 				t.Errorf("within %d bytes, %s is shown though a file before it is cut", limit, name)
 			}
-			if shown < 40 && !strings.Contains(body, "+40 −0       "+name) {
+			if shown < 40 && !strings.Contains(body, fmt.Sprintf("  %s: %d ", name, 40-shown)) {
 				t.Errorf("within %d bytes, %s is cut unsaid", limit, name)
 			}
 			lacks = lacks || shown < 40
@@ -62,7 +62,37 @@ func TestModulesShareTheRoom(t *testing.T) {
 	if small != 5 || min(large, medium) < 140 {
 		t.Errorf("got %d, %d and %d hunks", large, medium, small)
 	}
-	if want := fmt.Sprintf("Left out: %d changed lines of 1 built file", 500-medium); !strings.Contains(body, want) {
+	if want := fmt.Sprintf("Left out: %d lines to read in 1 built file", 500-medium); !strings.Contains(body, want) {
 		t.Errorf("the comment lacks %q", want)
+	}
+}
+
+func TestWhatIsLeftOutAgreesWithTheLinesToRead(t *testing.T) {
+	commented := fileOf("commented", moddiff.PriorityBuilt, 3)
+	commented.Hunks += "@@ -9,0 +9,900 @@\n" + strings.Repeat("+// A long comment.\n", 898) + "+a()\n+b()\n"
+	commented.Added += 900
+	commented.CommentHunks = []int{0}
+	commented.CommentLines = 899
+	commented.CommentLinesByHunk = []int{0, 0, 898}
+	dropped := moddiff.FileDiff{Name: "dropped", Added: 70, CommentLines: 30}
+	binary := moddiff.FileDiff{Name: "blob", Omitted: moddiff.OmittedBinary}
+	added := bumpOf("example.com/new", moddiff.FileDiff{Name: "new.go", New: true, Added: 5})
+	added.Inspection.BuiltBefore = false
+	added.In = []string{"it's here"}
+
+	body := Body(inspectedReport(bumpOf("example.com/a", commented, dropped, binary), added), Options{Limit: 8000})
+	for _, want := range []string{
+		"(44 to read)",
+		"Left out: 1 built file that cannot be shown; 42 lines to read in 2 built files, for lack of room",
+		"commented: 2 lines to read, and 1 hunk of comments and layout\n",
+		"dropped: 40 lines to read\n",
+		`Left out: 1 file, as only one side builds the module; ` + "`moddiff show example.com/new BASE...HEAD -m 'it'\\''s here'`",
+	} {
+		if !strings.Contains(body, want) {
+			t.Errorf("the comment lacks %q:\n%s", want, body)
+		}
+	}
+	if strings.Index(body, "- `example.com/new`") > strings.Index(body, "diff --git") {
+		t.Errorf("a diff comes before the line of a module:\n%s", body)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
 	"github.com/moddiff/moddiff/report"
 )
@@ -51,8 +52,9 @@ func TestOpeningSentence(t *testing.T) {
 		"No code that is built changes; one licence changes": inspectedReport(same, relicensed),
 
 		"2 of 2 modules are built into `app`; one module is not inspected":                   unread,
-		"1 of 2 modules is built into `app`, and one no longer is: 1 package, +0 −9 lines":   inspectedReport(same, left),
 		"No code that is built changes; go.sum or vendor/ does not match the published code": patched,
+
+		"1 of 2 modules is built into `app`, and one no longer is: 1 package, +0 −9 lines; one built module keeps its code": inspectedReport(same, left),
 	} {
 		if got := strings.Split(Body(r, Options{Marker: "m", Limit: 65535}), "\n")[1]; got != "**"+want+".**" {
 			t.Errorf("got %s\nwant %s", got, want)
@@ -70,7 +72,7 @@ func TestUpstreamTextStaysInCode(t *testing.T) {
 			t.Fatal(err)
 		}
 		outside := inCode.ReplaceAllString(page.String(), "")
-		if strings.Contains(outside, "evil") || strings.ContainsAny(body, "\x1b\r") || strings.Count(outside, "</details>") != 3 {
+		if strings.Contains(outside, "evil") || strings.ContainsAny(body, "\x1b\r") || strings.Count(outside, "</details>") != 5 {
 			t.Errorf("%q gets out:\n%s", before, &page)
 		}
 	}
@@ -83,11 +85,26 @@ func TestFoldsAreCutBeforeRows(t *testing.T) {
 		in.Notes = strings.Repeat("- A line of the notes.\n", 250)
 		rows = append(rows, builtBump(fmt.Sprintf("example.com/m%d", i), in))
 	}
-	for limit, says := range map[int]string{1_000_000: "", 65535: "are cut to fit", 4096: "rows and the upstream notes and diffs"} {
+	for limit, says := range map[int]string{1_000_000: "", 65535: "are cut to fit", 16_000: "are left out to fit", 4096: "rows and the upstream notes and diffs"} {
 		body := Body(inspectedReport(rows...), Options{Limit: limit})
-		all := strings.Count(body, "- `example.com/m") == len(rows)
+		all := strings.Count(body, "v1.0.1`, patch") == len(rows)
 		if len(body) > limit || all != (limit > 4096) || !strings.Contains(body, says) || says == "" && strings.Contains(body, "size limit") {
 			t.Errorf("within %d bytes, got %d:\n%s", limit, len(body), body[max(0, len(body)-600):])
+		}
+	}
+}
+
+func TestNothingPointsToAFoldThatIsCut(t *testing.T) {
+	r := inspectedReport(bumpOf("example.com/a"))
+	r.Checklist = &report.Checklist{}
+	for i := range 100 {
+		what := span.Format("finding %s is %s", span.Int(i), span.Repeat("long ", 20))
+		r.Checklist.Findings = append(r.Checklist.Findings, report.Finding{Rule: "untidy", Level: report.LevelWarning, What: what})
+	}
+	for limit, isWhole := range map[int]bool{65535: true, 4096: false} {
+		body := Body(r, Options{Limit: limit})
+		if strings.Contains(body, "see the end") != isWhole || strings.Contains(body, "finding 99 ") != isWhole {
+			t.Errorf("within %d bytes:\n%s", limit, body)
 		}
 	}
 }
