@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"maps"
 
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/moddiff"
@@ -35,11 +36,20 @@ func (c *checker) loadLinesBefore(ctx context.Context, subjects []*subject) erro
 
 func (*checker) lineBeforeGaps(subjects []*subject) (gaps []gap) {
 	for _, s := range subjects {
-		if err := s.before.err; err != nil {
+		switch err := s.before.err; {
+		case err != nil:
 			gaps = append(gaps, gap{reason: span.Format("cannot resolve the release of the line before: %s", brief(err.Error()))})
+		case s.scopeMayHideBackport():
+			gaps = append(gaps, scopeGap())
 		}
 	}
 	return gaps
+}
+
+// scopeMayHideBackport reports whether the scope leaves out requirements that differ from those of the line before.
+func (s *subject) scopeMayHideBackport() bool {
+	before := s.before.list
+	return before != nil && s.To.Scope == moddiff.ScopeDirect && !maps.Equal(linesOf(before, true), linesOf(s.To, true))
 }
 
 func lostBackports(s *subject) (hits []hit) {

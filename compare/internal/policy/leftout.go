@@ -22,9 +22,13 @@ func (c *checker) leftOutGaps(r rule, subjects []*subject) (gaps []gap) {
 		gaps = append(gaps, gap{reason: span.Words("a filter leaves out a module that it is about"), byChoice: true})
 	}
 	if r.readsAllMoves && slices.ContainsFunc(subjects, (*subject).scopeMayHideMove) {
-		gaps = append(gaps, gap{reason: span.Words("the scope leaves out modules that may have moved"), byChoice: true})
+		gaps = append(gaps, scopeGap())
 	}
 	return gaps
+}
+
+func scopeGap() gap {
+	return gap{reason: span.Words("the scope leaves out modules that may have moved"), byChoice: true}
 }
 
 // filtersHide reports whether a rule would find more without the filters, or would have more to
