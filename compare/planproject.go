@@ -83,6 +83,12 @@ func (p *planner) importedState(ctx context.Context, s side) (*plan.State, error
 	if err != nil {
 		return nil, err
 	}
+	state.Uses = func(code string) bool {
+		built := s.asBuilt()
+		return slices.ContainsFunc(built.list.Modules, func(m moddiff.Module) bool {
+			return codeOf(m).Path == code && built.usesModule(m.Path)
+		})
+	}
 	state.Imports = func(e plan.Entry) bool { return s.mayImport(e.Match, p.opts) }
 	for i, e := range state.Entries {
 		state.Entries[i].Imported = state.Imports(e)

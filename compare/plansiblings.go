@@ -18,26 +18,29 @@ import (
 // The steps of one module also move its siblings: those that build it from its directory, and the members of
 // its workspace. Each module is planned by itself, so that its go.mod is right without the others. Where a
 // sibling's step would bring an imported entry into it, it takes on that bump itself, and closes the entry.
+// Where it would make it need a newer Go, the sibling holds that bump back for its last step.
 
 // A modulePlan is the search for one module of a revision.
 type modulePlan struct {
 	*planner
 	isNamed func(plan.Entry) bool // nil unless the plan is for some IDs
 
-	forced plan.Forced
-	found  *plan.Plan
+	demands plan.Demands
+	found   *plan.Plan
 
 	// dragged has, for each stage, the imported entries that the siblings' steps bring in all the same.
 	dragged [plan.Stages][]plan.Entry
 
+	draggedGo [plan.Stages]string // its go line after them, if they move any of its dependencies
+
 	unjudged error // why it is not known what they bring in
 }
 
-// searchAll plans for the modules until none has more to take on. It ends, since forced versions only rise.
+// searchAll plans for the modules until none has more to take on. It ends, since forced versions only rise, and held ones fall.
 func searchAll(ctx context.Context, modules []*modulePlan) error {
 	for pending := modules; len(pending) > 0; {
 		_, err := inOrder(ctx, pending, func(ctx context.Context, m *modulePlan) (_ *plan.Plan, err error) {
-			m.found, err = plan.SearchFrom(ctx, m.project(), m.isNamed, m.forced)
+			m.found, err = plan.SearchUnder(ctx, m.project(), m.isNamed, m.demands)
 			return m.found, err
 		})
 		if err != nil {
@@ -55,23 +58,21 @@ func searchAll(ctx context.Context, modules []*modulePlan) error {
 func followSiblings(ctx context.Context, modules []*modulePlan) (pending []*modulePlan, _ error) {
 	for _, m := range modules {
 		clear(m.dragged[:])
+		clear(m.draggedGo[:])
 		m.unjudged = nil
 	}
 	for stage := range plan.Stages {
 		joint := sync.OnceValues(func() (*Source, error) { return afterAll(ctx, modules, stage) })
 		for _, m := range modules {
-			bumps := m.siblingBumps(stage, modules)
-			if len(bumps) == 0 {
+			if len(m.siblingBumps(stage, modules)) == 0 {
 				continue
 			}
-			isForced, err := m.follow(ctx, stage, joint, bumps)
+			changed, err := m.follow(ctx, stage, joint, modules)
 			if err := unlessUnavailable(ctx, err); err != nil {
 				return nil, err
 			}
 			m.unjudged = cmp.Or(m.unjudged, err)
-			if isForced {
-				pending = append(pending, m)
-			}
+			pending = union(pending, changed)
 		}
 		if len(pending) > 0 { // the next stage starts from what these now find
 			break
@@ -114,37 +115,122 @@ func (m *modulePlan) siblingBumps(stage plan.Stage, modules []*modulePlan) plan.
 	return bumps
 }
 
-// follow judges m in the source that has the steps of all modules. It reports whether m has to be planned again.
+// follow judges m in the source that has the steps of all modules. It returns those that have to be planned again.
 func (m *modulePlan) follow(
-	ctx context.Context, stage plan.Stage, joint func() (*Source, error), bumps plan.Bumps,
-) (bool, error) {
+	ctx context.Context, stage plan.Stage, joint func() (*Source, error), modules []*modulePlan,
+) ([]*modulePlan, error) {
 	source, err := joint()
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	tidied, err := m.tidied(ctx, source, m.found.At(stage).Bumps)
+	source, err = m.engine.settle(ctx, source, m.side.place, m.opts)
 	if err != nil {
-		return false, err
+		return nil, err
+	}
+	own := m.found.At(stage)
+	tidied, err := m.tidied(ctx, source, own.Bumps)
+	if err != nil {
+		return nil, err
 	}
 	state, err := m.importedState(ctx, tidied)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	m.dragged[stage] = state.ImportedBeyond(m.found.At(stage).After)
-	if !slices.ContainsFunc(m.dragged[stage], plan.Entry.IsFixable) {
-		return false, nil
+	m.dragged[stage] = state.ImportedBeyond(own.After)
+	raised := tidied.usedAbove(own.After.Versions)
+
+	// Only a module that builds another from its directory is tidied in that one's step.
+	suppliers := slices.DeleteFunc(slices.Clone(modules), func(other *modulePlan) bool {
+		return !m.side.buildsFromDirectory(other.side)
+	})
+	if len(suppliers) > 0 {
+		m.draggedGo[stage] = state.Go
 	}
-	forced := plan.Bumps{}
-	maps.Copy(forced, m.forced[stage])
-	for code, version := range bumps {
-		isBuilt := semver.Compare(state.Versions[code], version) >= 0 // a replace may keep it out
-		if isBuilt && semver.Compare(version, forced[code]) > 0 {
-			forced[code] = version
+	if stage == plan.KeepingLanguage && goversion.RaisesLanguage(own.After.Go, m.draggedGo[stage]) {
+		return m.holdBack(ctx, suppliers, raised)
+	}
+	explainsGo := func(other *modulePlan) bool {
+		return !goversion.IsNewer(m.draggedGo[stage], other.found.At(stage).After.Go)
+	}
+	isGoExplained := explainsGo(m) || slices.ContainsFunc(suppliers, explainsGo)
+	if isGoExplained && !slices.ContainsFunc(m.dragged[stage], plan.Entry.IsFixable) {
+		return nil, nil
+	}
+
+	// The siblings' own bumps are mostly enough, and are fewer than all that they raise.
+	named := maps.Clone(raised)
+	bumps := m.siblingBumps(stage, modules)
+	maps.DeleteFunc(named, func(code, _ string) bool { return bumps[code] == "" })
+	if m.force(stage, named) || m.force(stage, raised) {
+		return []*modulePlan{m}, nil
+	}
+	return nil, nil
+}
+
+// usedAbove returns the code that provides packages to s, where that has a higher version than in versions.
+func (s side) usedAbove(versions map[string]string) plan.Bumps {
+	raised := plan.Bumps{}
+	built := s.asBuilt()
+	for _, m := range built.list.Modules {
+		code := codeOf(m)
+		isHigher := versions[code.Path] != "" && semver.Compare(code.Version, versions[code.Path]) > 0
+		if isHigher && built.usesModule(m.Path) {
+			raised[code.Path] = code.Version
 		}
 	}
-	isMore := !maps.Equal(forced, m.forced[stage])
-	m.forced[stage] = forced
-	return isMore, nil
+	return raised
+}
+
+// force makes bumps a part of a stage's step, and reports whether any is new.
+func (m *modulePlan) force(stage plan.Stage, bumps plan.Bumps) (isNew bool) {
+	forced := plan.Bumps{}
+	maps.Copy(forced, m.demands.Forced[stage])
+	for code, version := range bumps {
+		if semver.Compare(version, forced[code]) > 0 {
+			forced[code] = version
+			isNew = true
+		}
+	}
+	m.demands.Forced[stage] = forced
+	return isNew
+}
+
+// holdBack keeps those of the raised versions that make m need a newer Go out of
+// the suppliers' first steps. It returns the suppliers to which that is new.
+func (m *modulePlan) holdBack(ctx context.Context, suppliers []*modulePlan, raised plan.Bumps) ([]*modulePlan, error) {
+	var changed []*modulePlan
+	own := m.found.At(plan.KeepingLanguage)
+	for _, code := range raised.Sorted() {
+		trial := plan.Bumps{}
+		maps.Copy(trial, own.Bumps)
+		trial[code.Path] = code.Version
+		state, err := m.loaded(ctx, trial)
+		if err != nil {
+			return nil, err
+		}
+		if !goversion.RaisesLanguage(own.After.Go, state.Go) {
+			continue
+		}
+		for _, other := range suppliers {
+			if other.hold(code.Path, plan.Hold{Version: code.Version, Go: state.Go}) {
+				changed = union(changed, []*modulePlan{other})
+			}
+		}
+	}
+	return changed, nil
+}
+
+// hold reports whether that holds back more than before.
+func (m *modulePlan) hold(code string, hold plan.Hold) bool {
+	before, isHeld := m.demands.Held[code]
+	if isHeld && semver.Compare(before.Version, hold.Version) <= 0 {
+		return false
+	}
+	if m.demands.Held == nil {
+		m.demands.Held = map[string]plan.Hold{}
+	}
+	m.demands.Held[code] = hold
+	return true
 }
 
 // effectsOn returns what a step of m does to the other modules that their own plans do not say.
@@ -155,9 +241,13 @@ func (m *modulePlan) effectsOn(modules []*modulePlan, step plan.Step) (effects [
 		}
 		effect := report.SiblingEffect{Module: other.side.list.Path}
 		own := other.found.At(step.Stage).After
+		goLine := other.draggedGo[step.Stage]
 		isRequirement := goversion.Compare(step.After.Go, "1.21") >= 0
-		if isRequirement && other.side.buildsFromDirectory(m.side) && goversion.IsNewer(step.After.Go, own.Go) {
-			effect.Go = step.After.Go
+		if isRequirement && goversion.IsNewer(step.After.Go, goLine) {
+			goLine = step.After.Go
+		}
+		if other.side.buildsFromDirectory(m.side) && goversion.IsNewer(goLine, own.Go) {
+			effect.Go = goLine
 		}
 		effect.Introduces = vulnsOf(other.draggedAt(step.Stage))
 		if effect.Go != "" || len(effect.Introduces) > 0 {

@@ -43,7 +43,7 @@ type Step struct {
 
 	Bumps    []module.Version
 	Unused   []module.Version // those that provide no package, so that a later go mod tidy takes them back
-	Followed []module.Version // those that a sibling's step forces, and that would bring in an entry
+	Followed []module.Version // those that a sibling's step forces, and that would bring in an entry or a newer Go
 	Commands []string         // lines for sh, from the directory in which the plan was asked for
 
 	Fixes      []moddiff.Vuln
@@ -117,6 +117,7 @@ func newJSONPlan(p Plan) jsonPlan {
 func newJSONStep(s Step) jsonStep {
 	return jsonStep{
 		Go:         s.Go,
+		NeedsGo:    s.NeedsGo,
 		Commands:   s.Commands,
 		Fixes:      distinctIDs(s.Fixes),
 		Introduces: distinctIDs(s.Introduces),
@@ -166,6 +167,7 @@ type (
 	}
 	jsonStep struct {
 		Go         string        `json:"go"`
+		NeedsGo    string        `json:"needs_go,omitempty"`
 		Commands   []string      `json:"commands"`
 		Fixes      []string      `json:"fixes"`
 		Introduces []string      `json:"introduces"`

@@ -85,7 +85,7 @@ func (s Step) item(number int, goBefore string) doc.Item {
 	case s.NeedsGo != "" && s.NeedsGo == s.Go:
 		about = span.Format("needs Go %s, which becomes the go line", span.Version(s.Go))
 	case s.NeedsGo != "":
-		about = span.Format("needs Go %s to build the workspace", span.Version(s.NeedsGo))
+		about = span.Format("needs Go %s for the workspace or another module", span.Version(s.NeedsGo))
 	case s.Go != goBefore:
 		about = span.Format("keeps the language version, with the go line at %s", span.Version(s.Go))
 	}
@@ -100,7 +100,8 @@ func (s Step) item(number int, goBefore string) doc.Item {
 		facts = append(facts, doc.Item{Text: withRemarks(line, span.Foreign(v.Summary)).Tone(span.Alarm)})
 	}
 	for _, m := range s.Followed {
-		line := span.Format("Takes %s, since another module's step would bring that in, and an entry with it", span.Module(m))
+		line := span.Format("Takes %s ahead of another module's step, which would bring in an entry or a newer Go",
+			span.Module(m))
 		facts = append(facts, doc.Item{Text: line})
 	}
 	for _, effect := range s.Siblings {

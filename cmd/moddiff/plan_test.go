@@ -31,6 +31,7 @@ type modulePlan struct {
 
 type planStep struct {
 	Go                                 string
+	NeedsGo                            string `json:"needs_go"`
 	Commands, Fixes, Introduces, Bumps []string
 	Siblings                           []siblingEffect
 }
@@ -202,8 +203,12 @@ func (r planRun) fixBefore(path, chosen string) string {
 func (r planRun) runWithout(commands []string, bump, instead string) bool {
 	var changed []string
 	for _, command := range commands {
-		isDropped := instead == "" && (command == "go get "+bump || strings.HasSuffix(command, "="+bump))
-		if !isDropped {
+		line, isReplace := strings.CutSuffix(command, "="+bump) // its left side may be the same, and stays
+		switch {
+		case instead == "" && (isReplace || command == "go get "+bump):
+		case isReplace:
+			changed = append(changed, line+"="+instead)
+		default:
 			changed = append(changed, strings.Replace(command, bump, instead, 1))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/internal/testkit/gittest"
 )
 
@@ -14,7 +15,11 @@ import (
 // replace, by one in each direction, or by a go.work. In every other run, all first steps come first.
 func TestPlansOfSeveralModules(t *testing.T) {
 	needPlanJudges(t)
+	seeds := []uint64{28} // here a first step would make the other module need a newer Go
 	for seed := range max(*planSeeds/2, 3) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range sets.Sorted(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			r := newPlanRun(t, newPlanWorld(seed))
@@ -84,7 +89,7 @@ func (r planRun) runByStage(plans []modulePlan) {
 	var later []string
 	for _, plan := range plans {
 		for i, step := range plan.Steps {
-			if i > 0 || !keepsPlanLanguage(step.Go) {
+			if i > 0 || step.NeedsGo != "" {
 				later = append(later, step.Commands...)
 				continue
 			}

@@ -105,14 +105,12 @@ type State struct {
 	// Added has the requirements that are new in go.mod. It is nil from [Project.Select].
 	Added Bumps
 
+	// Uses reports whether the code of a path provides any package. It is nil from [Project.Select].
+	Uses func(path string) bool
+
 	// Imports reports whether the packages of an entry, which may be another state's, are imported.
 	// It is nil from [Project.Select].
 	Imports func(Entry) bool
-}
-
-// RaisesLanguage reports whether s has, or takes to build, a newer language version than before.
-func (s *State) RaisesLanguage(before *State) bool {
-	return goversion.RaisesLanguage(before.Go, s.Go) || goversion.RaisesLanguage(before.WorkGo, s.WorkGo)
 }
 
 // ImportedBeyond returns the entries that s imports and other does not, unless they are allowed.
@@ -149,9 +147,29 @@ const (
 	Stages // how many there are
 )
 
-// Forced has, for each stage, bumps that its step is to make whatever they close.
-// They are left out if the stage refuses them, or what it takes to close the entries that they bring in.
-type Forced [Stages]Bumps
+// Demands are what other modules ask of a plan.
+type Demands struct {
+	// Forced has, for each stage, versions that its step is to reach whatever they close.
+	// They are left out if the stage refuses them, or what it takes to close the entries that they bring in.
+	Forced [Stages]Bumps
+
+	// Held has, for a module's path, the lowest version that needs a newer Go elsewhere.
+	Held map[string]Hold
+}
+
+// A Hold keeps a version, and those above it, out of the step that keeps the language.
+type Hold struct{ Version, Go string }
+
+// heldGo returns the newest Go for which a move from before to after is held, or "".
+func (d Demands) heldGo(before, after *State) (newest string) {
+	for path, hold := range d.Held {
+		isReached := func(s *State) bool { return semver.Compare(s.Versions[path], hold.Version) >= 0 }
+		if isReached(after) && !isReached(before) && goversion.IsNewer(hold.Go, newest) {
+			newest = hold.Go
+		}
+	}
+	return newest
+}
 
 // A Plan has a step for each stage in which there is something to bump.
 type Plan struct {
@@ -198,11 +216,11 @@ type Step struct {
 // Search plans for the entries that are imported or, unless only is nil, for those that it
 // accepts. Either way it also closes the imported entries that its own bumps bring in.
 func Search(ctx context.Context, project Project, only func(Entry) bool) (*Plan, error) {
-	return SearchFrom(ctx, project, only, Forced{})
+	return SearchUnder(ctx, project, only, Demands{})
 }
 
-// SearchFrom is [Search] with some bumps given.
-func SearchFrom(ctx context.Context, project Project, only func(Entry) bool, forced Forced) (*Plan, error) {
+// SearchUnder is [Search] under the demands of other modules.
+func SearchUnder(ctx context.Context, project Project, only func(Entry) bool, demands Demands) (*Plan, error) {
 	start, err := project.Load(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -210,7 +228,8 @@ func SearchFrom(ctx context.Context, project Project, only func(Entry) bool, for
 	plan := &Plan{Start: start, Unavailable: map[Key]error{}, Refused: map[Key]bool{}}
 	for stage := range Stages {
 		s := newSearch(remembering(project), plan.End(), only, stage == KeepingLanguage)
-		step, err := s.step(ctx, forced[stage])
+		s.demands = demands
+		step, err := s.step(ctx, demands.Forced[stage])
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ type search struct {
 	project       Project
 	before        *State
 	keepsLanguage bool
+	demands       Demands
 
 	goals       map[Key]bool
 	goalsAreSet bool // the caller named them, so they count whether or not they are imported
@@ -80,9 +81,20 @@ func (s *search) counts(e Entry) bool {
 	return e.Imported && !s.wasImported[e.Key()]
 }
 
+// needsGo returns the Go that a state takes, if that has a newer language version than the step began with.
+func (s *search) needsGo(after *State) string {
+	switch {
+	case goversion.RaisesLanguage(s.before.Go, after.Go):
+		return after.Go
+	case goversion.RaisesLanguage(s.before.WorkGo, after.WorkGo):
+		return after.WorkGo
+	}
+	return s.demands.heldGo(s.before, after)
+}
+
 func (s *search) selected(ctx context.Context, bumps Bumps) (*State, error) {
 	state, err := s.project.Select(ctx, bumps)
-	if err == nil && s.keepsLanguage && state.RaisesLanguage(s.before) {
+	if err == nil && s.keepsLanguage && s.needsGo(state) != "" {
 		return nil, errNeedsNewerGo
 	}
 	return state, err
@@ -93,7 +105,7 @@ func (s *search) loaded(ctx context.Context, bumps Bumps) (*State, error) {
 		return nil, err
 	}
 	state, err := s.project.Load(ctx, bumps)
-	if err == nil && s.keepsLanguage && state.RaisesLanguage(s.before) {
+	if err == nil && s.keepsLanguage && s.needsGo(state) != "" {
 		return nil, errNeedsNewerGo
 	}
 	return state, err
@@ -118,10 +130,10 @@ func (s *search) step(ctx context.Context, forced Bumps) (Step, error) {
 // enough returns bumps that meet all goals that can be met. Some may be needless, or too high.
 func (s *search) enough(ctx context.Context, forced Bumps) (Bumps, error) {
 	goals := byModule(s.before.Entries, func(e Entry) bool { return s.goals[e.Key()] })
-	forced = maps.Clone(forced)
-	maps.DeleteFunc(forced, func(path, version string) bool {
-		return semver.Compare(version, s.before.Versions[path]) <= 0
-	})
+	forced, err := s.usable(ctx, forced)
+	if err != nil {
+		return nil, err
+	}
 	if len(forced) > 0 {
 		bumps, err := s.settle(ctx, forced)
 		if err == nil {
@@ -139,14 +151,27 @@ func (s *search) enough(ctx context.Context, forced Bumps) (Bumps, error) {
 	return bumps, err
 }
 
-func (s *search) describe(bumps Bumps, after *State) Step {
-	step := Step{Bumps: bumps, After: after}
-	switch {
-	case goversion.RaisesLanguage(s.before.Go, after.Go):
-		step.NeedsGo = after.Go
-	case after.RaisesLanguage(s.before):
-		step.NeedsGo = after.WorkGo
+// usable returns those of the bumps that are still to be made, with the next release in place of a refused one.
+func (s *search) usable(ctx context.Context, bumps Bumps) (Bumps, error) {
+	usable := Bumps{}
+	for _, m := range bumps.Sorted() {
+		releases, err := s.project.Releases(ctx, m.Path)
+		if isUnavailable(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		version := releases.FirstFrom(m.Version)
+		if semver.Compare(version, s.before.Versions[m.Path]) > 0 {
+			usable[m.Path] = version
+		}
 	}
+	return usable, nil
+}
+
+func (s *search) describe(bumps Bumps, after *State) Step {
+	step := Step{Bumps: bumps, After: after, NeedsGo: s.needsGo(after)}
 	for _, m := range s.forced.Sorted() {
 		if bumps[m.Path] != "" {
 			step.Forced = append(step.Forced, m.Path)

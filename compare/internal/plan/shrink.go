@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 )
 
@@ -37,9 +38,6 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 			return bumps.without(path), err
 		}
 		return bumps.and(Bumps{path: now.Versions[path]}), nil
-	}
-	if s.forced[path] != "" {
-		return bumps, nil
 	}
 	open := keysOf(now.Entries, s.counts)
 	// wouldOpen goes by today's imports, and so spares reading those of most trials.
@@ -74,11 +72,18 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		}
 		isWorse := slices.ContainsFunc(state.Entries, func(e Entry) bool { return s.counts(e) && !open[e.Key()] })
 		isSelected := trial[path] == "" || trial[path] == state.Versions[path]
-		if !isWorse && isSelected {
+		if !isWorse && isSelected && s.meetsForced(state) {
 			return trial, nil
 		}
 	}
 	return bumps, nil
+}
+
+// meetsForced reports whether a state has each forced version or a higher one, unless it has no use for the module.
+func (s *search) meetsForced(state *State) bool {
+	return !slices.ContainsFunc(s.forced.Sorted(), func(m module.Version) bool {
+		return state.Uses(m.Path) && semver.Compare(state.Versions[m.Path], m.Version) < 0
+	})
 }
 
 // lowerVersions returns the versions of path below chosen at which one of its entries is closed, and none would open.
@@ -92,6 +97,9 @@ func (s *search) lowerVersions(ctx context.Context, path, chosen string, wouldOp
 		if wouldOpen(e) {
 			needed = append(needed, e)
 		}
+	}
+	if len(entries) == 0 { // it is forced
+		return nil, nil
 	}
 	all, err := s.candidates(ctx, s.before.Versions[path], entries)
 	if err != nil {
