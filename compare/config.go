@@ -78,7 +78,7 @@ func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (sta
 	stated := statedBuild{Build: opts.Build}
 	needsBuild := opts.readsImports() || opts.Vulns
 	isRecorded := func(at end) bool { return at.source.kind.recordsBuild() }
-	if !needsBuild || slices.ContainsFunc(ends, isRecorded) {
+	if !needsBuild || opts.Build.isProgramsBuild || slices.ContainsFunc(ends, isRecorded) {
 		return stated, nil
 	}
 	var err error

@@ -22,7 +22,8 @@ type Build struct {
 	Cgo       *bool    // nil for both
 	GoVersion string   // such as "go1.22.3", for the go1.N tags; "" is the newest known. A higher go line overrules it
 
-	isProgramsGo bool // GoVersion built a program, whatever the other side's go.mod asks for
+	isProgramsBuild bool // it is how a program was built, to which no config or setting adds
+	isProgramsGo    bool // GoVersion built a program, whatever the other side's go.mod asks for
 }
 
 // goForTags returns the Go whose go1.N tags hold, or "" for the default. One below the go line could not build the module.

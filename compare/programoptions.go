@@ -131,6 +131,7 @@ func localPattern(p *program.Program) string {
 // buildLike returns how p was built. The options supply what it does not record.
 func (o Options) buildLike(p *program.Program) Build {
 	b := o.Build
+	b.isProgramsBuild = true
 	b.Tags = slices.Concat(b.Tags, p.Tags)
 	b.Cgo = cmp.Or(p.Cgo, b.Cgo)
 	if p.Go != "" {
