@@ -58,6 +58,9 @@ func (e *Engine) Show(ctx context.Context, rng Range, opts Options, path string,
 		if !m.drift.Complete() {
 			note += "; files may be missing, as code is unavailable"
 		}
+		for _, reason := range m.to.buildGaps() {
+			note += "; go build may compile other code, as " + reason
+		}
 		if !slices.ContainsFunc(shown, func(other []moddiff.FileDiff) bool { return samePatch(patch, other) }) {
 			shown = append(shown, patch)
 			notes = append(notes, note)
