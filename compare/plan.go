@@ -237,7 +237,7 @@ func vulnsOf(entries []plan.Entry) (vulns []moddiff.Vuln) {
 	return vulns
 }
 
-// leftOpen returns what a plan does not close. With only, that is of those IDs, and of what the steps introduce.
+// leftOpen returns what a plan does not close, of what it was asked about and of what its steps introduce.
 func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
 	isIntroduced := map[plan.Key]bool{}
 	for _, step := range found.Steps {
@@ -247,7 +247,8 @@ func leftOpen(found *plan.Plan, only []string) (open []report.OpenVuln) {
 	}
 	for _, e := range found.End().Entries {
 		isNamed := slices.Contains(only, e.ID)
-		if len(only) > 0 && !isNamed && !isIntroduced[e.Key()] {
+		isAskedAbout := (len(only) == 0 || isNamed) && !e.IsFiltered
+		if !isAskedAbout && !isIntroduced[e.Key()] {
 			continue
 		}
 		left := report.OpenVuln{Vuln: e.Vuln, Version: e.Version}

@@ -117,7 +117,7 @@ func (p *planner) state(ctx context.Context, s side) (*plan.State, error) {
 		return nil, err
 	}
 	list := s.asBuilt().list
-	matches, err := db.Matches(ctx, vulndb.Subject{List: list, Platforms: s.build.Platforms}, p.opts.keeps)
+	matches, err := db.Matches(ctx, vulndb.Subject{List: list, Platforms: s.build.Platforms})
 	if err != nil {
 		return nil, err
 	}
@@ -125,12 +125,17 @@ func (p *planner) state(ctx context.Context, s side) (*plan.State, error) {
 	if s.workspace != nil {
 		state.WorkGo = list.NeededGo()
 	}
+	isFiltered := map[string]bool{}
 	for _, m := range list.Modules {
 		code := codeOf(m)
 		state.Versions[code.Path] = code.Version
+		if !p.opts.keeps(m.Path, m.Replace.Path) {
+			isFiltered[m.Path] = true
+			isFiltered[code.Path] = true
+		}
 	}
 	for _, m := range matches {
-		state.Entries = append(state.Entries, plan.Entry{Match: m, Allowed: p.allows(m)})
+		state.Entries = append(state.Entries, plan.Entry{Match: m, Allowed: p.allows(m), IsFiltered: isFiltered[m.Module]})
 	}
 	return state, nil
 }

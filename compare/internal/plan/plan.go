@@ -124,8 +124,9 @@ func (s *State) ImportedBeyond(other *State) []Entry {
 // An Entry is a vulnerability that covers a module of a [State].
 type Entry struct {
 	vulndb.Match
-	Imported bool
-	Allowed  bool // the project's config accepts it
+	Imported   bool // or it may be, for all that is known
+	Allowed    bool // the project's config accepts it
+	IsFiltered bool // its module is not to be planned for, so it counts only if a bump brings it in
 }
 
 // A Key names an entry in one module, at any version.

@@ -48,7 +48,7 @@ func newSearch(project Project, before *State, only func(Entry) bool, keepsLangu
 		if only != nil {
 			isWanted = only(e)
 		}
-		if isWanted && e.IsFixable() {
+		if isWanted && e.IsFixable() && !e.IsFiltered {
 			s.goals[e.Key()] = true
 			s.seen[e.Key()] = e
 		}

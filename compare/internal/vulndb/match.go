@@ -19,13 +19,11 @@ type Match struct {
 	entry *entry
 }
 
-// Matches returns the entries that cover a dependency of s which keep accepts, sorted by ID and module.
-func (db *DB) Matches(ctx context.Context, s Subject, keep func(paths ...string) bool) ([]Match, error) {
+// Matches returns the entries that cover a dependency of s, sorted by ID and module.
+func (db *DB) Matches(ctx context.Context, s Subject) ([]Match, error) {
 	var paths []string
 	for _, m := range s.List.Modules {
-		if keep(m.Path, m.Replace.Path) {
-			paths = append(paths, m.Path, m.Replace.Path)
-		}
+		paths = append(paths, m.Path, m.Replace.Path)
 	}
 	found, err := db.lookUp(ctx, paths)
 	if err != nil {
