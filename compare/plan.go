@@ -212,6 +212,7 @@ func (p *planner) describe(
 		Unused:     edits.Unused,
 		Commands:   commands,
 		Fixes:      vulnsOf(step.Fixes),
+		Avoids:     vulnsOf(step.Avoids),
 		Introduces: vulnsOf(step.Introduces),
 		NotChecked: checked.checklist.LookupFailed,
 	}

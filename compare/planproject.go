@@ -89,26 +89,34 @@ func (p *planner) importedState(ctx context.Context, s side) (*plan.State, error
 			return codeOf(m).Path == code && built.usesModule(m.Path)
 		})
 	}
-	state.Imports = func(e plan.Entry) bool { return s.mayImport(e.Match, p.opts) }
-	for i, e := range state.Entries {
-		state.Entries[i].Imported = state.Imports(e)
+	state.Imports = func(e plan.Entry) bool {
+		isImported, _ := s.mayImport(e.Match, p.opts)
+		return isImported
+	}
+	for i := range state.Entries {
+		e := &state.Entries[i]
+		e.Imported, e.IsAssumed = s.mayImport(e.Match, p.opts)
 	}
 	return state, nil
 }
 
-// mayImport reports whether a package of an entry is built, or may be for all that is known.
-func (s side) mayImport(m vulndb.Match, opts Options) bool {
+// mayImport reports whether a package of an entry is built. Where that is not known, it assumes so.
+func (s side) mayImport(m vulndb.Match, opts Options) (isImported, isAssumed bool) {
 	if m.IsReplaced() {
-		return false
+		return false, false
 	}
 	s = s.asBuilt()
 	if s.graph == nil {
 		isListed := func(r moddiff.Requirement) bool { return r.Path == m.Module }
 		isReplacement := func(r moddiff.Replacement) bool { return r.New.Path == m.Module }
-		return slices.ContainsFunc(s.list.Requires, isListed) || slices.ContainsFunc(s.list.Replaces, isReplacement)
+		isInGoMod := slices.ContainsFunc(s.list.Requires, isListed) || slices.ContainsFunc(s.list.Replaces, isReplacement)
+		return isInGoMod, isInGoMod
 	}
 	s.annotate(&m.Vuln, opts)
-	return m.Imported == nil || *m.Imported
+	if m.Imported == nil {
+		return true, true
+	}
+	return *m.Imported, false
 }
 
 func (p *planner) state(ctx context.Context, s side) (*plan.State, error) {

@@ -47,6 +47,7 @@ type Step struct {
 	Commands []string         // lines for sh, from the directory in which the plan was asked for
 
 	Fixes      []moddiff.Vuln
+	Avoids     []moddiff.Vuln // those that still cover their modules, and are no longer imported
 	Introduces []moddiff.Vuln // imported ones that no version closes
 	Siblings   []SiblingEffect
 
@@ -119,7 +120,7 @@ func newJSONStep(s Step) jsonStep {
 		Go:         s.Go,
 		NeedsGo:    s.NeedsGo,
 		Commands:   s.Commands,
-		Fixes:      distinctIDs(s.Fixes),
+		Fixes:      distinctIDs(slices.Concat(s.Fixes, s.Avoids)),
 		Introduces: distinctIDs(s.Introduces),
 		Bumps:      each(s.Bumps, module.Version.String),
 		Siblings:   each(s.Siblings, newJSONSibling),
@@ -133,9 +134,11 @@ func newJSONSibling(e SiblingEffect) jsonSibling {
 	return jsonSibling{Module: e.Module, Go: e.Go, Introduces: distinctIDs(e.Introduces)}
 }
 
-// distinctIDs returns the IDs of sorted entries, each once.
+// distinctIDs returns the sorted IDs of entries, each once.
 func distinctIDs(vulns []moddiff.Vuln) []string {
-	return slices.Compact(each(vulns, func(v moddiff.Vuln) string { return v.ID }))
+	ids := each(vulns, func(v moddiff.Vuln) string { return v.ID })
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 func newJSONOpenVuln(v OpenVuln) jsonOpenVuln {

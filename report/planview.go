@@ -95,6 +95,10 @@ func (s Step) item(number int, goBefore string) doc.Item {
 		line := span.Format("Fixes in %s: %s", span.Path(vulns[0].Module), phrase.Identifiers(distinctIDs(vulns)))
 		facts = append(facts, doc.Item{Text: line.Tone(span.Good)})
 	}
+	for _, vulns := range vulnsByModule(s.Avoids) {
+		line := span.Format("No longer imported in %s: %s", span.Path(vulns[0].Module), phrase.Identifiers(distinctIDs(vulns)))
+		facts = append(facts, doc.Item{Text: line.Tone(span.Good)})
+	}
 	for _, v := range s.Introduces {
 		line := span.Format("Introduces in %s: %s", span.Path(v.Module), span.Name(v.ID))
 		facts = append(facts, doc.Item{Text: withRemarks(line, span.Foreign(v.Summary)).Tone(span.Alarm)})

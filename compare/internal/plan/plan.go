@@ -124,7 +124,8 @@ func (s *State) ImportedBeyond(other *State) []Entry {
 // An Entry is a vulnerability that covers a module of a [State].
 type Entry struct {
 	vulndb.Match
-	Imported   bool // or it may be, for all that is known
+	Imported   bool
+	IsAssumed  bool // it is Imported only for all that is known
 	Allowed    bool // the project's config accepts it
 	IsFiltered bool // its module is not to be planned for, so it counts only if a bump brings it in
 }
@@ -211,6 +212,7 @@ type Step struct {
 	NeedsGo string // the Go that it takes to build after it, if that has a newer language version than before
 
 	Fixes      []Entry // as they were before it
+	Avoids     []Entry // those that still cover their modules, and are no longer imported
 	Introduces []Entry // imported ones that no version closes
 }
 

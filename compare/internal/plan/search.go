@@ -179,9 +179,14 @@ func (s *search) describe(bumps Bumps, after *State) Step {
 	}
 	isFound := func(e Entry) bool { return e.Imported || s.counts(e) }
 	remains := keysOf(after.Entries, isFound)
+	stillCovers := keysOf(after.Entries, func(Entry) bool { return true })
 	for _, e := range s.before.Entries {
-		if isFound(e) && !remains[e.Key()] {
+		switch {
+		case !isFound(e), remains[e.Key()]:
+		case !stillCovers[e.Key()]:
 			step.Fixes = append(step.Fixes, e)
+		case !e.IsAssumed:
+			step.Avoids = append(step.Avoids, e)
 		}
 	}
 	for _, e := range after.Entries {
