@@ -8,6 +8,7 @@ import (
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/review"
+	"github.com/moddiff/moddiff/internal/sets"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -183,12 +184,22 @@ func (r *Report) unavailableList() *review.List {
 // unlistedList has what changes with no row, and what qualifies the rows.
 func (r *Report) unlistedList() *review.List {
 	var lines []span.Text
+	taggedIn := map[span.Text][]string{}
 	for _, d := range r.drifts() {
 		for _, w := range d.Warnings {
 			switch w.Code {
-			case moddiff.WarnEdited, moddiff.WarnTags, moddiff.WarnWorkspace, moddiff.WarnSettings:
+			case moddiff.WarnTags:
+				lines = appendNew(lines, w.Text())
+				taggedIn[w.Text()] = append(taggedIn[w.Text()], cmp.Or(d.Dir, "."))
+			case moddiff.WarnEdited, moddiff.WarnWorkspace, moddiff.WarnSettings:
 				lines = appendNew(lines, w.Text())
 			}
+		}
+	}
+	// What one module builds only under tags, another may always build.
+	for i, line := range lines {
+		if dirs := sets.Sorted(taggedIn[line]); len(dirs) > 0 && len(dirs) < len(r.Modules) {
+			lines[i] = span.Format("In %s: %s", moduleNames(dirs), line)
 		}
 	}
 	return titledList(span.Words("Also").Strong(), review.Finding, lines)
