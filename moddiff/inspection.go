@@ -1,6 +1,11 @@
 package moddiff
 
-import "github.com/moddiff/moddiff/internal/text"
+import (
+	"slices"
+
+	"github.com/moddiff/moddiff/internal/goversion"
+	"github.com/moddiff/moddiff/internal/text"
+)
 
 // An Inspection is what differs between the two builds, inside one module. Rows that are about the same
 // code share one, as do those of a major move or of a fork. Its notes and file names are untrusted text.
@@ -62,6 +67,20 @@ type Inspection struct {
 	Notes     string // the entries of the module's changelog after FROM and up to TO
 	NotesFile string // the changelog's name, if there are Notes
 }
+
+// LanguageMatters reports whether a change of language is worth a look: loops get another meaning,
+// or no other code differs. Most bumps raise the go line to no effect.
+func (in *Inspection) LanguageMatters() bool {
+	if !in.Language.Changed() {
+		return false
+	}
+	hasOtherCode := func(f FileDiff) bool { return !f.CommentsOnly }
+	loopsChange := sharesLoopVariables(in.Language.From) != sharesLoopVariables(in.Language.To)
+	return loopsChange || !slices.ContainsFunc(in.Files, hasOtherCode)
+}
+
+// sharesLoopVariables reports whether all iterations of a loop have the same variables in a language.
+func sharesLoopVariables(language string) bool { return goversion.Compare(language, "1.22") < 0 }
 
 // An Origin is where the code of a module comes from: a published version, or a directory.
 type Origin struct {

@@ -119,7 +119,11 @@ func codeFact(row *moddiff.Row, in *moddiff.Inspection) fact {
 		return plainFact(span.Format("No file differs, but the language of %s does", changed))
 	}
 	names := span.Some(4, each(in.Changed, packageNamer(row))...)
-	return plainFact(span.Format("%s, %s: %s", changedPackagesText(in), lines, names))
+	text := span.Format("%s, %s: %s", changedPackagesText(in), lines, names)
+	if in.Language.Changed() && !in.LanguageMatters() {
+		text = span.Format("%s; language %s", text, languageText(in))
+	}
+	return plainFact(text)
 }
 
 // changedPackagesText counts the changed packages among those that are built, and then those that no longer are.
@@ -170,11 +174,14 @@ func packageNamer(row *moddiff.Row) func(importPath string) span.Text {
 }
 
 func languageFact(_ *moddiff.Row, in *moddiff.Inspection) fact {
-	if !in.Language.Changed() {
+	if !in.LanguageMatters() {
 		return fact{}
 	}
-	from, to := span.Version(in.Language.From), span.Version(in.Language.To)
-	return notableFact(span.Format("Compiled as another language: go %s → %s", from, to))
+	return notableFact(span.Format("Compiled as another language: %s", languageText(in)))
+}
+
+func languageText(in *moddiff.Inspection) span.Text {
+	return span.Format("go %s → %s", span.Version(in.Language.From), span.Version(in.Language.To))
 }
 
 func mayBeBuiltFact(_ *moddiff.Row, in *moddiff.Inspection) fact {

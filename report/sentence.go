@@ -18,7 +18,7 @@ func (t *tally) sentence() span.Text {
 	clauses := []span.Text{
 		t.codeClause(),
 		t.sameCodeClause(),
-		modulesAre(t.languages, span.Words("compiled as another version of the language")),
+		t.languageClause(),
 		howMany(t.maybe, span.Words(mayBeBuiltClause), span.Words(mayBeBuiltClause)),
 		howMany(t.licenses, span.Words("licence changes"), span.Words("licences change")),
 		t.gainsClause(),
@@ -43,6 +43,14 @@ func (t *tally) sameCodeClause() span.Text {
 		return span.Text{}
 	}
 	return howMany(t.sameCode, span.Words("built module keeps its code"), span.Words("built modules keep their code"))
+}
+
+// languageClause counts all modules whose language changes, if that is worth a look for any.
+func (t *tally) languageClause() span.Text {
+	if !t.languageMatters {
+		return span.Text{}
+	}
+	return modulesAre(t.languages, span.Words("compiled as another version of the language"))
 }
 
 func (t *tally) gainsClause() span.Text {

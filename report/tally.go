@@ -77,6 +77,7 @@ type tally struct {
 	removers             int // of exported names
 	languages, maybe     int
 	uninspected, leftOut int
+	languageMatters      bool // for one of those that change theirs
 
 	programs               []span.Text
 	gains, tags, otherTags []string
@@ -197,6 +198,9 @@ func (t *tally) addInspection(in *moddiff.Inspection) {
 	t.maybe += len(in.MayBeBuilt())
 	if in.Language.Changed() {
 		t.languages++
+	}
+	if in.LanguageMatters() {
+		t.languageMatters = true
 	}
 	if in.LicenseChanged {
 		t.licenses++

@@ -14,7 +14,6 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/inspect/embeds"
 	"github.com/moddiff/moddiff/compare/internal/inspect/includes"
-	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -199,8 +198,7 @@ func isGos(name string) bool {
 }
 
 // changed returns the packages, as at TO if they are built there, that have other input files than before.
-// If at most their comments differ, it adds those that are compiled as another language. The change of language
-// is returned then, and wherever it gives loops another meaning: most bumps raise the go line to no effect.
+// If at most their comments differ, it adds those that are compiled as another language.
 func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 	differs := map[string]bool{}
 	for _, f := range d.files {
@@ -221,13 +219,10 @@ func (d codeDiff) changed() (packages []builtPackage, language moddiff.Change) {
 			packages = append(packages, p)
 		}
 	}
-	switch {
-	case len(packages) == 0 || d.sameTokens():
-		return append(packages, inOtherLanguage...), language
-	case sharesLoopVariables(language.From) != sharesLoopVariables(language.To):
-		return packages, language
+	if len(packages) == 0 || d.sameTokens() {
+		packages = append(packages, inOtherLanguage...)
 	}
-	return packages, moddiff.Change{}
+	return packages, language
 }
 
 // sameTokens reports whether both sides have the same packages, with the same files but for comments and layout.
@@ -236,9 +231,6 @@ func (d codeDiff) sameTokens() bool {
 	hasOtherCode := func(f moddiff.FileDiff) bool { return !f.CommentsOnly }
 	return maps.EqualFunc(d.before.packages, d.after.packages, sameFiles) && !slices.ContainsFunc(d.files, hasOtherCode)
 }
-
-// sharesLoopVariables reports whether all iterations of a loop have the same variables in a language.
-func sharesLoopVariables(language string) bool { return goversion.Compare(language, "1.22") < 0 }
 
 // languageChanges reports whether a package is on both sides, and has a Go file that is compiled as another
 // language than before. One with a constraint such as go1.22 has that language, whatever go.mod says.

@@ -139,7 +139,8 @@ func Patch(ctx context.Context, from, to Side) (files []moddiff.FileDiff, langua
 	}
 	files = slices.Concat(licenses, code.files)
 	_, language = code.changed()
-	if language.Changed() {
+	found := moddiff.Inspection{Files: code.files, Language: language}
+	if found.LanguageMatters() {
 		goMod, err := diffFiles(ctx, from.goMod(), to.goMod(), maxPatch)
 		if err != nil {
 			return nil, language, err
