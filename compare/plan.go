@@ -21,6 +21,7 @@ import (
 // Plan returns, for each module of each revision, the smallest bumps that close its imported vulnerabilities or,
 // if only has any IDs or aliases, those. Revisions are as for [Repository.AffectedIn]; none is the working tree.
 // It always reads the imports and the whole build list, and writes to none of the project's files.
+// [Options.Inspect] adds the rules that need it to the check of each step.
 func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Options) (*report.Plans, error) {
 	if opts.Workspace {
 		return nil, text.Errorf("a plan is for a module, and not for a workspace as a whole").
@@ -37,10 +38,9 @@ func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Op
 	opts.Scope = moddiff.ScopeAll
 	opts.Imports = true
 	opts.Vulns = true
-	opts.Inspect = false
 	opts.Check = &Check{Preset: "patch", isOfPlan: true}
 
-	ids, err := r.engine.idsOf(ctx, only, opts)
+	named, err := r.engine.entriesNamed(ctx, only, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +53,12 @@ func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Op
 		return nil, err
 	}
 	parts, err := inOrder(ctx, resolved, func(ctx context.Context, at resolution) (*report.Plans, error) {
-		return r.engine.planRevision(ctx, at, ids, opts)
+		return r.engine.planRevision(ctx, at, named, opts)
 	})
 	if err != nil {
 		return nil, err
 	}
-	all := &report.Plans{Only: ids, Filtered: len(opts.Include)+len(opts.Exclude) > 0}
+	all := &report.Plans{Only: named.ids, Filtered: len(opts.Include)+len(opts.Exclude) > 0}
 	for _, part := range parts {
 		all.Plans = append(all.Plans, part.Plans...)
 		all.Warnings = union(all.Warnings, part.Warnings)
@@ -67,28 +67,36 @@ func (r *Repository) Plan(ctx context.Context, revisions, only []string, opts Op
 	return all, nil
 }
 
-// idsOf returns the sorted IDs of the entries that have these IDs or aliases.
-func (e *Engine) idsOf(ctx context.Context, names []string, opts Options) (ids []string, _ error) {
+// namedEntries are those that a plan is asked for. If there are none, it is for all that are imported.
+type namedEntries struct {
+	ids     []string // sorted
+	modules []string // the paths that they cover
+}
+
+// entriesNamed returns the entries that have these IDs or aliases.
+func (e *Engine) entriesNamed(ctx context.Context, names []string, opts Options) (namedEntries, error) {
 	db, err := e.vulnDB()
 	if err != nil {
-		return nil, err
+		return namedEntries{}, err
 	}
+	var named namedEntries
 	for _, name := range names {
 		q, err := db.Find(ctx, name, "")
 		if err != nil {
-			return nil, err
+			return namedEntries{}, err
 		}
 		if err := opts.checkKeepsAny(name, q); err != nil {
-			return nil, err
+			return namedEntries{}, err
 		}
 		for _, advisory := range q.Advisories {
-			ids = sortedUnion(ids, []string{advisory.ID})
+			named.ids = sortedUnion(named.ids, []string{advisory.ID})
 		}
+		named.modules = union(named.modules, q.Paths())
 	}
-	return ids, nil
+	return named, nil
 }
 
-func (e *Engine) planRevision(ctx context.Context, at resolution, only []string, opts Options) (*report.Plans, error) {
+func (e *Engine) planRevision(ctx context.Context, at resolution, only namedEntries, opts Options) (*report.Plans, error) {
 	all := &report.Plans{Warnings: at.warnings()}
 	all.Incomplete = len(all.Warnings) > 0
 	if at.noModule {
@@ -99,7 +107,7 @@ func (e *Engine) planRevision(ctx context.Context, at resolution, only []string,
 	}
 	var chosen []*modulePlan
 	for _, s := range dependentsFirst(at.sides) {
-		m, err := e.newModulePlan(ctx, s, only, opts)
+		m, err := e.newModulePlan(ctx, s, only.ids, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -141,7 +149,7 @@ func (e *Engine) newModulePlan(ctx context.Context, s side, only []string, opts 
 
 // result returns what the search found, with the commands and the cost of each step.
 func (m *modulePlan) result(
-	ctx context.Context, chosen []*modulePlan, only []string,
+	ctx context.Context, chosen []*modulePlan, only namedEntries,
 ) (report.Plan, []moddiff.Warning, error) {
 	p, s, found := m.planner, m.side, m.found
 	result := report.Plan{
@@ -149,7 +157,7 @@ func (m *modulePlan) result(
 		Module:   s.list.Path,
 		Dir:      s.place.Dir,
 		Go:       s.list.Go,
-		Open:     leftOpen(found, only),
+		Open:     leftOpen(found, only.ids),
 	}
 	beyond, err := p.beyondBumps(ctx, only)
 	if err != nil {
@@ -185,7 +193,7 @@ func (m *modulePlan) result(
 
 // describe returns a step, which leads from p to next, with its commands and its cost.
 func (p *planner) describe(
-	ctx context.Context, step plan.Step, next *planner, chosen []*modulePlan, only []string,
+	ctx context.Context, step plan.Step, next *planner, chosen []*modulePlan, only namedEntries,
 ) (report.Step, error) {
 	edits := p.edits(next, chosen)
 	commands, err := edits.Commands()
@@ -285,52 +293,4 @@ func causeOnOneLine(err error) string {
 	}
 	parts := append([]string{text.Summary(err)}, text.Explain(err).Details...)
 	return strings.Join(strings.Fields(strings.Join(parts, "; ")), " ")
-}
-
-// beyondBumps is what no move of a dependency closes: the entries of Go, and those of the project's own code.
-type beyondBumps struct {
-	toolchain report.Toolchain
-	open      []report.OpenVuln
-	warnings  []moddiff.Warning
-}
-
-func (p *planner) beyondBumps(ctx context.Context, only []string) (beyondBumps, error) {
-	db, err := p.engine.vulnDB()
-	if err != nil {
-		return beyondBumps{}, err
-	}
-	s := p.side.asBuilt()
-	listed, warnings, err := p.engine.openVulns(ctx, s, p.opts)
-	if err != nil {
-		return beyondBumps{}, err
-	}
-	isWanted := func(v moddiff.Vuln) bool {
-		if len(only) > 0 {
-			return slices.Contains(only, v.ID)
-		}
-		s.annotate(&v, p.opts)
-		isImported := v.Imported == nil || *v.Imported
-		return isImported && !p.allows(vulndb.Match{Vuln: v}) && p.opts.keeps(v.Module)
-	}
-	beyond := beyondBumps{toolchain: report.Toolchain{BuiltWith: listed.BuiltWith}}
-	for _, w := range warnings {
-		_, isDependency := s.list.Lookup(w.Module) // one that is replaced, which the plan lists
-		if !isDependency {
-			beyond.warnings = append(beyond.warnings, w)
-		}
-	}
-	for _, v := range listed.Vulns {
-		isGo := vulndb.IsGo(v.Module)
-		switch {
-		case !isGo && !v.Own, !isWanted(v):
-		case isGo && v.FixedIn != "":
-			beyond.toolchain.Fixes = sortedUnion(beyond.toolchain.Fixes, []string{v.ID})
-		default:
-			beyond.open = append(beyond.open, report.OpenVuln{Vuln: v, Reason: report.OpenNoFix})
-		}
-	}
-	if len(beyond.toolchain.Fixes) > 0 {
-		beyond.toolchain.BuildWith, err = db.GoWithout(ctx, listed.BuiltWith.Version, listed.Platforms, isWanted)
-	}
-	return beyond, err
 }

@@ -142,6 +142,9 @@ func distinctIDs(vulns []moddiff.Vuln) []string {
 }
 
 func newJSONOpenVuln(v OpenVuln) jsonOpenVuln {
+	if v.Own {
+		v.Cause = v.detail().String()
+	}
 	return jsonOpenVuln{
 		ID:           v.ID,
 		Module:       v.Module,
