@@ -63,9 +63,9 @@ func (c *closer) version(ctx context.Context, vulns []moddiff.Vuln) (string, err
 	version := ""
 	for left := vulns; len(left) > 0; {
 		last := slices.MaxFunc(left, func(a, b moddiff.Vuln) int { return semver.Compare(a.FixedIn, b.FixedIn) })
-		version = releases.FirstFrom(last.FixedIn)
-		if version == "" {
-			return "", nil
+		version, err = c.firstPublished(ctx, module.Version{Path: last.Module, Version: last.FixedIn}, releases)
+		if err != nil || version == "" {
+			return "", err
 		}
 		open, err := c.openIn(ctx, vulns[0].Module, version)
 		if err != nil {
@@ -84,6 +84,19 @@ func (c *closer) version(ctx context.Context, vulns []moddiff.Vuln) (string, err
 		}
 	}
 	return version, nil
+}
+
+// firstPublished is [plan.Releases.FirstFrom], except that a fix which only the database knows gives way to the next release.
+func (c *closer) firstPublished(ctx context.Context, fix module.Version, releases plan.Releases) (string, error) {
+	first := releases.FirstFrom(fix.Version)
+	next := releases.After(fix.Version)
+	if first != fix.Version || next == "" || slices.Contains(releases.Listed, first) {
+		return first, nil
+	}
+	if _, err := c.engine.source.GoMod(ctx, fix, ""); err != nil {
+		return next, unlessUnavailable(ctx, err)
+	}
+	return first, nil
 }
 
 // releases returns those of an entry's module. Where they cannot be listed, as offline, none is known to be retracted.

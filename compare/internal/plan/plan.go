@@ -46,6 +46,11 @@ func (r Releases) FirstFrom(version string) string {
 	if !r.Refuses(version) {
 		return version
 	}
+	return r.After(version)
+}
+
+// After returns the first release above version that is not refused, or "".
+func (r Releases) After(version string) string {
 	for _, v := range r.Listed {
 		isAlike := semver.Prerelease(v) == "" && semver.Build(v) == semver.Build(version) // both +incompatible, or neither
 		if isAlike && semver.Compare(v, version) > 0 && !r.Refuses(v) {
