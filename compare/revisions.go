@@ -12,6 +12,7 @@ import (
 
 	"github.com/moddiff/moddiff/gitsrc"
 	"github.com/moddiff/moddiff/internal/pathname"
+	"github.com/moddiff/moddiff/internal/text"
 )
 
 // A target is one of the revisions that an argument REV or PATTERN stands for.
@@ -53,7 +54,7 @@ func (r *Repository) matching(ctx context.Context, pattern string, opts Options)
 	if all := matchBranches(branches, pattern); len(all) > 0 {
 		return all, nil
 	}
-	return nil, err
+	return nil, text.Errorf("%w", err).Advise("No branch matches %q either.", pattern)
 }
 
 // matchBranches returns the branches that a glob matches, the highest number first. A remote's

@@ -157,15 +157,10 @@ func (a *app) findNotes(ctx context.Context, run *changelogRun) (*changelog.Note
 
 // withExtrasHint names the way out if a part that nobody asked for stops the run.
 func (a *app) withExtrasHint(err error) error {
-	extras, ok := errors.AsType[*audit.ExtrasError](err)
-	if !ok {
+	if _, ok := errors.AsType[*audit.ExtrasError](err); !ok {
 		return err
 	}
 	const hint = "moddiff keeps what it wrote current. To do without a part, delete it from the section."
-	if errors.Is(err, compare.ErrVulnDB) && !errors.Is(err, compare.ErrOffline) {
-		// The usual hint for this error is to leave out --vulns, which was not given.
-		return fmt.Errorf("%s\nGive --vulndb the URL or directory that holds index/ and ID/.\n%s", text.Message(extras), hint)
-	}
 	return fmt.Errorf("%w\n%s", err, hint)
 }
 

@@ -47,6 +47,7 @@ var errCheckFailed = errors.New("a check failed")
 // An app is one run.
 type app struct {
 	Process
+	running string // the name of the command
 	flags   flags
 	out     bytes.Buffer // reaches stdout whole, unless the command fails
 	console console
@@ -158,6 +159,7 @@ func (a *app) command() *cobra.Command {
 // start checks the flags and sets up what the commands share. It does no I/O
 // beyond asking for the current directory, and reading --template.
 func (a *app) start(cmd *cobra.Command, offline bool) error {
+	a.running = cmd.Name()
 	if err := a.flags.validate(cmd); err != nil {
 		return usageError(cmd, "%w", err)
 	}

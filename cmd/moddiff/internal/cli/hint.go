@@ -50,7 +50,7 @@ func (a *app) hint(ctx context.Context, err error) string {
 		return a.revisionHint(ctx, e)
 	}
 	switch {
-	case errors.Is(err, moddiff.ErrBadGraph) && len(a.flags.with) == 0:
+	case errors.Is(err, moddiff.ErrBadGraph) && !a.needsGraph():
 		return "To compare go.mod alone, use --scope gomod."
 	case errors.Is(err, moddiff.ErrBadWorkspace):
 		return "To compare one module, leave out --workspace."
@@ -73,8 +73,10 @@ func (a *app) hint(ctx context.Context, err error) string {
 		return "For those of another module, add --module DIR."
 	case errors.Is(err, compare.ErrOffline):
 		return "--offline forbids the network: leave it out, or give --vulndb a directory."
-	case errors.Is(err, compare.ErrVulnDB):
+	case errors.Is(err, compare.ErrVulnDB) && a.flags.vulns:
 		return "Give --vulndb the URL or directory that holds index/ and ID/, or leave out --vulns."
+	case errors.Is(err, compare.ErrVulnDB):
+		return "Give --vulndb the URL or directory that holds index/ and ID/."
 	}
 	return a.importsHint(err)
 }
@@ -84,9 +86,12 @@ const (
 	incompleteHint = "For a report that is marked as incomplete, use --allow-incomplete."
 )
 
-// withoutGraphHint follows the hint about an unavailable go.mod. A bump needs the graph under any scope.
+// needsGraph reports whether the run makes bumps, which take the graph under any scope.
+func (a *app) needsGraph() bool { return len(a.flags.with) > 0 || a.running == "plan" }
+
+// withoutGraphHint follows the hint about an unavailable go.mod.
 func (a *app) withoutGraphHint() string {
-	if len(a.flags.with) > 0 {
+	if a.needsGraph() {
 		return "\n" + incompleteHint
 	}
 	return " To compare go.mod alone, use --scope gomod.\n" + incompleteHint

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,4 +78,10 @@ func incompletePlan(plans *report.Plans) error {
 		}
 	}
 	return err.Advise("Run without --exit-code to see what is unavailable.")
+}
+
+// isEntryID reports whether a name has the form of a vulnerability's ID or alias.
+func isEntryID(name string) bool {
+	prefix, _, _ := strings.Cut(strings.ToUpper(name), "-")
+	return slices.Contains([]string{"GO", "CVE", "GHSA"}, prefix)
 }

@@ -22,6 +22,9 @@ func (a *app) revisionHint(ctx context.Context, unknown *gitsrc.UnknownRevisionE
 	if a.flags.link == "all" && isLinkStyle(name) {
 		return linkHint(name)
 	}
+	if a.running == "plan" && isEntryID(name) {
+		return "To plan for one vulnerability, write --only " + text.ShellWord(name) + "."
+	}
 	if a.exists(name) && name != "" {
 		return "To compare the file or directory of that name, write ./" + name + "."
 	}

@@ -70,6 +70,8 @@ func shownInHelp(cmd *cobra.Command, f *pflag.Flag) bool {
 		return !f.Hidden && cmd.Root().PersistentFlags().Lookup(f.Name) == nil
 	case "versions", "affected", "show":
 		return !f.Hidden && f.Name != "inspect"
+	case "plan":
+		return !f.Hidden && !slices.Contains([]string{"imports", "scope", "workspace"}, f.Name)
 	}
 	return !f.Hidden
 }
