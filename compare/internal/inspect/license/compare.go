@@ -28,7 +28,7 @@ func Changed(from, to []File) bool {
 	return err != nil || Compare(before, after).Changed
 }
 
-// Compare tells how terms differ. The names of files do not count, and neither does a second copy.
+// Compare tells how terms differ. A file that is renamed, split or copied is no change.
 func Compare(from, to Terms) Difference {
 	pairs := [][2]Terms{{from, to}}
 	// Each directory is compared too, so that two licences that swap places are a change.
@@ -38,7 +38,7 @@ func Compare(from, to Terms) Difference {
 			pairs = append(pairs, [2]Terms{from.in(dir), after})
 		}
 	}
-	otherLicenses := (len(from.files) == 0) != (len(to.files) == 0)
+	otherLicenses := (len(from.files) == 0) != (len(to.files) == 0) || relicensesFile(from, to)
 	var added, removed []sentence
 	for _, pair := range pairs {
 		before, after := pair[0], pair[1]
@@ -54,6 +54,20 @@ func Compare(from, to Terms) Difference {
 		OnlyRemoved: !hasOtherTerms && len(removed) > 0,
 		NewText:     excerpt(added),
 	}
+}
+
+// relicensesFile reports whether a file has one licence in place of another. That is
+// a change even if the module had both, as it does if it keeps those of its dependencies.
+func relicensesFile(from, to Terms) bool {
+	before := map[string][]string{}
+	for _, r := range from.files {
+		before[r.file.Name] = bareSet(r.Names)
+	}
+	return slices.ContainsFunc(to.files, func(r reading) bool {
+		was, is := before[r.file.Name], bareSet(r.Names)
+		both := sets.Sorted(slices.Concat(was, is))
+		return len(both) > len(was) && len(both) > len(is)
+	})
 }
 
 func sameLicenses(a, b Terms) bool {

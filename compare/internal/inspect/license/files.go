@@ -31,21 +31,18 @@ type File struct {
 	hash [sha256.Size]byte
 }
 
-// Find returns the licence files at a module's root, and in and above the given
-// directories, sorted by name. It skips blank ones.
+// Find returns the licence files at a module's root, in its directories of licences, and
+// in and above the given directories, sorted by name. It skips blank ones.
 func Find(module fs.FS, dirs []string) (files []File, _ error) {
 	names, err := Names(module, dirs, isLicenseName)
 	if err != nil {
 		return nil, err
 	}
-	for _, dir := range []string{"LICENSES", "licenses"} {
-		collected, err := namesIn(module, dir, func(name string) bool { return isCollected(dir, name) })
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, collected...)
+	collected, err := collectedNames(module)
+	if err != nil {
+		return nil, err
 	}
-	for _, name := range sets.Sorted(names) {
+	for _, name := range sets.Sorted(append(names, collected...)) {
 		f, err := read(module, name)
 		if err != nil {
 			return nil, err
@@ -73,6 +70,33 @@ func Names(module fs.FS, dirs []string, accepts func(name string) bool) (names [
 	return names, nil
 }
 
+// collectedNames returns the licence files in the directories of licences at a module's root.
+func collectedNames(module fs.FS) (names []string, _ error) {
+	entries, err := fs.ReadDir(module, ".")
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		if !e.IsDir() || !isCollectionName(e.Name()) {
+			continue
+		}
+		all, err := namesIn(module, e.Name(), func(string) bool { return true })
+		if err != nil {
+			return nil, err
+		}
+		isPackage := slices.ContainsFunc(all, func(name string) bool { return path.Ext(name) == ".go" })
+		for _, name := range all {
+			if isCollected(path.Base(name), isPackage) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, nil
+}
+
 func namesIn(module fs.FS, dir string, accepts func(name string) bool) (names []string, _ error) {
 	info, err := fs.Stat(module, dir)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
@@ -85,38 +109,6 @@ func namesIn(module fs.FS, dir string, accepts func(name string) bool) (names []
 		}
 	}
 	return names, err
-}
-
-// isLicenseName accepts such names as LICENSE, COPYING3, MIT-LICENSE.txt, EULA.md, GPLv3 and BUSL-1.1.txt.
-func isLicenseName(name string) bool {
-	const (
-		stems    vocabulary = " license licence licenses licences copying unlicense unlicence eula "
-		families vocabulary = " agpl apache apl bsd busl commons copyright edl epl gpl isc lgpl mit mpl ofl sspl "
-		helpers  vocabulary = " header headers template check checker test "
-		programs vocabulary = " .go .s .c .h .cc .cpp .py .js .ts .sh .bash .ps1 .rb .pl .proto .json .yaml .yml" +
-			" .toml .xml .csv .tmpl .tpl .gotmpl .golden .png .svg .gz .bzl .mk "
-	)
-	lower := strings.ToLower(name)
-	parts := strings.FieldsFunc(lower, func(r rune) bool { return r < 'a' || r > 'z' })
-	if name[0] == '.' || programs.has(path.Ext(lower)) || slices.ContainsFunc(parts, helpers.has) {
-		return false
-	}
-	if slices.ContainsFunc(parts, stems.has) {
-		return true
-	}
-	// In lower case and without a version, such a name is more likely that of a page, as in bsd.txt.
-	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), ".md")
-	unversioned := strings.TrimSuffix(strings.ToLower(stem), "-clause")
-	family := strings.TrimRight(unversioned, "v0123456789.-_")
-	return families.has(family) && (family != unversioned || stem == strings.ToUpper(stem))
-}
-
-// isCollected reports whether a file in a module's directory of licences is one.
-// The REUSE convention names each in LICENSES after its licence, but "licenses" may also hold a package's data.
-func isCollected(dir, name string) bool {
-	isText := path.Ext(name) == ".txt"
-	isProse := isText || path.Ext(name) == ".md" || path.Ext(name) == ""
-	return isProse && isLicenseName(name) || isText && dir == "LICENSES"
 }
 
 // read returns nil for a blank file.

@@ -108,12 +108,14 @@ func TestOneFile(t *testing.T) {
 		{"a URL for the text", "Copyright 2020 Acme\nhttps://opensource.org/license/MIT\n", mit, false, "MIT"},
 		{"an SPDX line beside the text", mit, "SPDX-License-Identifier: MIT\n" + mit, false, "MIT"},
 		{"a holder in the appendix", fullApache("[yyyy] [name of copyright owner]"), fullApache("2022 Jane Doe (@jdoe)"), false, "Apache-2.0"},
+		{"rights reserved in the appendix", fullApache("2020 Acme"), fullApache("(c) 2020-2024 Acme Inc. All rights reserved."), false, "Apache-2.0"},
 		{"leftover text, wrapped", own, strings.ToUpper(edit(own, `, on`, "\non")), false, "unknown"},
 		{"a year in a newer licence", busl, edit(busl, `2023`, "2024"), false, "BUSL-1.1"},
 		{"the work's name above its notice", mit, withNotice("widget v2\nCopyright 2020 Acme"), false, "MIT"},
 		{"UTF-16", mit, "\xff\xfe" + edit(edit(mit, `[^\x00-\x7f]|$`, " "), `(?s).`, "$0\x00"), false, "MIT"},
 		{"CR", mit, edit(mit, "\n", "\r"), false, "MIT"},
 		{"a choice in other words", spdx("isc or GPL-2.0+"), spdx("GPL-2.0-or-later OR ISC"), false, "GPL-2.0-or-later ISC"},
+		{"a sentence for a title", mit, edit(mit, `^MIT License`, "This project is licensed under the MIT license."), false, "MIT"},
 		{"no title", mit, edit(mit, `^MIT License`, ""), false, "MIT"},
 		{"holder in a clause", bsd, edit(bsd, `Google LLC`, "the copyright holder"), false, "BSD-3-Clause"},
 		{"holder in the disclaimer", bsd, edit(bsd, `THE COPYRIGHT\s+OWNER OR CONTRIBUTORS`, "ACME INC."), false, "BSD-3-Clause"},
@@ -172,6 +174,7 @@ func TestOneFile(t *testing.T) {
 		{"a clause less", bsd, edit(bsd, `(?s)   \* Neither.*permission\.`, ""), true, "BSD-2-Clause"},
 		{"a rare licence", mit, edit(mit, `(?s), subject to the following.*portions of the Software`, ""), true, "MIT-0"},
 		{"another licence", mit, licensetest.Text(t, "MPL-2.0"), true, "MPL-2.0"},
+		{"which of two applies", "Licensed under MIT.\n\n" + mit + mpl, "Licensed under MPL-2.0.\n\n" + mit + mpl, true, "MIT MPL-2.0 unknown"},
 		{"two in one file", mit, mit + "\n---\n" + apache, true, "Apache-2.0 MIT"},
 		{"huge", mit, mit + strings.Repeat(" ", maxText), true, "unknown"},
 		{"only signs", mit, strings.Repeat("copyright ", 50_000), true, "unknown"},
@@ -191,6 +194,7 @@ func TestSeveralFiles(t *testing.T) {
 	type files = map[string]string
 	namer := &Namer{}
 	const a, b = "You may run it.\n", "You may not sell it.\n"
+	const mit, gpl = "SPDX-License-Identifier: MIT\n", "SPDX-License-Identifier: GPL-3.0-only\n"
 	for _, c := range []struct {
 		name     string
 		from, to files
@@ -203,6 +207,11 @@ func TestSeveralFiles(t *testing.T) {
 		{"two swap places", files{"LICENSE": a, "x/LICENSE": b}, files{"LICENSE": b, "x/LICENSE": a}, true},
 		{"the root loses its own", files{"LICENSE": a, "x/LICENSE": a}, files{"x/LICENSE": a}, true},
 		{"one joins in LICENSES", files{"LICENSE": a}, files{"LICENSE": a, "LICENSES/Zlib.txt": b}, true},
+		{"relicensed to one that it had", files{"LICENSE": mit, "licenses/all.txt": mit + gpl}, files{"LICENSE": gpl, "licenses/all.txt": mit + gpl}, true},
+		{"two swap files", files{"LICENSE": mit, "LICENSE.docs": gpl}, files{"LICENSE": gpl, "LICENSE.docs": mit}, true},
+		{"split", files{"LICENSE": mit + gpl}, files{"LICENSE": mit, "COPYING": gpl}, false},
+		{"joined", files{"LICENSE": mit, "COPYING": gpl}, files{"LICENSE": mit + gpl}, false},
+		{"moved to LICENSES", files{"LICENSE": mit}, files{"LICENSES/MIT.txt": mit}, false},
 		{"the first", files{}, files{"LICENSE": a}, true},
 	} {
 		if got := compare(t, namer, find(t, c.from, "x/y"), find(t, c.to, "x/y")).Changed; got != c.changed {
@@ -274,12 +283,19 @@ func TestUnaccepted(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	want := []string{
-		"APLv2", "BUSL-1.1.txt", "COMMONS-CLAUSE.md", "COPYING.LESSER", "COPYING3", "COPYRIGHT", "EULA.txt", "GPLv3",
-		"LICENCE", "LICENSE-APACHE", "LICENSE-GO", "LICENSE.MPL-2.0", "MIT-LICENSE.txt", "UNLICENSE", "license.md",
-		"licenses/ELASTIC-LICENSE.txt",
+		"APLv2", "BUSL-1.1.txt", "COMMONS-CLAUSE.md", "COPYING.LESSER", "COPYING3", "COPYRIGHT",
+		"COPYRIGHT-MUSL", "EULA.txt", "GPLv3",
+		"LICENCE", "LICENSE-APACHE", "LICENSE-GO", "LICENSE.MPL-2.0", "LICENSES/LicenseRef-Acme.md", "LICENSES/Zlib",
+		"LICENSING.md", "MIT-LICENSE.txt", "THIRD_PARTY_LICENSES/Acme-LICENSE", "UNLICENSE", "license.md",
+		"license/LICENSE", "licenses/ELASTIC-LICENSE.txt", "licenses/LICENSE.MPL", "licenses/acme.txt",
+	}
+	others := []string{
+		"license.go", "license_test.go", ".licenserc.yaml", "license-header.txt", "NOTICE", "PATENTS", "bsd.txt", "mit.go",
+		"LICENSES/OWNERS", "license/a.go", "license/data.txt", "license-server/a.txt", "licenses/README.md",
+		"licenses/Unlicense.lre", "licenses/acme_header.txt", "test-licenses/MIT.txt",
 	}
 	files := map[string]string{}
-	for _, name := range append([]string{"license.go", "license_test.go", ".licenserc.yaml", "license-header.txt", "NOTICE", "PATENTS", "bsd.txt", "mit.go", "license/a.txt", "licenses/a.txt"}, want...) {
+	for _, name := range slices.Concat(want, others) {
 		files[name] = "text"
 	}
 	var got []string

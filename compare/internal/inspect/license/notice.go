@@ -46,10 +46,13 @@ var (
 // isNotice reports whether a text is a copyright sign with years and holders, and no more.
 func isNotice(text string) bool { return sign().MatchString(text) && areNames(text) }
 
+// withoutReservation returns a text without "All rights reserved", which is part of a notice.
+func withoutReservation(text string) string { return reservation().ReplaceAllString(text, ".") }
+
 // withoutNotices returns a paragraph without the lines of its copyright notices.
 // Lines of names belong to the notice above them, or head the paragraph's first.
 func withoutNotices(paragraph string) string {
-	lines := strings.Split(reservation().ReplaceAllString(paragraph, "."), "\n")
+	lines := strings.Split(withoutReservation(paragraph), "\n")
 	first := slices.IndexFunc(lines, isNotice)
 	inNotice := first > 0 && areNames(strings.Join(lines[:first], ","))
 	var rest []string

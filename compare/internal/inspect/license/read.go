@@ -46,7 +46,8 @@ func readText(s *scanner, text string) reading {
 			rest = append(rest, before)
 		}
 		for _, inserted := range s.insertions(m.ID, text[m.Start:m.End]) {
-			if !areNames(inserted) || url().MatchString(inserted) { // a link may lead to more terms
+			hasLink := url().MatchString(inserted) // which may lead to more terms
+			if hasLink || !areNames(withoutReservation(inserted)) {
 				rest = append(rest, inserted)
 			}
 		}
@@ -103,9 +104,12 @@ func (r *reading) addSentences(text string, areParameters bool) {
 
 // titleTest returns a test of whether a sentence only names one of some licences, or is a heading such as "License".
 func titleTest(names []string) func(sentence []string) bool {
-	const around vocabulary = " the a an this is are license licence licenses licensed licenced released distributed" +
-		" under terms of software code project version v new simplified modified revised clause style" +
-		" agreement expat text full see copyright copying "
+	around := vocabulary(" the a an this is are license licence licenses licensed licenced released distributed" +
+		" terms of software code project version v new simplified modified revised clause style" +
+		" agreement expat text full see copyright copying ")
+	if len(bareSet(names)) == 1 { // beside several, "licensed under" says which of them applies
+		around += "under "
+	}
 	own := words(strings.Join(names, " "))
 	for _, l := range patternsOf(names...) {
 		own = append(own, words(fullName(l.LRE))...)

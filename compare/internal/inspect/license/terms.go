@@ -88,9 +88,9 @@ func (t Terms) in(dir string) Terms {
 	return Terms{slices.DeleteFunc(slices.Clone(t.files), func(r reading) bool { return r.dir() != dir })}
 }
 
-// dir returns the directory that a licence file is about.
+// dir returns the directory that a licence file is about. Those in LICENSES are about the root.
 func (r reading) dir() string {
-	if dir := path.Dir(r.file.Name); !strings.EqualFold(dir, "licenses") {
+	if dir := path.Dir(r.file.Name); !stems.has(strings.ToLower(dir)) {
 		return dir
 	}
 	return "."
