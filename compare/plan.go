@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -222,19 +221,42 @@ func (p *planner) describe(
 		Fixes:      vulnsOf(step.Fixes),
 		Avoids:     vulnsOf(step.Avoids),
 		Introduces: vulnsOf(step.Introduces),
+		BuiltMoves: builtMoves(p.side, next.side),
 		NotChecked: checked.checklist.LookupFailed,
 	}
 	for _, code := range step.Forced {
 		described.Followed = append(described.Followed, module.Version{Path: code, Version: step.Bumps[code]})
 	}
-	asBuilt := cmp.Or(checked.modules[0].workspace, &checked.modules[0])
-	for _, row := range asBuilt.drift.Rows() {
-		if row.Use() == moddiff.UseBuilt {
-			described.BuiltMoves++
-		}
-	}
 	described.Findings = slices.DeleteFunc(checked.checklist.Findings, func(f report.Finding) bool { return f.Rule == "open" })
 	return described, nil
+}
+
+// builtMoves counts the modules that begin or cease to be built, or are built from other code.
+func builtMoves(before, after side) (n int) {
+	was, now := before.builtCode(), after.builtCode()
+	for path, code := range now {
+		if was[path] != code {
+			n++
+		}
+	}
+	for path := range was {
+		if _, stays := now[path]; !stays {
+			n++
+		}
+	}
+	return n
+}
+
+// builtCode returns the code of each module that is built, by the module's path.
+func (s side) builtCode() map[string]module.Version {
+	list := s.asBuilt().list
+	built := map[string]module.Version{}
+	for _, m := range list.Modules {
+		if list.Usage.Of(m.Path).Use == moddiff.UseBuilt {
+			built[m.Path] = codeOf(m)
+		}
+	}
+	return built
 }
 
 func vulnsOf(entries []plan.Entry) (vulns []moddiff.Vuln) {

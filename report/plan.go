@@ -51,7 +51,7 @@ type Step struct {
 	Introduces []moddiff.Vuln // imported ones that no version closes
 	Siblings   []SiblingEffect
 
-	BuiltMoves int       // how many built modules are added, changed or removed
+	BuiltMoves int       // how many modules join the build, leave it, or change in it
 	Findings   []Finding // of the checklist for a patch release
 	NotChecked bool      // a lookup of that checklist failed
 }
