@@ -48,7 +48,8 @@ func (c *Config) finding(r rule, opts Options, h hit) report.Finding {
 	}
 	a, isAllowed := c.allowanceFor(r.name, h, opts.Today)
 	if !isAllowed {
-		f.Advice = slices.Concat(c.endedAllowances(r.name, h, opts.Today), f.Advice)
+		h.advise(h.howToAllow)
+		f.Advice = slices.Concat(c.endedAllowances(r.name, h, opts.Today), h.advice)
 		return f
 	}
 	f.Level = report.LevelAllowed

@@ -23,6 +23,8 @@ type hit struct {
 	what   span.Text   // one sentence, without its period
 	advice []span.Text // whole sentences; see [hit.advise]
 
+	howToAllow span.Text // the last advice, unless it is allowed already
+
 	unproven bool             // it is a warning even if the rule is an error
 	pos      moddiff.Position // by default, the line that decides on required
 }

@@ -7,13 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/moddiff/moddiff/compare/internal/inspect/license"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/phrase"
 	"github.com/moddiff/moddiff/internal/sets"
-	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
 )
 
@@ -65,7 +62,7 @@ func (s *subject) termsToRead(row *moddiff.Row) (h hit, ok bool) {
 	}
 	h.advise(s.fixedByInspected(row).sentence(), span.Format("Read them with moddiff show %s.", span.Path(in.To.Path)))
 	if showsText {
-		h.advise(span.Format("To accept them, add this under allow: %s", span.Code(allowEntry(h))))
+		h.howToAllow = span.Format("To accept them, add this under allow: %s", span.Code(allowEntry(h)))
 	}
 	return h, true
 }
@@ -108,31 +105,4 @@ func (c *Config) unlisted(in *moddiff.Inspection) (names []string) {
 		names = append(names, license.Unaccepted(condition, isListed)...)
 	}
 	return sets.Sorted(names)
-}
-
-// licenses parses the list of licences that a newly built module may have.
-func (p parser) licenses(node *yaml.Node) ([]string, error) {
-	if isEmpty(node) {
-		return nil, nil
-	}
-	if node.Kind != yaml.SequenceNode {
-		return nil, p.errorf(node, "licenses must be a list").
-			Advise(`Write it as "licenses: [MIT, Apache-2.0]".`)
-	}
-	names := []string{}
-	known := license.Known()
-	for _, entry := range node.Content {
-		entry = resolved(entry)
-		isKnown := slices.ContainsFunc(known, func(name string) bool { return license.Accepts(entry.Value, name) })
-		if entry.Kind != yaml.ScalarNode || !isKnown {
-			advice := "Give each licence an entry with its SPDX name, such as MIT or BSD-3-Clause."
-			if near := text.Nearest(entry.Value, known, 1); len(near) > 0 && entry.Value != "" {
-				advice = fmt.Sprintf("Did you mean %q?", near[0])
-			}
-			return nil, p.errorf(entry, "%q is not a licence that SPDX lists", entry.Value).
-				Advise("%s", advice)
-		}
-		names = append(names, entry.Value)
-	}
-	return names, nil
 }

@@ -170,6 +170,9 @@ func (p parser) denial(node *yaml.Node) (denial, error) {
 	case d.module == "":
 		return d, p.errorf(node, "this entry of deny has no module").
 			Advise(`Add "module:" with a path, or a pattern as in GOPRIVATE.`)
+	case strings.Contains(d.module, ":"):
+		return d, p.errorf(values["module"], "%q would match no module", d.module).
+			Advise("Write the module's path, as in go.mod, and not a URL.")
 	case d.reason == "":
 		return d, p.errorf(node, "this entry of deny has no reason").
 			Advise(`Add "reason:" and say why, or what to use instead; it is shown with the finding.`)

@@ -116,9 +116,41 @@ func TestConfigErrors(t *testing.T) {
 		v1 + "deny:\n- module: a.io":                  "f:3: this entry of deny has no reason",
 		v1 + "deny:\n- reason: x":                     "f:3: this entry of deny has no module",
 		v1 + "deny:\n- module: a.io/...":              `f:3: "a.io/..." is not a module pattern`,
+
+		v1 + "deny:\n- module: https://a.io": `f:3: "https://a.io" would match no module`,
 	} {
 		if _, err := ParseConfig("f", []byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.80q:\n got %v\nwant %s", data, err, want)
+		}
+	}
+}
+
+func TestListedLicenses(t *testing.T) {
+	const noGuess = "such as MIT or BSD-3-Clause."
+	for name, advice := range map[string]string{
+		"busl-1.1":        "",
+		"GPL-2.0+":        "",
+		"LicenseRef-Acme": "",
+		"unknown":         "",
+
+		"BSL-1.1":            `The Business Source License is "BUSL-1.1"`,
+		"BSD":                `Did you mean "BSD-2-Clause" or "BSD-3-Clause"?`,
+		"GPLv3":              `Did you mean "GPL-2.0" or "GPL-3.0"?`,
+		"MPL":                `Did you mean "MPL-2.0"?`,
+		"Apache 2":           `Did you mean "Apache-2.0"?`,
+		"BSD-2-Clause-Patnt": `Did you mean "BSD-2-Clause-Patent"?`,
+		"none":               noGuess,
+		"''":                 noGuess,
+		"MIT OR ISC":         "an entry of its own",
+
+		"GPL-2.0-only WITH Classpath-exception-2.0": "List the licence alone",
+	} {
+		_, err := ParseConfig("f", []byte("version: 1\nlicenses: ["+name+"]"))
+		switch {
+		case advice == "" && err != nil:
+			t.Errorf("%s: %v", name, err)
+		case advice != "" && (err == nil || !strings.Contains(err.Error(), advice)):
+			t.Errorf("%s:\n got %v\nwant %s", name, err, advice)
 		}
 	}
 }

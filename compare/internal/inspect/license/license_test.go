@@ -110,6 +110,7 @@ func TestOneFile(t *testing.T) {
 		{"a holder in the appendix", fullApache("[yyyy] [name of copyright owner]"), fullApache("2022 Jane Doe (@jdoe)"), false, "Apache-2.0"},
 		{"rights reserved in the appendix", fullApache("2020 Acme"), fullApache("(c) 2020-2024 Acme Inc. All rights reserved."), false, "Apache-2.0"},
 		{"leftover text, wrapped", own, strings.ToUpper(edit(own, `, on`, "\non")), false, "unknown"},
+		{"https in leftover text", own + "Ask http://example.com/a", own + "Ask https://example.com/a", false, "unknown"},
 		{"a year in a newer licence", busl, edit(busl, `2023`, "2024"), false, "BUSL-1.1"},
 		{"the work's name above its notice", mit, withNotice("widget v2\nCopyright 2020 Acme"), false, "MIT"},
 		{"UTF-16", mit, "\xff\xfe" + edit(edit(mit, `[^\x00-\x7f]|$`, " "), `(?s).`, "$0\x00"), false, "MIT"},
@@ -232,6 +233,7 @@ func TestLeftoverText(t *testing.T) {
 		{"a sentence goes", mit + "\nDo not sell it.\n", Difference{Changed: true, OnlyRemoved: true}},
 		{"a word goes", mit + "\nPlease tell your friends. Do sell it.\n", Difference{Changed: true, NewText: "Do sell it."}},
 		{"a sentence comes", mit + remarks + "Pay\nus.", Difference{Changed: true, NewText: "Pay us."}},
+		{"a link comes", mit + remarks + "Ask http://example.com", Difference{Changed: true, NewText: "Ask http://example.com"}},
 		{"the licence goes too", "Do not sell it.\n", Difference{Changed: true}},
 	} {
 		from, to := find(t, map[string]string{"LICENSE": mit + remarks}), find(t, map[string]string{"LICENSE": c.to})

@@ -10,7 +10,7 @@ import (
 )
 
 // keyPrefix stands before a text's hash in the store. Raise its number with any change to the readings.
-const keyPrefix = "license 7 "
+const keyPrefix = "license 8 "
 
 // A Namer reads licence files. It loads patterns only for a text that it has not seen,
 // and only those that could match. It is safe for concurrent use.

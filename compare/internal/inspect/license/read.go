@@ -76,7 +76,7 @@ func (r *reading) takeSPDXLine(line string) string {
 func (r *reading) takeURL(url string) string {
 	name := nameOfURL(url)
 	if name == "" {
-		return strings.Replace(url, "http://", "https://", 1)
+		return url
 	}
 	r.Names = append(r.Names, name)
 	return ""
@@ -94,12 +94,19 @@ func (r *reading) addSentences(text string, areParameters bool) {
 				continue
 			}
 			r.Sentences = append(r.Sentences, sentence{
-				Words:       strings.Join(words(yearsOfNotice().ReplaceAllString(written, "copyright ")), " "),
+				Words:       comparedWords(written),
 				Text:        strings.Join(strings.Fields(written), " "),
 				IsParameter: areParameters,
 			})
 		}
 	}
+}
+
+// comparedWords returns the words of a sentence, without the years of a notice, and with https for http.
+func comparedWords(written string) string {
+	written = yearsOfNotice().ReplaceAllString(written, "copyright ")
+	written = strings.ReplaceAll(written, "http://", "https://")
+	return strings.Join(words(written), " ")
 }
 
 // titleTest returns a test of whether a sentence only names one of some licences, or is a heading such as "License".

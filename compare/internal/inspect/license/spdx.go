@@ -19,6 +19,16 @@ func Known() []string {
 	return slices.Concat(spdxlicenses.GetLicenses(), spdxlicenses.GetDeprecated(), []string{moddiff.UnknownLicense})
 }
 
+// IsKnown reports whether a name is one of [Known], or one that an author makes up, such as LicenseRef-Acme.
+// An expression is none: [Accepts] would take a licence with an exception for the licence alone.
+func IsKnown(name string) bool {
+	if strings.Contains(name, " ") {
+		return false
+	}
+	isMadeUp := strings.HasPrefix(strings.ToLower(name), "licenseref-")
+	return isMadeUp || slices.ContainsFunc(Known(), func(known string) bool { return Accepts(name, known) })
+}
+
 // spdxName returns the SPDX name that s is in any case, or "".
 func spdxName(s string) string {
 	for _, lookup := range []func(string) (bool, string){spdxlicenses.IsActiveLicense, spdxlicenses.IsDeprecatedLicense} {
