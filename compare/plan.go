@@ -151,11 +151,13 @@ func (m *modulePlan) result(
 	ctx context.Context, chosen []*modulePlan, only namedEntries,
 ) (report.Plan, []moddiff.Warning, error) {
 	p, s, found := m.planner, m.side, m.found
+	packagesMatter := len(only.ids) == 0 // a named entry counts whether or not it is imported
 	result := report.Plan{
 		Revision: s.source.Revision,
 		Module:   s.list.Path,
 		Dir:      s.place.Dir,
 		Go:       s.list.Go,
+		Narrowed: len(s.build.Platforms) > 0 || packagesMatter && len(s.build.Packages) > 0,
 		Open:     leftOpen(found, only.ids),
 	}
 	beyond, err := p.beyondBumps(ctx, only)

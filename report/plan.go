@@ -29,6 +29,7 @@ type Plan struct {
 	Module, Dir string
 	Go          string // the go line before the steps
 	Incomplete  bool   // some of the revision's dependencies could not be read
+	Narrowed    bool   // the options or the config choose packages or platforms, and others may have more entries
 
 	Steps     []Step     // at most two, in the order to run them
 	Open      []OpenVuln // after the last

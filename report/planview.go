@@ -55,6 +55,8 @@ func (p *Plans) verdict(plan Plan) span.Text {
 		return span.Words("No bump is known, but not all could be read.").Tone(span.Caution)
 	case p.Filtered:
 		return span.Words("Nothing to bump in the chosen dependencies. The others were not looked at.")
+	case plan.Narrowed:
+		return span.Words("Nothing to bump for the chosen packages and platforms. The others were not looked at.")
 	case len(p.Only) > 0:
 		return span.Format("Nothing to bump: no dependency has %s.", phrase.Identifiers(p.Only)).Tone(span.Good)
 	}
