@@ -64,7 +64,7 @@ func followSiblings(ctx context.Context, modules []*modulePlan) (pending []*modu
 	for stage := range plan.Stages {
 		joint := sync.OnceValues(func() (*Source, error) { return afterAll(ctx, modules, stage) })
 		for _, m := range modules {
-			if len(m.siblingBumps(stage, modules)) == 0 {
+			if !slices.ContainsFunc(modules, func(other *modulePlan) bool { return m.isRaisedBy(other, stage) }) {
 				continue
 			}
 			changed, err := m.follow(ctx, stage, joint, modules)
@@ -93,6 +93,24 @@ func afterAll(ctx context.Context, modules []*modulePlan, last plan.Stage) (sour
 		}
 	}
 	return source, nil
+}
+
+// isRaisedBy reports whether another module's steps, up to a stage, move anything beyond what m selects by then.
+// Their bumps alone do not tell: a lower version than m's may require more than m's does.
+func (m *modulePlan) isRaisedBy(other *modulePlan, stage plan.Stage) bool {
+	if !m.side.isMovedBy(other.side) {
+		return false
+	}
+	own := m.found.At(stage).After
+	for earlier := range stage + 1 {
+		for code, version := range other.found.At(earlier).After.Versions {
+			isMoved := version != other.found.Start.Versions[code]
+			if isMoved && own.Versions[code] != "" && semver.Compare(version, own.Versions[code]) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // siblingBumps returns those bumps of other modules, up to a stage, that go beyond what m selects by then.

@@ -15,7 +15,10 @@ import (
 // replace, by one in each direction, or by a go.work. In every other run, all first steps come first.
 func TestPlansOfSeveralModules(t *testing.T) {
 	needPlanJudges(t)
-	seeds := []uint64{28} // here a first step would make the other module need a newer Go
+	seeds := []uint64{
+		28, // a first step would make the other module need a newer Go
+		70, // one module's bump is lower than the other's, and requires more
+	}
 	for seed := range max(*planSeeds/2, 3) {
 		seeds = append(seeds, seed)
 	}
