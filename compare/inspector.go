@@ -18,7 +18,7 @@ import (
 )
 
 // inspectionVersion is part of every key. Raise it with any change that can alter an inspection.
-const inspectionVersion = 17
+const inspectionVersion = 18
 
 // An inspector opens the code of pairs of modules, and compares it.
 type inspector struct {

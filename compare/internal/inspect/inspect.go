@@ -132,7 +132,7 @@ func Patch(ctx context.Context, from, to Side) (files []moddiff.FileDiff, langua
 		return nil, language, err
 	}
 	code.judgeGains(from, to)
-	if license.Changed(was.texts, is.texts) {
+	if license.Changed(was.texts, is.texts, code.sharedDirs()) {
 		for i := range licenses {
 			licenses[i].Priority = moddiff.PriorityFlagged
 		}

@@ -73,6 +73,16 @@ func bothLicenses(from, to Side, code codeDiff) (was, is licenses, err error) {
 	return was, is, err
 }
 
+// sharedDirs returns the directories of the packages that both sides build, in any order.
+func (d codeDiff) sharedDirs() (dirs []string) {
+	for dir := range d.before.packages {
+		if _, stays := d.after.packages[dir]; stays {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
 // compareLicenses fills in what an inspection says of licences.
 func compareLicenses(
 	ctx context.Context, in *moddiff.Inspection, from, to Side, code codeDiff, namer *license.Namer,
@@ -96,7 +106,7 @@ func compareLicenses(
 	in.LicenseHashes = after.Hashes()
 
 	onBothSides := len(from.all()) > 0 && len(to.all()) > 0
-	difference := license.Compare(before, after)
+	difference := license.Compare(before, after, code.sharedDirs())
 	if !onBothSides || !difference.Changed {
 		return nil
 	}

@@ -42,7 +42,7 @@ func (s *subject) termsToRead(row *moddiff.Row) (h hit, ok bool) {
 	showsText := in.LicenseText != ""
 	switch {
 	case hasNewTerms && slices.Equal(in.FromLicenses, in.ToLicenses):
-		h = movedHit(row, span.Format("has other terms in the text of its licence (%s)", to))
+		h = movedHit(row, span.Format("has other terms in its licence files (%s)", to))
 	case hasNewTerms:
 		h = movedHit(row, span.Format("has other licence terms: %s → %s", from, to))
 	case !in.BuiltBefore && len(unlisted) > 0:

@@ -1,6 +1,7 @@
 package license
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ type Difference struct {
 }
 
 // Changed reports whether the terms of two versions' files differ, or may. It is for a caller without a [Namer].
-func Changed(from, to []File) bool {
+func Changed(from, to []File, packages []string) bool {
 	if slices.Equal(from, to) {
 		return false
 	}
@@ -25,11 +26,12 @@ func Changed(from, to []File) bool {
 		return true
 	}
 	after, err := n.Terms(to)
-	return err != nil || Compare(before, after).Changed
+	return err != nil || Compare(before, after, packages).Changed
 }
 
 // Compare tells how terms differ. A file that is renamed, split or copied is no change.
-func Compare(from, to Terms) Difference {
+// packages are the directories of those that both sides build.
+func Compare(from, to Terms, packages []string) Difference {
 	pairs := [][2]Terms{{from, to}}
 	// Each directory is compared too, so that two licences that swap places are a change.
 	// One that loses its files has those above it, except the root.
@@ -38,7 +40,8 @@ func Compare(from, to Terms) Difference {
 			pairs = append(pairs, [2]Terms{from.in(dir), after})
 		}
 	}
-	otherLicenses := (len(from.files) == 0) != (len(to.files) == 0) || relicensesFile(from, to)
+	oneHasNoFile := (len(from.files) == 0) != (len(to.files) == 0)
+	otherLicenses := oneHasNoFile || relicensesFile(from, to) || relicensesPackage(from, to, packages)
 	var added, removed []sentence
 	for _, pair := range pairs {
 		before, after := pair[0], pair[1]
@@ -68,6 +71,31 @@ func relicensesFile(from, to Terms) bool {
 		both := sets.Sorted(slices.Concat(was, is))
 		return len(both) > len(was) && len(both) > len(is)
 	})
+}
+
+// relicensesPackage reports whether a package comes under a licence that it did not have, as when it loses its own file.
+func relicensesPackage(from, to Terms, packages []string) bool {
+	before, after := from.licensesByDir(), to.licensesByDir()
+	return slices.ContainsFunc(packages, func(dir string) bool {
+		was := nearest(before, dir)
+		return slices.ContainsFunc(nearest(after, dir), func(name string) bool { return !slices.Contains(was, name) })
+	})
+}
+
+func (t Terms) licensesByDir() map[string][]string {
+	byDir := map[string][]string{}
+	for _, r := range t.files {
+		byDir[r.dir()] = append(byDir[r.dir()], bareSet(r.Names)...)
+	}
+	return byDir
+}
+
+// nearest returns the licences of a directory, or of the first above it that has any.
+func nearest(byDir map[string][]string, dir string) []string {
+	for len(byDir[dir]) == 0 && path.Dir(dir) != dir {
+		dir = path.Dir(dir)
+	}
+	return byDir[dir]
 }
 
 func sameLicenses(a, b Terms) bool {

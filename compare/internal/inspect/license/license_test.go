@@ -42,7 +42,7 @@ func terms(t *testing.T, n *Namer, files []File) Terms {
 
 func compare(t *testing.T, n *Namer, from, to []File) Difference {
 	t.Helper()
-	return Compare(terms(t, n, from), terms(t, n, to))
+	return Compare(terms(t, n, from), terms(t, n, to), []string{"x/y"})
 }
 
 func TestOneFile(t *testing.T) {
@@ -210,6 +210,9 @@ func TestSeveralFiles(t *testing.T) {
 		{"one joins in LICENSES", files{"LICENSE": a}, files{"LICENSE": a, "LICENSES/Zlib.txt": b}, true},
 		{"relicensed to one that it had", files{"LICENSE": mit, "licenses/all.txt": mit + gpl}, files{"LICENSE": gpl, "licenses/all.txt": mit + gpl}, true},
 		{"two swap files", files{"LICENSE": mit, "LICENSE.docs": gpl}, files{"LICENSE": gpl, "LICENSE.docs": mit}, true},
+		{"a package loses its own", files{"LICENSE": gpl, "x/LICENSE": mit, "x/y/LICENSE": gpl}, files{"LICENSE": gpl, "x/LICENSE": mit}, true},
+		{"a package gets its own", files{"LICENSE": gpl, "x/LICENSE": mit}, files{"LICENSE": gpl, "x/LICENSE": mit, "x/y/LICENSE": gpl}, true},
+		{"a package loses a copy", files{"LICENSE": gpl, "x/LICENSE": mit, "x/y/LICENSE": mit}, files{"LICENSE": gpl, "x/LICENSE": mit}, false},
 		{"split", files{"LICENSE": mit + gpl}, files{"LICENSE": mit, "COPYING": gpl}, false},
 		{"joined", files{"LICENSE": mit, "COPYING": gpl}, files{"LICENSE": mit + gpl}, false},
 		{"moved to LICENSES", files{"LICENSE": mit}, files{"LICENSES/MIT.txt": mit}, false},
