@@ -67,6 +67,9 @@ func (m *modules) readVendor(mode string) error {
 		})
 		return nil
 	}
+	if m.list.Edited && hasOtherCode(list, m.list) {
+		return nil
+	}
 	v := newVendorDir(dir, list)
 	if stale, ok := v.disagrees(m.list, m.hasLaxVendor()); ok {
 		if m.list.Edited { // go mod vendor follows a bump, and copies from the zips
@@ -87,6 +90,15 @@ func (m *modules) readVendor(mode string) error {
 	}
 	m.files.prefetch(dirs, false)
 	return nil
+}
+
+// hasOtherCode reports whether any vendored packages are of another version than the selected one. After
+// a bump in one member of a workspace, another may still require that version, so that no requirement disagrees.
+func hasOtherCode(vendored *vendorlist.List, list *moddiff.BuildList) bool {
+	return slices.ContainsFunc(vendored.Modules, func(m *vendorlist.Module) bool {
+		selected, _ := list.Lookup(m.Path)
+		return len(m.Packages) > 0 && m.Version != selected.Version
+	})
 }
 
 // skipsVendor reports whether a value of -mod makes the go command build without vendor/. In a workspace it refuses "mod".
