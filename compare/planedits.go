@@ -101,7 +101,7 @@ func (s side) commandPlace() plan.Place {
 
 // needsWorkspace reports whether a module imports another member of its workspace without requiring it.
 func (s side) needsWorkspace() bool {
-	if s.workspace == nil {
+	if s.workspace == nil || s.workspace.graph == nil {
 		return false
 	}
 	graph := s.workspace.graph

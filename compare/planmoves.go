@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"slices"
 
@@ -155,18 +156,36 @@ func isInGoWork(r moddiff.Replacement) bool { return path.Base(r.Pos.File) == "g
 func (p *planner) tidied(ctx context.Context, source *Source, bumps plan.Bumps) (side, error) {
 	for {
 		s, err := p.sideOf(ctx, source, p.opts.Imports)
-		if err != nil || !goversion.PrunesGraph(s.list.Go) {
+		if err != nil || !goversion.PrunesGraph(s.list.Go) || s.needsWorkspace() {
 			return s, err
 		}
-		unlisted := s.unlistedProviders()
+		alone, err := p.withoutWorkspace(ctx, s)
+		if err != nil {
+			return side{}, err
+		}
+		unlisted := alone.unlistedProviders()
 		if len(unlisted) == 0 {
-			return p.withoutFormerProviders(ctx, s, bumps)
+			return p.withoutFormerProviders(ctx, s, alone, bumps)
 		}
 		source, err = p.engine.withBumps(ctx, source, s.place, unlisted, p.opts)
 		if err != nil {
 			return side{}, err
 		}
 	}
+}
+
+// withoutWorkspace returns the module as go mod tidy sees it, which reads no go.work.
+// It is s itself if that imports a package which only the workspace provides.
+func (p *planner) withoutWorkspace(ctx context.Context, s side) (side, error) {
+	if s.workspace == nil {
+		return s, nil
+	}
+	opts := Options{Build: s.build, Imports: p.opts.Imports, AllowIncomplete: true}
+	alone, err := p.engine.resolveSide(ctx, side{source: s.source, place: s.place, build: s.build}, opts)
+	if errors.Is(err, ErrNotProvided) {
+		return s, nil
+	}
+	return alone, err
 }
 
 func (s side) unlistedProviders() (unlisted []module.Version) {
@@ -189,11 +208,15 @@ func (s side) usesModule(modulePath string) bool {
 
 // withoutFormerProviders drops the requirements that the bumps leave unused. One that was
 // unused before may be there for the tests of a dependency, whose imports are not read.
-func (p *planner) withoutFormerProviders(ctx context.Context, s side, bumps plan.Bumps) (side, error) {
+func (p *planner) withoutFormerProviders(ctx context.Context, s, alone side, bumps plan.Bumps) (side, error) {
+	before, err := p.withoutWorkspace(ctx, p.side)
+	if err != nil {
+		return side{}, err
+	}
 	tree, err := s.source.tree.EditGoMod(placeFile(s.place), func(f *modfile.File) error {
 		for _, r := range s.list.Requires {
-			isUnused := s.list.Usage.Of(r.Path).Use == moddiff.UseUnused
-			if !isUnused || !p.side.usesModule(r.Path) || bumps[r.Path] != "" {
+			isUnused := alone.list.Usage.Of(r.Path).Use == moddiff.UseUnused
+			if !isUnused || !before.usesModule(r.Path) || bumps[r.Path] != "" {
 				continue
 			}
 			if err := f.DropRequire(r.Path); err != nil {

@@ -81,11 +81,11 @@ func followSiblings(ctx context.Context, modules []*modulePlan) (pending []*modu
 	return pending, nil
 }
 
-// afterAll returns the source that has the steps of all modules, up to a stage.
+// afterAll returns the source that has the steps of all modules up to a stage, made in the order of their plans.
 func afterAll(ctx context.Context, modules []*modulePlan, last plan.Stage) (source *Source, err error) {
 	source = modules[0].side.source
 	for stage := range last + 1 {
-		for _, m := range slices.Backward(modules) {
+		for _, m := range modules {
 			source, _, err = m.bumped(ctx, source, m.found.At(stage).Bumps)
 			if err != nil {
 				return nil, err

@@ -16,8 +16,11 @@ import (
 func TestPlansOfSeveralModules(t *testing.T) {
 	needPlanJudges(t)
 	seeds := []uint64{
-		28, // a first step would make the other module need a newer Go
-		70, // one module's bump is lower than the other's, and requires more
+		28,  // a first step would make the other module need a newer Go
+		70,  // one module's bump is lower than the other's, and requires more
+		176, // the workspace's vendor/ has the version that the other module still requires
+		203, // only the other member uses a module that a bump raises, so tidying does not list it
+		234, // the go line depends on whose step comes first
 	}
 	for seed := range max(*planSeeds/2, 3) {
 		seeds = append(seeds, seed)
