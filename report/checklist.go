@@ -49,6 +49,14 @@ func (c *Checklist) results() []ruleResult {
 	return results
 }
 
+// shownResults is results, less the idle ones if both ends are identical.
+func (c *Checklist) shownResults() []ruleResult {
+	if c.Identical {
+		return slices.DeleteFunc(c.results(), c.isIdle)
+	}
+	return c.results()
+}
+
 func (c *Checklist) resultOf(rule Rule) ruleResult {
 	result := ruleResult{Rule: rule, outcome: passed}
 	switch {
@@ -73,11 +81,14 @@ func (c *Checklist) resultOf(rule Rule) ruleResult {
 }
 
 // isIdle reports whether a rule found nothing, and did not fail to look.
+// One that needs imports has something to judge, which go.mod files cannot tell.
 func (c *Checklist) isIdle(result ruleResult) bool {
 	if result.Standalone {
 		return false
 	}
-	failedToLook := func(n NotChecked) bool { return n.Rule == result.Name && n.Need == "" }
+	failedToLook := func(n NotChecked) bool {
+		return n.Rule == result.Name && (n.Need == "" || n.Need == NeedImports)
+	}
 	return len(result.findings) == 0 && !slices.ContainsFunc(c.NotChecked, failedToLook)
 }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -13,10 +12,7 @@ import (
 func checklistView(r *Report, format Format, opts Options) []doc.Block {
 	r = r.withDistinctFindings()
 	c := r.Checklist
-	results := c.results()
-	if c.Identical {
-		results = slices.DeleteFunc(results, c.isIdle)
-	}
+	results := c.shownResults()
 	if len(results) == 0 && r.Complete() && len(r.doubts()) == 0 {
 		line := span.Format("%s: nothing to compare, as dependencies come from the same files.", r.checkedRange())
 		return []doc.Block{doc.Paragraph{Text: line.Tone(span.Caution)}}
@@ -63,8 +59,8 @@ func (r *Report) checklistNotices() (notices []doc.Block) {
 
 // totals returns "1 error, 2 warnings, 1 rule not checked".
 func (c *Checklist) totals() span.Text {
-	judgedTo := slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Standalone })
-	if c.Identical && len(c.Findings) == 0 && !judgedTo {
+	shown := c.shownResults()
+	if c.Identical && len(shown) == 0 {
 		return span.Words("nothing to check")
 	}
 	count := map[outcome]int{}
@@ -75,8 +71,14 @@ func (c *Checklist) totals() span.Text {
 	if count[allowed] > 0 {
 		totals = append(totals, span.Format("%s allowed", span.Int(count[allowed])))
 	}
-	if len(c.NotChecked) > 0 {
-		totals = append(totals, span.Format("%s not checked", span.Count(len(c.NotChecked), "rule")))
+	notChecked := 0
+	for _, result := range shown {
+		if !result.notChecked.IsZero() {
+			notChecked++
+		}
+	}
+	if notChecked > 0 {
+		totals = append(totals, span.Format("%s not checked", span.Count(notChecked, "rule")))
 	}
 	return span.Join(", ", totals...)
 }
