@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/moddiff/moddiff/internal/doc"
 	"github.com/moddiff/moddiff/internal/doc/span"
@@ -59,8 +60,9 @@ func (r *Report) checklistNotices() (notices []doc.Block) {
 
 // totals returns "1 error, 2 warnings, 1 rule not checked".
 func (c *Checklist) totals() span.Text {
-	shown := c.shownResults()
-	if c.Identical && len(shown) == 0 {
+	judgedTo := slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Standalone })
+	needsImports := slices.ContainsFunc(c.NotChecked, func(n NotChecked) bool { return n.Need == NeedImports })
+	if c.Identical && len(c.Findings) == 0 && !judgedTo && !needsImports {
 		return span.Words("nothing to check")
 	}
 	count := map[outcome]int{}
@@ -72,7 +74,7 @@ func (c *Checklist) totals() span.Text {
 		totals = append(totals, span.Format("%s allowed", span.Int(count[allowed])))
 	}
 	notChecked := 0
-	for _, result := range shown {
+	for _, result := range c.shownResults() {
 		if !result.notChecked.IsZero() {
 			notChecked++
 		}
