@@ -11,6 +11,7 @@ import (
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/compare/internal/vulndb"
 	"github.com/moddiff/moddiff/internal/doc/span"
+	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/internal/pathname"
 	"github.com/moddiff/moddiff/internal/text"
 	"github.com/moddiff/moddiff/moddiff"
@@ -166,6 +167,7 @@ func (m *modulePlan) result(
 	}
 	result.Toolchain = beyond.toolchain
 	result.Open = append(result.Open, beyond.open...)
+	var effects []report.SiblingEffect // of the steps so far
 	for _, step := range found.Steps {
 		next, err := p.after(ctx, step.Bumps)
 		if err != nil {
@@ -176,6 +178,11 @@ func (m *modulePlan) result(
 			return report.Plan{}, nil, err
 		}
 		described.Siblings = m.effectsOn(chosen, step)
+		effects = append(effects, described.Siblings...)
+		described.Go = m.goLineAfter(effects, chosen, described.Go)
+		if goversion.RaisesLanguage(step.After.Go, described.Go) {
+			described.NeedsGo = described.Go
+		}
 		result.Steps = append(result.Steps, described)
 		p = next
 	}

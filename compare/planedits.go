@@ -43,6 +43,9 @@ func (p *planner) edits(next *planner, chosen []*modulePlan) plan.Edits {
 	for _, follower := range followers {
 		edits.Followers = append(edits.Followers, follower.commandPlace())
 	}
+	if slices.ContainsFunc(followers, p.side.buildsFromDirectory) { // so tidying them outdates it in turn
+		edits.Followers = append(edits.Followers, edits.Module)
+	}
 	for _, touched := range append(followers, p.side) {
 		w := touched.workspace
 		if w == nil {

@@ -86,13 +86,27 @@ func afterAll(ctx context.Context, modules []*modulePlan, last plan.Stage) (sour
 	source = modules[0].side.source
 	for stage := range last + 1 {
 		for _, m := range modules {
-			source, _, err = m.bumped(ctx, source, m.found.At(stage).Bumps)
+			source, err = m.afterStep(ctx, source, stage)
 			if err != nil {
 				return nil, err
 			}
 		}
 	}
 	return source, nil
+}
+
+// afterStep returns source with the step of a stage. What tidying then lists counts for the siblings too.
+func (m *modulePlan) afterStep(ctx context.Context, source *Source, stage plan.Stage) (*Source, error) {
+	bumps := m.found.At(stage).Bumps
+	if len(bumps) == 0 {
+		return source, nil
+	}
+	source, _, err := m.bumped(ctx, source, bumps)
+	if err != nil {
+		return nil, err
+	}
+	tidied, err := m.tidied(ctx, source, bumps)
+	return tidied.source, err
 }
 
 // isRaisedBy reports whether another module's steps, up to a stage, move anything beyond what m selects by then.
@@ -273,6 +287,21 @@ func (m *modulePlan) effectsOn(modules []*modulePlan, step plan.Step) (effects [
 		}
 	}
 	return effects
+}
+
+// goLineAfter returns the go line that the effects of a step leave m with, from line on.
+// They come back to it if it builds the sibling from its directory.
+func (m *modulePlan) goLineAfter(effects []report.SiblingEffect, modules []*modulePlan, line string) string {
+	for _, effect := range effects {
+		comesBack := slices.ContainsFunc(modules, func(other *modulePlan) bool {
+			return other.side.list.Path == effect.Module && m.side.buildsFromDirectory(other.side)
+		})
+		isRequirement := goversion.Compare(effect.Go, "1.21") >= 0
+		if comesBack && isRequirement && goversion.IsNewer(effect.Go, line) {
+			line = effect.Go
+		}
+	}
+	return line
 }
 
 // draggedAt returns what the siblings' steps of a stage bring in, and those before had not.

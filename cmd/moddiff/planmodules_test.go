@@ -21,6 +21,8 @@ func TestPlansOfSeveralModules(t *testing.T) {
 		176, // the workspace's vendor/ has the version that the other module still requires
 		203, // only the other member uses a module that a bump raises, so tidying does not list it
 		234, // the go line depends on whose step comes first
+		454, // what tidying lists in one module raises a version in the other
+		658, // tidying the other module raises its go line, and so that of the first
 	}
 	for seed := range max(*planSeeds/2, 3) {
 		seeds = append(seeds, seed)

@@ -25,7 +25,7 @@ type Edits struct {
 	// Unused has those of Requires that provide no package, and that tidying would take back.
 	Unused []module.Version
 
-	Followers  []Place // the other modules that the edits leave untidy
+	Followers  []Place // the modules that the edits leave untidy, in the order to tidy them
 	Workspaces []Workspace
 }
 
