@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -50,7 +51,7 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		return err == nil && slices.ContainsFunc(state.Entries, wouldOpen)
 	}
 
-	lower, err := s.lowerVersions(ctx, path, bumps[path], wouldOpen)
+	lower, err := s.lowerVersions(ctx, bumps, path, wouldOpen)
 	if err != nil {
 		return nil, err
 	}
@@ -86,28 +87,39 @@ func (s *search) meetsForced(state *State) bool {
 	})
 }
 
-// lowerVersions returns the versions of path below chosen at which one of its entries is closed, and none would open.
-func (s *search) lowerVersions(ctx context.Context, path, chosen string, wouldOpen func(Entry) bool) ([]string, error) {
-	var entries, needed []Entry
+// lowerVersions returns the versions of path below its bump at which one of its entries is closed, and none would open.
+func (s *search) lowerVersions(ctx context.Context, bumps Bumps, path string, wouldOpen func(Entry) bool) ([]string, error) {
+	var entries []Entry
 	for _, e := range s.seen {
-		if e.Module != path {
-			continue
-		}
-		entries = append(entries, e)
-		if wouldOpen(e) {
-			needed = append(needed, e)
+		if e.Module == path {
+			entries = append(entries, e)
 		}
 	}
 	if len(entries) == 0 { // it is forced
 		return nil, nil
 	}
-	all, err := s.candidates(ctx, s.before.Versions[path], entries)
+
+	// The other bumps may have made its entries moot, and brought in some that a lower version closes.
+	without, err := s.selected(ctx, bumps.without(path))
+	if isRefusal(err) {
+		without, err = s.before, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range without.Entries {
+		if e.Module == path && e.IsFixable() && wouldOpen(e) {
+			entries = append(entries, e)
+		}
+	}
+	needed := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !wouldOpen(e) })
+	all, err := s.candidates(ctx, cmp.Or(without.Versions[path], s.before.Versions[path]), entries)
 	if err != nil {
 		return nil, err
 	}
 	var lower []string
 	for i, c := range all {
-		if semver.Compare(c.version, chosen) >= 0 {
+		if semver.Compare(c.version, bumps[path]) >= 0 {
 			break
 		}
 		isLikePrevious := i > 0 && !slices.ContainsFunc(entries, func(e Entry) bool {
