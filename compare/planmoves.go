@@ -6,11 +6,13 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/moddiff/moddiff/compare/internal/imports"
 	"github.com/moddiff/moddiff/compare/internal/plan"
 	"github.com/moddiff/moddiff/internal/goversion"
 	"github.com/moddiff/moddiff/moddiff"
@@ -156,6 +158,13 @@ func isInGoWork(r moddiff.Replacement) bool { return path.Base(r.Pos.File) == "g
 func (p *planner) tidied(ctx context.Context, source *Source, bumps plan.Bumps) (side, error) {
 	for {
 		s, err := p.sideOf(ctx, source, p.opts.Imports)
+		if lacking, ok := errors.AsType[*imports.ImportError](err); ok {
+			source, err = p.withImporters(ctx, source, lacking)
+			if err != nil {
+				return side{}, err
+			}
+			continue
+		}
 		if err != nil || !goversion.PrunesGraph(s.list.Go) || s.needsWorkspace() {
 			return s, err
 		}
@@ -163,7 +172,7 @@ func (p *planner) tidied(ctx context.Context, source *Source, bumps plan.Bumps) 
 		if err != nil {
 			return side{}, err
 		}
-		unlisted := alone.unlistedProviders()
+		unlisted := unlistedIn(alone.list, alone.usesModule)
 		if len(unlisted) == 0 {
 			return p.withoutFormerProviders(ctx, s, alone, bumps)
 		}
@@ -172,6 +181,25 @@ func (p *planner) tidied(ctx context.Context, source *Source, bumps plan.Bumps) 
 			return side{}, err
 		}
 	}
+}
+
+// withImporters lists the modules on the way to an import that nothing provides, since pruning
+// may hide the one that does. If go.mod lists them all, the error is lacking.
+func (p *planner) withImporters(ctx context.Context, source *Source, lacking *imports.ImportError) (*Source, error) {
+	list, err := p.engine.wholeList(ctx, source, p.side.place, p.opts)
+	if err != nil {
+		return nil, err
+	}
+	importers := lacking.Chain[:len(lacking.Chain)-1]
+	unlisted := unlistedIn(list, func(modulePath string) bool {
+		return slices.ContainsFunc(importers, func(importer string) bool {
+			return strings.HasPrefix(importer+"/", modulePath+"/")
+		})
+	})
+	if len(unlisted) == 0 {
+		return nil, lacking
+	}
+	return p.engine.withBumps(ctx, source, p.side.place, unlisted, p.opts)
 }
 
 // withoutWorkspace returns the module as go mod tidy sees it, which reads no go.work.
@@ -188,13 +216,14 @@ func (p *planner) withoutWorkspace(ctx context.Context, s side) (side, error) {
 	return alone, err
 }
 
-func (s side) unlistedProviders() (unlisted []module.Version) {
+// unlistedIn returns the modules that provide packages, and that go.mod does not list.
+func unlistedIn(list *moddiff.BuildList, provides func(modulePath string) bool) (unlisted []module.Version) {
 	isListed := map[string]bool{}
-	for _, r := range s.list.Requires {
+	for _, r := range list.Requires {
 		isListed[r.Path] = true
 	}
-	for _, m := range s.list.Modules {
-		if !isListed[m.Path] && s.usesModule(m.Path) {
+	for _, m := range list.Modules {
+		if !isListed[m.Path] && provides(m.Path) {
 			unlisted = append(unlisted, module.Version{Path: m.Path, Version: m.Version})
 		}
 	}

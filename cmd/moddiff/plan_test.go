@@ -52,7 +52,11 @@ type planRun struct {
 // TestPlansAgreeWithGo runs each plan's commands, with govulncheck and the go command as the judges.
 func TestPlansAgreeWithGo(t *testing.T) {
 	needPlanJudges(t)
-	seeds := []uint64{197} // here go mod tidy lifts a version past its replace
+	seeds := []uint64{
+		197, // go mod tidy lifts a version past its replace
+		220, // another bump changes which entry a module's bump is for, so that a lower one does
+		379, // the fix imports a module that only tidying brings into the graph
+	}
 	for seed := range *planSeeds {
 		seeds = append(seeds, seed)
 	}
