@@ -18,7 +18,15 @@ import (
 // edits returns what the user has to change to get from p to next. chosen has all modules that are planned for.
 func (p *planner) edits(next *planner, chosen []*modulePlan) plan.Edits {
 	layout := p.side.source.layout()
-	edits := plan.Edits{Module: p.side.commandPlace(), Requires: next.moves.requires}
+	edits := plan.Edits{Module: p.side.commandPlace()}
+	for _, m := range next.moves.requires {
+		// Another bump may lift it to a version that a replace line pins. Then that line moves, and go get would refuse.
+		selected, _ := next.side.list.Lookup(m.Path)
+		isPinnedAbove := selected.Replace == m && selected.Version != m.Version
+		if !isPinnedAbove {
+			edits.Requires = append(edits.Requires, m)
+		}
+	}
 	if p.side.list.Go == "" {
 		edits.StateGo = impliedGo
 	}

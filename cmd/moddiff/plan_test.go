@@ -56,6 +56,7 @@ func TestPlansAgreeWithGo(t *testing.T) {
 		197, // go mod tidy lifts a version past its replace
 		220, // another bump changes which entry a module's bump is for, so that a lower one does
 		379, // the fix imports a module that only tidying brings into the graph
+		821, // another bump lifts a module to the one version that a replace line pins
 	}
 	for seed := range *planSeeds {
 		seeds = append(seeds, seed)
@@ -219,7 +220,8 @@ func (r planRun) runWithout(commands []string, bump, instead string) bool {
 	cmd := exec.Command("sh", "-ec", strings.Join(changed, "\n"))
 	cmd.Dir, cmd.Env = r.dir, r.env
 	out, err := cmd.CombinedOutput()
-	if err != nil && instead == "" {
+	isOverruled := strings.Contains(string(out), ", not ") // the version that stays requires more than another bump
+	if err != nil && instead == "" && !isOverruled {
 		r.Fatalf("without %s: %v\n%s", bump, err, out)
 	}
 	return err == nil
