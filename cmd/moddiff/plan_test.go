@@ -57,6 +57,7 @@ func TestPlansAgreeWithGo(t *testing.T) {
 		220, // another bump changes which entry a module's bump is for, so that a lower one does
 		379, // the fix imports a module that only tidying brings into the graph
 		821, // another bump lifts a module to the one version that a replace line pins
+		982, // a bump is blocked only until a later one is made
 	}
 	for seed := range *planSeeds {
 		seeds = append(seeds, seed)

@@ -222,7 +222,19 @@ func (s *search) allAtOnce(ctx context.Context, goals [][]Entry) (Bumps, error) 
 }
 
 // oneByOne settles each module's bump before it takes the next, and so finds the one that is refused.
+// That one is tried again after the others, which may close what blocked it. It ends, since versions only rise.
 func (s *search) oneByOne(ctx context.Context, bumps Bumps, goals [][]Entry) (Bumps, error) {
+	for {
+		more, err := s.eachOnce(ctx, bumps, goals)
+		if err != nil || maps.Equal(more, bumps) {
+			return more, err
+		}
+		bumps = more
+	}
+}
+
+// eachOnce is one round of [search.oneByOne].
+func (s *search) eachOnce(ctx context.Context, bumps Bumps, goals [][]Entry) (Bumps, error) {
 	for _, entries := range goals {
 		path := entries[0].Module
 		state, err := s.loaded(ctx, bumps)
