@@ -56,6 +56,7 @@ func TestPlansAgreeWithGo(t *testing.T) {
 		197, // go mod tidy lifts a version past its replace
 		220, // another bump changes which entry a module's bump is for, so that a lower one does
 		379, // the fix imports a module that only tidying brings into the graph
+		746, // a pinned module that tidying lists does the job of another bump
 		821, // another bump lifts a module to the one version that a replace line pins
 		982, // a bump is blocked only until a later one is made
 	}

@@ -59,9 +59,14 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 	for _, version := range lower {
 		trials = append(trials, bumps.and(Bumps{path: version}))
 	}
+	// What tidying adds to go.mod has requirements of its own, which may do the bump's job. Bumps
+	// stand in for that, except where they move a replace line, and so list nothing.
+	added := now.Added.without(path)
+	mayMovePin := slices.ContainsFunc(added.Sorted(), func(m module.Version) bool {
+		return bumps[m.Path] != "" || now.Versions[m.Path] != m.Version
+	})
 	for _, trial := range trials {
-		// What tidying adds to go.mod has requirements of its own, which may do the bump's job.
-		if seemsWorse(trial) && seemsWorse(now.Added.without(path).and(trial)) {
+		if !mayMovePin && seemsWorse(trial) && seemsWorse(added.and(trial)) {
 			continue
 		}
 		state, err := s.loaded(ctx, trial) // which repeats any error of the selection
