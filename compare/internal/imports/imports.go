@@ -26,7 +26,7 @@ import (
 
 // cacheVersion is part of every key. Raise it with any change that can alter
 // an index or a result, new tables of ports and packages included.
-const cacheVersion = "imports 6 "
+const cacheVersion = "imports 7 "
 
 // Zips gives the zips of module versions. It is called from many goroutines at once.
 type Zips interface {

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/moddiff/moddiff/compare/internal/vendorlist"
 	"github.com/moddiff/moddiff/internal/doc/span"
 	"github.com/moddiff/moddiff/internal/revfs"
@@ -22,8 +24,10 @@ type vendorDir struct {
 func newVendorDir(dir string, list *vendorlist.List) *vendorDir {
 	v := &vendorDir{dir: dir, modules: map[string]*vendorlist.Module{}, packages: map[string]string{}}
 	for _, m := range list.Modules {
-		// Entries that only record a replacement come last, and have no packages.
-		if v.modules[m.Path] == nil && m.Version != "" {
+		// A workspace has an entry for each version that a member requires, the selected one last.
+		// Entries that only record a replacement come after all others, and are neither explicit nor have packages.
+		isInUse := m.Explicit || len(m.Packages) > 0
+		if isInUse || v.modules[m.Path] == nil && m.Version != "" {
 			v.modules[m.Path] = m
 		}
 		for _, importPath := range m.Packages {
@@ -127,7 +131,8 @@ func (v *vendorDir) disagrees(list *moddiff.BuildList, lax bool) (string, bool) 
 		if got == nil && lax {
 			continue
 		}
-		if got == nil || got.Version != want.Version && !slices.Contains(versions, got.Version) {
+		highest := slices.MaxFunc(versions, semver.Compare)
+		if got == nil || got.Version != want.Version && got.Version != highest {
 			return want.Path, true
 		}
 		sameReplacement := got.Replacement.Version == want.Replace.Version &&
