@@ -70,10 +70,12 @@ func (p *planner) edits(next *planner, chosen []*modulePlan) plan.Edits {
 }
 
 // mayBeOverruled reports whether the plan of a module that p builds from its directory leads to more than m.
+// If that one builds p too, its steps tidy p, which can lead to more than either plan has.
 func (p *planner) mayBeOverruled(m module.Version, chosen []*modulePlan) bool {
 	return slices.ContainsFunc(chosen, func(other *modulePlan) bool {
 		isHigher := semver.Compare(other.found.End().Versions[m.Path], m.Version) > 0
-		return isHigher && p.side.buildsFromDirectory(other.side)
+		tidiesThis := len(other.found.Steps) > 0 && other.side.buildsFromDirectory(p.side)
+		return (isHigher || tidiesThis) && p.side.buildsFromDirectory(other.side)
 	})
 }
 

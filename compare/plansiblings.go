@@ -64,7 +64,8 @@ func followSiblings(ctx context.Context, modules []*modulePlan) (pending []*modu
 	for stage := range plan.Stages {
 		joint := sync.OnceValues(func() (*Source, error) { return afterAll(ctx, modules, stage) })
 		for _, m := range modules {
-			if !slices.ContainsFunc(modules, func(other *modulePlan) bool { return m.isRaisedBy(other, stage) }) {
+			isMovedBy := func(other *modulePlan) bool { return m.isRaisedBy(other, stage) || m.mayBeLoweredBy(other, stage) }
+			if !slices.ContainsFunc(modules, isMovedBy) {
 				continue
 			}
 			changed, err := m.follow(ctx, stage, joint, modules)
@@ -125,6 +126,13 @@ func (m *modulePlan) isRaisedBy(other *modulePlan, stage plan.Stage) bool {
 		}
 	}
 	return false
+}
+
+// mayBeLoweredBy reports whether another member of m's workspace has a step, up to a stage. While it requires less
+// of a module than is selected, the go command reads more of the graph. Once it catches up, versions can fall.
+func (m *modulePlan) mayBeLoweredBy(other *modulePlan, stage plan.Stage) bool {
+	isDue := func(step plan.Step) bool { return step.Stage <= stage }
+	return m != other && m.side.sharesWorkspace(other.side) && slices.ContainsFunc(other.found.Steps, isDue)
 }
 
 // siblingBumps returns those bumps of other modules, up to a stage, that go beyond what m selects by then.
@@ -193,10 +201,28 @@ func (m *modulePlan) follow(
 	named := maps.Clone(raised)
 	bumps := m.siblingBumps(stage, modules)
 	maps.DeleteFunc(named, func(code, _ string) bool { return bumps[code] == "" })
-	if m.force(stage, named) || m.force(stage, raised) {
+	if m.keepFixes(stage) || m.force(stage, named) || m.force(stage, raised) {
 		return []*modulePlan{m}, nil
 	}
 	return nil, nil
+}
+
+// keepFixes has a stage's step require the fixes that the siblings' steps would take back. It reports whether any is new.
+func (m *modulePlan) keepFixes(stage plan.Stage) (isNew bool) {
+	own := m.found.At(stage).After.Versions
+	for _, e := range m.dragged[stage] {
+		falls := semver.Compare(e.Version, own[e.Module]) < 0
+		if !falls || !e.IsFixable() || m.demands.Kept[e.Module] {
+			continue
+		}
+		if m.demands.Kept == nil {
+			m.demands.Kept = map[string]bool{}
+		}
+		m.demands.Kept[e.Module] = true
+		m.force(stage, plan.Bumps{e.Module: own[e.Module]})
+		isNew = true
+	}
+	return isNew
 }
 
 // usedAbove returns the code that provides packages to s, where that has a higher version than in versions.
@@ -312,8 +338,11 @@ func (m *modulePlan) draggedAt(stage plan.Stage) []plan.Entry {
 
 // isMovedBy reports whether the requirements of another module of the project count for what s builds.
 func (s side) isMovedBy(other side) bool {
-	sharesWorkspace := s.workspace != nil && other.workspace != nil && s.workspace.place == other.workspace.place
-	return s.place != other.place && (sharesWorkspace || s.buildsFromDirectory(other))
+	return s.place != other.place && (s.sharesWorkspace(other) || s.buildsFromDirectory(other))
+}
+
+func (s side) sharesWorkspace(other side) bool {
+	return s.workspace != nil && other.workspace != nil && s.workspace.place == other.workspace.place
 }
 
 // buildsFromDirectory reports whether a replace gives s the code and the requirements of another module of the project.

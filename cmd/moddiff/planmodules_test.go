@@ -23,6 +23,9 @@ func TestPlansOfSeveralModules(t *testing.T) {
 		234, // the go line depends on whose step comes first
 		454, // what tidying lists in one module raises a version in the other
 		658, // tidying the other module raises its go line, and so that of the first
+
+		50081, 50273, // a fix is selected only until the other member catches up
+		50299, // tidying one module in the other's step raises it beyond its own bump
 	}
 	for seed := range max(*planSeeds/2, 3) {
 		seeds = append(seeds, seed)

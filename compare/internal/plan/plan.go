@@ -160,6 +160,9 @@ type Demands struct {
 	// They are left out if the stage refuses them, or what it takes to close the entries that they bring in.
 	Forced [Stages]Bumps
 
+	// Kept has the paths of forced versions that stay bumps, even if other requirements select them for now.
+	Kept map[string]bool
+
 	// Held has, for a module's path, the lowest version that needs a newer Go elsewhere.
 	Held map[string]Hold
 }

@@ -78,7 +78,8 @@ func (s *search) shrinkOne(ctx context.Context, bumps Bumps, path string) (Bumps
 		}
 		isWorse := slices.ContainsFunc(state.Entries, func(e Entry) bool { return s.counts(e) && !open[e.Key()] })
 		isSelected := trial[path] == "" || trial[path] == state.Versions[path]
-		if !isWorse && isSelected && s.meetsForced(state) {
+		dropsKept := trial[path] == "" && s.forced[path] != "" && s.demands.Kept[path]
+		if !isWorse && isSelected && !dropsKept && s.meetsForced(state) {
 			return trial, nil
 		}
 	}
