@@ -177,6 +177,7 @@ func (m *modulePlan) result(
 		if err != nil {
 			return report.Plan{}, nil, err
 		}
+		described.Introduces = append(described.Introduces, vulnsOf(m.comingBack(step.Stage, chosen))...)
 		described.Siblings = m.effectsOn(chosen, step)
 		effects = append(effects, described.Siblings...)
 		described.Go = m.goLineAfter(effects, chosen, described.Go)

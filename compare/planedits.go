@@ -74,8 +74,8 @@ func (p *planner) edits(next *planner, chosen []*modulePlan) plan.Edits {
 func (p *planner) mayBeOverruled(m module.Version, chosen []*modulePlan) bool {
 	return slices.ContainsFunc(chosen, func(other *modulePlan) bool {
 		isHigher := semver.Compare(other.found.End().Versions[m.Path], m.Version) > 0
-		tidiesThis := len(other.found.Steps) > 0 && other.side.buildsFromDirectory(p.side)
-		return (isHigher || tidiesThis) && p.side.buildsFromDirectory(other.side)
+		tidiesThis := len(other.found.Steps) > 0 && p.side.buildsMutually(other.side)
+		return tidiesThis || isHigher && p.side.buildsFromDirectory(other.side)
 	})
 }
 

@@ -64,7 +64,10 @@ func followSiblings(ctx context.Context, modules []*modulePlan) (pending []*modu
 	for stage := range plan.Stages {
 		joint := sync.OnceValues(func() (*Source, error) { return afterAll(ctx, modules, stage) })
 		for _, m := range modules {
-			isMovedBy := func(other *modulePlan) bool { return m.isRaisedBy(other, stage) || m.mayBeLoweredBy(other, stage) }
+			isMovedBy := func(other *modulePlan) bool {
+				comesBack := m.hasStep(stage) && m.side.buildsMutually(other.side)
+				return comesBack || m.isRaisedBy(other, stage) || m.mayBeLoweredBy(other, stage)
+			}
 			if !slices.ContainsFunc(modules, isMovedBy) {
 				continue
 			}
@@ -87,7 +90,7 @@ func afterAll(ctx context.Context, modules []*modulePlan, last plan.Stage) (sour
 	source = modules[0].side.source
 	for stage := range last + 1 {
 		for _, m := range modules {
-			source, err = m.afterStep(ctx, source, stage)
+			source, err = m.afterStep(ctx, source, stage, modules)
 			if err != nil {
 				return nil, err
 			}
@@ -97,7 +100,7 @@ func afterAll(ctx context.Context, modules []*modulePlan, last plan.Stage) (sour
 }
 
 // afterStep returns source with the step of a stage. What tidying then lists counts for the siblings too.
-func (m *modulePlan) afterStep(ctx context.Context, source *Source, stage plan.Stage) (*Source, error) {
+func (m *modulePlan) afterStep(ctx context.Context, source *Source, stage plan.Stage, modules []*modulePlan) (*Source, error) {
 	bumps := m.found.At(stage).Bumps
 	if len(bumps) == 0 {
 		return source, nil
@@ -107,7 +110,29 @@ func (m *modulePlan) afterStep(ctx context.Context, source *Source, stage plan.S
 		return nil, err
 	}
 	tidied, err := m.tidied(ctx, source, bumps)
-	return tidied.source, err
+	if err != nil {
+		return nil, err
+	}
+	// The step also tidies those that build m. That comes back to m if it builds them.
+	for _, other := range modules {
+		if !m.side.buildsMutually(other.side) {
+			continue
+		}
+		source, err = m.engine.settle(ctx, tidied.source, other.side.place, m.opts)
+		if err != nil {
+			return nil, err
+		}
+		tidied, err = other.tidied(ctx, source, nil)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return tidied.source, nil
+}
+
+// hasStep reports whether m has a step, up to a stage.
+func (m *modulePlan) hasStep(last plan.Stage) bool {
+	return slices.ContainsFunc(m.found.Steps, func(step plan.Step) bool { return step.Stage <= last })
 }
 
 // isRaisedBy reports whether another module's steps, up to a stage, move anything beyond what m selects by then.
@@ -131,8 +156,7 @@ func (m *modulePlan) isRaisedBy(other *modulePlan, stage plan.Stage) bool {
 // mayBeLoweredBy reports whether another member of m's workspace has a step, up to a stage. While it requires less
 // of a module than is selected, the go command reads more of the graph. Once it catches up, versions can fall.
 func (m *modulePlan) mayBeLoweredBy(other *modulePlan, stage plan.Stage) bool {
-	isDue := func(step plan.Step) bool { return step.Stage <= stage }
-	return m != other && m.side.sharesWorkspace(other.side) && slices.ContainsFunc(other.found.Steps, isDue)
+	return m != other && m.side.sharesWorkspace(other.side) && other.hasStep(stage)
 }
 
 // siblingBumps returns those bumps of other modules, up to a stage, that go beyond what m selects by then.
@@ -336,6 +360,17 @@ func (m *modulePlan) draggedAt(stage plan.Stage) []plan.Entry {
 	return now.ImportedBeyond(&plan.State{Entries: slices.Concat(m.dragged[:stage]...)})
 }
 
+// comingBack returns what m's own step of a stage brings into it by way of the siblings, unless a step of theirs says so.
+func (m *modulePlan) comingBack(stage plan.Stage, modules []*modulePlan) []plan.Entry {
+	saysSo := func(other *modulePlan) bool {
+		return m.side.isMovedBy(other.side) && len(other.found.At(stage).Bumps) > 0
+	}
+	if slices.ContainsFunc(modules, saysSo) {
+		return nil
+	}
+	return m.draggedAt(stage)
+}
+
 // isMovedBy reports whether the requirements of another module of the project count for what s builds.
 func (s side) isMovedBy(other side) bool {
 	return s.place != other.place && (s.sharesWorkspace(other) || s.buildsFromDirectory(other))
@@ -350,6 +385,11 @@ func (s side) buildsFromDirectory(other side) bool {
 	m, _ := s.list.Lookup(other.list.Path)
 	isDirectory := m.Replace.Path != "" && m.Replace.Version == ""
 	return isDirectory && path.Join(s.place.Dir, m.Replace.Path) == other.place.Dir
+}
+
+// buildsMutually reports whether two modules build each other from their directories.
+func (s side) buildsMutually(other side) bool {
+	return s.buildsFromDirectory(other) && other.buildsFromDirectory(s)
 }
 
 // dependentsFirst puts a module before those that it builds from their directories,

@@ -26,6 +26,7 @@ func TestPlansOfSeveralModules(t *testing.T) {
 
 		50081, 50273, // a fix is selected only until the other member catches up
 		50299, // tidying one module in the other's step raises it beyond its own bump
+		60220, // what tidying the other module raises comes back, with an entry
 	}
 	for seed := range max(*planSeeds/2, 3) {
 		seeds = append(seeds, seed)
