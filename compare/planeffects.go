@@ -17,8 +17,7 @@ func (m *modulePlan) effectsOn(modules []*modulePlan, step plan.Step) (effects [
 		effect := report.SiblingEffect{Module: other.side.list.Path}
 		own := other.found.At(step.Stage).After
 		goLine := other.draggedGo[step.Stage]
-		isRequirement := goversion.Compare(step.After.Go, "1.21") >= 0
-		if isRequirement && goversion.IsNewer(step.After.Go, goLine) {
+		if goversion.IsRequirement(step.After.Go) && goversion.IsNewer(step.After.Go, goLine) {
 			goLine = step.After.Go
 		}
 		if other.side.buildsFromDirectory(m.side) && goversion.IsNewer(goLine, own.Go) {
@@ -39,8 +38,7 @@ func (m *modulePlan) goLineAfter(effects []report.SiblingEffect, modules []*modu
 		comesBack := slices.ContainsFunc(modules, func(other *modulePlan) bool {
 			return other.side.list.Path == effect.Module && m.side.buildsFromDirectory(other.side)
 		})
-		isRequirement := goversion.Compare(effect.Go, "1.21") >= 0
-		if comesBack && isRequirement && goversion.IsNewer(effect.Go, line) {
+		if comesBack && goversion.IsRequirement(effect.Go) && goversion.IsNewer(effect.Go, line) {
 			line = effect.Go
 		}
 	}

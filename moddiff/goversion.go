@@ -22,7 +22,7 @@ type GoRequirement struct {
 func (l *BuildList) setGoRequirements(lines map[module.Version]string) {
 	l.RaisedGo = l.Go
 	for m, line := range lines {
-		if goversion.Compare(line, "1.21") < 0 {
+		if !goversion.IsRequirement(line) {
 			continue
 		}
 		if goversion.IsNewer(line, l.RaisedGo) {

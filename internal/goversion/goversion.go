@@ -14,6 +14,9 @@ func RaisesLanguage(from, to string) bool {
 	return version.Compare(version.Lang("go"+to), version.Lang("go"+from)) > 0
 }
 
+// IsRequirement reports whether the go command takes a dependency's go line as the least that its users may have.
+func IsRequirement(line string) bool { return Compare(line, "1.21") >= 0 }
+
 // PrunesGraph reports whether a go.mod with that go line has a pruned module graph.
 // As for the go command, one with a pre-release of 1.17 has none.
 func PrunesGraph(line string) bool { return Compare(line, "1.17") >= 0 }

@@ -150,8 +150,7 @@ func (s *search) checkGoLine(ctx context.Context, m module.Version) error {
 	if err != nil {
 		return err
 	}
-	isRequirement := goversion.Compare(line, "1.21") >= 0
-	if isRequirement && goversion.RaisesLanguage(s.before.Go, line) {
+	if goversion.IsRequirement(line) && goversion.RaisesLanguage(s.before.Go, line) {
 		return errNeedsNewerGo
 	}
 	return nil
