@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -77,8 +76,7 @@ type statedBuild struct {
 func (e *Engine) statedBuild(ctx context.Context, opts Options, ends []end) (statedBuild, error) {
 	stated := statedBuild{Build: opts.Build}
 	needsBuild := opts.readsImports() || opts.Vulns
-	isRecorded := func(at end) bool { return at.source.kind.recordsBuild() }
-	if !needsBuild || opts.Build.isProgramsBuild || slices.ContainsFunc(ends, isRecorded) {
+	if !needsBuild || opts.Build.isProgramsBuild {
 		return stated, nil
 	}
 	var err error

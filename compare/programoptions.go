@@ -38,6 +38,7 @@ func (o Options) withPrograms(sources ...*Source) (Options, error) {
 		if builds {
 			o.Build = asked.buildLike(p)
 		}
+		o.Build.isProgramsBuild = true
 		if p.Go == "" { // a warning says so
 			o.Exclude = append(slices.Clip(o.Exclude), "stdlib", "toolchain")
 		}
@@ -131,7 +132,6 @@ func localPattern(p *program.Program) string {
 // buildLike returns how p was built. The options supply what it does not record.
 func (o Options) buildLike(p *program.Program) Build {
 	b := o.Build
-	b.isProgramsBuild = true
 	b.Tags = slices.Concat(b.Tags, p.Tags)
 	b.Cgo = cmp.Or(p.Cgo, b.Cgo)
 	if p.Go != "" {

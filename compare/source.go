@@ -46,9 +46,6 @@ type kind interface {
 	// lostModuleNotes returns what to tell the user if the only module of a range is gone from dir in this source.
 	lostModuleNotes(dir string) []string
 
-	// recordsBuild reports whether the source says itself how it was built, so that no config does.
-	recordsBuild() bool
-
 	// checkEditable fails unless the source can take new requirements.
 	checkEditable() error
 
@@ -98,4 +95,3 @@ func (plainFiles) code(_ context.Context, _ *Engine, s side, _ Options) (*moddif
 func (plainFiles) filePrefix(s *Source) string     { return s.Name + ": " }
 func (plainFiles) lostModuleNotes(string) []string { return nil }
 func (plainFiles) checkEditable() error            { return nil }
-func (plainFiles) recordsBuild() bool              { return false }

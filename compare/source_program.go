@@ -113,7 +113,6 @@ func (k compiledProgram) checkEditable() error {
 		Advise("Name the revision that it was built from.")
 }
 
-func (compiledProgram) recordsBuild() bool  { return true }
 func (compiledProgram) release() string     { return "" }
 func (k compiledProgram) layout() layout    { return programLayout{modulePath: k.program.Main.Path} }
 func (compiledProgram) history() gitHistory { return noHistory{} }
