@@ -238,7 +238,7 @@ func (s side) usesModule(modulePath string) bool {
 // withoutFormerProviders drops the requirements that the bumps leave unused. One that was
 // unused before may be there for the tests of a dependency, whose imports are not read.
 func (p *planner) withoutFormerProviders(ctx context.Context, s, alone side, bumps plan.Bumps) (side, error) {
-	before, err := p.withoutWorkspace(ctx, p.side)
+	before, err := p.alone.Get(ctx, p.side.place, func() (side, error) { return p.withoutWorkspace(ctx, p.side) })
 	if err != nil {
 		return side{}, err
 	}

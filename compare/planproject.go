@@ -28,6 +28,7 @@ type planner struct {
 
 	next     memo.Recent[string, *planner] // by their bumps
 	excluded exclusions
+	alone    memo.Map[modfind.Place, side] // its own side, from [planner.withoutWorkspace]
 }
 
 func (p *planner) project() plan.Project {
