@@ -62,11 +62,7 @@ func followSiblings(ctx context.Context, modules []*modulePlan) (pending []*modu
 	for stage := range plan.Stages {
 		joint := sync.OnceValues(func() (*Source, error) { return afterAll(ctx, modules, stage) })
 		for _, m := range modules {
-			isMovedBy := func(other *modulePlan) bool {
-				comesBack := m.hasStep(stage) && m.side.buildsMutually(other.side)
-				return comesBack || m.isRaisedBy(other, stage) || m.mayBeLoweredBy(other, stage)
-			}
-			if !slices.ContainsFunc(modules, isMovedBy) {
+			if !slices.ContainsFunc(modules, func(other *modulePlan) bool { return m.mayBeChangedBy(other, stage) }) {
 				continue
 			}
 			changed, err := m.follow(ctx, stage, joint, modules)
@@ -131,6 +127,12 @@ func (m *modulePlan) afterStep(ctx context.Context, source *Source, stage plan.S
 // hasStep reports whether m has a step, up to a stage.
 func (m *modulePlan) hasStep(last plan.Stage) bool {
 	return slices.ContainsFunc(m.found.Steps, func(step plan.Step) bool { return step.Stage <= last })
+}
+
+// mayBeChangedBy reports whether, for another module's sake, m may select other versions by a stage than its plan has.
+func (m *modulePlan) mayBeChangedBy(other *modulePlan, stage plan.Stage) bool {
+	comesBack := m.hasStep(stage) && m.side.buildsMutually(other.side)
+	return comesBack || m.isRaisedBy(other, stage) || m.mayBeLoweredBy(other, stage)
 }
 
 // isRaisedBy reports whether another module's steps, up to a stage, move anything beyond what m selects by then.

@@ -24,13 +24,13 @@ func checklistView(r *Report, format Format, opts Options) []doc.Block {
 		return []doc.Block{
 			append(doc.Group{doc.Heading{Text: title}}, notices...),
 			resultTable(results, opts.Width),
-			doc.Paragraph{Text: c.totals().Tone(span.Title)},
+			doc.Paragraph{Text: c.totals(results).Tone(span.Title)},
 		}
 	}
 
 	markdown := []doc.Block{
 		doc.Heading{Level: cmp.Or(opts.HeaderLevel, 2), Text: span.Words("Dependency checklist")},
-		doc.Paragraph{Text: span.Format("%s: %s.", title, c.totals())},
+		doc.Paragraph{Text: span.Format("%s: %s.", title, c.totals(results))},
 	}
 	markdown = append(markdown, notices...)
 	for _, doubt := range r.doubts() {
@@ -59,7 +59,7 @@ func (r *Report) checklistNotices() (notices []doc.Block) {
 }
 
 // totals returns "1 error, 2 warnings, 1 rule not checked".
-func (c *Checklist) totals() span.Text {
+func (c *Checklist) totals(shown []ruleResult) span.Text {
 	judgedTo := slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.Standalone })
 	needsImports := slices.ContainsFunc(c.NotChecked, func(n NotChecked) bool { return n.Need == NeedImports })
 	if c.Identical && len(c.Findings) == 0 && !judgedTo && !needsImports {
@@ -74,7 +74,7 @@ func (c *Checklist) totals() span.Text {
 		totals = append(totals, span.Format("%s allowed", span.Int(count[allowed])))
 	}
 	notChecked := 0
-	for _, result := range c.shownResults() {
+	for _, result := range shown {
 		if !result.notChecked.IsZero() {
 			notChecked++
 		}

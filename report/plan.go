@@ -135,7 +135,7 @@ func newJSONSibling(e SiblingEffect) jsonSibling {
 	return jsonSibling{Module: e.Module, Go: e.Go, Introduces: distinctIDs(e.Introduces)}
 }
 
-// distinctIDs returns the sorted IDs of entries, each once.
+// distinctIDs returns the sorted IDs of entries, each once. It is never nil, which JSON would write as null.
 func distinctIDs(vulns []moddiff.Vuln) []string {
 	ids := each(vulns, func(v moddiff.Vuln) string { return v.ID })
 	slices.Sort(ids)

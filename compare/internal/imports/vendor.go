@@ -96,8 +96,8 @@ func (m *modules) readVendor(mode string) error {
 	return nil
 }
 
-// hasOtherCode reports whether any vendored packages are of another version than the selected one. After
-// a bump in one member of a workspace, another may still require that version, so that no requirement disagrees.
+// hasOtherCode reports whether any vendored packages are of another version than the selected one. A bump in one
+// member of a workspace may raise a module that only another lists, so that no requirement disagrees.
 func hasOtherCode(vendored *vendorlist.List, list *moddiff.BuildList) bool {
 	return slices.ContainsFunc(vendored.Modules, func(m *vendorlist.Module) bool {
 		selected, _ := list.Lookup(m.Path)

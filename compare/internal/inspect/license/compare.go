@@ -68,7 +68,7 @@ func relicensesFile(from, to Terms) bool {
 	}
 	return slices.ContainsFunc(to.files, func(r reading) bool {
 		was, is := before[r.file.Name], bareSet(r.Names)
-		both := sets.Sorted(slices.Concat(was, is))
+		both := sets.Sorted(was, is)
 		return len(both) > len(was) && len(both) > len(is)
 	})
 }

@@ -42,7 +42,7 @@ func Find(module fs.FS, dirs []string) (files []File, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range sets.Sorted(append(names, collected...)) {
+	for _, name := range sets.Sorted(names, collected) {
 		f, err := read(module, name)
 		if err != nil {
 			return nil, err
